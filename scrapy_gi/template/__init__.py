@@ -1,0 +1,1 @@
+"""Pages to a grammar, and its candidate records with their slots."""

@@ -1,0 +1,1 @@
+"""A learned template as plain data, and the extractor generated from it."""
