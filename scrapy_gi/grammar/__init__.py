@@ -1,0 +1,16 @@
+"""Stochastic context-free grammars over any symbols, and their inference from a sample."""
+
+from scrapy_gi.grammar.inference import InferredGrammar, Step, infer_grammar, sample_cost
+from scrapy_gi.grammar.model import Derivation, Grammar, Nonterminal
+from scrapy_gi.grammar.strategies import STRATEGIES
+
+__all__ = [
+    "STRATEGIES",
+    "Derivation",
+    "Grammar",
+    "InferredGrammar",
+    "Nonterminal",
+    "Step",
+    "infer_grammar",
+    "sample_cost",
+]
