@@ -1,0 +1,172 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scrapy.http import HtmlResponse
+
+from scrapy_gi.errors import HintError
+from scrapy_gi.wrapper.pagination import next_page, stops_short
+
+SITE = "https://example.com"
+MENU = '<nav><a href="/">Home</a> <a href="/about">About us</a> <a href="/services">More</a></nav>'
+
+
+def page(body, path="/flats", encoding="utf-8"):
+    return HtmlResponse(SITE + path, body=f"{MENU}<main><p>Flats to let in town</p>{body}</main>", encoding=encoding)
+
+
+def numbers(href, current, last=5, mark="<b>{}</b>"):
+    links = (mark.format(n) if n == current else f'<a href="{href(n)}">{n}</a>' for n in range(1, last + 1))
+    return f"<div>{' | '.join(links)}</div>"
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        *("Next", "NEXT PAGE »", "[Next]", "Next 20 results", "Next 20 flats", "← Older posts", "Load more"),
+        *("Weiter", "Nächste Seite", "Page suivante", "Siguiente", "Próxima", "Avanti", "Volgende", "Nästa"),
+        *("Następna", "Další", "Следующая", "Далі", "Sonraki", "التالي", "अगला", "下一页", "次の20件", "다음"),
+        *("&gt;", "›", "→", "»", "chevron_right", '<img src="a.gif" alt="next">', '<i class="icon-next"></i>'),
+    ],
+)
+def test_words_arrows_and_icons(label):
+    assert next_page(page(f'<a href="?page=2">{label}</a>')) == f"{SITE}/flats?page=2"
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "expected"),
+    [
+        ("/flats", '<link rel="next" href="/flats/2">', "/flats/2"),
+        ("/flats", '<a href="/flats?after=x9f">Next</a>', "/flats?after=x9f"),
+        ("/flats", '<a href="?z=abc" aria-label="Go to next page"><svg></svg></a>', "/flats?z=abc"),
+        (
+            "/flats",
+            '<ul class="pager"><li class="next"><a href="/flats/b"></a></ul><a href="?page=2">›</a>',
+            "/flats?page=2",
+        ),
+        ("/flats?start=20", '<a href="?start=0">‹</a> <a href="?start=40#top">›</a>', "/flats?start=40"),
+        ("/flats?p=2", '<a href="?p=9">»</a> <a href="?p=3">›</a>', "/flats?p=3"),
+        ("/flats", '<p><b>1-20</b> <a href="?o=20">21-40</a> <a href="?o=40">41-60</a>', "/flats?o=20"),
+        ("/a/b/flats", '<base href="/x/"><a href="flats?page=2">Next</a>', "/x/flats?page=2"),
+        ("/flats", '<div class="carousel"><a href="?i=2">Next</a></div><a href="?page=2">»</a>', "/flats?page=2"),
+        (
+            "/flats",
+            '<a class="next" href="/tags?page=2">Next</a><a class="next" href="?page=2">Next</a>',
+            "/flats?page=2",
+        ),
+    ],
+)
+def test_kinds_of_pager(path, body, expected):
+    assert next_page(page(body, path)) == SITE + expected
+
+
+@pytest.mark.parametrize("mark", ["{}", "<b>{}</b>", '<a class="is-active" href="#">{}</a>'])
+@pytest.mark.parametrize(
+    "href",
+    [
+        lambda n: f"/flats?page={n}",
+        lambda n: f"/flats?page={n - 1}",
+        lambda n: f"/flats?offset={25 * (n - 1)}",
+        lambda n: f"/flats?xk={n}",
+        lambda n: f"/flats/page/{n}/",
+        lambda n: f"/flats-{n}.html",
+    ],
+)
+def test_a_numbered_pager_is_walked_to_its_end(href, mark):
+    paths = ["/flats", *map(href, range(2, 6))]
+    found = [next_page(page(numbers(href, n, mark=mark), path)) for n, path in enumerate(paths, 1)]
+    assert found == [*(SITE + path for path in paths[1:]), None]
+
+
+def test_a_bare_more_counts_only_at_the_end_of_the_main_list():
+    rows = "".join(f'<li><a href="/flat/{n}">Flat {n}</a>' for n in range(20))
+    more = '<li><a href="/x?key=qwerty">More</a>'
+    assert next_page(page(f"<ul>{rows}{more}</ul>")) == f"{SITE}/x?key=qwerty"
+    assert next_page(page(f"<ul>{rows}{rows}</ul><ul>{rows}{more}</ul>")) is None
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '<a href="?page=4">Next month</a>',
+        '<a rel="next" href="/blog/gardens">Next article</a>',
+        '<a rel="next" href="/blog/gardens">How we planted our garden</a>',
+        '<a href="/delivery">Next day delivery</a> <a href="/brands/next">Next</a>',
+        '<a href="?page=3&month=2024-06">›</a>',
+        '<div class="swiper"><a class="swiper-button-next" href="?page=3&photo=2">Next</a></div>',
+        '<li class="page-item disabled"><a href="?page=4">Next</a></li>',
+        '<a aria-disabled="true" rel="next" href="?page=4">Next</a>',
+        '<a href="?page=1">Next</a>',
+        '<a href="/flats">Next</a>',
+        '<a href="?page=3#top">Next</a>',
+        '<a href="?page=4" title="Last page">»</a>',
+        '<a href="https://example.org/flats?page=4" rel="next">Next</a>',
+        '<a href="ftp://example.com/flats?page=4" rel="next">Next</a>',
+        '<a href="javascript:go(4)">Next</a> <a href="#">Next</a> <a href="http://[broken">Next</a>',
+        '<a href="http://example.com:port/flats?page=4">Next</a>',
+        "".join(f'<p>Flat {n} <a href="/flats/{n}">More</a> <a href="/flats/{n}">›</a>' for n in range(1, 9)),
+    ],
+)
+def test_false_leads_are_not_followed(body):
+    assert next_page(page(body, "/flats?page=3")) is None
+
+
+def test_a_filter_of_numbers_is_no_pager():
+    assert next_page(page(numbers(lambda n: f"?bedrooms={n}", 1))) is None
+
+
+def test_a_query_is_sent_in_the_encoding_of_the_page():
+    response = page('<a href="?q=Köln&page=2">Weiter</a>', encoding="cp1252")
+    assert next_page(response) == f"{SITE}/flats?q=K%F6ln&page=2"
+
+
+@pytest.mark.parametrize("selector", ["a.on", "td", "a.on::attr(href)", "//tbody//a/@href", "//a[.='Onward']"])
+def test_a_selector_replaces_the_search(selector):
+    response = page('<a href="?page=2">Next</a><table><tr><td><a class="on" href="/b">Onward</a></table>')
+    assert next_page(response, selector=selector) == f"{SITE}/b"
+
+
+def test_a_selector_stays_on_the_site_and_must_be_valid():
+    response = page('<a class="on" href="https://example.org/">Onward</a>')
+    assert next_page(response, selector="a.on") is None
+    with pytest.raises(HintError, match=r"'a\['"):
+        next_page(response, selector="a[")
+
+
+@pytest.mark.parametrize(
+    ("body", "quoted"),
+    [
+        ("<button>Next</button>", "'Next'"),
+        ("<p class='pager'><a href='javascript:go(2)'>Weiter »</a>", "'Weiter »'"),
+        ("<button>Show more results</button>", "'Show more results'"),
+        ("<div>1 <a href='#'>2</a> <a href='#'>3</a></div>", "'2'"),
+        ("<p>Showing <b>1</b>–<b>20</b> of <b>1,345</b></p>", "1–20 of 1,345"),
+        ("<p>Seite 1 von 12</p>", "seite 1 von 12"),
+        ("<h1>1.345 Treffer</h1>", "1.345 treffer"),
+    ],
+)
+def test_a_list_that_stops_short_says_why(body, quoted):
+    assert quoted in stops_short(page(body), 20)
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("/flats", "<h1>20 results</h1> <p>50 results per page</p> <a href='/all'>All 900 properties</a>"),
+        ("/flats", "<button disabled>Next</button> <button>Show more filters</button> <button>Read more</button>"),
+        ("/flats", "<div class='gallery'><button>Next</button><span>1 of 12</span></div>"),
+        ("/flats?page=3", "<a href='?page=2'>Previous</a> <a href='#'>Next</a>"),
+        ("/flats?page=3", "<p>41-45 of 45</p> <h1>45 results</h1>"),
+    ],
+)
+def test_a_true_end_raises_no_alarm(path, body):
+    assert stops_short(page(body, path), 20) is None
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from([*"/:?#@[]\\.=&% 29²", "http", "page", "example.com", "9" * 5000]), max_size=9))
+def test_any_address_gives_a_page_of_the_same_site_or_none(parts):
+    text = "".join(parts)
+    response = page(f'<p>{text} results</p> 1 <a href="{text}">{text}</a> <a rel="next" href="{text}">Next</a>')
+    url = next_page(response)
+    assert url is None or ("example.com" in url and url.startswith("http"))
+    assert "results" not in (stops_short(response, 10**9) or "")
