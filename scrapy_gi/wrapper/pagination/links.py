@@ -64,8 +64,10 @@ class _Page:
         for url, evidence in links:
             if url in successors and "number" not in evidence:
                 evidence.add("confirmed")
-        best, evidence = max(links, key=lambda link: weigh(link[1]), default=(None, set()))
-        return best if weigh(evidence) >= ENOUGH else None
+        # A side list's pager may be better marked than the main list's, but it leads to another path.
+        ranks = {("same list" in evidence, weigh(evidence)): url for url, evidence in reversed(links)}
+        enough = [rank for rank in ranks if rank[1] >= ENOUGH]
+        return ranks[max(enough)] if enough else None
 
     def _candidates(self) -> Iterator[list[Element]]:
         """The links worth weighing, likeliest and cheapest first: marked ones, words and arrows, icons, numbers."""
