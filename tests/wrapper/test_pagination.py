@@ -136,7 +136,7 @@ def test_a_selector_stays_on_the_site_and_must_be_valid():
     ("body", "quoted"),
     [
         ("<button>Next</button>", "'Next'"),
-        ("<p class='pager'><a href='javascript:go(2)'>Weiter »</a>", "'Weiter »'"),
+        ("<a href='javascript:go(2)'>Nächste »</a>", "'Nächste »'"),
         ("<button>Show more results</button>", "'Show more results'"),
         ("<div>1 <a href='#'>2</a> <a href='#'>3</a></div>", "'2'"),
         ("<p>Showing <b>1</b>–<b>20</b> of <b>1,345</b></p>", "1–20 of 1,345"),

@@ -38,6 +38,7 @@ WEIGHTS: dict[Evidence, float] = {
     Move.BACK: -9,  # a pager that wraps round on its last page
     Move.ASIDE: -3,  # a calendar or a filter
     Move.UNKNOWN: 0,
+    "common": -1.5,  # many links bear this label, so each record has one
     "widget": -3,  # inside a carousel, gallery or calendar
     "disabled": -9,  # the last page's dead button
 }

@@ -16,8 +16,6 @@ from scrapy_gi.wrapper.pagination.labels import labels_of, may_turn_page, page_n
 
 _NAMED = "[class*=next i], [id*=next i], [data-testid*=next i], [src*=next i]"
 _MARKED = f"link[href][rel~=next i], a[href]:is([rel~=next i], {_NAMED})"
-# Pagers stand at the ends of a list, so of a page's many look-alikes only this many at each end are weighed.
-_MOST_CANDIDATES = 100
 
 
 def next_page(response: TextResponse, document: Document | None = None, selector: str | None = None) -> str | None:
@@ -43,6 +41,7 @@ class _Page:
         self.document = document
         base = document.select_one("base[href]")
         self.base = (base and base.attr("href")) or ""
+        self.by_label: defaultdict[str, list[Element]] = defaultdict(list)
 
     def selected(self, selector: str) -> str | None:
         page = Selector(text=self.document.html)
@@ -72,21 +71,21 @@ class _Page:
     def _candidates(self) -> Iterator[list[Element]]:
         """The links worth weighing, likeliest and cheapest first: marked ones, words and arrows, icons, numbers."""
         yield self.document.select(_MARKED)
-        by_label: defaultdict[str, list[Element]] = defaultdict(list)
+        by_label = self.by_label
         for link in self.document.select("a[href]"):
             by_label[link.text.strip()].append(link)
         icons = by_label.pop("", [])
         labels = [label for label in by_label if may_turn_page(label)]
         numbers = {label: None for label in labels if page_numbers(label)}
-        # A label that many links bear is each record's "More". A pager's would be the last of them.
-        yield [link for label in labels if label not in numbers for link in by_label[label][-2:]]
+        yield [link for label in labels if label not in numbers for link in _ends(by_label[label], 3)]
         yield [link for link in icons if _is_pager_icon(link)]
-        yield [link for label in numbers for link in by_label[label][-4:]]
+        yield [link for label in numbers for link in _ends(by_label[label], 3)]
 
     def _weighable(self, links: list[Element]) -> Iterator[tuple[str, set[Evidence]]]:
         here = Address(self.url)
-        for link in links[:_MOST_CANDIDATES] + links[_MOST_CANDIDATES:][-_MOST_CANDIDATES:]:
-            numbers = page_numbers(link.text.strip())
+        for link in _ends(links, 100):
+            label = link.text.strip()
+            numbers = page_numbers(label)
             if numbers and not ((before := number_before(link)) and numbers[0] == before[0] + 1):
                 continue
             if url := followable(link.attr("href") or "", self.base, self.url):
@@ -96,8 +95,17 @@ class _Page:
                 if numbers and there.is_paged and not here.is_paged:
                     # Sites count from 0 or from 1, so from a first page only the label tells a step.
                     move = Move.STEP if numbers[0] == 2 else Move.UNKNOWN
-                signs = {"same list": here.is_same_list(there), "paged": there.is_paged}
+                signs = {
+                    "same list": here.is_same_list(there),
+                    "paged": there.is_paged,
+                    "common": len(self.by_label.get(label, ())) > 6,
+                }
                 yield url, evidence | {move} | {sign for sign, present in signs.items() if present}
+
+
+def _ends(links: list[Element], count: int) -> list[Element]:
+    """Pagers stand at the ends of a list: the look-alikes between them, such as each record's "More", can go."""
+    return links[:count] + links[count:][-count:]
 
 
 def _is_pager_icon(link: Element) -> bool:

@@ -16,7 +16,7 @@ _SCRIPTED = "button, input[type=submit], input[type=button], input[type=image], 
 _INERT = "a:not([href]), a[href='#'], a[href=''], [role=button]:not([href])"
 _NOT_A_STATEMENT = "a, button, option, label, select, script, style, template, noscript, footer, aside, title"
 # A button has no address to speak for it, so it needs less than a link does.
-_ENOUGH_FOR_A_BUTTON = 2.5
+_ENOUGH_FOR_A_BUTTON = 3.0
 # Totals are often rounded, and count promoted records that are shown twice or not at all.
 _SLACK = 1.05
 _LONGEST_STATEMENT = 160
