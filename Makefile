@@ -1,0 +1,50 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+OLDEST := .venv-oldest
+
+.PHONY: demo test lint test-no-reactor test-oldest programs
+
+demo: $(VENV)/.installed  ## Crawl the bundled property site to JSON and CSV
+	cd example_project && "$(BIN)/scrapy" crawl listings -O listings.json -O listings.csv
+	@echo "The listings are in example_project/listings.json and example_project/listings.csv"
+
+test: programs $(VENV)/.installed-dev  ## Run all the tests
+	"$(BIN)/pytest"
+
+lint: $(VENV)/.installed-dev  ## Check style, types and import layers
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+	"$(BIN)/lint-imports"
+
+test-no-reactor: programs $(VENV)/.installed-dev  ## Run the crawl tests on asyncio alone
+	"$(BIN)/pytest" -p no:twisted -o addopts= tests/crawl
+
+test-oldest: programs $(OLDEST)/.installed  ## Run the crawl tests on the oldest supported Scrapy
+	$(OLDEST)/bin/pytest tests/crawl
+
+# The tests use a real Redis and a real browser. Root on Debian gets them installed; others are told how.
+programs:
+	@missing=$$(for name in redis-server chromium; do command -v $$name >/dev/null || printf '%s ' $$name; done); \
+	if [ -z "$$missing" ]; then :; \
+	elif [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
+		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends $$missing; \
+	else \
+		echo "The tests need these on the PATH: $$missing" >&2; \
+		echo "On Debian: sudo apt-get install $$missing" >&2; exit 1; \
+	fi
+
+$(VENV)/.installed: setup.cfg
+	$(PYTHON) -m venv "$(VENV)"
+	"$(BIN)/pip" install --quiet --editable .
+	touch "$@"
+
+$(VENV)/.installed-dev: $(VENV)/.installed
+	"$(BIN)/pip" install --quiet --editable ".[test,lint]"
+	touch "$@"
+
+$(OLDEST)/.installed: setup.cfg
+	$(PYTHON) -m venv $(OLDEST)
+	$(OLDEST)/bin/pip install --quiet --editable ".[test]" "scrapy==2.14.*"
+	touch $@

@@ -1,0 +1,10 @@
+"""Two generated property sites, and the truth behind them. Every place and firm in them is made up."""
+
+from .agency import Agency
+from .homes import Home, generate_homes
+from .register import Register
+from .server import Server
+
+__all__ = ["SITES", "Agency", "Home", "Register", "Server", "generate_homes"]
+
+SITES = {"agency": Agency, "register": Register}
