@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import date, time
 from decimal import Decimal
 from functools import lru_cache
-from typing import Any
+from types import NoneType, UnionType
+from typing import Annotated, Any, Union, get_args, get_origin
 
 import scrapy
 
@@ -22,8 +23,31 @@ PYTHON_TYPES: dict[str, Any] = {
     "list": list[str],
     "group": list[dict[str, Any]],
 }
+_TYPE_NAMES: tuple[tuple[Any, str], ...] = (
+    (str, "text"),
+    (bool, "boolean"),
+    (Decimal, "money"),
+    (int | float, "number"),
+    (date, "date"),
+    (Mapping, "group"),
+    (Collection, "list"),
+)
 # Not "list": Scrapy's CSV exporter stops joining a list once its field has a serializer.
 _SERIALIZED_TYPES = frozenset({"money", "number", "date", "group"})
+
+
+def type_name(annotation: Any) -> str | None:
+    """The field type that a Python type or annotation stands for, if any."""
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        return type_name(arguments[0])
+    if origin in (Union, UnionType):
+        names = {type_name(member) for member in arguments if member is not NoneType}
+        return names.pop() if len(names) == 1 else None
+    cls = origin or annotation
+    if not isinstance(cls, type):
+        return None
+    return next((name for base, name in _TYPE_NAMES if issubclass(cls, base)), None)
 
 
 def plain(value: Any) -> Any:
