@@ -1,0 +1,138 @@
+"""A CSV file whose columns aren't known until its last row."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import io
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any
+
+_LONGEST_CELL = 2**31 - 1
+
+
+def local_path(file: IO[bytes]) -> Path | None:
+    """Where a feed's file can be read back and rewritten. None for pipes, uploads and compressed feeds."""
+    if isinstance(file, io.BufferedWriter) and isinstance(file.name, str) and Path(file.name).is_file():
+        return Path(file.name)
+    return None
+
+
+@dataclass(frozen=True)
+class Layout:
+    encoding: str = "utf-8"
+    errors: str = "backslashreplace"
+    header: bool = True
+    #: Keyword arguments of `csv.writer`.
+    dialect: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Table:
+    """Rows go to disk as they come, with new columns on the right, and the header catches up by rewriting the file.
+
+    A table that stands in the file from `start` on is continued, and its columns keep their places.
+    """
+
+    def __init__(self, path: Path, layout: Layout, start: int = 0) -> None:
+        self._path, self._layout, self._start = path, layout, start
+        self._encoding = layout.encoding
+        self._header = layout.header
+        self._places: dict[str, int] = {}
+        self._rows = self._rows_at_rewrite = 0
+        self._header_on_disk: list[str] | None = None
+        self._adopt()
+        self._inherited = len(self._places)
+        self._used = set(self._places)
+        self._rewrite(list(self._places))
+
+    def declare(self, names: Iterable[str], keep_empty: bool = False) -> None:
+        """Give each new name a column, which goes again at the end if no row filled it."""
+        for name in names:
+            self._places.setdefault(name, len(self._places))
+            if keep_empty:
+                self._used.add(name)
+
+    def add(self, cells: Mapping[str, Any]) -> None:
+        """Write a row, given its filled cells by declared name."""
+        self._used.update(cells)
+        # Waiting until the rows have doubled keeps all the rewriting linear in their number.
+        if len(self._header_on_disk or ()) < len(self._places) and self._rows >= 2 * self._rows_at_rewrite:
+            self._file.close()
+            self._rewrite(list(self._places))
+        row = [""] * len(self._places)
+        for name, cell in cells.items():
+            row[self._places[name]] = cell
+        self._writer.writerow(row)
+        self._rows += 1
+
+    def close(self, last: Sequence[str] = ()) -> None:
+        """Settle the header: no empty column, and the names in `last` at the end."""
+        self._file.close()
+        # Without a header, a column's place is all that names it.
+        names = [name for name in self._places if name in self._used or not self._header]
+        if self._header:
+            names[self._inherited :] = sorted(names[self._inherited :], key=lambda name: name in last)
+        if names != self._header_on_disk:
+            self._rewrite(names)
+            self._file.close()
+
+    def _adopt(self) -> None:
+        with self._path.open("rb") as file:
+            file.seek(self._start)
+            if file.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8:
+                self._encoding = "utf-8-sig"
+        with self._read() as rows:
+            first = next(rows, None)
+            if first is None:
+                return
+            # Leaving the header out is how Scrapy's users append to a file that has one.
+            self._header = self._header or "page_url" in first
+            if self._header:
+                self._header_on_disk = first
+                # A killed crawl can leave rows that are wider than the header.
+                for place in range(max(len(first), max(map(len, rows), default=0))):
+                    named = place < len(first) and first[place] not in self._places
+                    self._places[first[place] if named else f"column_{place + 1}"] = place
+
+    @contextmanager
+    def _read(self) -> Iterator[Iterator[list[str]]]:
+        dialect = dict(self._layout.dialect)
+        if dialect.get("quoting") == csv.QUOTE_NONNUMERIC:
+            del dialect["quoting"]  # it would read 7 as 7.0
+        limit = csv.field_size_limit(_LONGEST_CELL)
+        try:
+            with self._path.open("rb") as file:
+                file.seek(self._start)
+                with io.TextIOWrapper(file, self._encoding, "surrogateescape", newline="") as text:
+                    yield filter(None, csv.reader(text, **dialect))
+        finally:
+            csv.field_size_limit(limit)
+
+    def _rewrite(self, names: list[str]) -> None:
+        places = [self._places[name] for name in names]
+        # Scrapy holds the file open, so it can't be replaced. Until it is whole again, a full copy stands beside it.
+        copy = self._path.with_name(f"{self._path.name}.{secrets.token_hex(4)}.tmp")
+        with copy.open("x", encoding=self._encoding, errors="surrogateescape", newline="") as text:
+            writer = csv.writer(text, **self._layout.dialect)
+            if self._header and names:
+                writer.writerow(names)
+            with self._read() as rows:
+                if self._header and self._header_on_disk:
+                    next(rows)
+                if self._header:
+                    padding = [""] * len(self._places)
+                    rows = (list(map((row + padding).__getitem__, places)) for row in rows)
+                writer.writerows(rows)
+        with copy.open("rb") as source, self._path.open("r+b") as target:
+            target.seek(self._start)
+            shutil.copyfileobj(source, target)
+            target.truncate()
+        copy.unlink()
+        self._header_on_disk, self._rows_at_rewrite = names, self._rows
+        self._file = self._path.open("a", encoding=self._encoding, errors=self._layout.errors, newline="")
+        self._writer = csv.writer(self._file, **self._layout.dialect)
