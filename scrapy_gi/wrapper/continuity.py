@@ -1,0 +1,124 @@
+"""Keeping a template's names, types and the user's edits when it is learned again.
+
+A wrapper's notes remember every field that it has had. Set beside its present fields, that shows what the user has
+renamed, retyped or dropped; set beside a new wrapper's, which of them are old acquaintances.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal
+
+import msgspec
+
+from scrapy_gi.fields import Field
+from scrapy_gi.wrapper.likeness import Profile, converted_share, pair_up, profile
+
+if TYPE_CHECKING:
+    from scrapy_gi.wrapper.wrapper import Wrapper
+
+_NOTE = "learned"
+#: How many fields that are no longer on the pages are remembered, in case they return.
+_MOST_ABSENT = 50
+
+
+@dataclass(frozen=True)
+class _Memory:
+    learned: Field  # as the inducer gave it
+    kept: Field  # as it is exported
+    state: Literal["present", "absent"] = "present"
+    dropped: bool = False
+    #: Whether the user corrected its format, such as the order of day and month.
+    corrected: bool = False
+
+
+def remember(wrapper: Wrapper) -> Wrapper:
+    """The wrapper with a note of its fields as learned, against which later edits show."""
+    return _noted(wrapper, [_Memory(field, field) for field in wrapper.fields])
+
+
+def carry_over(old: Wrapper, new: Wrapper) -> Wrapper:
+    """`new` under the names, types and user edits of `old`. Fields that only `new` has come last."""
+    memories = _succeed(_with_edits(_recall(old), old.fields), new.fields)
+    notes = {**old.notes, **new.notes}
+    return _noted(replace(new, fields=_exported(memories), notes=notes), memories)
+
+
+def _exported(memories: list[_Memory]) -> tuple[Field, ...]:
+    return tuple(memory.kept for memory in memories if memory.state == "present" and not memory.dropped)
+
+
+def _noted(wrapper: Wrapper, memories: list[_Memory]) -> Wrapper:
+    # As strings, so that someone who edits the file finds each field in one place.
+    brief = (replace(memory, kept=replace(memory.kept, samples=())) for memory in memories)
+    return replace(wrapper, notes={**wrapper.notes, _NOTE: [msgspec.json.encode(each).decode() for each in brief]})
+
+
+def _recall(wrapper: Wrapper) -> list[_Memory]:
+    try:
+        return [msgspec.json.decode(text, type=_Memory) for text in wrapper.notes.get(_NOTE, ())]
+    except (TypeError, ValueError, msgspec.MsgspecError):
+        return []  # the note was damaged in editing; the fields themselves still carry over
+
+
+def _with_edits(memories: list[_Memory], fields: Sequence[Field]) -> list[_Memory]:
+    """The memories brought up to date with the fields as they now stand, and in their order."""
+    unclaimed = [memory for memory in memories if memory.state == "present"]
+    current: dict[int, _Memory] = {}
+    # Several fields may share a slot, so the untouched ones claim their memories first.
+    for same in (("slots", "name"), ("slots", "format"), ("slots",)):
+        for place, field in enumerate(fields):
+            found = (m for m in unclaimed if all(getattr(m.kept, key) == getattr(field, key) for key in same))
+            if place not in current and (memory := next(found, None)):
+                unclaimed.remove(memory)
+                corrected = memory.corrected or field.format != memory.kept.format
+                current[place] = _Memory(memory.learned, field, corrected=corrected)
+    edited = [current.get(place, _Memory(field, field)) for place, field in enumerate(fields)]
+    edited += [replace(memory, dropped=True) for memory in unclaimed]
+    names = {field.name for field in fields}
+    return edited + [m for m in memories if m.state == "absent" and (m.dropped or m.kept.name not in names)]
+
+
+def _succeed(memories: list[_Memory], fields: Sequence[Field]) -> list[_Memory]:
+    pairs = pair_up(_profiles([memory.learned for memory in memories]), _profiles(fields))
+    result = [
+        _continued(memory, fields[pairs[i]]) if i in pairs else replace(memory, state="absent")
+        for i, memory in enumerate(memories)
+    ]
+    forgotten = [memory for memory in result if memory.state == "absent" and not memory.dropped][_MOST_ABSENT:]
+    result = [memory for memory in result if memory not in forgotten]
+    # A name that once meant something else is never given to a newcomer.
+    taken = {name for memory in result if not memory.dropped for name in memory.kept.outputs}
+    for j, field in enumerate(fields):
+        if j not in pairs.values():
+            names = itertools.chain([field.name], (f"{field.name}_{number}" for number in itertools.count(2)))
+            kept = next(f for name in names if taken.isdisjoint(_own_keys(f := replace(field, name=name))))
+            taken.update(kept.outputs)
+            result.append(_Memory(field, kept))
+    return result
+
+
+def _own_keys(field: Field) -> set[str]:
+    return set(field.outputs) - ({"currency"} if field.type == "money" else set())
+
+
+def _profiles(fields: Sequence[Field]) -> list[Profile]:
+    order = sorted(field.slots for field in fields)
+    return [profile(field, order.index(field.slots) / max(1, len(order) - 1)) for field in fields]
+
+
+def _continued(memory: _Memory, field: Field) -> _Memory:
+    """The memory, with `field` as the successor of the one it recalls."""
+    old = memory.kept
+    kept = replace(field, name=old.name, type=old.type)
+    if old.type in ("money", "number", "date") and old.format.type == old.type:
+        # Earlier pages may have settled what these leave open, such as the order of day and month.
+        choices = [kept, replace(kept, format=old.format)]
+        kept = max(reversed(choices) if memory.corrected or field.type != old.type else choices, key=converted_share)
+        kept = replace(kept, format=replace(kept.format, own_currency=old.format.own_currency))
+    if old.type == field.type == "group":
+        parts = _with_edits([_Memory(part, part) for part in memory.learned.parts], old.parts)
+        kept = replace(kept, parts=_exported(_succeed(parts, field.parts)))
+    return replace(memory, learned=field, kept=kept, state="present")

@@ -1,0 +1,134 @@
+"""How likely two fields, learned from different pages, are to hold the same thing."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
+from typing import Any
+
+from scrapy_gi import fields
+from scrapy_gi.fields import Field
+
+#: Each feature runs from 0 to 1, or from -1 where it can speak against a pair.
+WEIGHTS = {
+    "values": 4.0,  # equal values: the same records, or the same few categories
+    "words": 3.0,  # captions, URL paths and vocabulary outlast the records
+    "shape": 2.0,  # "Aa a, 9": how letters, digits and signs follow each other
+    "length": 1.5,  # parts a title from a description
+    "magnitude": 2.5,  # parts bedrooms from square metres, however they are written
+    "name": 3.0,  # names rest on labels and markup; two different ones count a little against
+    "type": 1.0,  # only a little, since the type can change with the wording
+    "fill": 1.0,  # an optional field stays optional
+    "place": 0.7,  # breaks ties between columns that look the same
+}
+#: Below this, the old field has gone and the other is new.
+THRESHOLD = 4.5
+
+#: A name that says no more than the type does.
+GENERIC_NAME = re.compile(r"(field|text|link|money|number|boolean|list|group)(_\d+)?|.*_\d+")
+_TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\d_]+|\d+|\S")
+_FAMILIES = {"url": "url", "group": "group"}
+_LONGEST_SAMPLE = 300
+
+
+def converted(field: Field) -> list[Any]:
+    """The field's samples as it would export them, None for each that doesn't fit its type."""
+    fill = fields.filler(field) if field.type in ("money", "number", "date", "boolean") else None
+    if fill is None:
+        return list(field.samples)
+    items: list[dict[str, Any]] = [{} for _ in field.samples]
+    for sample, item in zip(field.samples, items, strict=True):
+        fill(sample, item)
+    return [item.get(field.name) for item in items]
+
+
+def converted_share(field: Field) -> float:
+    return sum(value is not None for value in converted(field)) / max(1, len(field.samples))
+
+
+@dataclass(frozen=True)
+class Profile:
+    field: Field
+    #: Where the field's first slot comes among its wrapper's, from 0 to 1.
+    place: float
+    values: frozenset[Any]
+    words: Counter[Any]
+    shapes: Counter[Any]
+    length: float
+    #: The logarithms of its numbers, if it holds numbers.
+    magnitudes: list[float]
+
+
+def profile(field: Field, place: float) -> Profile:
+    texts = [sample[:_LONGEST_SAMPLE] for sample in field.samples]
+    tokens = [_TOKEN.findall(text) for text in texts]
+    values = [value for value in converted(field) if value is not None]
+    numeric = field.type in ("money", "number")
+    return Profile(
+        field,
+        place,
+        values=frozenset(value.casefold() if isinstance(value, str) else value for value in values),
+        words=Counter(word for each in tokens for word in {token.casefold() for token in each if _is_word(token)}),
+        shapes=Counter(pair for each in tokens for pair in set(pairwise(["^", *map(_shape, each), "$"]))),
+        length=median(map(len, texts)) if texts else 0,
+        magnitudes=[math.log1p(abs(value)) for value in values] if numeric else [],
+    )
+
+
+def _is_word(token: str) -> bool:
+    return not token.isdigit() and token not in ",./:-"
+
+
+def _shape(token: str) -> str:
+    if token.isdigit():
+        return "9" * min(len(token), 5)
+    return token if not token.isalpha() else "A" if token.isupper() else "Aa" if token[0].isupper() else "a"
+
+
+def _cosine(left: Counter[Any], right: Counter[Any]) -> float:
+    norm = math.sqrt(sum(n * n for n in left.values()) * sum(n * n for n in right.values()))
+    return sum(n * right[key] for key, n in left.items()) / norm if norm else 0.0
+
+
+def _magnitude(left: list[float], right: list[float]) -> float:
+    if not (left and right):
+        return 0.0
+    gap = abs(median(left) - median(right)) + abs(min(left) - min(right)) / 2 + abs(max(left) - max(right)) / 2
+    return 2 * math.exp(-gap / 2) - 1
+
+
+def _name(left: str, right: str) -> float:
+    if GENERIC_NAME.fullmatch(left) or GENERIC_NAME.fullmatch(right):
+        return 0.15 * (left == right)
+    return 1.0 if left == right else -0.25
+
+
+def likeness(old: Profile, new: Profile) -> float:
+    if _FAMILIES.get(old.field.type) != _FAMILIES.get(new.field.type):
+        return -math.inf
+    features = {
+        "values": len(old.values & new.values) / max(1, len(old.values | new.values)),
+        "words": _cosine(old.words, new.words),
+        "shape": _cosine(old.shapes, new.shapes),
+        "length": min(old.length, new.length) / max(old.length, new.length, 1),
+        "magnitude": _magnitude(old.magnitudes, new.magnitudes),
+        "name": _name(old.field.name, new.field.name),
+        "type": old.field.type == new.field.type,
+        "fill": 1 - 2 * abs(old.field.fill - new.field.fill),
+        "place": 1 - abs(old.place - new.place),
+    }
+    return sum(WEIGHTS[name] * value for name, value in features.items())
+
+
+def pair_up(old: list[Profile], new: list[Profile]) -> dict[int, int]:
+    """For each old field that lives on, its index and that of its successor. The likeliest pairs are made first."""
+    scores = [(likeness(left, right), i, j) for i, left in enumerate(old) for j, right in enumerate(new)]
+    pairs: dict[int, int] = {}
+    for score, i, j in sorted(scores, key=lambda entry: -entry[0]):
+        if score >= THRESHOLD and i not in pairs and j not in pairs.values():
+            pairs[i] = j
+    return pairs
