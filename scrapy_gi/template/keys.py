@@ -1,0 +1,158 @@
+"""Siblings that say what they are (`Rooms: 3`, `80 m²`, an icon) are told apart by that, never by position."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from scrapy_gi.template.plan import Key
+from scrapy_gi.template.running_text import Strings, is_label
+from scrapy_gi.template.text import INLINE, KEYS, label_of, wording
+from scrapy_gi.template.tree import TEXT, Node
+
+_LONGEST_FACT = 60
+_LONGEST_KEY = 30
+_DIGIT = re.compile(r"\d")
+_DATE_OR_CODE = re.compile(r"\d{5}|\d\D+(?:19|20)\d\d|\d:\d\d")
+
+
+@dataclass(frozen=True)
+class Keying:
+    key: Key
+    keys: tuple[str, ...]
+    other: bool = False
+
+
+def labelled_values(strings: Strings, siblings: list[list[Node]]) -> dict[Node, tuple[Keying, list[Node]]]:
+    """Labels that stand before their values, as in `dt dd dt dd`: each one's key, and the value's nodes."""
+    labels = {node for string in strings.values() for node in string if _is_marked_label(node)}
+    for kind in siblings:
+        if _are_unmarked_labels(kind, strings):
+            labels.update(kind)
+    if not any(sum(node in labels for node in string) > 1 for string in strings.values()):
+        return {}
+    found = {}
+    for string in strings.values():
+        seen = {""}
+        for index, label in enumerate(string):
+            if label in labels and (key := KEYS["label"](label.element)) not in seen:
+                seen.add(key)
+                value: list[Node] = []
+                for node in string[index + 1 : index + 100]:
+                    ends_line = node.tag != TEXT and node.tag not in INLINE and node.tag != "dd"
+                    if node in labels or (value and ends_line):
+                        break
+                    if node.weight:
+                        value.append(node)
+                        if ends_line:
+                            break
+                found[label] = (Keying("label", (key,)), value)
+    return found
+
+
+def _is_marked_label(node: Node) -> bool:
+    return node.tag != TEXT and (is_label(node) or (node.tag == "dt" and 0 < node.size <= _LONGEST_KEY))
+
+
+def _are_unmarked_labels(kind: list[Node], strings: Strings) -> bool:
+    """The same few words in every instance, each followed by something else that changes."""
+    if (
+        len(kind) <= len(strings)
+        or len(strings) < 2
+        or any(not 0 < n.size <= _LONGEST_KEY or n.weight > 6 for n in kind)
+    ):
+        return False
+    words = Counter(node.text for node in kind)
+    if sum(count for word, count in words.items() if count > 1 and wording(word)) < 0.8 * len(kind):
+        return False
+    members = set(kind)
+    values = [b for string in strings.values() for a, b in zip(string, string[1:], strict=False) if a in members]
+    distinct = {value.text for value in values if value not in members and value.size}
+    return len(values) == len(kind) and members.isdisjoint(values) and len(distinct) > len(words) > 1
+
+
+def labelled_texts(strings: Strings) -> dict[Node, Keying]:
+    """Lines of the form `Size: 10`."""
+    labels = {node: label_of(node.text) for string in strings.values() for node in string if node.tag == TEXT}
+    counts = Counter(labels.values())
+    known = {label for label, count in counts.items() if label and 1 < count <= len(strings)}
+    return {
+        node: Keying("label", (label,))
+        for node, label in labels.items()
+        if len(known) > 1 and label in known and not is_label(node)
+    }
+
+
+def keyed_facts(kind: list[Node], owners: dict[Node, int]) -> dict[Node, Keying]:
+    """Those of some like siblings that have a key, by the way of reading keys that covers most of them."""
+    if kind[0].tag == "td":
+        return {}
+    facts = [node for node in kind if node.size]
+    instances = len({owners[node] for node in facts})
+    best: dict[Node, Keying] = {}
+    for key in ("label", "unit", "caption", "icon"):
+        found = _keyed_by(key, facts, owners, instances)
+        if len(found) > len(best):
+            best = found
+        if len(best) == len(facts):
+            break
+    keyings = {keying.keys for keying in best.values()}
+    if len(best) < 0.4 * len(facts) or (len(keyings) < 2 and len(facts) > 2 * instances):
+        return {}
+    return {} if _are_sub_records(best) else best
+
+
+def _keyed_by(key: Key, facts: list[Node], owners: dict[Node, int], instances: int) -> dict[Node, Keying]:
+    groups: dict[str, list[Node]] = defaultdict(list)
+    for node in facts:
+        if node.size <= _LONGEST_FACT or key == "label":
+            groups[KEYS[key](node.element)].append(node)
+    groups.pop("", None)
+    merged: dict[tuple[str, ...], list[Node]] = {}
+    for word, nodes in sorted(groups.items(), key=lambda item: -len(item[1]))[:200]:
+        # Singular and plural: alike at the start, and never in one instance.
+        mine = {owners[node] for node in nodes}
+        twin = next(
+            (
+                words
+                for words, others in merged.items()
+                if key != "icon" and _is_inflection(word, words[0]) and mine.isdisjoint(map(owners.get, others))
+            ),
+            (),
+        )
+        merged[(*twin, word)] = merged.pop(twin, []) + nodes
+    found = {}
+    for words, nodes in merged.items():
+        once_each = len({owners[node] for node in nodes}) >= 0.9 * len(nodes)
+        if once_each and len(words[0]) <= _LONGEST_KEY and _is_key(key, words, nodes, instances):
+            found.update(dict.fromkeys(nodes, Keying(key, words)))
+    return found
+
+
+def _is_inflection(first: str, second: str) -> bool:
+    stem = max(len(first), len(second)) - 2
+    return stem >= 3 and first[:stem] == second[:stem]
+
+
+def _is_key(key: Key, words: tuple[str, ...], nodes: list[Node], instances: int) -> bool:
+    first = nodes[0]
+    opens_with_label = any(part.tag in ("dt", "th") for part in first.children[:1]) or label_of(first.text) in words
+    if key == "label" and opens_with_label and wording(first.text) + "".join(_DIGIT.findall(first.text)) not in words:
+        return len(nodes) > 1 or first.size <= 2 * _LONGEST_FACT
+    if len(nodes) < max(2, 0.1 * instances):
+        return False
+    if key == "icon":
+        return True
+    # A key needs a value beside it: `Garden` in a list of amenities is the value.
+    values = [node.text for node in nodes if wording(node.text) not in words or _DIGIT.search(node.text)]
+    undated = [value for value in values if wording(value) not in words or not _DATE_OR_CODE.search(value)]
+    return len(undated) >= 0.8 * len(nodes)
+
+
+def _are_sub_records(found: dict[Node, Keying]) -> bool:
+    """`Hardback £12`, `Paperback £8`: one kind of value under several names is a group, not several facts."""
+    rests = set()
+    for node, keying in found.items():
+        if keying.key != "label" or label_of(node.text):
+            return False
+        rests.add(wording(" ".join(list(node.element.stripped_strings)[1:])))
+    return len(rests) == 1 and rests != {""} and len(set(found.values())) > 1

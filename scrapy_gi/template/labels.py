@@ -1,0 +1,140 @@
+"""What the markup around a part says about its meaning: labels, headers, class names, strike-through."""
+
+import re
+
+from turbohtml import Element
+
+from scrapy_gi.template.page import cells_of, span
+from scrapy_gi.template.parts import Part
+from scrapy_gi.template.running_text import is_label
+from scrapy_gi.template.text import text, wording
+from scrapy_gi.template.tree import TEXT, Node
+
+_LONGEST_LABEL = 40
+_NAMING_ATTRIBUTE = re.compile(r"class|id|data-(?:test|qa|cy|cmp|auto|label|th|name|role|element|component)[\w-]*")
+_LABEL_ATTRIBUTES = ("data-label", "data-th", "data-title", "title", "aria-label", "alt")
+_INSTANCES_READ = 12
+
+
+def _sample(part: Part) -> list[Node]:
+    return [node for _, node in zip(range(_INSTANCES_READ), part.nodes.values(), strict=False)]
+
+
+def names_of(part: Part) -> tuple[str, ...]:
+    """The class names, id and test ids that the part's elements share."""
+    first, *others = (node.element for node in _sample(part))
+    names = []
+    for attribute in filter(_NAMING_ATTRIBUTE.fullmatch, first.attrs):
+        theirs = [value.split() for value in {element.attr(attribute) or "" for element in others}]
+        names += [name for name in (first.attr(attribute) or "").split() if all(name in found for found in theirs)]
+    return tuple(names)
+
+
+def is_struck(part: Part) -> bool:
+    return part.tag in ("del", "s", "strike") or "line-through" in (part.first.element.attr("style") or "")
+
+
+def is_switched(part: Part) -> bool:
+    """Whether the part is the same words in every instance, and a class that comes and goes shows or hides them."""
+    if part.parent is None or len(part.nodes) < 4 or len({node.text for node in part.nodes.values()}) > 1:
+        return False
+    holder: Part | None = part.parent if part.tag == TEXT else part
+    while holder and holder.parent and holder.first.size == part.first.size:
+        markings = {frozenset((node.element.attr("class") or "").split()) for node in holder.nodes.values()}
+        shown = {node.hidden for node in holder.nodes.values()}
+        if len(shown) > 1 or (len(markings) == 2 and max(markings, key=len) > min(markings, key=len)):
+            return True
+        holder = holder.parent
+    return False
+
+
+def label_for(part: Part, headers: list[Node]) -> str:
+    """The nearest label that is this part's alone."""
+    below, above = None, part
+    while True:
+        if label := _own_label(above, headers):
+            return label
+        parent = above.parent
+        if parent is None:
+            return ""
+        siblings = [child for child in parent.children if child is not above]
+        index = parent.children.index(above)
+        worded = [child for child in parent.children[:index] if child.first.size]
+        previous = _constant(worded[-1]) if worded else ""
+        if previous and (is_label(worded[-1].first) or worded[-1].tag in ("dt", "th", "label")):
+            return previous
+        constants = [words for child in siblings if child.first.size and (words := _constant(child))]
+        valued = [child for child in siblings if child.first.size and wording_or_number(child) and not _constant(child)]
+        if valued:
+            # Among several values, a label serves the one that follows it in the same line.
+            return previous if worded and worded[-1].tag == TEXT and below is None else ""
+        if constants and len(constants) == 1 and not any(child.tag in ("a", "button") for child in siblings):
+            return constants[0]
+        if icon := next(filter(None, (_icon_label(child) for child in siblings if not child.first.size)), ""):
+            return icon
+        below, above = above, parent
+
+
+def wording_or_number(part: Part) -> bool:
+    return any(map(str.isalnum, part.first.text))
+
+
+def _constant(part: Part) -> str:
+    """The part's text, if that is a few words which never change."""
+    nodes = _sample(part)
+    value = nodes[0].text
+    if len(value) > _LONGEST_LABEL or not wording(value) or any(map(str.isdigit, value)):
+        return ""
+    if part.keying and part.label is None and is_label(nodes[0]):
+        return value
+    same = all(wording(node.text) == wording(value) for node in nodes)
+    return value if same and (len(nodes) > 1 or is_label(nodes[0]) or part.tag in ("dt", "th")) else ""
+
+
+def _own_label(part: Part, headers: list[Node]) -> str:
+    if part.label:
+        return part.label.first.text
+    if part.tag == TEXT:
+        return ""
+    if part.tag in ("td", "th") and part.parent and part.parent.parent is None:
+        if header := _column_header(part.first.element, headers):
+            return header
+    return _attribute_label(part) if part.parent and part.tag not in ("a", "img") else ""
+
+
+def _attribute_label(part: Part) -> str:
+    nodes = _sample(part)
+    for name in _LABEL_ATTRIBUTES:
+        value = (nodes[0].element.attr(name) or "").strip()
+        if 0 < len(value) <= _LONGEST_LABEL and len(nodes) > 1 and wording(value):
+            if all((node.element.attr(name) or "").strip() == value for node in nodes):
+                return value
+    return ""
+
+
+def _icon_label(icon: Part) -> str:
+    for part in icon.walk():
+        if label := _attribute_label(part):
+            return label
+        titles = {title.text for node in _sample(part) if (title := node.element.select_one("svg title"))}
+        if len(titles) == 1 and part.tag == "svg":
+            return " ".join(titles.pop().split())[:_LONGEST_LABEL]
+    return ""
+
+
+def _column_header(cell: Element, headers: list[Node]) -> str:
+    table, row = cell.closest("table"), cell.parent
+    if table is None or not isinstance(row, Element):
+        return ""
+    rows = [header.element for header in headers if header.element.closest("table") is table]
+    rows = rows or table.select(":scope > thead > tr")[-1:]
+    first = table.select_one("tr")
+    if not rows and first is not None and first is not row and first.select_one(":scope > th ~ th"):
+        rows = [first]
+    cells = cells_of(row)
+    column = sum(span(before, "colspan") for before in cells[: cells.index(cell)])
+    for header in cells_of(rows[0]) if rows else ():
+        column -= span(header, "colspan")
+        if column < 0:
+            return text(header)[: 2 * _LONGEST_LABEL]
+    return ""

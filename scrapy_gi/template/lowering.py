@@ -1,0 +1,109 @@
+"""From a chosen candidate to its grammar and its plan."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from turbohtml import Document, Element
+
+from scrapy_gi.template.anchors import anchor_css, group_headings
+from scrapy_gi.template.candidates import Candidate
+from scrapy_gi.template.parts import Part, template_of
+from scrapy_gi.template.plan import UNIT, Plan, Slot, Unit
+from scrapy_gi.template.ranking import spread
+from scrapy_gi.template.reading import units
+from scrapy_gi.template.search import Search
+from scrapy_gi.template.selectors import tag_of
+from scrapy_gi.template.slots import Found, find_slots
+from scrapy_gi.template.tree import TEXT, Node
+
+_RECORDS_LEARNED = 60
+_VARIANTS_LEARNED = 100
+
+
+@dataclass
+class Template:
+    parts: Part
+    plan: Plan
+    slots: list[Found]
+
+
+def anchor_of(candidate: Candidate, documents: list[Document]) -> str:
+    if candidate.cut:
+        return anchor_css(_anchors(candidate), documents, exact=True)
+    return anchor_css(candidate.records, documents)
+
+
+def lower(candidate: Candidate, documents: list[Document], strategy: str) -> Template | None:
+    anchor = anchor_of(candidate, documents)
+    unit = _unit(candidate)
+    with _wrapped(candidate, documents, anchor, unit) as records:
+        if not records:
+            return None
+        parts = template_of(_representatives(records), Search(strategy))
+        slots = find_slots(parts, candidate.headers)
+    grouped = list(dict.fromkeys(r.parent for r in records if r.parent)) if unit else records
+    if headings := group_headings(grouped):
+        slot = Slot(_next_id(slots), (), "text", heading=anchor_css(headings, documents))
+        evidence = {"tags": (headings[0].tag,), "inherited": True}
+        slots.append(Found(slot, "text", Part(dict(enumerate(headings))), evidence))
+    return Template(parts, Plan(anchor, unit, tuple(found.slot for found in slots)), slots)
+
+
+def _next_id(slots: list[Found]) -> int:
+    return 1 + max((slot.id for found in slots for slot in (found.slot, *found.slot.parts)), default=0)
+
+
+def _representatives(records: list[Node]) -> list[Node]:
+    """A spread of the records, and one of each variant that it misses."""
+    chosen = set(spread(records, _RECORDS_LEARNED))
+    seen = 0
+    for record in chosen:
+        seen |= record.features
+    for record in records:
+        if record.features & ~seen and len(chosen) < _RECORDS_LEARNED + _VARIANTS_LEARNED:
+            chosen.add(record)
+            seen |= record.features
+    return [record for record in records if record in chosen]
+
+
+def _anchors(candidate: Candidate) -> list[Node]:
+    assert candidate.cut is not None
+    records = set(candidate.records)
+    return [anchor for anchor, unit in zip(candidate.cut.anchors, candidate.cut.units, strict=True) if unit in records]
+
+
+def _unit(candidate: Candidate) -> Unit | None:
+    if candidate.cut is None:
+        return None
+    tails = [
+        [node for node in record.children[record.children.index(anchor) + 1 :] if node.tag != TEXT]
+        for record, anchor in zip(candidate.records, _anchors(candidate), strict=True)
+    ]
+    members = Counter(tag_of([node]) for tail in tails for node in tail)
+    return Unit(candidate.cut.before, max(map(len, tails)), ", ".join(members) or UNIT)
+
+
+@contextmanager
+def _wrapped(candidate: Candidate, documents: list[Document], css: str, unit: Unit | None) -> Iterator[list[Node]]:
+    """The records as the extractor will see them, each in one element. The pages are left as they were."""
+    if unit is None:
+        yield candidate.records
+        return
+    wrappers = {wrapper for document in documents for wrapper in units(document.select(css), unit)}
+    records = []
+    for record, anchor in zip(candidate.records, _anchors(candidate), strict=True):
+        if isinstance(wrapper := anchor.element.parent, Element) and wrapper in wrappers:
+            record.element = wrapper
+            records.append(record)
+            for child in record.children:
+                child.parent = record
+    try:
+        yield records
+    finally:
+        for wrapper in wrappers:
+            wrapper.unwrap()
+        for record in records:
+            for child in record.children:
+                child.parent = record.parent

@@ -1,0 +1,62 @@
+"""Parsing a page into the browser's tree, within stated limits."""
+
+from copy import deepcopy
+
+import turbohtml
+from turbohtml import Document, Element
+
+from scrapy_gi.errors import PageRefused
+
+MAX_CHARACTERS = 32_000_000
+MAX_TAGS = 2_000_000
+_MAX_COPIED_CELLS = 200_000
+
+
+def parse(html: str) -> Document:
+    """The page's tree, in which a cell that spans rows stands in each of them."""
+    if len(html) > MAX_CHARACTERS:
+        raise PageRefused(f"the page has {len(html):,} characters, and the limit is {MAX_CHARACTERS:,}")
+    if len(html) > MAX_TAGS and (tags := html.count("<")) > MAX_TAGS:
+        raise PageRefused(f"the page has {tags:,} tags, and the limit is {MAX_TAGS:,}")
+    document = turbohtml.parse(html, positions=False)
+    spanning = document.select("td[rowspan]") + document.select("th[rowspan]")
+    rows = (cell.parent for cell in spanning if span(cell, "rowspan") > 1)
+    for section in dict.fromkeys(row.parent for row in rows if row):
+        if isinstance(section, Element) and section.tag != "thead":
+            _copy_spanning_cells(section)
+    return document
+
+
+def span(cell: Element, attribute: str) -> int:
+    value = (cell.attr(attribute) or "").strip()
+    return max(1, int(value)) if value.isdecimal() and len(value) < 5 else 1
+
+
+def cells_of(row: Element) -> list[Element]:
+    return [cell for cell in row if type(cell) is Element and cell.tag in ("td", "th")]
+
+
+def _copy_spanning_cells(section: Element) -> None:
+    pending: dict[int, tuple[Element, int]] = {}  # column -> the cell above, and the last row that it reaches
+    copied = 0
+    for number, row in enumerate(section.select(":scope > tr")):
+        cells = cells_of(row)
+        above = sorted((column, cell) for column, (cell, last) in pending.items() if last >= number)
+        pending = {column: pending[column] for column, _ in above}
+        # A row of one wide cell continues the record above it, and is no record itself.
+        continues = len(cells) == 1 and span(cells[0], "colspan") > 1
+        column = 0
+        for cell in (*cells, None):
+            while above and (cell is None or above[0][0] <= column):
+                _, source = above.pop(0)
+                column += span(source, "colspan")
+                if cells and not continues and source.select_one("table") is None and source.text.strip():
+                    copy = deepcopy(source)
+                    copied += 1
+                    row.append(copy) if cell is None else cell.insert_before(copy)
+            if cell is not None:
+                if (height := span(cell, "rowspan")) > 1:
+                    pending[column] = (cell, number + height - 1)
+                column += span(cell, "colspan")
+        if copied > _MAX_COPIED_CELLS:
+            raise PageRefused(f"a table's cells span over {_MAX_COPIED_CELLS:,} places")

@@ -1,0 +1,71 @@
+"""Disjunction over whole elements: those that stand in the same context and look alike become one nonterminal."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from scrapy_gi.template.tree import TEXT, Node, likeness, recurring_marks
+
+#: How alike two siblings' contents must be, when they are marked alike and when they aren't.
+_ALIKE_WITH_MARKS = 0.4
+_ALIKE_WITHOUT = 0.66
+_EXEMPLARS = 5
+_KINDS_COMPARED = 40
+
+
+@dataclass(eq=False)
+class Pool:
+    """The elements of one nonterminal, from all sample pages."""
+
+    nodes: list[Node]
+    parent: Pool | None = None
+    children: list[Pool] = field(default_factory=list)
+
+
+def pool_pages(bodies: list[Node]) -> list[Pool]:
+    """Every nonterminal of the sample, each before those below it."""
+    pools = [Pool(bodies)]
+    for pool in pools:
+        children = [child for node in pool.nodes for child in node.children if child.tag != TEXT]
+        pool.children = [Pool(nodes, pool) for nodes in kinds(children)]
+        pools.extend(child for child in pool.children if any(node.children for node in child.nodes))
+    return pools
+
+
+def kinds(nodes: Iterable[Node]) -> list[list[Node]]:
+    """Siblings and cousins sorted into kinds, each in the order given."""
+    by_tag: dict[str, list[Node]] = defaultdict(list)
+    for node in nodes:
+        by_tag[node.tag].append(node)
+    return [kind for group in by_tag.values() for kind in _split(group)]
+
+
+def _split(nodes: list[Node]) -> list[list[Node]]:
+    counts: dict[tuple[tuple[str, ...], int], int] = defaultdict(int)
+    for node in nodes:
+        counts[node.marks, node.features] += 1
+    if len(counts) == 1:
+        return [nodes]
+    recurring = recurring_marks(nodes)
+    exemplars: list[list[tuple[frozenset[str], int]]] = []
+    kind_of = {}
+    for variant in sorted(counts, key=lambda variant: -counts[variant]):
+        marks, features = recurring[variant[0]], variant[1]
+        best, margin = len(exemplars), 0.0
+        for number, kind in enumerate(exemplars[:_KINDS_COMPARED]):
+            for other_marks, other_features in kind:
+                marked_alike = marks and other_marks and 2 * len(marks & other_marks) >= len(marks | other_marks)
+                excess = likeness(features, other_features) - (_ALIKE_WITH_MARKS if marked_alike else _ALIKE_WITHOUT)
+                if excess > margin:
+                    best, margin = number, excess
+        if best == len(exemplars):
+            exemplars.append([])
+        if len(exemplars[best]) < _EXEMPLARS:
+            exemplars[best].append((marks, features))
+        kind_of[variant] = best
+    result: dict[int, list[Node]] = defaultdict(list)
+    for node in nodes:
+        result[kind_of[node.marks, node.features]].append(node)
+    return list(result.values())

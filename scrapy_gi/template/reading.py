@@ -1,0 +1,266 @@
+"""What a plan's steps and readers do to a page. Generated extractors call these, and so does the learner."""
+
+import json
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any
+from urllib.parse import urljoin, urlsplit
+
+from turbohtml import Document, Element, Node, Text, parse
+
+from scrapy_gi.template.plan import UNIT, Plan, Unit
+from scrapy_gi.template.text import KEYS, label_of, text, text_of
+from scrapy_gi.template.tree import is_invisible
+
+_ELLIPSES = ("...", "…")
+_IMAGE_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-lazy", "src")
+_PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|avif|gif|svg)\b", re.IGNORECASE)
+_PLACEHOLDER = re.compile(
+    r"(?:placeholder|spacer|blank|pixel|transparent|loading|loader|spinner|lazy|1x1)[^/]*$", re.IGNORECASE
+)
+_CSS_URL = re.compile(r"""url\(\s*['"]?([^'")]+)""")
+_SRCSET = re.compile(r"\s*(\S+?)(?:\s+([\d]+)[\d.]*[wx]\s*,?|,\s|,?\s*$)")
+# What urljoin would return as it is, or only put a prefix to.
+_PLAIN_URL = re.compile(r"(?!.*/\.)[!-Z^-~]*[!$-:<=@-Z^-~]").fullmatch
+
+
+class Base:
+    """Makes a page's URLs absolute, sparing the common forms a `urljoin`, which costs more than a whole record."""
+
+    def __init__(self, document: Document, url: str) -> None:
+        base = document.select_one("base[href]")
+        self.url = url
+        if base is not None:
+            self.url = self._join(base.attr("href") or "") or url
+        scheme, host, path, _, _ = urlsplit(self.url)
+        self._scheme = f"{scheme}:"
+        self._origin = f"{scheme}://{host}"
+        self._folder = self._origin + (path[: path.rfind("/") + 1] or "/")
+
+    def absolute(self, url: str | None) -> str | None:
+        if not url:
+            return None
+        if _PLAIN_URL(url):
+            if url[0] == "/":
+                return (self._scheme if url[1:2] == "/" else self._origin) + url
+            if url.startswith(("https://", "http://")):
+                return url
+            if url[0].isalnum() and ":" not in url:
+                return self._folder + url
+        return self._join(url)
+
+    def _join(self, url: str) -> str | None:
+        url = url.strip()
+        if url in ("", "#") or url[:11].lower().startswith(("javascript:", "data:", "vbscript:", "about:")):
+            return None
+        try:
+            return urljoin(self.url, url)
+        except ValueError:
+            return None
+
+
+#: For asking whether an element has a URL at all.
+ANYWHERE = Base(parse(""), "http://localhost/")
+
+
+def find_records(document: Document, plan: Plan) -> list[Element]:
+    anchors = document.select(plan.anchor) if plan.anchor else []
+    return units(anchors, plan.unit) if plan.unit else anchors
+
+
+def units(anchors: list[Element], unit: Unit) -> list[Element]:
+    """Puts an element around each record that spans siblings, so that it is read like any other."""
+    starts = [_start(anchor, unit.before) for anchor in anchors]
+    wrappers = []
+    for number, (anchor, start) in enumerate(zip(anchors, starts, strict=True)):
+        following = starts[number + 1] if number + 1 < len(starts) else None
+        if following is not None and following is not start and following.parent is anchor.parent:
+            end = following.previous_sibling
+        else:
+            end = _end(anchor, unit)
+        if start.parent is anchor.parent and end is not None:
+            wrappers.append(start.wrap_siblings(Element(UNIT), until=end))
+    return wrappers
+
+
+def _takes_place(node: Node) -> bool:
+    return not is_invisible(node) if type(node) is Element else type(node) is Text and not node.data.isspace()
+
+
+def _start(anchor: Element, before: int) -> Node:
+    start: Node = anchor
+    if before:
+        for node in anchor.previous_siblings:
+            if type(node) is Element and node.tag == anchor.tag and node.attr("class") == anchor.attr("class"):
+                break
+            if _takes_place(node):
+                start, before = node, before - 1
+                if not before:
+                    break
+    return start
+
+
+def _end(anchor: Element, unit: Unit) -> Node:
+    end: Node = anchor
+    room = unit.longest
+    for node in anchor.next_siblings:
+        if type(node) is Element and not is_invisible(node):
+            if not room or not node.matches(unit.members):
+                break
+            room -= 1
+        end = node
+    return end
+
+
+def headings(records: list[Element], css: str, anchor: str) -> list[Element | None]:
+    """For each record, the last match of `css` before it."""
+    if not records:
+        return []
+    *_, document = records[0].ancestors
+    found: dict[Element, Element | None] = dict.fromkeys(records)
+    candidates = set(document.select(css))
+    heading = None
+    for element in document.select(f"{css}, {anchor}"):
+        if element in found:
+            found[element] = heading
+        elif element in candidates:
+            heading = element
+    return list(found.values())
+
+
+def nth(elements: list[Element], index: int) -> Element | None:
+    return elements[index] if -len(elements) <= index < len(elements) else None
+
+
+def next_element(element: Element) -> Element | None:
+    return next((node for node in element.next_siblings if type(node) is Element and not is_invisible(node)), None)
+
+
+def keyed(elements: list[Element], key: str) -> dict[str, Element]:
+    """The first element of each wording."""
+    key_of = KEYS[key]
+    return {key_of(element): element for element in reversed(elements)}
+
+
+def other(elements: dict[str, Element], keys: Collection[str]) -> Element | None:
+    return next((element for key, element in reversed(elements.items()) if key not in keys), None)
+
+
+def full_text(element: Element) -> str:
+    """The text, completed from a `title` if the page shortened it."""
+    value = text(element)
+    if value.endswith(_ELLIPSES):
+        titled = element if element.attr("title") else element.select_one("[title]") or element.closest("[title]")
+        title = " ".join((titled and titled.attr("title") or "").split())
+        if (start := value.rstrip(".… ")) and title.startswith(start):
+            return title
+    return value
+
+
+def _run(nodes: Iterator[Node], through: Collection[str]) -> tuple[str, bool]:
+    """The text up to the next element that isn't part of it, and whether there is such an element."""
+    taken = []
+    for node in nodes:
+        if type(node) is Element and not is_invisible(node):
+            if node.tag not in through or node.text.rstrip().endswith((":", "：")):
+                return text_of(taken), True
+            taken.append(node)
+        elif type(node) is Text:
+            taken.append(node)
+    return text_of(taken), False
+
+
+def after(element: Element, through: Collection[str]) -> str:
+    return _run(element.next_siblings, through)[0]
+
+
+def runs(element: Element, through: Collection[str]) -> list[str]:
+    nodes, found, more = iter(element), [], True
+    while more:
+        value, more = _run(nodes, through)
+        if value:
+            found.append(value)
+    return found
+
+
+def own(element: Element, through: Collection[str]) -> str:
+    return " ".join(runs(element, through))
+
+
+def run(element: Element, through: Collection[str], index: int) -> str | None:
+    found = runs(element, through)
+    return found[index] if -len(found) <= index < len(found) else None
+
+
+def labelled(element: Element, through: Collection[str], label: str) -> str | None:
+    return next((value for value in runs(element, through) if label_of(value) == label), None)
+
+
+def attribute(element: Element, name: str) -> str | None:
+    return (value := element.attr(name)) and " ".join(value.split())
+
+
+def classes(element: Element, constants: Collection[str]) -> str:
+    return " ".join(name for name in (element.attr("class") or "").split() if name not in constants)
+
+
+def image(element: Element, base: Base) -> str | None:
+    """The real picture of an <img>, wherever lazy loading has put it."""
+    for name in _IMAGE_SOURCES:
+        url = element.attr(name)
+        if url and not url.startswith("data:"):
+            # Another data-* attribute may hold the picture, and src a stand-in.
+            if name == "src" and (lazy := _lazy_source(element)):
+                return base.absolute(lazy)
+            if not _PLACEHOLDER.search(url, len(url) - 40):
+                return base.absolute(url)
+    picture = element.closest("picture")
+    sources = [element, *(picture.select("source") if picture else ())]
+    srcsets = (source.attr(name) for source in sources for name in ("data-srcset", "srcset"))
+    largest = next(filter(None, map(_largest, srcsets)), None)
+    return base.absolute(_lazy_source(element) or largest or element.attr("data-src") or element.attr("src"))
+
+
+def _lazy_source(element: Element) -> str | None:
+    for name in element.attrs:
+        if name.startswith(("data-", "lazy", "original")) and not name.endswith(("set", "error", "fallback")):
+            url = element.attr(name) or ""
+            if _PICTURE_FILE.search(url) and " " not in url and url[0] not in "{[" and not _PLACEHOLDER.search(url):
+                return url
+    return None
+
+
+def _largest(srcset: str | None) -> str | None:
+    if not srcset or srcset.startswith("data:") or len(srcset) > 20_000:
+        return None
+    return max(((float(size or 0), url) for url, size in _SRCSET.findall(srcset)), default=(0, None))[1]
+
+
+def background(element: Element, base: Base) -> str | None:
+    found = _CSS_URL.search(element.attr("style") or "")
+    return base.absolute(_lazy_source(element) or (found and found[1]))
+
+
+def linked_data(script: Element) -> dict[str, str]:
+    """A JSON-LD script's plain values, by their dotted paths. A list gives its first member."""
+    try:
+        pending = [("", json.loads(script.text, strict=False, parse_float=str, parse_int=str))]
+    except (ValueError, RecursionError):
+        return {}
+    values = {}
+    for path, value in pending:
+        if isinstance(value, dict):
+            pending.extend((f"{path}.{key}" if path else key, member) for key, member in value.items())
+        elif isinstance(value, list):
+            pending.extend((path, member) for member in value[:1])
+        elif isinstance(value, str):
+            values[path] = " ".join(value.encode(errors="replace").decode().split())
+    return values
+
+
+def nested(
+    read: Callable[[list[Element], Base], list[Any]], members: Sequence[list[Element] | None], base: Base
+) -> list[list[Any]]:
+    """Reads the members of all records at once, and deals the values back to their records."""
+    values = iter(read([member for found in members if found for member in found], base))
+    return [[value for _ in found if (value := next(values))] if found else [] for found in members]

@@ -1,0 +1,107 @@
+"""Tandem repeats of a unit of several siblings: `dt dd`, three table rows, `b br text hr`."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from scrapy_gi.grammar import sample_cost
+from scrapy_gi.template.plan import UNIT
+from scrapy_gi.template.pooling import Pool
+from scrapy_gi.template.tree import TEXT, Node, joined
+
+_LONGEST_UNIT = 80
+_ANCHORS_TRIED = 8
+_CUTS_KEPT = 2
+_USUAL = 0.7  # the share of units that must agree on a companion
+
+
+@dataclass
+class Cut:
+    """A container's children, cut into units at one kind of child: the anchor."""
+
+    pool: Pool  # of the anchors
+    anchors: list[Node]
+    units: list[Node]
+    before: int
+
+
+def cuts(container: Pool) -> list[Cut]:
+    """The cheapest ways to read the container as `T -> T T | unit`."""
+    symbol: dict[Node, Hashable] = {node: n for n, pool in enumerate(container.children) for node in pool.nodes}
+    by_count: dict[int, Pool] = {}
+    for pool in sorted(container.children, key=lambda pool: not any(node.weight for node in pool.nodes)):
+        parents = {node.parent for node in pool.nodes}
+        # Kinds that are equally frequent cut the same units, so the first one serves.
+        if len(pool.nodes) >= len(parents) + 2 and (pool.nodes[0].weight or pool.nodes[0].tag == "hr"):
+            by_count.setdefault(len(pool.nodes), pool)
+    costed = []
+    for count in sorted(by_count, reverse=True)[:_ANCHORS_TRIED]:
+        if cut := _cut_at(by_count[count], symbol):
+            sample = Counter(tuple(_squeezed(unit.children, symbol)) for unit in cut.units[:200])
+            # Short units are cheap one by one, but more of them are needed.
+            costed.append((sample_cost(sample) + 2 * count, cut))
+    return [cut for _, cut in sorted(costed, key=lambda pair: pair[0])[:_CUTS_KEPT]]
+
+
+def _squeezed(nodes: list[Node], symbol: dict[Node, Hashable]) -> Iterator[Hashable]:
+    last = None
+    for node in nodes:
+        if (current := symbol.get(node, TEXT)) != last:
+            yield (last := current)
+
+
+def _cut_at(pool: Pool, symbol: dict[Node, Hashable]) -> Cut | None:
+    anchors = set(pool.nodes)
+    rows = []
+    for parent in dict.fromkeys(node.parent for node in pool.nodes):
+        assert parent is not None
+        rows.append((parent.children, [index for index, node in enumerate(parent.children) if node in anchors]))
+    gaps = [string[start + 1 : end] for string, places in rows for start, end in pairwise(places)]
+    if sum(any(node.weight for node in gap) for gap in gaps) < 0.5 * len(gaps):
+        return None
+    string, places = max(rows, key=lambda row: len(row[1]))
+    before = _lead(string[: places[0]], gaps, string[places[-1] + 1 :], symbol)
+    inner = [gap[: len(gap) - before] for gap in gaps]
+    members = {symbol.get(node, TEXT) for gap in inner for node in gap}
+    longest = max(sum(node.tag != TEXT for node in gap) for gap in inner)
+    if longest > _LONGEST_UNIT:
+        return None
+    units, found = [], []
+    for string, places in rows:
+        starts = [max(place - before, previous + 1) for previous, place in pairwise([-1, *places])]
+        end, room = places[-1] + 1, longest
+        while end < len(string) and (string[end].tag == TEXT or (room and symbol[string[end]] in members)):
+            room -= string[end].tag != TEXT
+            end += 1
+        for place, (start, stop) in zip(places, pairwise([*starts, end]), strict=True):
+            unit = joined(UNIT, string[start:stop])
+            if unit.weight:
+                units.append(unit)
+                found.append(string[place])
+    return Cut(pool, found, units, before) if len(units) > 1 else None
+
+
+def _lead(head: list[Node], gaps: list[list[Node]], tail: list[Node], symbol: dict[Node, Hashable]) -> int:
+    """How many siblings before an anchor are its own: those that the first anchor has too, and the last one lacks."""
+
+    def symbols(nodes: list[Node]) -> list[Hashable]:
+        return [symbol.get(node, TEXT) for node in nodes]
+
+    lead = 0
+    for length in range(1, min(len(head), 8) + 1):
+        ending = symbols(head[-length:])
+        if sum(symbols(gap[-length:]) == ending for gap in gaps) < _USUAL * len(gaps):
+            break
+        if head[-length].weight:
+            lead = length
+    if not lead:
+        return 0
+    start = symbol.get(head[-lead], TEXT)
+    usual = Counter(symbols(gap).count(start) for gap in gaps).most_common(1)[0][0]
+    reach = max(map(len, gaps))
+    if symbols(tail[:reach]).count(start) < usual:
+        return lead
+    # Both ends fit. The first lead is its record's if it is worded like the others, as `1.` is like `2.`.
+    sizes = [gap[-lead].size for gap in gaps if len(gap) >= lead]
+    return lead if max(sizes) <= 6 and head[-lead].size <= 6 else 0

@@ -1,0 +1,214 @@
+"""The plainest CSS that finds a part's nodes in the sample, and nothing else."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from turbohtml import Element
+from turbohtml.query import escape_identifier
+
+from scrapy_gi.template.parts import Part
+from scrapy_gi.template.plan import Step
+from scrapy_gi.template.tree import TEXT, Node, shared_marks
+
+#: Tags that say enough to be looked for anywhere in a record.
+_TELLING_TAGS = frozenset("h1 h2 h3 h4 h5 h6 time address cite del".split())
+#: Tags of which a page may add one anywhere, as a badge.
+_GENERIC_TAGS = frozenset(["div", "p", "span"])
+_MARKS_TRIED = 6
+_REFINEMENTS = 3
+
+
+@dataclass
+class Place:
+    """Where a part is: some steps from the record to `origins`, and then the matches of `css`."""
+
+    steps: tuple[Step, ...]
+    origins: dict[int, Element]
+    css: str = ""
+    #: Instances in which `css` finds the same thing in another place.
+    elsewhere: set[int] = field(default_factory=set)
+
+    @property
+    def path(self) -> tuple[Step, ...]:
+        return (*self.steps, Step(self.css)) if self.css else self.steps
+
+
+def elements(part: Part) -> dict[int, Element]:
+    return {owner: node.element for owner, node in part.nodes.items()}
+
+
+def locate(part: Part, parent: Place, label: Place | None) -> Place:
+    if label:
+        return Place((*label.path, Step("")), elements(part))
+    if keying := part.keying:
+        css = _search(part.peers, parent, None).css
+        step = Step(css, key=keying.key, keys=keying.keys, other=keying.other)
+        return Place((*parent.steps, step), elements(part))
+    return _search(list(part.nodes.values()), parent, part if part.owners is None else None)
+
+
+def _search(nodes: list[Node], parent: Place, single: Part | None) -> Place:
+    wanted = {node.element for node in nodes}
+    origins = {owner: origin for owner, origin in parent.origins.items() if owner not in parent.elsewhere}
+
+    def matches(css: str) -> set[Element]:
+        return {element for origin in origins.values() for element in origin.select(css)}
+
+    def place(css: str, elsewhere: Iterable[int] = ()) -> Place:
+        return Place(parent.steps, parent.origins, css, parent.elsewhere.union(elsewhere))
+
+    tag = tag_of(nodes)
+    marks = stable_first(shared_marks(nodes))[:_MARKS_TRIED]
+    named = [tag + mark for mark in marks]
+    for css in named or [tag] * (tag in _TELLING_TAGS):
+        found = matches(css)
+        if found == wanted:
+            return place(css)
+        if single and (twins := _twins(single, css, origins, found - wanted)):
+            return place(css, twins)
+
+    bare = ":not([class])" if tag in _GENERIC_TAGS and all(n.element.attr("class") is None for n in nodes) else ""
+    steps = named or [tag + bare]
+    above = parent.css or ":scope"
+    # A descendant survives a new wrapper element; a child is surer where the element says nothing of itself.
+    joints = (" ", " > ") if marks or tag not in _GENERIC_TAGS else (" > ",)
+    for css in (above + joint + step for joint in joints for step in steps):
+        if matches(css) == wanted:
+            return place(css)
+
+    step = min([*steps, tag + "".join(marks) + bare], key=lambda step: len(matches(f"{above} > {step}")))
+    if single and not any(child.tag != TEXT for node in nodes for child in node.children) and tag not in ("td", "th"):
+        # Counting only its like, a leaf keeps its number when a badge comes in before it.
+        if (index := _index(single, f"{above} > {step}", origins)) is not None:
+            return Place((*parent.steps, Step(f"{above} > {step}", index)), elements(single))
+    css, errors = refine(f"{above} > ", step, nodes, matches)
+    if errors and single and (index := _index(single, f"{above} > {step}", origins)) is not None:
+        return Place((*parent.steps, Step(f"{above} > {step}", index)), elements(single))
+    return place(css)
+
+
+def _twins(part: Part, css: str, origins: dict[int, Element], extra: set[Element]) -> list[int]:
+    """The instances that lack the part and have its double elsewhere, if these are all the `extra` matches."""
+    names = {node.element.attr("class") for node in part.nodes.values()}
+    if any(element.attr("class") not in names for element in extra):
+        return []
+    twins = [owner for owner, origin in origins.items() if owner not in part.nodes and origin.select_one(css)]
+    return twins if len(twins) == len(extra) else []
+
+
+def _index(part: Part, css: str, origins: dict[int, Element]) -> int | None:
+    """The number, from the start or from the end, that the part has among the matches in every instance."""
+    found = {owner: origin.select(css) for owner, origin in origins.items()}
+    owner, node = next(iter(part.nodes.items()))
+    if node.element not in found.get(owner, ()):
+        return None
+    position = found[owner].index(node.element)
+    wanted = elements(part)
+    for index in (position, position - len(found[owner])):
+        if all((row[index] if -len(row) <= index < len(row) else None) is wanted.get(n) for n, row in found.items()):
+            return index
+    return None
+
+
+def refine(
+    context: str, step: str, nodes: list[Node], matches: Callable[[str], set[Element]], *, by_position: bool = True
+) -> tuple[str, int]:
+    """Adds conditions to the step until it matches only the nodes. Returns the CSS and its remaining errors."""
+    wanted = {node.element for node in nodes}
+
+    def errors(step: str) -> int:
+        found = matches(context + step)
+        return len(found ^ wanted)
+
+    least = errors(step)
+    for _ in range(_REFINEMENTS):
+        if not least:
+            break
+        best = step
+        for option in _refinements(step, nodes, matches(context + step) - wanted, by_position):
+            if (count := errors(option)) < least:
+                best, least = option, count
+                if not least:
+                    break
+        if best == step:
+            break
+        step = best
+    return context + step, least
+
+
+def _refinements(step: str, nodes: list[Node], wrong: set[Element], by_position: bool) -> Iterator[str]:
+    """Narrower steps, the most dependable first."""
+    positions = [step + position for position in _positions(nodes[:20])] if by_position else []
+    if nodes[0].tag in ("td", "th"):
+        yield from positions
+    mine = {mark for marks in {node.marks for node in nodes} for mark in marks}
+    theirs = Counter(
+        "." + escape_identifier(name)
+        for element in wrong
+        for name in (element.attr("class") or "").split()
+        if name.isprintable()
+    )
+    foreign = sorted((mark for mark in theirs if mark not in mine), key=lambda mark: (-theirs[mark], mark))
+    yield from (f"{step}:not({mark})" for mark in foreign[:3])
+    yield from (step + mark for mark in stable_first(shared_marks(nodes))[:_MARKS_TRIED] if mark not in step)
+    inside = _usual_descendants(nodes[:30])
+    yield from (f"{step}:has({css})" for css in inside[:8])
+    yield from positions
+    if " + " not in step:
+        yield from (f"{css} + {step}" for css in _neighbours(nodes, -1))
+    yield from (f"{step}:has(+ {css})" for css in _neighbours(nodes, 1))
+    yield f"{step}:not(:first-child)"
+    own = Counter(node.marks[0] for node in nodes if node.marks)
+    if 1 < len(own) <= 4:
+        yield f"{step}:is({', '.join(own)})"
+    tags = sorted({child.tag for element in wrong for child in element if type(child) is Element})
+    yield from (f"{step}:not(:has(> {escape_identifier(tag)}))" for tag in tags[:4])
+    yield f"{step}:not(:last-child)"
+
+
+def _positions(nodes: list[Node]) -> list[str]:
+    first: Counter[int] = Counter()
+    last: Counter[int] = Counter()
+    for node in nodes:
+        like = [other for other in (node.parent.children if node.parent else [node]) if other.tag == node.tag]
+        first[like.index(node) + 1] += 1
+        last[len(like) - like.index(node)] += 1
+    return [f":nth-of-type({first.most_common(1)[0][0]})", f":nth-last-of-type({last.most_common(1)[0][0]})"]
+
+
+def _neighbours(nodes: list[Node], side: int) -> list[str]:
+    found: Counter[str] = Counter()
+    for node in nodes[:20]:
+        row = [other for other in (node.parent.children if node.parent else [node]) if other.tag != TEXT]
+        index = row.index(node) + side
+        if 0 <= index < len(row):
+            tag = escape_identifier(row[index].tag)
+            found.update([tag, *(tag + mark for mark in row[index].marks[:2])])
+    return [css for css, _ in found.most_common(3)]
+
+
+def _usual_descendants(nodes: list[Node]) -> list[str]:
+    counts: Counter[str] = Counter()
+    for node in nodes:
+        names: dict[str, None] = {}
+        for _, inner in zip(range(40), node.walk(), strict=False):
+            if inner is not node and inner.tag != TEXT:
+                tag = escape_identifier(inner.tag)
+                names[tag + "".join(inner.marks[:1])] = names[tag] = None
+                if inner.parent is node:
+                    names[f"> {tag}"] = None
+        counts.update(names.keys())
+    return [css for css, count in counts.most_common() if count >= 0.8 * len(nodes)]
+
+
+def tag_of(nodes: list[Node]) -> str:
+    tags = [escape_identifier(tag) for tag in dict.fromkeys(node.tag for node in nodes)]
+    return tags[0] if len(tags) == 1 else f":is({', '.join(tags)})"
+
+
+def stable_first(marks: list[str]) -> list[str]:
+    """Marks with numbers in them are often one page's or one build's, and a `title` is content."""
+    return sorted(marks, key=lambda mark: (mark.startswith(("[title", "[aria-")), any(map(str.isdigit, mark))))

@@ -1,0 +1,88 @@
+"""The one text function: what a reader sees in an element, on one line."""
+
+import re
+import zlib
+from collections.abc import Callable, Iterable
+
+from turbohtml import Element, Node, Text
+
+#: Elements whose content is not the page's text.
+UNSEEN = frozenset("script style template svg select textarea iframe object canvas audio video head".split())
+#: Elements that stay within a line. Any other one parts the words around it.
+INLINE = frozenset(
+    "a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd label mark nobr q s samp small span "
+    "strike strong sub sup time tt u var wbr".split()
+)
+_NOT_LETTERS = re.compile(r"[^\w%€$£¥]+|[\d_]+")
+_COLON = re.compile(r"[:：]")
+_LABEL = re.compile(r"([^:：]{0,39}[^\d:：])[:：](?!//)")
+
+
+def text(element: Element) -> str:
+    if element.select_one("*") is None:
+        return " ".join(element.text.split())
+    return text_of(element)
+
+
+def text_of(nodes: Iterable[Node]) -> str:
+    """The text of a row of siblings."""
+    joined = ""
+    stack = [iter(nodes)]
+    while stack:
+        for node in stack[-1]:
+            if type(node) is Text:
+                data = node.data
+                # 26<sup>99</sup> is not 2699.
+                joined += " " + data if data[:1].isdigit() and joined[-1:].isdigit() else data
+            elif type(node) is Element and (tag := node.tag) not in UNSEEN:
+                if tag not in INLINE:
+                    joined += " "
+                    stack.append(iter(_SPACE))
+                stack.append(iter(node))
+                break
+        else:
+            stack.pop()
+    return " ".join(joined.split())
+
+
+_SPACE = (Text(" "),)
+
+
+def wording(value: str) -> str:
+    """What stays of a label or unit when numbers, punctuation and a plural s are taken away."""
+    return _NOT_LETTERS.sub("", value).lower().removesuffix("s")
+
+
+def label_of(value: str) -> str:
+    """The wording of `Rooms` in `Rooms: 3`, and "" for a text that has no label."""
+    found = _LABEL.match(value)
+    return wording(found[1]) if found else ""
+
+
+def _label_key(element: Element) -> str:
+    for string in element.stripped_strings:
+        if key := wording(_COLON.split(string, 1)[0]):
+            return key
+    return ""
+
+
+def _caption_key(element: Element) -> str:
+    return next(filter(None, map(wording, reversed(list(element.stripped_strings)))), "")
+
+
+def _unit_key(element: Element) -> str:
+    return wording(element.text)
+
+
+def _icon_key(element: Element) -> str:
+    icon = element.select_one("svg, img, i, span:empty")
+    return "" if icon is None else f"{zlib.crc32(icon.html.encode(errors='replace')):08x}"
+
+
+#: The ways in which a fact tells what it is: `Rooms: 3`, `3 rooms`, `80 m² <small>plot</small>`, an icon.
+KEYS: dict[str, Callable[[Element], str]] = {
+    "label": _label_key,
+    "unit": _unit_key,
+    "caption": _caption_key,
+    "icon": _icon_key,
+}

@@ -1,0 +1,203 @@
+"""A page as the learner sees it: elements and texts, each with a summary of what it holds."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from math import sqrt
+
+from turbohtml import Document, Element, Text
+from turbohtml.query import escape_identifier
+
+from scrapy_gi.template.text import UNSEEN, text, text_of
+
+TEXT = "#text"
+LINKED_DATA = "application/ld+json"
+
+#: Attributes that say what an element is, as classes do. The first ones are how older pages do it.
+_NAMING_ATTRIBUTES = frozenset(["color", "size", "face", "align", "colspan", "itemprop", "itemtype", "role"])
+_NAMING_DATA = re.compile(r"data-(?!.*(?:title|name$|url|src|href|price|date))[a-z-]+")
+_WORD = re.compile(r"[A-Za-z][A-Za-z_ -]{2,48}")
+_PLAIN_VALUE = re.compile(r"[\w #+:/.,-]{1,60}")
+_SERIAL = re.compile(r"\d{3,}|\d+$")
+_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_FEATURE_BITS = 8192
+#: A link or a picture tells as much as a few words do.
+_URL_WEIGHT = 4.0
+
+
+class Node:
+    """An element or a run of text.
+
+    `marks` are its classes and other naming attributes, as CSS. `features` has one bit for each mark and each
+    parent-child pair of tags in its subtree, so that two subtrees are compared in one step.
+    """
+
+    __slots__ = ("_text", "children", "element", "features", "hidden", "marks", "parent", "size", "tag", "weight")
+
+    def __init__(self, tag: str, element: Element, parent: Node | None, value: str | None = None) -> None:
+        self.tag = tag
+        self.element = element  # for a text, the element around it
+        self.parent = parent
+        self.children: list[Node] = []
+        self.marks: tuple[str, ...] = ()
+        self.features = 0
+        self.hidden: bool = parent.hidden if parent else False
+        self.size = len(value) if value else 0  # characters of text
+        self.weight = information(value) if value else 0.0
+        self._text = value
+
+    @property
+    def text(self) -> str:
+        if self._text is None:
+            self._text = text(self.element) if self.size else ""
+        return self._text
+
+    def ancestors(self) -> Iterator[Node]:
+        node = self.parent
+        while node:
+            yield node
+            node = node.parent
+
+    def walk(self) -> Iterator[Node]:
+        stack = [self]
+        while stack:
+            yield (node := stack.pop())
+            stack.extend(reversed(node.children))
+
+
+def information(value: str) -> float:
+    """What a text is worth. It grows slowly with length, so that five short facts outweigh a paragraph."""
+    return sqrt(min(len(value), 400))
+
+
+def joined(tag: str, nodes: Sequence[Node], value: str | None = None) -> Node:
+    """Several siblings as one node."""
+    first = nodes[0]
+    node = Node(tag, first.element, first.parent, value or " ".join(part.text for part in nodes if part.size))
+    node.children = list(nodes)
+    node.hidden = all(part.hidden for part in nodes)
+    node.weight = sum(part.weight for part in nodes)
+    for part in nodes:
+        node.features |= part.features
+    return node
+
+
+def likeness(first: int, second: int) -> float:
+    """The cosine of two feature sets."""
+    if first == second:
+        return 1.0
+    shared = (first & second).bit_count()
+    return shared / sqrt(first.bit_count() * second.bit_count()) if shared else 0.0
+
+
+def shared_marks(nodes: Sequence[Node]) -> list[str]:
+    """The marks that all these nodes have, in the first one's order."""
+    markings = {node.marks for node in nodes}
+    return [mark for mark in nodes[0].marks if all(mark in marks for marks in markings)]
+
+
+def recurring_marks(nodes: Iterable[Node]) -> dict[tuple[str, ...], frozenset[str]]:
+    """For each marking among these nodes, the marks that are more than one element's id or state."""
+    markings = Counter(node.marks for node in nodes)
+    counts: Counter[str] = Counter()
+    for marks, count in markings.items():
+        for mark in marks:
+            counts[mark] += count
+    few = markings.total() < 4
+    return {marks: frozenset(m for m in marks if counts[m] > 1 or (few and m[0] == ".")) for marks in markings}
+
+
+class Forest:
+    """Builds the trees of one sample, whose features share their bits."""
+
+    def __init__(self) -> None:
+        self._bits: dict[object, int] = {}
+        self._classes: dict[str, tuple[tuple[str, ...], int]] = {}
+        self._attributes: dict[tuple[str, str], str | None] = {}
+
+    def tree(self, document: Document) -> Node:
+        body = document.select_one("body") or Element("body")
+        nodes = [Node("body", body, None)]
+        self._describe(nodes[0])
+        nodes[0].hidden = False  # a script shows it
+        for node in nodes:  # grows as it is read: a recursive walk would overflow on deep pages
+            if node.tag not in UNSEEN:
+                self._add_children(node, nodes)
+        for node in reversed(nodes):
+            for child in node.children:
+                node.features |= child.features | self._bit((node.tag, child.tag))
+                node.size += child.size
+                node.weight += child.weight
+        return nodes[0]
+
+    def _add_children(self, node: Node, nodes: list[Node]) -> None:
+        texts: list[Text] = []
+        for child in (*node.element, None):
+            if type(child) is Text:
+                texts.append(child)
+            elif child is None or (type(child) is Element and not is_invisible(child)):
+                if texts:
+                    value = " ".join(texts[0].data.split()) if len(texts) == 1 else text_of(texts)
+                    if value:
+                        node.children.append(Node(TEXT, node.element, node, value))
+                    texts = []
+                if child is not None:
+                    element = Node(child.tag, child, node)
+                    self._describe(element)
+                    node.children.append(element)
+                    nodes.append(element)
+
+    def _describe(self, node: Node) -> None:
+        element = node.element
+        others = []
+        for name in element.attrs:
+            value = element.attr(name) or ""
+            if name == "class":
+                if value not in self._classes:
+                    marks = tuple("." + escape_identifier(n) for n in dict.fromkeys(value.split()[:40]) if _is_name(n))
+                    self._classes[value] = marks, sum({self._mark_bit(mark) for mark in marks})
+                node.marks, features = self._classes[value]
+                node.features |= features
+            elif name == "href" or (name == "src" and node.tag == "img"):
+                node.weight = _URL_WEIGHT
+            elif name == "hidden" or (name == "style" and _HIDDEN_STYLE.search(value)):
+                node.hidden = True
+            elif len(value) <= 60:
+                if (name, value) not in self._attributes:
+                    self._attributes[name, value] = _attribute_mark(name, value)
+                mark = self._attributes[name, value]
+                if mark and not (name in ("title", "aria-label") and node.tag in ("a", "img")):
+                    others.append(mark)
+                    node.features |= self._mark_bit(mark)
+        if others:
+            node.marks += tuple(others)
+
+    def _mark_bit(self, mark: str) -> int:
+        if mark not in self._bits:
+            self._bits[mark] = self._bit(("mark", _SERIAL.sub("", mark)))  # post-1234 is like post-1235
+        return self._bits[mark]
+
+    def _bit(self, feature: object) -> int:
+        return self._bits.get(feature) or self._bits.setdefault(feature, 1 << len(self._bits) % _FEATURE_BITS)
+
+
+def is_invisible(element: Element) -> bool:
+    """Whether the element takes no place among its siblings."""
+    tag = element.tag
+    return tag in ("style", "template", "link") or (tag == "script" and element.attr("type") != LINKED_DATA)
+
+
+def _is_name(name: str) -> bool:
+    return 0 < len(name) <= 100 and name.isprintable()
+
+
+def _attribute_mark(name: str, value: str) -> str | None:
+    if name == "id":
+        return "#" + escape_identifier(value) if _is_name(value) else None
+    if name in _NAMING_ATTRIBUTES:
+        named = _PLAIN_VALUE.fullmatch(value)
+    else:
+        named = (name in ("title", "aria-label") or _NAMING_DATA.fullmatch(name)) and _WORD.fullmatch(value)
+    return f'[{name}="{value}"]' if named else None

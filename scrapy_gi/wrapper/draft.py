@@ -1,0 +1,124 @@
+"""A candidate record, read from the sample pages by the generated extractor, ready to have its fields chosen."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+from typing import Any, Literal
+
+from scrapy.http import TextResponse
+from turbohtml import Document, Element
+
+from scrapy_gi.fields import Column, Field, Sample, infer_identity
+from scrapy_gi.template.lowering import Template
+from scrapy_gi.template.plan import Plan
+from scrapy_gi.template.productions import curve_of, grammar_of
+from scrapy_gi.template.reading import Base, find_records
+from scrapy_gi.template.slots import Found
+from scrapy_gi.template.tree import Forest, Node
+from scrapy_gi.wrapper.generate import slot_reader
+from scrapy_gi.wrapper.leftovers import TEXT_READERS, leftovers
+from scrapy_gi.wrapper.wrapper import Wrapper, document_of
+
+_MOST_CORE_SLOTS = 6
+_MOST_BOILERPLATE = 200
+
+
+@dataclass
+class Pages:
+    """The sample."""
+
+    responses: list[TextResponse]
+    documents: list[Document]
+    bodies: list[Node]
+
+    @classmethod
+    def of(cls, responses: Iterable[TextResponse]) -> Pages:
+        responses = list(responses)
+        documents = [document_of(response) for response in responses]
+        forest = Forest()
+        return cls(responses, documents, [forest.tree(document) for document in documents])
+
+
+@dataclass
+class Draft:
+    template: Template
+    plan: Plan
+    sample: Sample
+    #: Each sample record's element.
+    records: list[Element]
+
+    @classmethod
+    def of(cls, template: Template, pages: Pages, kind: Literal["list", "detail"]) -> Draft:
+        plan = template.plan
+        read = slot_reader(plan, plan.slots)
+        values: dict[int, list[Any]] = {slot.id: [] for slot in plan.slots}
+        records, urls = [], []
+        for response, document in zip(pages.responses, pages.documents, strict=True):
+            # Finding records that span siblings changes the tree, which other candidates may still need.
+            found = find_records(document_of(response) if plan.unit else document, plan)
+            for slot, column in read(found, Base(document, response.url)).items():
+                values[slot] += [value or None for value in column]
+            records += found
+            urls += [response.url] * len(found)
+
+        core = _core(template.slots, values)
+        needed = min(len(core), max(1 + (len(core) > 2), -(-len(core) // 3)))
+        kept = [sum(values[slot][index] is not None for slot in core) >= needed for index in range(len(records))]
+        records, urls = list(compress(records, kept)), list(compress(urls, kept))
+        values = {slot: list(compress(column, kept)) for slot, column in values.items()}
+        texts = [values[slot.id][:500] for slot in plan.slots if slot.reader in TEXT_READERS]
+        known = dict.fromkeys(text for found in leftovers(records[:500], texts, frozenset()) for text in found)
+        plan = replace(plan, core=core, needed=needed, boilerplate=tuple(known)[:_MOST_BOILERPLATE])
+
+        columns = [_column(found, values[found.slot.id]) for found in template.slots]
+        root = pages.documents[0].root
+        sample = Sample(
+            [column for column in columns if any(column.values)],
+            urls,
+            language=(root and (root.attr("lang") or root.attr("xml:lang"))) or "",
+            linked_data=[data for document in pages.documents for data in document.json_ld()],
+            metadata={r.url: _metadata(d) for r, d in zip(pages.responses, pages.documents, strict=True)},
+            kind=kind,
+        )
+        return cls(template, plan, sample, records)
+
+    def wrapper(self, fields: Sequence[Field]) -> Wrapper:
+        identity = infer_identity(self.sample, tuple(fields))
+        used = {*(slot for field in fields for slot in field.slots), *self.plan.core, identity.slot}
+        # Unused text slots stay, to tell new text from text that was left out on purpose.
+        slots = tuple(slot for slot in self.plan.slots if slot.id in used or slot.reader in TEXT_READERS)
+        return Wrapper(
+            kind=self.sample.kind,
+            fields=tuple(fields),
+            identity=identity,
+            plan=replace(self.plan, slots=slots),
+            productions=grammar_of(self.template.parts, len(set(self.sample.page_urls))).to_data(),
+            curve=tuple(curve_of(self.template.parts)),
+        )
+
+
+def _core(slots: list[Found], values: dict[int, list[Any]]) -> tuple[int, ...]:
+    """The most varied of the slots that nearly every record fills."""
+    variety = {}
+    for found in slots:
+        column = values[found.slot.id]
+        filled = len(column) - column.count(None)
+        is_own = found.kind in ("text", "link", "image") and not found.is_whole and not found.slot.heading
+        if is_own and filled >= 0.7 * len(column) and (distinct := len(set(column) - {None})) > 1:
+            variety[found.slot.id] = distinct + 2 * filled
+    return tuple(sorted(sorted(variety, key=lambda slot: -variety[slot])[:_MOST_CORE_SLOTS]))
+
+
+def _column(found: Found, values: list[Any]) -> Column:
+    members = [member for value in values if value for member in value] if found.parts else []
+    parts = [_column(part, [member.get(part.slot.id) for member in members]) for part in found.parts]
+    return Column(found.slot.id, found.kind, values, parts=parts, **found.evidence)  # type: ignore[arg-type]
+
+
+def _metadata(document: Document) -> dict[str, str]:
+    title = document.select_one("head > title")
+    tags = document.select('meta[property^="og:"][content]')
+    found = {tag.attr("property") or "": tag.attr("content") or "" for tag in tags}
+    return {**found, "title": " ".join(title.text.split())} if title else found

@@ -1,0 +1,107 @@
+"""The wrapper file: JSON with a format version. It holds no code, and is checked before any is generated from it."""
+
+import dataclasses
+import json
+import os
+import uuid
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from turbohtml import Element
+
+from scrapy_gi.errors import WrapperFileError
+from scrapy_gi.fields import Field, Identity
+from scrapy_gi.grammar import Grammar
+from scrapy_gi.template.plan import Plan, Slot
+
+FORMAT_VERSION = 1
+_Data = TypeVar("_Data")
+
+
+def encode(wrapper: Any) -> bytes:
+    sections = {"format_version": FORMAT_VERSION, **_without_defaults(wrapper)}
+    # People edit the fields, so those are laid out; the rest is one line a section.
+    lines = (
+        f"{json.dumps(name)}: {json.dumps(value, ensure_ascii=False, indent=2 if name == 'fields' else None)}"
+        for name, value in sections.items()
+    )
+    return ("{\n" + ",\n".join(lines) + "\n}\n").encode(errors="backslashreplace")
+
+
+def _without_defaults(value: Any) -> Any:
+    if dataclasses.is_dataclass(value):
+        members = ((field, getattr(value, field.name)) for field in dataclasses.fields(value))
+        return {field.name: _without_defaults(member) for field, member in members if member != field.default}
+    return [_without_defaults(member) for member in value] if isinstance(value, tuple) else value
+
+
+def decode(data: bytes, cls: type[_Data]) -> _Data:
+    try:
+        content = json.loads(data)
+        version = content.get("format_version") if isinstance(content, dict) else None
+        if type(version) is not int or version < 1:
+            raise WrapperFileError("not a wrapper file: it has no format_version")
+        if version > FORMAT_VERSION:
+            raise WrapperFileError(
+                f"written by a newer scrapy-gi (format {version}; this one reads up to {FORMAT_VERSION}), so upgrade"
+            )
+        return msgspec.convert(content, cls)
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        raise WrapperFileError(f"not a valid wrapper file: {error}") from None
+
+
+def check(plan: Plan, fields: Sequence[Field], identity: Identity, productions: dict[str, Any]) -> None:
+    """Refuses what an edit may have broken and the types alone don't show."""
+    names = Counter(["record_id", "page_url", *(field.name for field in fields)])
+    if twice := [name for name, count in names.items() if count > 1]:
+        raise WrapperFileError(f"two fields are named {twice[0]!r}")
+    ids = {slot.id for slot in plan.slots}
+    for field in fields:
+        if not field.name or not field.slots or not ids.issuperset(field.slots):
+            raise WrapperFileError(f"the field {field.name!r} needs a name, and slots that the plan has")
+    if not ids.issuperset(plan.core) or identity.slot not in (None, *ids):
+        raise WrapperFileError("the plan refers to a slot that it doesn't have")
+    try:
+        for css in (plan.anchor, plan.unit and plan.unit.members, *_selectors(plan.slots)):
+            if css:
+                Element("p").select(css)
+        if productions:
+            Grammar.from_data(productions)
+    except (ValueError, RecursionError) as error:
+        raise WrapperFileError(f"not a valid wrapper file: {error}") from None
+
+
+def _selectors(slots: Sequence[Slot]) -> Iterator[str]:
+    for slot in slots:
+        is_nested = slot.reader in ("list", "group")
+        has_members = bool(slot.path and slot.path[-1].css and slot.parts)
+        if slot.id < 0 or (is_nested and not has_members) or (slot.reader == "list" and len(slot.parts) > 1):
+            raise ValueError(f"slot {slot.id} is malformed")
+        if any(step.key and not step.css for step in slot.path):
+            raise ValueError(f"slot {slot.id} has a keyed step without a selector")
+        yield from (slot.heading, *(step.css for step in slot.path), *_selectors(slot.parts))
+
+
+@contextmanager
+def naming(path: str | os.PathLike[str]) -> Iterator[None]:
+    try:
+        yield
+    except WrapperFileError as error:
+        raise WrapperFileError(f"{path}: {error}") from None
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Readers see the old file or the new one, never a part."""
+    temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with temporary.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)

@@ -1,0 +1,144 @@
+"""A plan and its fields, compiled to Python. Text from pages and from wrapper files enters only through `repr`."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from turbohtml import Element
+
+from scrapy_gi.fields import Field, Identity, filler, identifier
+from scrapy_gi.template import reading
+from scrapy_gi.template.plan import UNIT, Plan, Slot, Step
+
+#: Takes a page's records and gives, for each slot, its value in each of them.
+SlotReader = Callable[[list[Element], reading.Base], dict[int, list[Any]]]
+
+_EXPRESSIONS = {
+    "text": "full_text(e)",
+    "own": "own(e, {through!r})",
+    "run": "run(e, {through!r}, {index:d})",
+    "labelled": "labelled(e, {through!r}, {name!r})",
+    "after": "after(e, {through!r})",
+    "link": "base.absolute(e.attr({name!r}))",
+    "image": "image(e, base)",
+    "background": "background(e, base)",
+    "attribute": "attribute(e, {name!r})",
+    "classes": "classes(e, {constants!r})",
+    "data": "e.get({name!r})",
+}
+
+
+class _Function:
+    """The source of one function that reads slots. It works a column at a time, which keeps each selector compiled."""
+
+    def __init__(self, plan: Plan, helpers: list[str]) -> None:
+        self.plan = plan
+        self.helpers = helpers
+        self.lines: list[str] = []
+        self._variables: dict[str, str] = {}
+
+    def read(self, slot: Slot) -> str:
+        """Writes the lines that read the slot, and returns the variable that holds its values."""
+        start = "records"
+        if slot.heading:
+            start = self._let(f"headings(records, {slot.heading!r}, {UNIT if self.plan.unit else self.plan.anchor!r})")
+        if slot.reader in ("list", "group"):
+            members = self._each(f"e.select({slot.path[-1].css!r})", self._follow(start, slot.path[:-1]))
+            values = f"nested({self._member_reader(slot)}, {members}, base)"
+        else:
+            elements = self._follow(start, slot.path)
+            if slot.reader == "data":
+                elements = self._each("linked_data(e)", elements)
+            values = f"[e and {_EXPRESSIONS[slot.reader].format_map(vars(slot))} for e in {elements}]"
+        self.lines.append(f"slot_{slot.id:d} = {values}")
+        return f"slot_{slot.id:d}"
+
+    def source(self, signature: str, *ending: str) -> str:
+        return "\n    ".join([f"def {signature}:", *self.lines, *ending])
+
+    def _follow(self, elements: str, path: Sequence[Step]) -> str:
+        for step in path:
+            if step.key:
+                elements = self._each(f"keyed(e.select({step.css!r}), {step.key!r})", elements)
+                any_key = " or ".join(f"e.get({key!r})" for key in step.keys)
+                expression = f"other(e, {step.keys!r})" if step.other else f"({any_key or None})"
+            elif not step.css:
+                expression = "next_element(e)"
+            elif step.index:
+                elements = self._each(f"e.select({step.css!r})", elements)
+                expression = f"nth(e, {step.index:d})"
+            else:
+                expression = f"e.select_one({step.css!r})"
+            elements = self._each(expression, elements)
+        return elements
+
+    def _each(self, expression: str, elements: str) -> str:
+        return self._let(f"[{'' if elements == 'records' else 'e and '}{expression} for e in {elements}]")
+
+    def _let(self, expression: str) -> str:
+        if expression not in self._variables:
+            self._variables[expression] = f"found_{len(self._variables)}"
+            self.lines.append(f"{self._variables[expression]} = {expression}")
+        return self._variables[expression]
+
+    def _member_reader(self, slot: Slot) -> str:
+        function = _Function(self.plan, self.helpers)
+        columns = ", ".join(map(function.read, slot.parts))
+        if slot.reader == "group":
+            ids = tuple(part.id for part in slot.parts)
+            columns = f"[{{id: value for id, value in zip({ids!r}, row) if value}} for row in zip({columns})]"
+        self.helpers.append(function.source(f"members_{slot.id:d}(records, base)", f"return {columns}"))
+        return f"members_{slot.id:d}"
+
+
+def slot_reader(plan: Plan, slots: Iterable[Slot]) -> SlotReader:
+    """The reader of raw values, from which fields are learned."""
+    helpers: list[str] = []
+    function = _Function(plan, helpers)
+    columns = ", ".join(f"{slot.id:d}: {function.read(slot)}" for slot in slots)
+    source = "\n\n\n".join([*helpers, function.source("read(records, base)", f"return {{{columns}}}")])
+    reader: SlotReader = _execute(source, {})["read"]
+    return reader
+
+
+def extractor_source(plan: Plan, fields: Sequence[Field], identity: Identity) -> str:
+    used = dict.fromkeys([*(id for field in fields for id in field.slots), *plan.core, identity.slot])
+    slots = [slot for slot in plan.slots if slot.id in used]
+    helpers: list[str] = []
+    function = _Function(plan, helpers)
+    columns = ", ".join(["records", *map(function.read, slots)])
+    values = "".join(f", value_{slot.id:d}" for slot in slots)
+    body = []
+    if plan.core:
+        missing = " + ".join(f"(not value_{id:d})" for id in plan.core)
+        body += [f"if {missing} > {len(plan.core) - plan.needed:d}:", "    continue"]
+    body.append("item = {}")
+    for number, field in enumerate(fields):
+        value = " or ".join(f"value_{id:d}" for id in field.slots)
+        store = f"fill_{number}(value, item)  # {field.name!r}" if filler(field) else f"item[{field.name!r}] = value"
+        body += [f"if value := {value}:", f"    {store}"]
+    body += [
+        "if item:",
+        f"    item['record_id'] = identify(item, {None if identity.slot is None else f'value_{identity.slot:d}'})",
+        "    item['page_url'] = page_url",
+        "    items[record] = item",
+    ]
+    loop = [
+        "items = {}",
+        f"for (record{values},) in zip({columns}):",
+        *(f"    {line}" for line in body),
+        "return items",
+    ]
+    return "\n\n\n".join([*helpers, function.source("extract(records, base, page_url)", *loop)]) + "\n"
+
+
+def compile_extractor(
+    source: str, fields: Sequence[Field], identity: Identity
+) -> Callable[[list[Element], reading.Base, str], dict[Element, dict[str, Any]]]:
+    names: dict[str, Any] = {f"fill_{number}": filler(field) for number, field in enumerate(fields)}
+    return _execute(source, {**names, "identify": identifier(identity)})["extract"]  # type: ignore[no-any-return]
+
+
+def _execute(source: str, names: dict[str, Any]) -> dict[str, Any]:
+    namespace = {**vars(reading), **names}
+    exec(compile(source, "<generated extractor>", "exec"), namespace)  # noqa: S102
+    return namespace

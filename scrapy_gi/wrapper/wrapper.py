@@ -1,0 +1,133 @@
+"""A learned template: plain data, and the extractor that is generated from it when first needed."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from scrapy.http import TextResponse
+from turbohtml import Document, Element
+
+from scrapy_gi.errors import PageRefused
+from scrapy_gi.fields import Field, Identity
+from scrapy_gi.grammar import Grammar
+from scrapy_gi.template.page import parse
+from scrapy_gi.template.plan import Plan
+from scrapy_gi.template.reading import Base, find_records
+from scrapy_gi.wrapper import file_format, pagination
+from scrapy_gi.wrapper.generate import compile_extractor, extractor_source
+from scrapy_gi.wrapper.items import Record, item_class
+from scrapy_gi.wrapper.leftovers import Leftovers
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """Another list on the sample pages. `scope` chooses it."""
+
+    scope: str
+    records: int
+    score: float
+    sample: str
+
+
+@dataclass(frozen=True)
+class Wrapper:
+    kind: Literal["list", "detail", "none"] = "none"
+    #: Why nothing was learned.
+    reason: str = ""
+    fields: tuple[Field, ...] = ()
+    identity: Identity = field(default_factory=Identity)
+    plan: Plan = field(default_factory=Plan)
+    #: The grammar, as `Grammar.to_data` gives it.
+    productions: dict[str, Any] = field(default_factory=dict)
+    #: Each step of the search, and the cost after it.
+    curve: tuple[tuple[str, float], ...] = ()
+    alternatives: tuple[Alternative, ...] = ()
+    #: What a crawl remembers with the wrapper.
+    notes: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def grammar(self) -> Grammar | None:
+        return Grammar.from_data(self.productions) if self.productions else None
+
+    @cached_property
+    def source(self) -> str:
+        """The generated extractor."""
+        return extractor_source(self.plan, self.fields, self.identity)
+
+    @cached_property
+    def item_class(self) -> type[Record]:
+        outputs = {name: kind for each in self.fields for name, kind in each.outputs.items()}
+        return item_class({**outputs, "record_id": "text", "page_url": "url"})
+
+    def extract(self, response: TextResponse) -> list[Record]:
+        return self.read(response).records
+
+    def read(self, response: TextResponse, document: Document | None = None) -> Reading:
+        """The page's records, with where they stand. A `document` spares parsing the page, and is left unchanged."""
+        if document is None or self.plan.unit:  # records that span siblings get an element put around them
+            document = document_of(response)
+        base = Base(document, response.url)
+        items = self._extractor(find_records(document, self.plan), base, response.url)
+        records, cls = [], self.item_class
+        for values in items.values():
+            record = object.__new__(cls)  # Item.__init__ checks each key, which the generated code has no need of
+            record.__dict__["_values"] = values
+            records.append(record)
+        return Reading(records, document, list(items), base, self)
+
+    def next_page(self, response: TextResponse) -> str | None:
+        return pagination.next_page(response)
+
+    def to_json(self) -> bytes:
+        return file_format.encode(self)
+
+    @classmethod
+    def from_json(cls, data: bytes) -> Wrapper:
+        wrapper = file_format.decode(data, cls)
+        file_format.check(wrapper.plan, wrapper.fields, wrapper.identity, wrapper.productions)
+        return wrapper
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        file_format.write_atomically(Path(path), self.to_json())
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Wrapper:
+        with file_format.naming(path):
+            return cls.from_json(Path(path).read_bytes())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}  # generated code doesn't pickle
+
+    @cached_property
+    def _extractor(self) -> Callable[[list[Element], Base, str], dict[Element, dict[str, Any]]]:
+        return compile_extractor(self.source, self.fields, self.identity)
+
+    @cached_property
+    def _leftovers(self) -> Leftovers:
+        return Leftovers(self.plan)
+
+
+@dataclass
+class Reading:
+    records: list[Record]
+    document: Document
+    #: Each record's element.
+    nodes: list[Element]
+    base: Base
+    wrapper: Wrapper
+
+    def unmatched(self) -> list[list[str]]:
+        """For each record, the texts that no slot takes and the sample never showed."""
+        return self.wrapper._leftovers.find(self.nodes, self.base)
+
+
+def document_of(response: TextResponse) -> Document:
+    try:
+        return parse(response.text)
+    except PageRefused as error:
+        raise PageRefused(f"{response.url}: {error}") from None
