@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from scrapy_gi.crawl.store import Store, safe_name
+from scrapy_gi.wrapper.file_format import write_atomically
 
 _LOCK_SECONDS = 10
 
@@ -44,9 +45,3 @@ class FolderStore(Store):
 
     def _describe(self, spider: str, site: str, template: str) -> str:
         return str(self._path(spider, site, template))
-
-
-def write_atomically(path: Path, data: bytes) -> None:
-    draft = path.with_name(f".{path.name}.tmp")
-    draft.write_bytes(data)
-    draft.replace(path)

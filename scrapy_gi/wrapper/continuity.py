@@ -7,7 +7,7 @@ renamed, retyped or dropped; set beside a new wrapper's, which of them are old a
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from scrapy_gi.wrapper.wrapper import Wrapper
 
 _NOTE = "learned"
+_EDITABLE = ("name", "type", "format", "parts")
 #: How many fields that are no longer on the pages are remembered, in case they return.
 _MOST_ABSENT = 50
 
@@ -30,8 +31,8 @@ class _Memory:
     kept: Field  # as it is exported
     state: Literal["present", "absent"] = "present"
     dropped: bool = False
-    #: Whether the user corrected its format, such as the order of day and month.
-    corrected: bool = False
+    #: Which of its attributes the user has changed.
+    edits: tuple[str, ...] = ()
 
 
 def remember(wrapper: Wrapper) -> Wrapper:
@@ -39,9 +40,13 @@ def remember(wrapper: Wrapper) -> Wrapper:
     return _noted(wrapper, [_Memory(field, field) for field in wrapper.fields])
 
 
-def carry_over(old: Wrapper, new: Wrapper) -> Wrapper:
-    """`new` under the names, types and user edits of `old`. Fields that only `new` has come last."""
-    memories = _succeed(_with_edits(_recall(old), old.fields), new.fields)
+def carry_over(old: Wrapper, new: Wrapper, *, edits_only: bool = False) -> Wrapper:
+    """`new` under the names, types and user edits of `old`. Fields that only `new` has come last.
+
+    With `edits_only`, whatever the user didn't change is as `new` has it.
+    """
+    memories = _with_edits(_recall(old), old.fields)
+    memories = _edits_on(memories, new.fields) if edits_only else _succeed(memories, new.fields)
     notes = {**old.notes, **new.notes}
     return _noted(replace(new, fields=_exported(memories), notes=notes), memories)
 
@@ -73,8 +78,8 @@ def _with_edits(memories: list[_Memory], fields: Sequence[Field]) -> list[_Memor
             found = (m for m in unclaimed if all(getattr(m.kept, key) == getattr(field, key) for key in same))
             if place not in current and (memory := next(found, None)):
                 unclaimed.remove(memory)
-                corrected = memory.corrected or field.format != memory.kept.format
-                current[place] = _Memory(memory.learned, field, corrected=corrected)
+                edits = (k for k in _EDITABLE if k in memory.edits or getattr(field, k) != getattr(memory.kept, k))
+                current[place] = _Memory(memory.learned, field, edits=tuple(edits))
     edited = [current.get(place, _Memory(field, field)) for place, field in enumerate(fields)]
     edited += [replace(memory, dropped=True) for memory in unclaimed]
     names = {field.name for field in fields}
@@ -82,17 +87,32 @@ def _with_edits(memories: list[_Memory], fields: Sequence[Field]) -> list[_Memor
 
 
 def _succeed(memories: list[_Memory], fields: Sequence[Field]) -> list[_Memory]:
-    pairs = pair_up(_profiles([memory.learned for memory in memories]), _profiles(fields))
+    pairs = _pairs(memories, fields)
     result = [
         _continued(memory, fields[pairs[i]]) if i in pairs else replace(memory, state="absent")
         for i, memory in enumerate(memories)
     ]
     forgotten = [memory for memory in result if memory.state == "absent" and not memory.dropped][_MOST_ABSENT:]
-    result = [memory for memory in result if memory not in forgotten]
+    return _joined([memory for memory in result if memory not in forgotten], fields, pairs.values())
+
+
+def _edits_on(memories: list[_Memory], fields: Sequence[Field]) -> list[_Memory]:
+    pairs = _pairs(memories, fields)
+    edited = {j: memories[i] for i, j in pairs.items() if memories[i].edits or memories[i].dropped}
+    result = []
+    for j, memory in edited.items():
+        learned = {key: getattr(fields[j], key) for key in _EDITABLE if key not in memory.edits}
+        result.append(_continued(replace(memory, kept=replace(memory.kept, **learned)), fields[j]))
+    return sorted(_joined(result, fields, edited), key=lambda memory: fields.index(memory.learned))
+
+
+def _joined(memories: list[_Memory], fields: Sequence[Field], paired: Collection[int]) -> list[_Memory]:
+    """The memories, and one more for each field that isn't paired with any."""
+    result = list(memories)
     # A name that once meant something else is never given to a newcomer.
     taken = {name for memory in result if not memory.dropped for name in memory.kept.outputs}
     for j, field in enumerate(fields):
-        if j not in pairs.values():
+        if j not in paired:
             names = itertools.chain([field.name], (f"{field.name}_{number}" for number in itertools.count(2)))
             kept = next(f for name in names if taken.isdisjoint(_own_keys(f := replace(field, name=name))))
             taken.update(kept.outputs)
@@ -102,6 +122,10 @@ def _succeed(memories: list[_Memory], fields: Sequence[Field]) -> list[_Memory]:
 
 def _own_keys(field: Field) -> set[str]:
     return set(field.outputs) - ({"currency"} if field.type == "money" else set())
+
+
+def _pairs(memories: list[_Memory], fields: Sequence[Field]) -> dict[int, int]:
+    return pair_up(_profiles([memory.learned for memory in memories]), _profiles(fields))
 
 
 def _profiles(fields: Sequence[Field]) -> list[Profile]:
@@ -116,7 +140,9 @@ def _continued(memory: _Memory, field: Field) -> _Memory:
     if old.type in ("money", "number", "date") and old.format.type == old.type:
         # Earlier pages may have settled what these leave open, such as the order of day and month.
         choices = [kept, replace(kept, format=old.format)]
-        kept = max(reversed(choices) if memory.corrected or field.type != old.type else choices, key=converted_share)
+        kept = max(
+            reversed(choices) if "format" in memory.edits or field.type != old.type else choices, key=converted_share
+        )
         kept = replace(kept, format=replace(kept.format, own_currency=old.format.own_currency))
     if old.type == field.type == "group":
         parts = _with_edits([_Memory(part, part) for part in memory.learned.parts], old.parts)
