@@ -1,6 +1,32 @@
 """From slots and their sample values to named, typed fields."""
 
+from collections.abc import Sequence
+
+from scrapy_gi.fields import formats
 from scrapy_gi.fields.column import Column, Sample
 from scrapy_gi.fields.field import Field, Format
+from scrapy_gi.fields.fillers import filler, read
+from scrapy_gi.fields.identity import Identity, identifier, infer_identity
+from scrapy_gi.fields.infer import infer_fields
+from scrapy_gi.fields.locale import site_format
+from scrapy_gi.fields.names import safe_name
 
-__all__ = ["Column", "Field", "Format", "Sample"]
+__all__ = [
+    "Column",
+    "Field",
+    "Format",
+    "Identity",
+    "Sample",
+    "filler",
+    "identifier",
+    "infer_fields",
+    "infer_identity",
+    "read",
+    "safe_name",
+    "settle",
+]
+
+
+def settle(type: str, values: Sequence[str | None], sample: Sample) -> Format:
+    """The format in which a column of this type, on the sample's site, writes these values."""
+    return formats.settle(type, list(dict.fromkeys(filter(None, values))), site_format(sample))

@@ -1,0 +1,183 @@
+"""Reading a date, and the time beside it, out of text."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta, timezone
+from functools import lru_cache
+from typing import NamedTuple
+
+from scrapy_gi.fields.field import Format
+from scrapy_gi.fields.locale import month_names, usual_order
+from scrapy_gi.fields.vocabulary import table
+
+MAX_LENGTH = 120
+ENGLISH = (
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+)
+#: Two-digit years below this are in the 2000s.
+CENTURY_PIVOT = 50
+
+_MONTH = r"(?P<month>[^\W\d_][^\s\d.,/-]{1,14})\.?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º|°|\.)?"
+_YEAR = r"(?P<year>[12]\d{3})(?!\d)"
+_YEAR_FIRST = re.compile(rf"(?<!\d){_YEAR} ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)(?!\d) ?[日일号]?")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d)?)?", re.ASCII)
+NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?)([-/.]) ?(\d\d?)\2 ?([12]\d{3}|\d\d)(?![\d/]|[.-]\d)")
+_WITH_NAMES = (
+    re.compile(rf"(?<![\d:]){_DAY}[ /-]?(?:de |of )?{_MONTH}[ ,/-]*(?:del? )?{_YEAR}(?: ?(?:года|року|г|р|r)\b\.?)?"),
+    re.compile(rf"(?<!\w){_MONTH}[ -]?{_DAY}(?:[ ,-]+|(?<=\.))(?:[\d:]{{8}} (?:[A-Z]{{3,4}} )?)?{_YEAR}"),
+    re.compile(rf"(?<!\d){_YEAR}\.?[ -]{_MONTH}[ -]{_DAY}(?![\d:])"),
+    re.compile(rf"(?<![\d:]){_DAY}[ /-]{_MONTH}[ /-]'?(?P<year>\d\d)(?![\d:.])"),
+)
+_TIME = re.compile(
+    r"(?<![\d:])(?P<hour>\d\d?)(?:[:h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?|(?= ?[ap]\.?m\b))"
+    r" ?(?:(?P<half>[ap])\.? ?m\b\.?)?(?: ?(?P<utc>Z|UTC|GMT)\b)?"
+    r"(?:(?P<offset>(?:(?<=:\d\d:\d\d)|(?<=\.\d{3})|(?<=[CT ]))[-+]\d\d|\+\d\d):?(?P<offset_minutes>\d\d)(?! ?[ap]m))?",
+    re.IGNORECASE,
+)
+
+
+#: Where a text has its year, its month (or which month it names) and its day.
+Layout = tuple[slice, slice | int, slice]
+
+
+class Dated(NamedTuple):
+    value: date
+    #: The text that is not part of the date.
+    rest: str
+    #: Set if every text that differs from this one only in its digits is laid out the same way.
+    layout: Layout | None = None
+
+
+def read_date(text: str, order: str = "", months: tuple[str, ...] = ()) -> Dated | None:
+    """The first whole date in the text. `order` is that of dates such as 01/02/03; without it they must show theirs."""
+    if len(text) > MAX_LENGTH:
+        return None
+    if len(text) > 10 and _ISO.fullmatch(text):
+        with suppress(ValueError):
+            return Dated(datetime.fromisoformat(text), "")
+    groups: tuple[str | int, ...] = ("year", "month", "day")
+    named, settled = 0, True
+    found = _YEAR_FIRST.search(text)
+    if not found and (found := NUMERIC.search(text)):
+        first, _, second, third = found.groups()
+        if not order or (order == "ymd" and len(third) > 2):
+            order, settled = "dmy" if int(first) > 12 or first == second else "mdy" if int(second) > 12 else "", False
+        if not order:
+            return None
+        groups = {"ymd": (1, 3, 4), "dmy": (4, 3, 1), "mdy": (4, 1, 3)}[order]
+    elif not found:
+        numbers = month_numbers(months)
+        candidates = (found for pattern in _WITH_NAMES for found in pattern.finditer(text))
+        if not (found := next((found for found in candidates if found["month"].lower() in numbers), None)):
+            return None
+        named = numbers[found["month"].lower()]
+    year, month, day = (slice(*found.span(group)) for group in groups)
+    try:
+        value = date(full_year(text[year]), named or int(text[month]), int(text[day]))
+    except ValueError:
+        return None
+    rest = f"{text[: found.start()]} {text[found.end() :]}"
+    return _with_time(value, rest) or Dated(value, rest.strip(), (year, named or month, day) if settled else None)
+
+
+def converter(text: str, dated: Dated) -> Callable[[str], date] | None:
+    """A short way to read the texts that differ from this one only in their digits, if there is one."""
+    if _ISO.fullmatch(text):
+        return datetime.fromisoformat if isinstance(dated.value, datetime) else date.fromisoformat
+    if dated.layout is None:
+        return None
+    year, month, day = dated.layout
+    to_year = int if len(text[year]) == 4 else full_year
+    if isinstance(month, int):
+        return lambda text: date(to_year(text[year]), month, int(text[day]))
+    return lambda text: date(to_year(text[year]), int(text[month]), int(text[day]))
+
+
+def full_year(written: str) -> int:
+    year = int(written)
+    return year if year > 99 else year + (2000 if year < CENTURY_PIVOT else 1900)
+
+
+def _with_time(day: date, rest: str) -> Dated | None:
+    if not (found := _TIME.search(rest)):
+        return None
+    hour, half = int(found["hour"]), (found["half"] or "").lower()
+    if not half and any(word in rest for word in table("words")["afternoon"]):
+        half = "p"
+    if half and hour <= 12:
+        hour = hour % 12 + 12 * (half == "p")
+    try:
+        zone = UTC if found["utc"] else None
+        if offset := found["offset"]:
+            zone = timezone(timedelta(hours=int(offset), minutes=int(offset[0] + found["offset_minutes"])))
+        value = datetime(
+            day.year, day.month, day.day, hour, int(found["minute"] or 0), int(found["second"] or 0), 0, zone
+        )
+    except ValueError:
+        return None
+    return Dated(value, f"{rest[: found.start()].removesuffix('T')} {rest[found.end() :]}".strip())
+
+
+@lru_cache(maxsize=64)
+def month_numbers(months: tuple[str, ...]) -> dict[str, int]:
+    """Each month's names, and those of their beginnings that fit no other month."""
+    numbers: dict[str, int] = {}
+    for language in (ENGLISH, months):
+        named = {name: number for number, names in enumerate(language, 1) for name in names.split("|")}
+        beginnings = {(name[:length], number) for name, number in named.items() for length in (3, 4)}
+        shared = Counter(beginning for beginning, _ in beginnings)
+        numbers |= {beginning: number for beginning, number in beginnings if shared[beginning] == 1} | named
+    return numbers
+
+
+def settle_order(text: str, format: Format) -> str:
+    """The order of a column's dates, given as one text: what their numbers show, else what is usual there."""
+    found = set(NUMERIC.findall(text))
+    if not found:
+        return ""
+    usual = usual_order(format)
+    short_years = all(len(third) == 2 for *_, third in found)
+    if short_years and (usual == "ymd" or any(int(first) > 31 for first, *_ in found)):
+        return "ymd"
+    day_first = any(12 < int(first) <= 31 and int(second) <= 12 for first, _, second, _ in found)
+    month_first = any(12 < int(second) <= 31 and int(first) <= 12 for first, _, second, _ in found)
+    if day_first or month_first:
+        return "" if day_first and month_first else "dmy" if day_first else "mdy"
+    if all(mark == "." for _, mark, _, _ in found) and usual != "mdy":
+        return "dmy"
+    return "" if usual == "ymd" else usual
+
+
+def settle_months(values: Iterable[str], format: Format) -> tuple[str, ...]:
+    """The month names of the language that reads most of the values. Empty if English will do."""
+    found = [
+        next((found["month"].lower() for pattern in _WITH_NAMES[:3] if (found := pattern.search(value))), "")
+        for value in values
+    ]
+    names = set(found) - {""}
+    english = names <= month_numbers(()).keys()
+    if 3 * sum(map(bool, found)) < len(found) or not names or (english and format.language == "en"):
+        return ()
+    best: tuple[str, ...] = ()
+    for language in filter(None, (format.language, *(() if english else table("regions")["languages"]))):
+        months = month_names(language)
+        if names <= month_numbers(months).keys():
+            return months
+        best = max(best, months, key=lambda months: len(names & month_numbers(months).keys()))
+    return best

@@ -1,0 +1,203 @@
+"""A record's `record_id`: the site's own id for it, else its URL without volatile parts, else a digest of what it is.
+
+It must be the same on the next crawl, so it never rests on a price or a position, and must differ between records.
+"""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+from hashlib import blake2b
+from typing import Any, Literal
+
+from scrapy_gi.fields.candidate import name_words
+from scrapy_gi.fields.column import Column, Sample
+from scrapy_gi.fields.field import Field
+from scrapy_gi.fields.formats import resembles_date
+from scrapy_gi.fields.vocabulary import index, terms
+
+#: How many records are looked at.
+ROWS = 500
+ID_NAMES = ("id", "sku", "reference", "isbn", "ean")
+
+_ID = re.compile(r"[\w.:/-]{1,64}")
+_NUMBER = re.compile(r"\d+")
+_PATH_NOISE = re.compile(r";\w*(?:sess|sid)\w*=[^/?]*|/ref=[^/?]*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Identity:
+    #: What the slot holds. Without a slot, or a value in it, the record is known by its `keys`.
+    source: Literal["id", "url", "values"] = "values"
+    slot: int | None = None
+    #: The fields that say what the record is, and that don't change while it is listed.
+    keys: tuple[str, ...] = ()
+    #: Query parameters that this site fills with the visit, the search or the position.
+    volatile: tuple[str, ...] = ()
+    #: URLs that several records share.
+    shared: tuple[str, ...] = ()
+
+
+def infer_identity(sample: Sample, fields: Sequence[Field]) -> Identity:
+    columns = {column.slot: column for column in sample.columns}
+    named = {field.name: columns[field.slots[0]] for field in fields if field.slots and field.slots[0] in columns}
+    keys = _lasting_keys(fields, named)
+    pages = sample.page_urls[:ROWS]
+    titles = named["title"].values[:ROWS] if "title" in named else list(range(len(pages)))
+    urls = named["url"].values[:ROWS] if "url" in named else [None] * len(pages)
+    labelled = {column.slot for name, column in named.items() if name in ID_NAMES}
+    for column in sorted(sample.columns, key=lambda column: column.slot not in labelled):
+        if _is_own_id(column, column.slot in labelled, pages, titles, urls):
+            return Identity("id", column.slot, keys)
+    if not any(urls):
+        return Identity("url" if sample.kind == "detail" else "values", None, keys)
+    volatile = _volatile_parameters(urls, pages)
+    owners = defaultdict(set)
+    for url, title in zip(urls, titles, strict=True):
+        if url:
+            owners[lasting_url(url, frozenset(volatile))].add(title)
+    shared = tuple(url for url, found in owners.items() if len(found) > 1)
+    return Identity("url", named["url"].slot, keys, volatile, shared)
+
+
+def identifier(identity: Identity) -> Callable[[dict[str, Any], str | None], str]:
+    """A function from an item's values, and the raw value of the identity's slot, to its record_id."""
+    keys, volatile, shared = identity.keys, frozenset(identity.volatile), frozenset(identity.shared)
+    redirects = terms("redirects")
+
+    def by_values(item: dict[str, Any], raw: str | None = None) -> str:
+        found = [str(item[key]) if key in item else "" for key in keys]
+        if not any(found):
+            found = [str(value) for key, value in item.items() if key != "page_url" and not isinstance(value, Decimal)]
+        return blake2b("\x1f".join(found).encode("utf-8", "replace"), digest_size=8).hexdigest()
+
+    def by_id(item: dict[str, Any], raw: str | None) -> str:
+        return raw or (lasting_url(url, volatile) if isinstance(url := item.get("url"), str) else by_values(item))
+
+    def by_url(item: dict[str, Any], raw: str | None) -> str:
+        url = raw or item.get("url") or (identity.slot is None and item.get("page_url"))
+        if not url:
+            return by_values(item)
+        if "=" in url or "#" in url:
+            url = lasting_url(url, volatile)
+        if url in shared or url.rpartition("/")[2] in redirects:
+            return f"{url}#{by_values(item)}"
+        return url
+
+    return {"id": by_id, "url": by_url, "values": by_values}[identity.source]
+
+
+def lasting_url(url: str, volatile: frozenset[str] = frozenset()) -> str:
+    """The URL without its session, tracking and position parts."""
+    url, _, fragment = url.partition("#")
+    path, _, query = url.partition("?")
+    if "=" in path:
+        path = _PATH_NOISE.sub("", path)
+    if query:
+        kept = [
+            pair
+            for pair in query.split("&")
+            if (key := pair.partition("=")[0]) not in volatile and not _is_tracking(key)
+        ]
+        if kept:
+            path = f"{path}?{'&'.join(sorted(kept))}"
+    # A fragment can be all that tells records apart: #/flat/12, #item-12.
+    return (
+        f"{path}#{fragment}"
+        if fragment and "=" not in fragment and (fragment[0] in "/!" or _NUMBER.search(fragment))
+        else path
+    )
+
+
+@lru_cache(maxsize=1024)
+def _is_tracking(key: str) -> bool:
+    key, listed = key.lower(), terms("volatile")
+    return key in listed or any(key[:end] + "*" in listed for end in range(2, len(key) + 1))
+
+
+def _lasting_keys(fields: Sequence[Field], columns: dict[str, Column]) -> tuple[str, ...]:
+    """The fields that nearly every record has and that are no price, count, state or age."""
+    changing = {
+        "rank",
+        "badge",
+        "status",
+        "availability",
+        "discount",
+        "rating",
+        "reviews",
+        "comments",
+        "votes",
+        "points",
+        "score",
+    }
+    return tuple(
+        field.name
+        for field in fields
+        if field.name in columns and field.name not in changing and field.fill >= 0.9
+        if field.type in ("text", "date", "number")
+        and not any(map(resembles_date, field.samples if field.type == "text" else ()))
+        if not _is_position(columns[field.name].values[:ROWS])
+    )
+
+
+def _is_position(values: Sequence[Any]) -> bool:
+    """Whether the values count the records: most are one more than the one before."""
+    numbers = [int(found[-1][:18]) for value in values if value and (found := _NUMBER.findall(value))]
+    steps = [after - before for before, after in itertools.pairwise(numbers)]
+    return bool(steps) and steps.count(1) > 0.7 * len(steps)
+
+
+def _is_own_id(column: Column, labelled: bool, pages: list[str], titles: list[Any], urls: list[Any]) -> bool:
+    if column.inherited or not (labelled or column.kind in ("attribute", "data")):
+        return False
+    said = name_words(column.itemprop or column.attribute)
+    if not labelled and not (said and (index("names").get(said[-1]) in ID_NAMES or said[-1] in terms("id words"))):
+        return False
+    values = column.values[:ROWS]
+    if not all(isinstance(value, str) and _ID.fullmatch(value) for value in values):
+        return False
+    # An id may come again on another page, but only for the same record.
+    if len(set(zip(values, titles, strict=True))) > len(set(values)) or len(set(values)) < 0.8 * len(values):
+        return False
+    if labelled:
+        return True
+    if not terms("passing ids").isdisjoint(said) or any(_is_tracking(word) for word in said):
+        return False
+    cores = [max(_NUMBER.findall(value) or [value], key=len) for value in values]
+    in_url = sum(
+        (bool(url) and core in _NUMBER.findall(lasting_url(url)))
+        or (bool(url) and len(core) > 4 and core in lasting_url(url))
+        for core, url in zip(cores, urls, strict=True)
+    )
+    if in_url > 0.7 * len(values):
+        return True
+    # An element's `id` may be made up for each rendering.
+    return column.attribute != "id" and not (_is_position(values) and cores[0] in ("0", "1") and any(urls))
+
+
+def _volatile_parameters(urls: list[Any], pages: list[str]) -> tuple[str, ...]:
+    """Parameters that count the records, or that are the same all over a page and differ between pages."""
+    found: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for url, page in zip(urls, pages, strict=True):
+        for pair in (url or "").partition("#")[0].partition("?")[2].split("&"):
+            key, _, value = pair.partition("=")
+            found[key].append((page, value))
+    volatile: list[str] = []
+
+    def told_apart(dropped: list[str]) -> int:
+        return len({lasting_url(url, frozenset(dropped)) for url in urls if url})
+
+    for key, pairs in found.items():
+        if not key or _is_tracking(key):
+            continue
+        per_page = len(set(pairs)) == len({page for page, _ in pairs}) < len(pairs)
+        if (per_page or _is_position([value for _, value in pairs])) and told_apart(
+            [*volatile, key]
+        ) >= 0.9 * told_apart(volatile):
+            volatile.append(key)
+    return tuple(volatile)
