@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from os.path import commonpath
+from typing import TypeVar
 
 from scrapy_gi.fields import dates
 from scrapy_gi.fields.field import FieldType, Format
@@ -32,6 +32,8 @@ _WEB_ADDRESS = re.compile(r"https?://\S+")
 _LABEL = re.compile(r"[^\d:：]{1,40}(?:：|:(?!//)) ?")
 _EDGE = " -–—|·•›»>,;:/"
 _SEPARATORS = (" | ", " · ", " • ", "; ", ", ", "、", ",")
+
+_Run = TypeVar("_Run", str, list[str])
 
 
 def infer_type(values: Sequence[str], site: Format, hints: Collection[str] = ()) -> FieldType:
@@ -182,10 +184,10 @@ def settle(type: str, values: Sequence[str], site: Format) -> Format:
         format = replace(format, order=dates.settle_order("\n".join(values), format))
         format = replace(format, months=dates.settle_months(values[: 4 * SHAPES_READ], format))
         rests = [dated.rest for value in values[:4] if (dated := dates.read_date(value, format.order, format.months))]
-        return replace(format, caption=" ".join(commonpath([words(rest) for rest in rests])))
+        return replace(format, caption=" ".join(_common_start([words(rest) for rest in rests] or [[]])))
     if type == "list":
         return replace(format, separator=next((mark for mark in _SEPARATORS if any(mark in v for v in values)), ""))
-    return _settle_affixes(values, format) if type == "text" else format
+    return _settle_affixes(values, format) if type == "text" and values else format
 
 
 def _settle_quantity(values: Sequence[str], format: Format) -> Format:
@@ -237,7 +239,7 @@ def _settle_affixes(values: Sequence[str], format: Format) -> Format:
     if len(values) == 1:
         label = _LABEL.match(values[0])
         return replace(format, prefix=label[0]) if label and label.end() < len(values[0]) else format
-    start, end = commonpath(list(values)), commonpath([value[::-1] for value in values])[::-1]
+    start, end = _common_start(values), _common_start([value[::-1] for value in values])[::-1]
     prefix = start[: len(start) - len(start.lstrip(_EDGE.replace("/", "")))]
     suffix = end[len(end.rstrip(_EDGE.replace("/", ""))) :]
     if label := _LABEL.match(start):
@@ -247,3 +249,8 @@ def _settle_affixes(values: Sequence[str], format: Format) -> Format:
     elif start[:1] + end[-1:] in ("()", "[]") and all(value.count(start[0]) == 1 for value in values):
         prefix, suffix = start[0], end[-1]
     return replace(format, prefix=prefix, suffix=suffix)
+
+
+def _common_start(runs: Sequence[_Run]) -> _Run:
+    first, last = min(runs), max(runs)
+    return next((first[:at] for at, part in enumerate(first) if part != last[at]), first)
