@@ -130,8 +130,8 @@ def _may_be_heading(node: Node) -> bool:
 
 def _head_groups(headings: list[Node], records: list[Node]) -> bool:
     """Several on one page, worded differently, and the first of them above the page's first record."""
-    body, count = Counter(list(heading.ancestors())[-1] for heading in headings).most_common(1)[0]
-    mine = [heading for heading in headings if list(heading.ancestors())[-1] is body]
+    body, count = Counter(heading.page for heading in headings).most_common(1)[0]
+    mine = [heading for heading in headings if heading.page is body]
     if count < 2 or len({heading.text for heading in mine}) < max(2, 0.8 * count):
         return False
     starts = set(records)

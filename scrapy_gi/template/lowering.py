@@ -45,13 +45,13 @@ def lower(candidate: Candidate, documents: list[Document], strategy: str) -> Tem
         slots = find_slots(parts, candidate.headers)
     grouped = list(dict.fromkeys(r.parent for r in records if r.parent)) if unit else records
     if headings := group_headings(grouped):
-        slot = Slot(_next_id(slots), (), "text", heading=anchor_css(headings, documents))
+        slot = Slot(next_id(slots), (), "text", heading=anchor_css(headings, documents))
         evidence = {"tags": (headings[0].tag,), "inherited": True}
         slots.append(Found(slot, "text", Part(dict(enumerate(headings))), evidence))
     return Template(parts, Plan(anchor, unit, tuple(found.slot for found in slots)), slots)
 
 
-def _next_id(slots: list[Found]) -> int:
+def next_id(slots: list[Found]) -> int:
     return 1 + max((slot.id for found in slots for slot in (found.slot, *found.slot.parts)), default=0)
 
 

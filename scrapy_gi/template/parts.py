@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 
 from scrapy_gi.template.alignment import align, shape
@@ -37,6 +37,7 @@ class Part:
     peers: list[Node] = field(default_factory=list)
     #: The label that this is the value of.
     label: Part | None = None
+    is_skipped: bool = False
     #: What the search did to this part's child strings.
     steps: list[tuple[str, float]] = field(default_factory=list)
 
@@ -62,11 +63,14 @@ class Part:
                 yield child
 
 
-def template_of(records: list[Node], search: Search) -> Part:
+def template_of(records: list[Node], search: Search, skip: Callable[[Part], bool] | None = None) -> Part:
+    """The parts for which `skip` is true stay undivided, and give no slots."""
     root = Part(dict(enumerate(records)))
     pending = [(root, 0)]
     for part, depth in pending:
-        if part.tag != TEXT and depth < _DEEPEST:
+        if skip and part is not root and skip(part):
+            part.is_skipped = True
+        elif part.tag != TEXT and depth < _DEEPEST:
             part.children = _divide(part, search)
             part.steps = search.take_steps()
             pending.extend((child, depth + 1) for child in part.children)

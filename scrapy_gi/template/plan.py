@@ -28,7 +28,7 @@ Reader = Literal[
 
 @dataclass(frozen=True)
 class Step:
-    """From one element to another: the `index`th match of `css` below it. With no `css`, to the next element."""
+    """From one element to another: the `index`th match of `css` below it. `+` is the next element, and `..` the parent."""
 
     css: str
     index: int = 0

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
@@ -10,8 +11,9 @@ from turbohtml import Document, Element, Node, Text, parse
 
 from scrapy_gi.template.plan import UNIT, Plan, Unit
 from scrapy_gi.template.text import KEYS, label_of, text, text_of
-from scrapy_gi.template.tree import is_invisible
+from scrapy_gi.template.tree import LINKED_DATA, is_invisible
 
+_SITE_TYPES = frozenset(["None", "BreadcrumbList", "ItemList", "Organization", "WebPage", "WebSite"])
 _ELLIPSES = ("...", "…")
 _IMAGE_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-lazy", "src")
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|avif|gif|svg)\b", re.IGNORECASE)
@@ -241,18 +243,24 @@ def background(element: Element, base: Base) -> str | None:
     return base.absolute(_lazy_source(element) or (found and found[1]))
 
 
-def linked_data(script: Element) -> dict[str, str]:
-    """A JSON-LD script's plain values, by their dotted paths. A list gives its first member."""
-    try:
-        pending = [("", json.loads(script.text, strict=False, parse_float=str, parse_int=str))]
-    except (ValueError, RecursionError):
-        return {}
+def linked_data(element: Element) -> dict[str, str]:
+    """The plain values of the fullest thing that JSON-LD in the element describes, by their dotted paths."""
+    things: list[Any] = []
+    for script in element.iter_elements("script", include_self=True):
+        if script.attr("type") == LINKED_DATA:
+            with suppress(ValueError, RecursionError):
+                things.append(json.loads(script.text, strict=False, parse_float=str, parse_int=str))
+    for thing in things:
+        members = thing.get("@graph") if isinstance(thing, dict) else thing
+        things += members if isinstance(members, list) else []
+    subjects = (thing for thing in things if isinstance(thing, dict) and str(thing.get("@type")) not in _SITE_TYPES)
+    pending: list[tuple[str, Any]] = [("", max(subjects, key=len, default=None))]
     values = {}
     for path, value in pending:
         if isinstance(value, dict):
             pending.extend((f"{path}.{key}" if path else key, member) for key, member in value.items())
         elif isinstance(value, list):
-            pending.extend((path, member) for member in value[:1])
+            pending.extend((path, member) for member in value[:1])  # one slot, one value
         elif isinstance(value, str):
             values[path] = " ".join(value.encode(errors="replace").decode().split())
     return values

@@ -34,7 +34,9 @@ def cuts(container: Pool) -> list[Cut]:
         parents = {node.parent for node in pool.nodes}
         # Kinds that are equally frequent cut the same units, so the first one serves.
         if len(pool.nodes) >= len(parents) + 2 and (pool.nodes[0].weight or pool.nodes[0].tag == "hr"):
-            by_count.setdefault(len(pool.nodes), pool)
+            # A rule also stands before and after other things, so it only serves where no content does.
+            if pool.nodes[0].weight or not any(-1 <= len(pool.nodes) - n <= 3 * len(parents) for n in by_count):
+                by_count.setdefault(len(pool.nodes), pool)
     costed = []
     for count in sorted(by_count, reverse=True)[:_ANCHORS_TRIED]:
         if cut := _cut_at(by_count[count], symbol):
@@ -61,7 +63,7 @@ def _cut_at(pool: Pool, symbol: dict[Node, Hashable]) -> Cut | None:
     if sum(any(node.weight for node in gap) for gap in gaps) < 0.5 * len(gaps):
         return None
     string, places = max(rows, key=lambda row: len(row[1]))
-    before = _lead(string[: places[0]], gaps, string[places[-1] + 1 :], symbol)
+    before = _lead(string[: places[0]], gaps, string[places[-1] + 1 :], symbol) if pool.nodes[0].weight else 0
     inner = [gap[: len(gap) - before] for gap in gaps]
     members = {symbol.get(node, TEXT) for gap in inner for node in gap}
     longest = max(sum(node.tag != TEXT for node in gap) for gap in inner)

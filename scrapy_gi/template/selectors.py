@@ -42,7 +42,7 @@ def elements(part: Part) -> dict[int, Element]:
 
 def locate(part: Part, parent: Place, label: Place | None) -> Place:
     if label:
-        return Place((*label.path, Step("")), elements(part))
+        return Place((*label.path, Step("+")), elements(part))
     if keying := part.keying:
         css = _search(part.peers, parent, None).css
         step = Step(css, key=keying.key, keys=keying.keys, other=keying.other)

@@ -71,6 +71,8 @@ class _Finder:
             slot = Slot(next(self.ids), self._place(part, places).path if path is None else path, reader, **details)
             return Found(slot, kind, part, self._evidence(part, kind, slot))
 
+        if part.is_skipped:
+            return []
         if part is not root and part.owners is not None:
             return self._lists(part, self._place(part, places).path)
         if part.tag == TEXT:

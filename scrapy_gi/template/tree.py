@@ -34,15 +34,30 @@ class Node:
     parent-child pair of tags in its subtree, so that two subtrees are compared in one step.
     """
 
-    __slots__ = ("_text", "children", "element", "features", "hidden", "marks", "parent", "size", "tag", "weight")
+    __slots__ = (
+        "_text",
+        "children",
+        "element",
+        "features",
+        "hidden",
+        "is_partial",
+        "marks",
+        "page",
+        "parent",
+        "size",
+        "tag",
+        "weight",
+    )
 
     def __init__(self, tag: str, element: Element, parent: Node | None, value: str | None = None) -> None:
         self.tag = tag
         self.element = element  # for a text, the element around it
         self.parent = parent
+        self.page: Node = parent.page if parent else self
         self.children: list[Node] = []
         self.marks: tuple[str, ...] = ()
         self.features = 0
+        self.is_partial = False  # some children have been taken out
         self.hidden: bool = parent.hidden if parent else False
         self.size = len(value) if value else 0  # characters of text
         self.weight = information(value) if value else 0.0
@@ -69,7 +84,12 @@ class Node:
 
 def information(value: str) -> float:
     """What a text is worth. It grows slowly with length, so that five short facts outweigh a paragraph."""
-    return sqrt(min(len(value), 400))
+    return sqrt(min(width(value), 400))
+
+
+def width(value: str) -> int:
+    """The length of a text, in which a Chinese character counts as two letters."""
+    return len(value) if value.isascii() else (len(value) + len(value.encode(errors="replace"))) // 2
 
 
 def joined(tag: str, nodes: Sequence[Node], value: str | None = None) -> Node:

@@ -81,9 +81,12 @@ def _selectors(slots: Sequence[Slot]) -> Iterator[str]:
         has_members = bool(slot.path and slot.path[-1].css and slot.parts)
         if slot.id < 0 or (is_nested and not has_members) or (slot.reader == "list" and len(slot.parts) > 1):
             raise ValueError(f"slot {slot.id} is malformed")
-        if any(step.key and not step.css for step in slot.path):
-            raise ValueError(f"slot {slot.id} has a keyed step without a selector")
-        yield from (slot.heading, *(step.css for step in slot.path), *_selectors(slot.parts))
+        moves = [step for step in slot.path[: len(slot.path) - is_nested] if step.css in ("+", "..") and not step.key]
+        yield from (
+            slot.heading,
+            *(step.css or "?" for step in slot.path if step not in moves),
+            *_selectors(slot.parts),
+        )
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from scrapy_gi.template.plan import UNIT, Plan, Slot, Step
 #: Takes a page's records and gives, for each slot, its value in each of them.
 SlotReader = Callable[[list[Element], reading.Base], dict[int, list[Any]]]
 
+_MOVES = {"+": "next_element(e)", "..": "e.parent"}
 _EXPRESSIONS = {
     "text": "full_text(e)",
     "own": "own(e, {through!r})",
@@ -61,8 +62,8 @@ class _Function:
                 elements = self._each(f"keyed(e.select({step.css!r}), {step.key!r})", elements)
                 any_key = " or ".join(f"e.get({key!r})" for key in step.keys)
                 expression = f"other(e, {step.keys!r})" if step.other else f"({any_key or None})"
-            elif not step.css:
-                expression = "next_element(e)"
+            elif step.css in _MOVES:
+                expression = _MOVES[step.css]
             elif step.index:
                 elements = self._each(f"e.select({step.css!r})", elements)
                 expression = f"nth(e, {step.index:d})"
@@ -118,8 +119,8 @@ def extractor_source(plan: Plan, fields: Sequence[Field], identity: Identity) ->
         body += [f"if value := {value}:", f"    {store}"]
     body += [
         "if item:",
+        "    item['record_id'], item['page_url'] = None, page_url",
         f"    item['record_id'] = identify(item, {None if identity.slot is None else f'value_{identity.slot:d}'})",
-        "    item['page_url'] = page_url",
         "    items[record] = item",
     ]
     loop = [

@@ -1,0 +1,129 @@
+"""Which elements are records: promoted ones are, wherever they stand; adverts, placeholders and header rows aren't."""
+
+import re
+from collections import Counter, defaultdict
+
+from scrapy_gi.template.pooling import Pool
+from scrapy_gi.template.tree import TEXT, Node, likeness, shared_marks
+
+# Shares of the features that most records have.
+_CORE_OF_A_RECORD = 0.4  # which an element of the records' own kind needs to stay
+_CORE_OF_A_SIBLING = 0.75  # which a sibling of another kind needs to join
+_CORE_OF_A_STRANGER = 0.85  # which an element in another container needs
+#: So many features don't match by chance.
+_DISTINCTIVE = 8
+_HIDING_CLASS = re.compile(r"\.(?:is-)?(?:hidden|hide|d-none)")
+_DIGIT = re.compile(r"\d")
+
+
+def core_features(records: list[Node]) -> int:
+    """The features that most of these records have."""
+    variants = Counter(record.features for record in records).most_common(40)
+    needed = 0.7 * sum(count for _, count in variants)
+    anywhere, everywhere = 0, -1
+    for features, _ in variants:
+        anywhere |= features
+        everywhere &= features
+    core, open_bits = everywhere, anywhere ^ everywhere
+    while open_bits:
+        bit = open_bits & -open_bits
+        open_bits ^= bit
+        if sum([count for features, count in variants if features & bit]) >= needed:
+            core |= bit
+    return core
+
+
+def _share(node: Node, core: int) -> float:
+    return (node.features & core).bit_count() / core.bit_count() if core else 1.0
+
+
+def real_records(records: list[Node]) -> list[Node]:
+    if not records:
+        return []
+    # What a whole container hides is a tab or a "show more"; what hides among shown siblings is a placeholder.
+    shown = {record.parent for record in records if not _hides(record)}
+    hidden = {record for record in records if _hides(record) and record.parent in shown}
+    if len({record.text for record in hidden}) > max(2, len(hidden) / 2):
+        hidden = set()
+    unreal = hidden | _placeholders(records)
+    records = [record for record in records if record not in unreal]
+    core = core_features(records) if records else 0
+    return [record for record in records if _share(record, core) >= _CORE_OF_A_RECORD]
+
+
+def _hides(node: Node) -> bool:
+    return node.hidden or any(map(_HIDING_CLASS.fullmatch, node.marks))
+
+
+def _placeholders(records: list[Node]) -> set[Node]:
+    """Several copies of one text under a class that no other record has."""
+    by_marks: dict[tuple[str, ...], list[Node]] = defaultdict(list)
+    for record in records:
+        by_marks[tuple(mark for mark in record.marks if mark[0] == ".")].append(record)
+    copies = [group for group in by_marks.values() if len(group) > 2 and all(r.text == group[0].text for r in group)]
+    return {record for group in copies for record in group} if len(copies) < len(by_marks) else set()
+
+
+def look_alikes(records: list[Node], pools: list[Pool]) -> list[Node]:
+    """The records that are styled or placed differently, and so fell into other pools."""
+    core = core_features(records)
+    tag, marks = records[0].tag, set(shared_marks(records))
+    pools = [pool for pool in pools if pool.nodes[0].tag == tag]
+    members, parents = set(records), {record.parent for record in records if record.parent}
+    above = {ancestor for parent in parents for ancestor in (parent, *parent.ancestors())}
+    settings = {_setting(parent) for parent in parents}
+    heaviest = max(record.weight for record in records)
+
+    def belongs(node: Node) -> bool:
+        if (
+            node.parent is None
+            or not 0 < node.weight <= 3 * heaviest
+            or node in above
+            or _hides(node) > records[0].hidden
+        ):
+            return False
+        if node.parent in parents:
+            return core.bit_count() >= 4 and _share(node, core) >= _CORE_OF_A_SIBLING
+        if _share(node, core) < _CORE_OF_A_STRANGER or likeness(node.features, core) < 0.7:
+            return False
+        in_like_container = core.bit_count() >= 3 and _setting(node.parent) in settings and any(_setting(node.parent))
+        is_distinctive = core.bit_count() >= _DISTINCTIVE and (not marks or not marks.isdisjoint(node.marks))
+        return (in_like_container or is_distinctive) and members.isdisjoint(node.ancestors())
+
+    found = []
+    texts: set[tuple[Node, str]] = set()
+    for pool in pools:
+        if nodes := [node for node in pool.nodes if belongs(node)]:
+            # A second copy of the list, for another screen size, adds nothing.
+            texts = texts or {(record.page, record.text) for record in records}
+            if 2 * sum((node.page, node.text) in texts for node in nodes) <= len(nodes):
+                headers = set(header_rows(nodes))
+                found += [node for node in nodes if node not in headers]
+    return found
+
+
+def _setting(container: Node) -> tuple[tuple[str, ...], ...]:
+    """The marks of a container and of the element around it."""
+    return container.marks, container.parent.marks if container.parent else ()
+
+
+def header_rows(rows: list[Node]) -> list[Node]:
+    """A table's first row is its header if it has no numbers or links where the other rows all do."""
+    if rows[0].tag != "tr" or len(rows) < 3:
+        return []
+
+    def traits(row: Node) -> set[tuple[int, str]]:
+        cells = [cell for cell in row.children if cell.tag != TEXT][:50]
+        numbers = {(index, "number") for index, cell in enumerate(cells) if _DIGIT.search(cell.text)}
+        return numbers | {(index, "link") for index, cell in enumerate(cells) if cell.element.select_one("a[href]")}
+
+    firsts: dict[Node | None, Node] = {}
+    others = [row for row in rows if firsts.setdefault(row.parent, row) is not row][:20]
+    counts = Counter(trait for row in others for trait in traits(row))
+    usual = {trait for trait, count in counts.items() if count >= 0.9 * len(others) and len(others) > 1}
+    telling = {trait for trait in usual if trait[1] == "number"} or usual
+    return [
+        row
+        for row in firsts.values()
+        if all(cell.tag == "th" for cell in row.children) or (telling and telling.isdisjoint(traits(row)))
+    ]
