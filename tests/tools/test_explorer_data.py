@@ -1,0 +1,137 @@
+"""What the explorer makes of feeds and databases."""
+
+import json
+import re
+import sqlite3
+import sys
+from contextlib import closing
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from scrapy_gi.crawl.database_file import Database, Sighting, sql_value
+from scrapy_gi.errors import GIError
+from scrapy_gi.tools.explorer import sources, write_explorer
+from scrapy_gi.tools.explorer.columns import describe
+
+DAY = 86_400_000
+FLATS = [
+    {"title": "=Loft", "price": 1250.5, "garden": True, "date": "1970-01-14", "postcode": "01067", "tags": ["a"]},
+    {"title": "Mews", "price": 98000, "garden": False, "date": "1970-01-02", "postcode": "10115", "tags": ["a"]},
+]
+COLUMNS = {
+    "title": ("text", ["=Loft", "Mews"]),
+    "price": ("number", [1250.5, 98000]),
+    "garden": ("boolean", ["yes", "no"]),
+    "date": ("date", [13 * DAY, DAY]),
+    "postcode": ("text", ["01067", "10115"]),
+    "tags": ("list", [["a"], ["a"]]),
+}
+
+
+def columns_of(source):
+    output = source.with_name("explorer.html")
+    write_explorer(source, output)
+    data = json.loads(re.search(r'type="application/json">(.*?)</script>', output.read_text("utf-8"))[1])
+    return {column["name"]: (column["kind"], column["values"]) for column in data["columns"]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps(FLATS),
+        "\n".join(map(json.dumps, FLATS)),
+        """title,price,garden,date,postcode,tags
+'=Loft,1250.5,True,1970-01-14,01067,"[""a""]"
+Mews,98000,False,1970-01-02,10115,"[""a""]"
+""",
+        """\ufefftitle;price;garden;date;postcode;tags
+'=Loft;1.250,50 €;TRUE;14.01.1970;01067;["a"]
+Mews;98.000 €;FALSE;02.01.1970;10115;["a"]
+""",
+    ],
+    ids=["json", "jsonl", "csv", "spreadsheet"],
+)
+def test_every_kind_of_feed_gives_the_same_columns(text, tmp_path):
+    (tmp_path / "feed").write_text(text, encoding="utf-8")
+    assert columns_of(tmp_path / "feed") == COLUMNS
+
+
+def test_a_database_gives_those_columns_and_the_site(tmp_path):
+    schema = tuple(zip(FLATS[0], ["text", "money", "boolean", "date", "text", "list"], strict=True))
+    rows = [[sql_value(value) for value in flat.values()] for flat in FLATS]
+    path, time = tmp_path / "homes #1?.db", "1970-01-03T10:00:00Z"
+    with closing(Database(path)) as database:
+        database.merge([Sighting(f"site{n}", "1", "", time, schema, row) for n, row in enumerate(rows)])
+    seen = ("date", [2 * DAY, 2 * DAY])
+    assert columns_of(path) == {"site": ("text", ["site0", "site1"]), **COLUMNS, "first_seen": seen, "last_seen": seen}
+
+
+def test_a_value_that_is_no_number_is_kept_as_it_is_written():
+    (column,) = describe([{"price": price} for price in (1, 2, 3, 4, "on request")], {})["columns"]
+    assert (column["values"][-1], column["texts"][-1]) == (None, "on request")
+
+
+def test_dates_of_unknown_order_stay_text():
+    assert describe([{"date": "01/02/2024"}, {"date": "03/04/2024"}], {})["columns"][0]["kind"] == "text"
+
+
+def test_coordinates_are_found_in_nested_objects_and_null_island_is_not_drawn():
+    data = describe([{"geo": {"lng": 13.4, "lat": 52.5}}, {"geo": {"lng": 0, "lat": 0}}], {})
+    assert data["columns"][data["latitude"]]["values"] == [52.5, None]
+    assert describe([{"flat": 3, "long": 4}], {})["latitude"] is None
+
+
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.floats() | st.integers() | st.text("0123456789.,-/[] £x", max_size=12),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["lat", "lon"]), inner),
+    max_leaves=4,
+)
+NAMES = st.sampled_from(["price", "price_text", "price_unit", "currency", "lat", "lon", "url"])
+
+
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(st.lists(st.dictionaries(NAMES, VALUES), min_size=1, max_size=4))
+def test_any_records_give_columns_that_a_browser_can_read(records):
+    data = json.loads(json.dumps(describe(records, {}), allow_nan=False))
+    assert all(len(column["values"]) == len(records) for column in data["columns"])
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (None, "can't be read"),
+        (b"", "holds no records"),
+        (b'[{}, {"a": {}}]', "holds no records"),
+        (b'[{"a": 1}, {"a": 2}, {"a": 3}]', "holds 3 records, and the explorer takes 2"),
+        (b"SQLite format 3\0 and no more", "can't be read"),
+    ],
+)
+def test_a_source_that_cannot_be_explored_says_why(content, cause, tmp_path, monkeypatch):
+    monkeypatch.setattr(sources, "MAX_RECORDS", 2)
+    if content is not None:
+        (tmp_path / "feed").write_bytes(content)
+    with pytest.raises(GIError, match=cause):
+        write_explorer(tmp_path / "feed", tmp_path / "explorer.html")
+    assert not (tmp_path / "explorer.html").exists()
+
+
+def test_another_program_s_database_is_refused(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "other.db")) as database:
+        database.execute("CREATE TABLE records (a)")
+    with pytest.raises(GIError, match="not one that GI_DATABASE wrote"):
+        write_explorer(tmp_path / "other.db", tmp_path / "explorer.html")
+
+
+def test_the_source_is_never_overwritten(tmp_path):
+    (feed := tmp_path / "feed.json").write_text(json.dumps(FLATS))
+    with pytest.raises(GIError, match="would be overwritten"):
+        write_explorer(feed, feed)
+    assert json.loads(feed.read_text()) == FLATS
+
+
+def test_a_missing_extra_is_named(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "bokeh.resources", None)
+    with pytest.raises(GIError, match="`explorer` extra"):
+        write_explorer(tmp_path / "feed.json", tmp_path / "explorer.html")
