@@ -2,102 +2,179 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from heapq import nlargest
-from itertools import combinations
-from os.path import commonprefix
+from itertools import combinations, islice, pairwise
+from math import inf
 
-from scrapy_gi.grammar.hypothesis import EDGE, NONE, START, Hypothesis
-from scrapy_gi.grammar.transformations import Disjunction, Expansion, Substitution, Truncation
+from scrapy_gi.grammar.hypothesis import EDGE, START, Hypothesis, Uses
+from scrapy_gi.grammar.patterns import Spans, brackets, gaps, items, nests, repeats, shared_ends, usual
+from scrapy_gi.grammar.transformations import (
+    Disjunction,
+    Expansion,
+    LocalDisjunction,
+    Substitution,
+    Substitutions,
+    Transformation,
+    Truncation,
+)
 
-#: How many candidates of a kind are costed in one step.
-BREADTH = 8
+Moves = Iterator[Transformation]
+
+#: How many candidates of a kind are costed in one step, and how many are looked at to find them.
+BREADTH = 6
+SHORTLIST = 48
 #: How many of a rule's alternatives, the most used, are compared in pairs.
-COMPARED = 16
-#: How often a repeat is lengthened at the price of losing occurrences; a run of n symbols would allow n times.
-REFINEMENTS = 24
+COMPARED = 8
+#: The work of finding one kind's candidates, in passes over the grammar.
+SCANS = 3
+#: How many reuses in a row may be judged together.
+LOOKAHEAD = 4
 #: The share of the sample that truncation may remove in all, as a multiple of the noise threshold.
 TOTAL_NOISE = 5
 
 
-def repeats(bodies: Iterable[str]) -> dict[str, int]:
-    """The substrings that repeat and can't grow on either side without losing an occurrence, with their counts."""
-    text = EDGE + EDGE.join(bodies) + EDGE
-    found = {}
-    stack = [(list(range(1, len(text))), 0, 0)]
-    while stack:
-        places, length, depth = stack.pop()
-        groups: dict[str, list[int]] = {}
-        for place in places:
-            groups.setdefault(text[place + length], []).append(place)
-        if len(groups) == 1 and EDGE not in groups:
-            stack.append((places, length + 1, depth))
-            continue
-        if length > 1:
-            part = text[places[0] : places[0] + length]
-            if (count := text.count(part)) > 1:
-                found[part] = count
-        for symbol, group in groups.items():
-            if symbol != EDGE and len(group) > 1 and depth < REFINEMENTS:
-                before = {text[place - 1] for place in group}
-                if len(before) > 1 or EDGE in before:
-                    stack.append((group, length + 1, depth + 1))
-    return found
+def cheapest(moves: Moves, grammar: Hypothesis, below: float = inf) -> Transformation | None:
+    best = None
+    grammar.problem.work += grammar.size * SCANS
+    for move in moves:
+        if grammar.problem.exhausted:
+            break
+        if (cost := move.cost_after(grammar)) < below:
+            best, below = move, cost
+    return best
 
 
-def substitutions(grammar: Hypothesis) -> Iterator[Substitution]:
-    """Name a repeated substring, by the nonterminal that has it as an alternative if there is one."""
-    text = EDGE.join(grammar.bodies())
-    owners = {body: head for head, rule in grammar.rules.items() for body in rule if body}
-    reused = {
-        body: count for body in nlargest(8 * BREADTH, owners, key=lambda b: -len(b)) if (count := text.count(body)) > 1
-    }
-    for part in nlargest(BREADTH, reused, key=lambda part: reused[part] * len(part)):
-        yield Substitution(owners[part], (part,))
-    new = {part: count for part, count in repeats(grammar.bodies()).items() if part not in owners}
-    for part in nlargest(BREADTH, new, key=lambda part: (new[part] - 1) * (len(part) - 1)):
-        yield Substitution(grammar.fresh, (part,))
+def lists(grammar: Hypothesis) -> Iterator[Substitution]:
+    """Disjunctions of items that follow each other, which give `T -> T T | item | ...`."""
+    offers = []
+    for first, last in brackets(grammar.text)[:SHORTLIST]:
+        grammar.problem.work += grammar.size
+        found = items(grammar.text, first, last)
+        owners = (grammar.owners[item] for item in found if item in grammar.owners)
+        target = next(owners, grammar.fresh)
+        if found and target != START and nests(grammar.text, first, last):
+            offers.append((sum(map(len, found)), Disjunction(target, (*dict.fromkeys(found), target * 2))))
+    return (move for _, move in nlargest(BREADTH, offers, key=lambda offer: offer[0]))
 
 
-def disjunctions(grammar: Hypothesis) -> Iterator[Disjunction]:
-    """Join what two alternatives of a rule differ by."""
-    support: dict[Disjunction, int] = {}
+def alignments(grammar: Hypothesis) -> Moves:
+    """Disjunctions of whatever a rule's alternatives have between the same two symbols."""
     for head, rule in grammar.rules.items():
-        for one, other in combinations(nlargest(COMPARED, rule, key=rule.__getitem__), 2):
-            before = len(commonprefix([one, other]))
-            after = len(commonprefix([one[before:][::-1], other[before:][::-1]]))
+        if len(rule) > 1 + (head * 2 in rule):
+            for spans in islice(gaps({body: uses for body, uses in rule.items() if body != head * 2}), BREADTH):
+                yield from _local_disjunction(grammar, head, spans)
+
+
+def _local_disjunction(grammar: Hypothesis, head: str, spans: Spans) -> Moves:
+    # `()` and `(S)` are a recursion and its base, which say more than `(T)` and `T -> e | S` would.
+    if any(body[start:end].strip(head) for body, (start, end) in spans.items()):
+        yield LocalDisjunction(grammar.fresh, head, spans)
+
+
+def reuses(grammar: Hypothesis) -> Moves:
+    """Substitutions of a nonterminal for one of its basic alternatives, or for all those of one length.
+
+    An alternative is basic unless it is rare or holds a commoner one: `ab` is, and `aabb` isn't.
+    """
+    offers = []
+    for head, rule in grammar.rules.items():
+        grammar.problem.work += grammar.size
+        rare = _rare(rule, grammar.problem.noise)
+        common = nlargest(SHORTLIST, [body for body in rule if body and body not in rare], key=rule.__getitem__)
+        groups: dict[int, list[str]] = {}
+        for rank, body in enumerate(common):
+            if grammar.text.count(body) > 1 and not any(part in body for part in common[:rank]):
+                groups.setdefault(len(body), []).append(body)
+                offers.append(Substitution(head, (body,)))
+        offers += [Substitution(head, tuple(parts)) for parts in groups.values() if len(parts) > 1]
+    return iter(nlargest(2 * BREADTH, offers, key=lambda move: sum(map(grammar.text.count, move.parts))))
+
+
+def recursions(grammar: Hypothesis) -> Moves:
+    """Reuses in a row. `S` for `ab` in `aabb | aaabbb` only pays after `S` for `aSb` has merged the two."""
+    moves: list[Transformation] = []
+    while len(moves) < LOOKAHEAD and (move := cheapest(reuses(grammar), grammar)):
+        moves.append(move)
+        grammar = move.apply(grammar)
+        if len(moves) > 1:
+            yield Substitutions(tuple(moves))
+
+
+def substitutions(grammar: Hypothesis) -> Moves:
+    """Substitutions for a repeated substring: of the nonterminal that has it as an alternative, or of a new one."""
+    counts = repeats(grammar.text)
+    for part in nlargest(BREADTH, counts, key=lambda part: (counts[part] - 1) * (len(part) - 1)):
+        yield Substitution(grammar.owners.get(part, grammar.fresh), (part,))
+
+
+def disjunctions(grammar: Hypothesis) -> Moves:
+    """Disjunctions of what two alternatives of a rule differ by, and of a symbol and a run of it."""
+    support: dict[tuple[str, str, str, str, str], int] = {}
+    for head, rule in grammar.rules.items():
+        for pair in combinations(nlargest(COMPARED, rule, key=rule.__getitem__), 2):
+            before, after = shared_ends(pair)
+            short, long = sorted((body[before : len(body) - after] for body in pair), key=lambda p: (len(p), p))
             if before + after:
-                short, long = sorted(
-                    (body[before : len(body) - after] for body in (one, other)), key=lambda p: (len(p), p)
+                left, right = (EDGE + pair[0])[before], (pair[0] + EDGE)[len(pair[0]) - after]
+                support[head, left, short, long, right] = (
+                    support.get((head, left, short, long, right), 0) + before + after
                 )
-                left, right = (EDGE + one)[before], (one + EDGE)[len(one) - after]
-                move = Disjunction(grammar.fresh, (long, short), left, right)
-                # `()` and `(S)` are a recursion and its base, which say more than `(Y)` would.
-                if long != head:
-                    support[move] = support.get(move, 0) + before + after
-    yield from nlargest(BREADTH, support, key=support.__getitem__)
-    text = EDGE.join(grammar.bodies())
-    for symbol in dict.fromkeys(text):
-        if symbol != EDGE and symbol * 2 in text:
-            if symbol in grammar.rules:
-                yield Disjunction(symbol, (symbol * 2,))
-            else:
-                yield Disjunction(grammar.fresh, (symbol, grammar.fresh * 2))
+    for head, left, short, long, right in nlargest(BREADTH, support, key=support.__getitem__):
+        spans = {}
+        for body in grammar.rules[head]:
+            for part in (short, long):
+                if (found := (EDGE + body + EDGE).find(left + part + right)) >= 0:
+                    spans[body] = (found, found + len(part))
+        yield from _local_disjunction(grammar, head, spans)
+        if short:
+            yield Disjunction(grammar.fresh, (long, short))
+        for target, part in ((short, long), (long, short)):
+            if part and target in grammar.rules:
+                yield Disjunction(target, (part, *filter(None, grammar.rules[target])))
+    runs = Counter(symbol for symbol, following in pairwise(grammar.text) if symbol == following != EDGE)
+    for symbol, _ in runs.most_common(BREADTH):
+        if symbol in grammar.rules:
+            yield Disjunction(symbol, (symbol * 2,))
+        else:
+            yield Disjunction(grammar.fresh, (symbol, grammar.fresh * 2))
 
 
-def expansions(grammar: Hypothesis) -> Iterator[Expansion]:
+def expansions(grammar: Hypothesis) -> Moves:
     return (Expansion(head) for head in grammar.rules if head != START)
 
 
-def truncations(grammar: Hypothesis) -> Iterator[Truncation]:
-    """Alternatives below the noise threshold, unless they are as common as the rest or hold a kept terminal."""
+def truncations(grammar: Hypothesis) -> Moves:
+    """A rule's rare alternatives, once they are few: a long tail of them is structure that is yet to be found."""
     problem = grammar.problem
     allowance = TOTAL_NOISE * problem.noise - (1 - sum(grammar.whole.values()))
     for head, rule in grammar.rules.items():
-        commonest = max(rule.values())
-        for body, uses in rule.items():
-            if uses < min(problem.noise, allowance, TOTAL_NOISE * problem.noise * commonest):
-                move = Truncation(head, body)
-                roots = zip(problem.strings, move.apply(grammar).roots, strict=True)
-                if not any(symbol in problem.keep for string, root in roots if root == NONE for symbol in string):
-                    yield move
+        rare = _rare(rule, problem.noise)
+        if rare and sum(rare.values()) <= allowance:
+            kept = {node.body for node in grammar.kept_nodes() if node.head == head}
+            if noise := frozenset(rare).difference(kept):
+                yield Truncation(head, noise)
+
+
+def _rare(rule: Uses, noise: float) -> Uses:
+    common = usual(rule)
+    return {body: uses for body, uses in rule.items() if uses < noise and body not in common}
+
+
+def most_frequent(grammar: Hypothesis) -> Transformation | None:
+    """The relative-frequency method's move: join alternatives that share a context, or name what repeats most."""
+    if (disjunction := next(alignments(grammar), None)) is not None:
+        return disjunction
+    grammar.problem.work += grammar.size * SCANS * 3
+    # A run of one nonterminal is a list, and isn't cut into pairs.
+    counts = repeats(grammar.text)
+    parts = [part for part in counts if part[0] not in grammar.rules or part.strip(part[0])]
+    parts = nlargest(SHORTLIST, parts, key=lambda part: (counts[part], len(part)))
+    offers = [*lists(grammar)]
+    offers += [Substitution(grammar.owners.get(part, grammar.fresh), (part,)) for part in parts]
+
+    def frequency(move: Substitution) -> tuple[int, int]:
+        return sum(map(grammar.text.count, move.parts)), sum(map(len, move.parts))
+
+    return max((move for move in offers if frequency(move)[0] > 1), key=frequency, default=None)

@@ -5,7 +5,7 @@ Each symbol is coded as one character, so that an alternative is a `str` and is 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from math import log2
 from typing import NamedTuple
@@ -40,11 +40,17 @@ class Problem:
     frequencies: list[float]
     #: The first code after the terminals'.
     first_free: int
-    keep: str = ""
+    #: For each string, whether truncation must leave it alone.
+    kept: Sequence[bool] = ()
     noise: float = 0.0
     #: Symbols looked at. Counting these, not seconds, gives the same grammar on every machine.
     work: int = 0
+    budget: int = 0
     complexities: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def exhausted(self) -> bool:
+        return self.work > self.budget
 
     def initial(self) -> Hypothesis:
         """Equation 4: each sample string is an alternative of the start symbol."""
@@ -94,6 +100,11 @@ class Hypothesis:
             head: problem.rule_cost(rule, weights(head, rule, self.whole)) for head, rule in self.rules.items()
         }
         self.cost = sum(self.costs.values())
+        #: For each alternative that isn't empty, a nonterminal that has it.
+        self.owners = {body: head for head, rule in self.rules.items() for body in rule if body}
+        #: All the alternatives, each between two edges.
+        self.text = EDGE + EDGE.join([body for rule in self.rules.values() for body in rule]) + EDGE
+        self.size = len(self.text)
 
     @property
     def complexity(self) -> float:
@@ -101,13 +112,32 @@ class Hypothesis:
             self.problem.rule_cost(rule, weights(head, rule, self.whole), 0) for head, rule in self.rules.items()
         )
 
+    @property
+    def truncated(self) -> int:
+        return self.roots.count(NONE)
+
     def probabilities(self, head: str) -> dict[str, float]:
+        """In the order of the paper: the start symbol's as in the sample, else `T T` and then the shortest first."""
         rule = weights(head, self.rules[head], self.whole)
         total = sum(rule.values())
-        return {body: weight / total for body, weight in rule.items()}
+        bodies = list(rule) if head == START else sorted(rule, key=lambda body: (body != head * 2, len(body), body))
+        return {body: rule[body] / total for body in bodies}
 
-    def bodies(self) -> Iterator[str]:
-        return (body for rule in self.rules.values() for body in rule)
+    def nodes_above(self, test: Callable[[Node], bool]) -> set[int]:
+        """The nodes that pass the test, and their ancestors."""
+        found: set[int] = set()
+        for index, node in enumerate(self.nodes):
+            if test(node) or not found.isdisjoint(node.children):
+                found.add(index)
+        return found
+
+    def kept_nodes(self) -> list[Node]:
+        """The nodes of the derivations that truncation must leave alone."""
+        kept = {root for root, keep in zip(self.roots, self.problem.kept, strict=True) if keep}
+        for index in reversed(range(len(self.nodes))):
+            if index in kept:
+                kept.update(self.nodes[index].children)
+        return [node for index, node in enumerate(self.nodes) if index in kept]
 
     def rewritten(self, rewrite: Callable[[Node, list[Node]], Node]) -> Hypothesis:
         """Pass each node through `rewrite`, children first. It may append nodes to the table that it is given."""

@@ -19,7 +19,8 @@ from scrapy_gi.grammar.transformations import without_idle_rules
 Sample = Mapping[Any, float] | Iterable[Sequence[Hashable]]
 
 #: How many symbols a search may look at for each step that it is allowed.
-WORK_PER_STEP = 20_000
+WORK_PER_STEP = 50_000
+MOST_NOISE = 0.1
 
 
 class Step(NamedTuple):
@@ -54,15 +55,16 @@ def infer_grammar(
     """
     if strategy not in STRATEGIES:
         raise ValueError(f"unknown strategy {strategy!r}: choose from {', '.join(STRATEGIES)}")
+    if not 0 <= noise <= MOST_NOISE:
+        raise ValueError(f"noise is {noise!r}, not a share from 0 to {MOST_NOISE}")
     problem, codes, strings = _encode(sample)
-    problem.keep = "".join(code for symbol, code in codes.items() if symbol in keep)
-    problem.noise = noise
+    problem.kept = [any(symbol in keep for symbol in string) for string in strings]
+    problem.noise, problem.budget = noise, steps * WORK_PER_STEP
     grammar = problem.initial()
     curve = [Step("initial", grammar.cost, grammar.complexity)]
-    for name, grammar in islice(STRATEGIES[strategy](grammar, Random(seed)), steps):
+    search = STRATEGIES[strategy](grammar, Random(seed))
+    for name, grammar in islice(search, steps):
         curve.append(Step(name, grammar.cost, grammar.complexity))
-        if problem.work > steps * WORK_PER_STEP:
-            break
     if (tidy := without_idle_rules(grammar)) is not grammar:
         curve.append(Step("normalization", tidy.cost, tidy.complexity))
     return _decode(tidy, codes, strings, curve)

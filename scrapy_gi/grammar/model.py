@@ -29,6 +29,18 @@ class Derivation:
     def alternative(self) -> String:
         return tuple(child.symbol if isinstance(child, Derivation) else child for child in self.children)
 
+    @property
+    def string(self) -> String:
+        """The terminals that it derives."""
+        terminals = []
+        pending: list[Any] = [self]
+        while pending:
+            if isinstance(item := pending.pop(), Derivation):
+                pending += reversed(item.children)
+            else:
+                terminals.append(item)
+        return tuple(terminals)
+
     def spans(self) -> Iterator[tuple[Derivation, int, int]]:
         """Each subtree, innermost first, with the start and end of the terminals under it."""
         position = 0

@@ -2,43 +2,47 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections import Counter
 from dataclasses import dataclass
-from typing import Protocol
 
-from scrapy_gi.grammar.hypothesis import EDGE, NONE, START, Hypothesis, Node, Uses, weights
+from scrapy_gi.grammar.hypothesis import NONE, START, Hypothesis, Node, Uses, weights
+
+#: A new alternative, and the place and part of each replacement that led to it, in turn.
+Replaced = tuple[str, list[tuple[int, str]]]
 
 
-class Transformation(Protocol):
-    @property
-    def name(self) -> str: ...
+class Transformation(ABC):
+    name: str
 
+    @abstractmethod
     def apply(self, grammar: Hypothesis) -> Hypothesis: ...
 
-    def cost_after(self, grammar: Hypothesis) -> float: ...
+    def cost_after(self, grammar: Hypothesis) -> float:
+        return self.apply(grammar).cost
 
 
-@dataclass(frozen=True, slots=True)
-class Substitution:
-    """Put the nonterminal `target`, new or not, for each of `parts`, wherever it stands between `left` and `right`."""
+class Replacement(Transformation):
+    """Put the nonterminal `target`, new or not, for parts of alternatives. The parts become its alternatives."""
 
     target: str
-    parts: tuple[str, ...]
-    left: str = ""
-    right: str = ""
 
-    @property
-    def name(self) -> str:
-        return "substitution"
+    @abstractmethod
+    def touches(self, head: str, rule: Uses) -> bool: ...
+
+    @abstractmethod
+    def replace(self, head: str, body: str) -> Replaced: ...
 
     def apply(self, grammar: Hypothesis) -> Hypothesis:
         def rewrite(node: Node, table: list[Node]) -> Node:
-            body, cuts = self._replace(node.head, node.body)
+            body, cuts = self.replace(node.head, node.body)
+            if not cuts:
+                return node
             children = list(node.children)
             for start, part in cuts:
                 table.append(Node(self.target, part, tuple(children[start : start + len(part)])))
                 children[start : start + len(part)] = [len(table) - 1]
-            return Node(node.head, body, tuple(children)) if cuts else node
+            return Node(node.head, body, tuple(children))
 
         return grammar.rewritten(rewrite)
 
@@ -48,59 +52,97 @@ class Substitution:
         taken: Uses = {}
         whole = grammar.whole
         for head, rule in grammar.rules.items():
-            text = EDGE + EDGE.join(rule) + EDGE
-            grammar.problem.work += len(text)
-            if not any(self.left + part + self.right in text for part in self.parts):
+            if not self.touches(head, rule):
                 continue
             merged = changed[head] = {}
             if head == START:
                 whole = {}
             for old, uses in rule.items():
-                body, cuts = self._replace(head, old)
+                body, cuts = self.replace(head, old)
                 merged[body] = merged.get(body, 0.0) + uses
                 if head == START and old in grammar.whole:
                     whole[body] = whole.get(body, 0.0) + grammar.whole[old]
+                grammar.problem.work += len(cuts) * (1 + len(old) // 1000)
                 for _, part in cuts:
                     taken[part] = taken.get(part, 0.0) + uses
         target = changed.setdefault(self.target, dict(grammar.rules.get(self.target, {})))
         for part, uses in taken.items():
             target[part] = target.get(part, 0.0) + uses
+        grammar.problem.work += grammar.size
         cost = grammar.cost
         for head, rule in changed.items():
             cost += grammar.problem.rule_cost(rule, weights(head, rule, whole)) - grammar.costs.get(head, 0.0)
         return cost
 
-    def _replace(self, head: str, body: str) -> tuple[str, list[tuple[int, str]]]:
-        """The new alternative, and the place and part of each replacement in turn."""
+
+@dataclass
+class Substitution(Replacement):
+    """Replace each of `parts` everywhere, until none is left."""
+
+    target: str
+    parts: tuple[str, ...]
+    name = "substitution"
+
+    def touches(self, head: str, rule: Uses) -> bool:
+        text = "".join(rule)
+        return any(part in text for part in self.parts)
+
+    def replace(self, head: str, body: str) -> Replaced:
         cuts: list[tuple[int, str]] = []
-        text = EDGE + body + EDGE
-        for part in self.parts:
-            pattern = self.left + part + self.right
-            # The target's own alternative stays, or nothing would be left to derive the part.
-            own = len(part) + 2 if head == self.target else 0
-            found = text.find(pattern)
-            while found >= 0 and len(text) != own:
-                start = found + len(self.left)
-                text = text[:start] + self.target + text[start + len(part) :]
-                cuts.append((start - 1, part))
-                found = text.find(pattern, start + 1)
-                if found < 0:
-                    found = text.find(pattern)
-        return text[1:-1], cuts
+        made = -1
+        while made < len(cuts):
+            made = len(cuts)
+            for part in self.parts:
+                # The target's own alternative stays, or nothing would be left to derive the part.
+                start = body.find(part)
+                while start >= 0 and (head != self.target or body not in self.parts):
+                    body = body[:start] + self.target + body[start + len(part) :]
+                    cuts.append((start, part))
+                    start = body.find(part, start + 1)
+        return body, cuts
+
+
+@dataclass
+class Substitutions(Transformation):
+    """Several in a row, as one step."""
+
+    moves: tuple[Transformation, ...]
+    name = "substitution"
+
+    def apply(self, grammar: Hypothesis) -> Hypothesis:
+        for move in self.moves:
+            grammar = move.apply(grammar)
+        return grammar
 
 
 class Disjunction(Substitution):
-    """A substitution that makes different parts alternatives of one nonterminal, and so generalizes."""
+    """Make different parts alternatives of one nonterminal, which generalizes: each may now stand for any other."""
 
-    __slots__ = ()
-
-    @property
-    def name(self) -> str:
-        return "disjunction"
+    name = "disjunction"
 
 
-@dataclass(frozen=True, slots=True)
-class Expansion:
+@dataclass
+class LocalDisjunction(Replacement):
+    """A disjunction in one context only, which is all that an empty part allows."""
+
+    target: str
+    head: str
+    #: For alternatives of `head`, the start and end of the part.
+    spans: dict[str, tuple[int, int]]
+    name = "disjunction"
+
+    def touches(self, head: str, rule: Uses) -> bool:
+        return head == self.head
+
+    def replace(self, head: str, body: str) -> Replaced:
+        if head != self.head or body not in self.spans:
+            return body, []
+        start, end = self.spans[body]
+        return body[:start] + self.target + body[end:], [(start, body[start:end])]
+
+
+@dataclass
+class Expansion(Transformation):
     """Remove a rule, and write its alternatives where they were used."""
 
     target: str
@@ -119,28 +161,19 @@ class Expansion:
 
         return grammar.rewritten(rewrite)
 
-    def cost_after(self, grammar: Hypothesis) -> float:
-        return self.apply(grammar).cost
 
-
-@dataclass(frozen=True, slots=True)
-class Truncation:
-    """Remove an alternative as noise, and with it the sample strings whose derivations use it."""
+@dataclass
+class Truncation(Transformation):
+    """Remove alternatives as noise, and with them the sample strings whose derivations use them."""
 
     head: str
-    body: str
+    bodies: frozenset[str]
     name = "truncation"
 
     def apply(self, grammar: Hypothesis) -> Hypothesis:
-        noisy: set[int] = set()
-        for index, node in enumerate(grammar.nodes):
-            if (node.head, node.body) == (self.head, self.body) or not noisy.isdisjoint(node.children):
-                noisy.add(index)
+        noisy = grammar.nodes_above(lambda node: node.head == self.head and node.body in self.bodies)
         roots = [NONE if root in noisy else root for root in grammar.roots]
         return Hypothesis(grammar.problem, grammar.nodes, roots, grammar.fresh)
-
-    def cost_after(self, grammar: Hypothesis) -> float:
-        return self.apply(grammar).cost
 
 
 def without_idle_rules(grammar: Hypothesis) -> Hypothesis:
@@ -148,11 +181,8 @@ def without_idle_rules(grammar: Hypothesis) -> Hypothesis:
 
     The cost would keep some, because equation 3 rates a long string above its two halves.
     """
-    while True:
-        mentions = Counter("".join(grammar.bodies()))
-        for head, rule in grammar.rules.items():
-            if head != START and len(rule) == 1 and mentions[head] == 1:
-                grammar = Expansion(head).apply(grammar)
-                break
-        else:
-            return grammar
+    mentions = Counter(grammar.text)
+    for head, rule in list(grammar.rules.items()):
+        if head != START and len(rule) == 1 and mentions[head] == 1:
+            grammar = Expansion(head).apply(grammar)
+    return grammar
