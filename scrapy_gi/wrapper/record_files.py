@@ -14,6 +14,7 @@ from scrapy_gi.errors import GIError
 _DELIMITERS = ",;\t|"
 _LINES_SAMPLED = 50
 _SPACE = re.compile(r"\s*")
+_FENCE = re.compile(r"\A\s*```\w*$|^```\s*\Z", re.MULTILINE)
 _ESCAPED_FORMULA = re.compile(r"^'(?=\s*[=+\-@])")
 
 
@@ -25,6 +26,7 @@ def read_records(path: Path) -> list[dict[str, Any]]:
         raise GIError(f"{path} can't be read: {error.strerror}") from None
     except UnicodeDecodeError:
         raise GIError(f"{path} is not UTF-8 text. Save it as UTF-8 (in Excel: CSV UTF-8).") from None
+    text = _FENCE.sub("", text)
     start = text.lstrip()[:1]
     if start == "<":
         raise GIError(f"{path} holds XML or HTML. Give a CSV, JSON or JSON Lines file.")
@@ -55,11 +57,11 @@ def _csv_records(text: str, path: Path) -> list[dict[str, Any]]:
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     layouts = {delimiter: _layout(text, delimiter) for delimiter in _DELIMITERS}
     delimiter = max(layouts, key=lambda delimiter: layouts[delimiter])
-    _, width = layouts[delimiter]
+    fullest = max((sum(map(bool, row)) for row in _first_rows(text, delimiter)), default=0)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     rows = ([_ESCAPED_FORMULA.sub("", cell).strip() for cell in row] for row in reader)
-    # Titles and notes above the table fill one cell.
-    header = next((row for row in rows if sum(map(bool, row)) >= min(2, width)), [])
+    # Titles, notes and group headings above the table fill few cells.
+    header = next((row for row in rows if sum(map(bool, row)) > fullest / 2), [])
     if twice := [name for name, count in Counter(header).items() if name and count > 1]:
         raise GIError(f"{path}, line {reader.line_num}: there are two columns called {twice[0]!r}.")
     records = []
@@ -72,8 +74,11 @@ def _csv_records(text: str, path: Path) -> list[dict[str, Any]]:
     return records
 
 
+def _first_rows(text: str, delimiter: str) -> list[list[str]]:
+    return list(islice(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True), _LINES_SAMPLED))
+
+
 def _layout(text: str, delimiter: str) -> tuple[int, int]:
     """How many of the first lines this delimiter cuts into one and the same number of cells, and that number."""
-    rows = islice(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True), _LINES_SAMPLED)
-    widths = Counter(len(row) for row in rows if len(row) > 1)
+    widths = Counter(len(row) for row in _first_rows(text, delimiter) if len(row) > 1)
     return max(((lines, width) for width, lines in widths.items()), default=(0, 1))

@@ -44,7 +44,7 @@ def columns_of(source):
         "\n".join(map(json.dumps, FLATS)),
         """title,price,garden,date,postcode,tags
 '=Loft,1250.5,True,1970-01-14,01067,"[""a""]"
-Mews,98000,False,1970-01-02,10115,"[""a""]"
+Mews,9.8E+04,False,1970-01-02,10115,"[""a""]"
 """,
         """\ufefftitle;price;garden;date;postcode;tags
 '=Loft;1.250,50 €;TRUE;14.01.1970;01067;["a"]

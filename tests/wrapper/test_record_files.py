@@ -11,6 +11,7 @@ RECORDS = [{"title": "Loft, top floor", "price": "£9"}, {"title": "-Mews"}]
     [
         'title,price\n"Loft, top floor",£9\n\'-Mews,\n',
         '\ufefftitle, price\r\n"Loft, top floor", £9\r\n\r\n-Mews\r\n,\r\n',
+        "```csv\ntitle|price\nLoft, top floor|£9\n-Mews|\n```\n",
         "sep=;\ntitle;price\nLoft, top floor;£9\n-Mews;\n",
         "Flats to let\t\n\t\ntitle\tprice\nLoft, top floor\t£9\ntitle\tprice\n-Mews\t\n",
         '\ufeff[{"title": "Loft, top floor", "price": "£9"}, {"title": "-Mews"}]',

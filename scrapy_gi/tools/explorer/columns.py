@@ -19,7 +19,7 @@ MOST_COLUMNS = 60
 _MOST_CATEGORIES = 24
 _LONGEST_CATEGORY = 40
 # The share of a column's values that must fit a type. The others are shown as they are written.
-_FITTING = 0.8
+_FITTING = 0.7
 _BOOKKEEPING = ("record_id", "page_url")
 _COMPANIONS = {"text": "texts", "unit": "units", "currency": "currencies"}
 _SYMBOLS = {"GBP": "£", "EUR": "€", "USD": "$", "INR": "₹"}
@@ -28,7 +28,7 @@ _IDENTIFIER = re.compile(
     r"(?:^|[_ ])(?:id|code|postcode|zip|phone|telephone|isbn|ean|sku|ref|reference)$", re.IGNORECASE
 )
 _MONEY = re.compile(r"price|cost|rent|salary|fee", re.IGNORECASE)
-_NUMBER = re.compile(r"([-−+]?)[£$€¥₹]? ?(?!0\d)(\d[\d.,'’\s]{0,30}?)\s?[£$€¥₹]?")
+_NUMBER = re.compile(r"([-−+]?)[£$€¥₹]? ?(?!0\d)(\d[\d.,'’\s]{0,30}?)(?:E([-+]\d\d))?\s?[£$€¥₹]?")
 _URL = re.compile(r"https?://\S+", re.IGNORECASE)
 _COORDINATES = {"latitude": (r"lat|latitude", 90), "longitude": (r"lng|lon|long|longitude", 180)}
 
@@ -149,7 +149,9 @@ def _number_reader(texts: list[str]) -> Callable[[Any], float | None]:
         if isinstance(value, str):
             found = _NUMBER.fullmatch(value)
             amount = to_decimal(re.sub(r"[\s'’]", " ", found[2]), decimal) if found else None
-            value = None if not found or amount is None else float(-amount if found[1] in ("-", "−") else amount)
+            if not found or amount is None:
+                return None
+            value = float(amount.scaleb(int(found[3] or 0))) * (-1 if found[1] in ("-", "−") else 1)
         if type(value) not in (int, float) or not abs(value) < 1e100:
             return None
         return math.trunc(value) if value == math.trunc(value) else float(value)
