@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from .homes import Home, generate_homes
 
-HEADINGS = ["Address", "Type", "Bedrooms", "Price", "Date listed"]
+HEADINGS = ["Property", "Address", "Bedrooms", "Price", "Date listed"]
 
 
 def _stock() -> list[Home]:
@@ -40,7 +40,8 @@ class Register:
         homes = self.homes[offset : offset + self.per_page]
         rows = "".join(
             f"""<TR BGCOLOR={"#EEEEDD" if place % 2 else "#FFFFFF"}>
-<TD><A HREF="{self.path_of(home)}"><B>{escape(home.address)}</B></A><TD>{home.kind.capitalize()}
+<TD><A HREF="{self.path_of(home)}"><B>{home.kind.capitalize()} in {escape(home.district)}</B></A>
+<TD>{escape(home.address)}
 <TD ALIGN=center>{home.bedrooms}<TD ALIGN=right>GBP {home.price:,}<TD>{home.listed:%d/%m/%Y}
 <TR><TD COLSPAN=5><FONT SIZE=2>{escape(home.description)}</FONT>"""
             for place, home in enumerate(homes)
