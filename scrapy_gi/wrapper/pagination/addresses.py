@@ -7,6 +7,7 @@ from urllib.parse import urljoin, urlsplit
 from scrapy_gi.wrapper.pagination.labels import WORDS
 from scrapy_gi.wrapper.sites import site_of
 
+_LONGEST_URL = 16_000  # longer than servers accept
 _PARAMETER = re.compile(r"(?:^|[?&;])([^=&;?/]{1,40})=(\d{1,9})(?=[&;]|$)")
 _PATH_NUMBER = re.compile(r"(?<![a-z%])([a-z]{0,20})[-_/:,=]?(\d{1,9})(?![a-z\d])")
 _PAGE_NAME = re.compile(r"pag|seite|stron|sayfa|^(?:p|pg|pn|pno|pgn|pnum|sida|side|sivu|strana|oldal)$")
@@ -28,6 +29,8 @@ class Move(Enum):
 
 def followable(href: str, base: str, page_url: str) -> str | None:
     """The link's absolute address, if it is another http(s) page of the same site."""
+    if len(href) + len(base) > _LONGEST_URL:
+        return None
     try:
         url = urljoin(urljoin(page_url, base.strip()), href.strip()).partition("#")[0]
         scheme, _port = (parts := urlsplit(url)).scheme, parts.port

@@ -63,6 +63,11 @@ def weigh(evidence: set[Evidence]) -> float:
     return sum(WEIGHTS[sign] for sign in evidence)
 
 
+def ends(elements: list[Element], count: int) -> list[Element]:
+    """Pagers stand at the ends of a list: the look-alikes between them, such as each record's "More", can go."""
+    return elements[:count] + elements[count:][-count:]
+
+
 def evidence_of(control: Element) -> set[Evidence]:
     """All that a control and its surroundings show, its address aside."""
     labels = labels_of(control)
@@ -136,7 +141,7 @@ def _says(labels: list[str]) -> Says:
 def _is_named_next(control: Element) -> bool:
     holder = control.parent
     elements = [control, *islice(control.iter_elements(), 3)]
-    if isinstance(holder, Element) and len(holder.select("a, button")) == 1:
+    if isinstance(holder, Element) and len(holder.find_all(["a", "button"], limit=2)) == 1:
         elements.append(holder)
     names = (
         name for e in elements for key in ("class", "id", "data-testid", "src") for name in (e.attr(key) or "").split()

@@ -11,7 +11,7 @@ from w3lib.url import safe_url_string
 from scrapy_gi.errors import HintError
 from scrapy_gi.template.page import parse
 from scrapy_gi.wrapper.pagination.addresses import Address, Move, followable
-from scrapy_gi.wrapper.pagination.controls import ENOUGH, SURE, Evidence, evidence_of, number_before, weigh
+from scrapy_gi.wrapper.pagination.controls import ENOUGH, SURE, Evidence, ends, evidence_of, number_before, weigh
 from scrapy_gi.wrapper.pagination.labels import labels_of, may_turn_page, page_numbers
 
 _NAMED = "[class*=next i], [id*=next i], [data-testid*=next i], [src*=next i]"
@@ -77,13 +77,13 @@ class _Page:
         icons = by_label.pop("", [])
         labels = [label for label in by_label if may_turn_page(label)]
         numbers = {label: None for label in labels if page_numbers(label)}
-        yield [link for label in labels if label not in numbers for link in _ends(by_label[label], 3)]
+        yield [link for label in labels if label not in numbers for link in ends(by_label[label], 3)]
         yield [link for link in icons if _is_pager_icon(link)]
-        yield [link for label in numbers for link in _ends(by_label[label], 3)]
+        yield [link for label in numbers for link in ends(by_label[label], 3)]
 
     def _weighable(self, links: list[Element]) -> Iterator[tuple[str, set[Evidence]]]:
         here = Address(self.url)
-        for link in _ends(links, 100):
+        for link in ends(links, 100):
             label = link.text.strip()
             numbers = page_numbers(label)
             if numbers and not ((before := number_before(link)) and numbers[0] == before[0] + 1):
@@ -101,11 +101,6 @@ class _Page:
                     "common": len(self.by_label.get(label, ())) > 6,
                 }
                 yield url, evidence | {move} | {sign for sign, present in signs.items() if present}
-
-
-def _ends(links: list[Element], count: int) -> list[Element]:
-    """Pagers stand at the ends of a list: the look-alikes between them, such as each record's "More", can go."""
-    return links[:count] + links[count:][-count:]
 
 
 def _is_pager_icon(link: Element) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from scrapy.http import TextResponse
 from turbohtml import Document
@@ -9,10 +10,11 @@ from turbohtml import Document
 from scrapy_gi.template.page import parse
 from scrapy_gi.template.text import text
 from scrapy_gi.wrapper.pagination.addresses import Address
-from scrapy_gi.wrapper.pagination.controls import evidence_of, weigh
+from scrapy_gi.wrapper.pagination.controls import ends, evidence_of, weigh
 from scrapy_gi.wrapper.pagination.labels import WORDS, labels_of, loads_more, may_turn_page
 
-_SCRIPTED = "button, input[type=submit], input[type=button], input[type=image], a[href^=javascript i], [onclick]"
+_SCRIPTED = "button, input[type=submit], input[type=button], input[type=image], a[href^=javascript i]"
+_SCRIPTED += ", [onclick]:not(:has([onclick]))"
 _INERT = "a:not([href]), a[href='#'], a[href=''], [role=button]:not([href])"
 _NOT_A_STATEMENT = "a, button, option, label, select, script, style, template, noscript, footer, aside, title"
 # A button has no address to speak for it, so it needs less than a link does.
@@ -20,6 +22,8 @@ _ENOUGH_FOR_A_BUTTON = 3.0
 # Totals are often rounded, and count promoted records that are shown twice or not at all.
 _SLACK = 1.05
 _LONGEST_STATEMENT = 160
+_MOST_MARKUP = 16
+_BLOCKS = frozenset(["div", "p", "table", "ul", "select", "button"])
 
 
 def _any_of(name: str) -> str:
@@ -53,7 +57,7 @@ def stops_short(response: TextResponse, records_so_far: int, document: Document 
 def _scripted_pager(response: TextResponse, document: Document) -> str | None:
     # Where links led this far, a "Next" that leads nowhere is how the site shows the end.
     selector = _SCRIPTED if Address(response.url).is_paged else f"{_SCRIPTED}, {_INERT}"
-    for control in document.select(selector):
+    for control in ends(document.select(selector), 300):
         labels = labels_of(control)
         if labels and not any(map(may_turn_page, labels)):
             continue
@@ -64,8 +68,9 @@ def _scripted_pager(response: TextResponse, document: Document) -> str | None:
 
 def _statements(document: Document) -> Iterator[str]:
     """The page's short passages that hold a number, each with the markup around its numbers taken out."""
-    for element in document.select("h1, h2, h3, h4, p, div, span, td, li, center, font, caption"):
-        passage = text(element) if element.select_one("div, p, table, ul, select, button") is None else ""
+    for element in ends(document.select("h1, h2, h3, h4, p, div, span, td, li, center, font, caption"), 5000):
+        inside = [part.tag for part in islice(element.iter_elements(), _MOST_MARKUP)]
+        passage = text(element) if len(inside) < _MOST_MARKUP and _BLOCKS.isdisjoint(inside) else ""
         if len(passage) <= _LONGEST_STATEMENT and re.search(r"\d", passage) and not element.closest(_NOT_A_STATEMENT):
             yield passage.lower()
 
