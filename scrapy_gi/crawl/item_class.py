@@ -66,7 +66,7 @@ def guide(wrapper: Wrapper, settings: BaseSettings) -> Wrapper:
     asked = {source: wanted[name] for name, source in match_fields(wanted, learned).items()}
     fields = []
     for field in wrapper.fields:
-        kind = asked.get(field.name)
+        kind: Any = asked.get(field.name)
         retyped = dataclasses.replace(field, type=kind)
         if kind == "text":
             # The page's own words, unless the class has taken part of them (the currency) into another field.

@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 
+from scrapy_gi.fields.vocabulary import index
+
 #: The learned types that can fill a field of each declared type. Text, or no annotation, takes any.
 _FILLED_BY = {
     "money": {"money", "number"},
@@ -54,11 +56,12 @@ def _words(name: str) -> list[str]:
 def _meaning(name: str) -> str:
     fillers, synonyms = _vocabulary()
     words = _words(name)
-    bare = "_".join([word for word in words if word not in fillers] or words)
-    return synonyms.get(bare, bare)
+    bare = " ".join([word for word in words if word not in fillers] or words)
+    known = index("names").get(" ".join(words)) or index("names").get(bare, bare)
+    return synonyms.get(known, known).replace("_", " ")
 
 
 @cache
 def _vocabulary() -> tuple[frozenset[str], dict[str, str]]:
     data = tomllib.loads(files("scrapy_gi.crawl").joinpath("item_class_names.toml").read_text("utf-8"))
-    return frozenset(data["fillers"]), {name: row[0] for row in data["synonyms"] for name in row}
+    return frozenset(data["fillers"]), {word: name for name, words in data["synonyms"].items() for word in words}

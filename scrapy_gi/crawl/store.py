@@ -15,6 +15,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.utils.project import data_path
 
 from scrapy_gi.errors import GIError, WrapperFileError
+from scrapy_gi.wrapper.continuity import remember
 from scrapy_gi.wrapper.wrapper import Wrapper
 
 if TYPE_CHECKING:
@@ -100,6 +101,7 @@ class Store(ABC):
             return dataclasses.replace(wrapper, notes={**wrapper.notes, "template_id": template})
 
     def _save(self, spider: str, site: str, wanted: str, wrapper: Wrapper) -> Wrapper:
+        wrapper = remember(wrapper)
         notes = {name: note for name, note in wrapper.notes.items() if name not in _PLACE_NOTES}
         data = dataclasses.replace(wrapper, notes=notes).to_json()
         spares = (safe_name(f"{wanted}-{number}") for number in itertools.count(2))
@@ -116,7 +118,7 @@ class Store(ABC):
 
     def _decode(self, spider: str, site: str, template: str, data: bytes) -> Wrapper | None:
         try:
-            return _placed(Wrapper.from_json(data), template, data)
+            return _placed(remember(Wrapper.from_json(data)), template, data)
         except WrapperFileError as error:
             where = self._describe(spider, site, template)
             self._warn(where, f"The wrapper {where} can't be used, and is left as it is. Mend or delete it: {error}")

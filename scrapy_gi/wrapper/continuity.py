@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Literal
 
 import msgspec
 
-from scrapy_gi.fields import Field
+from scrapy_gi.fields import Field, Identity
 from scrapy_gi.wrapper.likeness import Profile, converted_share, pair_up, profile
 
 if TYPE_CHECKING:
@@ -36,8 +36,11 @@ class _Memory:
 
 
 def remember(wrapper: Wrapper) -> Wrapper:
-    """The wrapper with a note of its fields as learned, against which later edits show."""
-    return _noted(wrapper, [_Memory(field, field) for field in wrapper.fields])
+    """The wrapper with an up-to-date note of its fields, against which later edits show."""
+    recalled = _recall(wrapper)
+    memories = _with_edits(recalled, wrapper.fields)
+    names = {was.kept.name: now.kept.name for was in recalled for now in memories if was.learned is now.learned}
+    return _noted(replace(wrapper, identity=_renamed(wrapper.identity, names)), memories)
 
 
 def carry_over(old: Wrapper, new: Wrapper, *, edits_only: bool = False) -> Wrapper:
@@ -45,10 +48,33 @@ def carry_over(old: Wrapper, new: Wrapper, *, edits_only: bool = False) -> Wrapp
 
     With `edits_only`, whatever the user didn't change is as `new` has it.
     """
-    memories = _with_edits(_recall(old), old.fields)
-    memories = _edits_on(memories, new.fields) if edits_only else _succeed(memories, new.fields)
-    notes = {**old.notes, **new.notes}
-    return _noted(replace(new, fields=_exported(memories), notes=notes), memories)
+    old = remember(old)
+    memories = (_edits_on if edits_only else _succeed)(_recall(old), new.fields)
+    fields = _exported(memories)
+    names = {memory.learned.name: memory.kept.name for memory in memories if memory.state == "present"}
+    identity = _same_ids(old, _renamed(new.identity, names), fields)
+    return _noted(replace(new, fields=fields, identity=identity, notes={**old.notes, **new.notes}), memories)
+
+
+def _renamed(identity: Identity, names: dict[str, str]) -> Identity:
+    return replace(identity, keys=tuple(names.get(key, key) for key in identity.keys))
+
+
+def _same_ids(old: Wrapper, identity: Identity, fields: Sequence[Field]) -> Identity:
+    """The old way of making `record_id` wherever the new pages allow it, or a database would double its records."""
+    was, slots = old.identity, {field.name: field.slots[0] for field in fields}
+    source = next((field.name for field in old.fields if was.slot in field.slots), None)
+    if was.keys and slots.keys() >= set(was.keys):
+        identity = replace(identity, keys=was.keys)
+    if source in slots:
+        identity = replace(identity, source=was.source, slot=slots[source])
+    elif old.fields and was.slot is None and identity.keys == was.keys:
+        identity = replace(identity, source=was.source, slot=None)
+    return replace(
+        identity,
+        volatile=tuple(dict.fromkeys(was.volatile + identity.volatile)),
+        shared=tuple(dict.fromkeys(was.shared + identity.shared)),
+    )
 
 
 def _exported(memories: list[_Memory]) -> tuple[Field, ...]:

@@ -12,27 +12,34 @@ from typing import Any
 
 from scrapy_gi import fields
 from scrapy_gi.fields import Field
+from scrapy_gi.fields.vocabulary import table
 
 #: Each feature runs from 0 to 1, or from -1 where it can speak against a pair.
 WEIGHTS = {
     "values": 4.0,  # equal values: the same records, or the same few categories
     "words": 3.0,  # captions, URL paths and vocabulary outlast the records
+    "other words": -3.0,  # two short lists of categories with no word in common
     "shape": 2.0,  # "Aa a, 9": how letters, digits and signs follow each other
     "length": 1.5,  # parts a title from a description
     "magnitude": 2.5,  # parts bedrooms from square metres, however they are written
-    "name": 3.0,  # names rest on labels and markup; two different ones count a little against
+    "name": 3.0,  # names rest on labels and markup; two different standard ones count against
     "type": 1.0,  # only a little, since the type can change with the wording
     "fill": 1.0,  # an optional field stays optional
     "place": 0.7,  # breaks ties between columns that look the same
 }
 #: Below this, the old field has gone and the other is new.
 THRESHOLD = 4.5
+#: Most redesigns keep the fields' order. If pairs that keep it reach this share of the best score, each gets a bonus.
+KEPT_ORDER = 0.8
+ORDER_BONUS = 2.0
+
+Pair = tuple[int, int]
 
 #: A name that says no more than the type does.
 GENERIC_NAME = re.compile(r"(field|text|link|money|number|boolean|list|group)(_\d+)?|.*_\d+")
 _TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\d_]+|\d+|\S")
-_FAMILIES = {"url": "url", "group": "group"}
 _LONGEST_SAMPLE = 300
+_FEW_VALUES = 4
 
 
 def converted(field: Field) -> list[Any]:
@@ -104,14 +111,28 @@ def _magnitude(left: list[float], right: list[float]) -> float:
 def _name(left: str, right: str) -> float:
     if GENERIC_NAME.fullmatch(left) or GENERIC_NAME.fullmatch(right):
         return 0.15 * (left == right)
-    return 1.0 if left == right else -0.25
+    if left == right:
+        return 1.0
+    return -0.5 if left in table("names") and right in table("names") else 0.0
+
+
+def _few(profile: Profile) -> bool:
+    return profile.field.type == "text" and profile.field.fill > 0.5 and len(profile.values) <= _FEW_VALUES
+
+
+def _family(field: Field) -> str:
+    if field.type == "group":
+        return "group"
+    is_link = field.samples and all(sample.startswith(("http://", "https://")) for sample in field.samples)
+    return "link" if field.type == "url" or is_link else "value"
 
 
 def likeness(old: Profile, new: Profile) -> float:
-    if _FAMILIES.get(old.field.type) != _FAMILIES.get(new.field.type):
+    if _family(old.field) != _family(new.field):
         return -math.inf
     features = {
         "values": len(old.values & new.values) / max(1, len(old.values | new.values)),
+        "other words": _few(old) and _few(new) and not old.words.keys() & new.words.keys(),
         "words": _cosine(old.words, new.words),
         "shape": _cosine(old.shapes, new.shapes),
         "length": min(old.length, new.length) / max(old.length, new.length, 1),
@@ -125,10 +146,34 @@ def likeness(old: Profile, new: Profile) -> float:
 
 
 def pair_up(old: list[Profile], new: list[Profile]) -> dict[int, int]:
-    """For each old field that lives on, its index and that of its successor. The likeliest pairs are made first."""
-    scores = [(likeness(left, right), i, j) for i, left in enumerate(old) for j, right in enumerate(new)]
+    """For each old field that lives on, its index and that of its successor."""
+    scores = {(i, j): likeness(left, right) for i, left in enumerate(old) for j, right in enumerate(new)}
+    in_order = _alignment(scores, _by_place(old), _by_place(new))
+    if sum(scores[pair] for pair in in_order) >= KEPT_ORDER * sum(scores[pair] for pair in _greedy(scores).items()):
+        for pair in in_order:
+            scores[pair] += ORDER_BONUS
+    return _greedy(scores)
+
+
+def _by_place(profiles: list[Profile]) -> list[int]:
+    return sorted(range(len(profiles)), key=lambda i: profiles[i].place)
+
+
+def _greedy(scores: dict[Pair, float]) -> dict[int, int]:
     pairs: dict[int, int] = {}
-    for score, i, j in sorted(scores, key=lambda entry: -entry[0]):
-        if score >= THRESHOLD and i not in pairs and j not in pairs.values():
+    for i, j in sorted((pair for pair in scores if scores[pair] >= THRESHOLD), key=lambda pair: -scores[pair]):
+        if i not in pairs and j not in pairs.values():
             pairs[i] = j
     return pairs
+
+
+def _alignment(scores: dict[Pair, float], old: list[int], new: list[int]) -> tuple[Pair, ...]:
+    """The best pairs that keep both pages' order."""
+    best: list[tuple[float, tuple[Pair, ...]]] = [(0.0, ())] * (len(new) + 1)
+    for i in old:
+        above, best = best, best[:1]
+        for column, j in enumerate(new):
+            total, pairs = above[column]
+            paired = (total + scores[i, j] - (THRESHOLD - ORDER_BONUS), (*pairs, (i, j)))
+            best.append(max(best[-1], above[column + 1], paired, key=lambda option: option[0]))
+    return best[-1][1]
