@@ -21,6 +21,7 @@ _SAME_WORDING = 1.0  # the same constant words or unit
 _BASE = -0.9
 _EXEMPLARS = 4
 _MOST_COMPARISONS = 40_000
+_LINK_START = re.compile(r"(?:[a-z]+://[^/]*)?(/?[A-Za-z_.-]+[/?])?")
 _DIGIT = re.compile(r"\d")
 
 
@@ -43,15 +44,23 @@ def shape(node: Node) -> str:
     return "words" if wording(value) else "sign" if value else "none"
 
 
+def link_shape(node: Node) -> str:
+    """The start of a link's path, which tells a link to a user from a link to an item."""
+    found = _LINK_START.match(node.element.attr("href") or "")
+    return found[1] or "" if found else ""
+
+
 def align(strings: Strings, identities: Mapping[Node, Hashable], search: Search) -> list[dict[int, Node]]:
     """The columns, in order. Each maps the instances that have it to their node."""
     outlines = {tuple(identities.get(node) or (node.tag, node.marks) for node in string) for string in strings.values()}
-    if len(outlines) == 1:
+    # Classes that change places, as `active` or `winner` do, are states: the position says what the element is.
+    tags = {tuple(node.tag for node in string) for string in strings.values()}
+    if len(outlines) == 1 or (len(tags) == 1 and not identities and len(set(map(frozenset, outlines))) == 1):
         return [dict(zip(strings, column, strict=True)) for column in zip(*strings.values(), strict=True)]
 
     nodes = [node for string in strings.values() for node in string]
     marks = recurring_marks(nodes)
-    words = {node: wording(node.text) if node.size <= 50 else "" for node in nodes}
+    words = {node: _stem(node) for node in nodes}
     common = {word for word, count in Counter(words.values()).items() if count > max(1, len(strings) // 5)}
     owners: dict[tuple[_Symbol, ...], list[int]] = defaultdict(list)
     for owner, string in strings.items():
@@ -86,6 +95,10 @@ def align(strings: Strings, identities: Mapping[Node, Hashable], search: Search)
             cells.update((owner, strings[owner][index]) for owner in owners[symbols_in_order])
         profile = merged + profile[taken:]
     return _rejoined(profile)
+
+
+def _stem(node: Node) -> str:
+    return (node.tag == "a" and link_shape(node)) or (wording(node.text) if node.size <= 50 else "")
 
 
 def _name(symbol: _Symbol) -> str:

@@ -31,6 +31,17 @@ def anchor_css(nodes: list[Node], documents: list[Document], *, exact: bool = Fa
     return ", ".join(selectors)
 
 
+def widened(anchor: str, nodes: list[Node], documents: list[Document]) -> str | None:
+    """The anchor without its container, if the records' own class finds nothing else on these pages."""
+    tag, wanted = tag_of(nodes), {node.element for node in nodes}
+    conditions = anchor.rpartition(f" > {tag}")[2] if ", " not in anchor else ""
+    for mark in stable_first(shared_marks(nodes))[:3]:
+        css = tag + ("" if mark in conditions else mark) + conditions
+        if {element for document in documents for element in document.select(css) if element.text.strip()} == wanted:
+            return css
+    return None
+
+
 def _css_for(nodes: list[Node], allowed: set[Element], documents: list[Document], exact: bool) -> str:
     wanted = {node.element for node in nodes}
 
@@ -107,14 +118,14 @@ def group_headings(records: list[Node]) -> list[Node]:
         inside = set(level)
         parents = list(dict.fromkeys(node.parent for node in level if node.parent))
         for parent in parents:
-            waiting: list[Node] = []
+            waiting: dict[tuple[str, tuple[str, ...]], Node] = {}
             for child in parent.children:
                 if child in inside:
-                    for heading in waiting:
-                        found[heading.tag, heading.marks[:1]].append(heading)
-                    waiting = []
+                    for kind, heading in waiting.items():
+                        found[kind].append(heading)
+                    waiting = {}
                 elif _may_be_heading(child):
-                    waiting.append(child)
+                    waiting[child.tag, child.marks[:1]] = child
         for headings in found.values():
             if _head_groups(headings, records):
                 return headings

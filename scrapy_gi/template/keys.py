@@ -11,6 +11,7 @@ from scrapy_gi.template.tree import TEXT, Node
 
 _LONGEST_FACT = 60
 _LONGEST_KEY = 30
+_MOST_TEXTS = 3
 _DIGIT = re.compile(r"\d")
 _DATE_OR_CODE = re.compile(r"\d{5}|\d\D+(?:19|20)\d\d|\d:\d\d")
 
@@ -71,41 +72,55 @@ def _are_unmarked_labels(kind: list[Node], strings: Strings) -> bool:
 
 
 def labelled_texts(strings: Strings) -> dict[Node, Keying]:
-    """Lines of the form `Size: 10`."""
+    """Lines of the form `Size: 10`, where instances have several."""
     labels = {node: label_of(node.text) for string in strings.values() for node in string if node.tag == TEXT}
-    counts = Counter(labels.values())
-    known = {label for label, count in counts.items() if label and 1 < count <= len(strings)}
-    return {
-        node: Keying("label", (label,))
-        for node, label in labels.items()
-        if len(known) > 1 and label in known and not is_label(node)
-    }
+    counts = Counter(label for node, label in labels.items() if label and not is_label(node))
+    known = {label for label, count in counts.items() if 1 < count <= len(strings)}
+    with_several = sum(sum(labels.get(node) in known for node in string) > 1 for string in strings.values())
+    if with_several < 0.3 * len(strings):
+        return {}
+    return {node: Keying("label", (label,)) for node, label in labels.items() if label in known and not is_label(node)}
 
 
 def keyed_facts(kind: list[Node], owners: dict[Node, int]) -> dict[Node, Keying]:
-    """Those of some like siblings that have a key, by the way of reading keys that covers most of them."""
-    if kind[0].tag == "td":
-        return {}
+    """Those of some like siblings that have a key, by the way of reading keys that tells most of them apart."""
     facts = [node for node in kind if node.size]
-    instances = len({owners[node] for node in facts})
-    best: dict[Node, Keying] = {}
-    for key in ("label", "unit", "caption", "icon"):
-        found = _keyed_by(key, facts, owners, instances)
-        if len(found) > len(best):
-            best = found
-        if len(best) == len(facts):
-            break
-    keyings = {keying.keys for keying in best.values()}
-    if len(best) < 0.4 * len(facts) or (len(keyings) < 2 and len(facts) > 2 * instances):
+    if not facts or facts[0].tag == "td":
         return {}
-    return {} if _are_sub_records(best) else best
+    instances = len({owners[node] for node in facts})
+    best = _keyed_by("label", [node for node in facts if _opens_with_label(node)], owners, instances)
+    # Without a colon to vouch for it, a key must be needed: the siblings are small, and built alike.
+    small = [node for node in facts if node.size <= _LONGEST_FACT and len(_texts(node)) <= _MOST_TEXTS]
+    if (
+        len(best) < 0.8 * len(facts)
+        and len({(owners[node], node.features) for node in small}) < len(small) - instances / 5
+    ):
+        for key in ("label", "unit", "caption", "icon"):
+            found = _keyed_by(key, small, owners, instances)
+            if (len(found), len(set(found.values()))) > (len(best), len(set(best.values()))):
+                best = found
+    is_enough = len(best) >= (0.3 if facts[0].tag == "a" else 0.45) * len(facts)
+    if not is_enough or (len(set(best.values())) < 2 and len(facts) > 2 * instances) or _are_sub_records(best):
+        return {}
+    return best
+
+
+def _texts(node: Node) -> list[Node]:
+    return [inner for inner in node.walk() if inner.tag == TEXT]
+
+
+def _opens_with_label(node: Node) -> bool:
+    first = next((inner for inner in node.walk() if inner.tag == TEXT), node)
+    has_value = first.size < node.size or not is_label(first)
+    is_heading = any(child.tag in ("dt", "th") for child in node.children[:1])
+    is_marked = is_heading or label_of(first.text) or node.text[first.size :].lstrip().startswith((":", "："))
+    return has_value and bool(is_marked) and (node.size <= 2 * _LONGEST_FACT or first.size <= _LONGEST_KEY)
 
 
 def _keyed_by(key: Key, facts: list[Node], owners: dict[Node, int], instances: int) -> dict[Node, Keying]:
     groups: dict[str, list[Node]] = defaultdict(list)
     for node in facts:
-        if node.size <= _LONGEST_FACT or key == "label":
-            groups[KEYS[key](node.element)].append(node)
+        groups[KEYS[key](node.element)].append(node)
     groups.pop("", None)
     merged: dict[tuple[str, ...], list[Node]] = {}
     for word, nodes in sorted(groups.items(), key=lambda item: -len(item[1]))[:200]:
@@ -134,18 +149,21 @@ def _is_inflection(first: str, second: str) -> bool:
 
 
 def _is_key(key: Key, words: tuple[str, ...], nodes: list[Node], instances: int) -> bool:
-    first = nodes[0]
-    opens_with_label = any(part.tag in ("dt", "th") for part in first.children[:1]) or label_of(first.text) in words
-    if key == "label" and opens_with_label and wording(first.text) + "".join(_DIGIT.findall(first.text)) not in words:
-        return len(nodes) > 1 or first.size <= 2 * _LONGEST_FACT
+    if key == "label" and _opens_with_label(nodes[0]):
+        return True
     if len(nodes) < max(2, 0.1 * instances):
         return False
-    if key == "icon":
-        return True
+    # `pdf` and `reviews` lead somewhere else in each record. A tag leads to the same page wherever it stands.
+    if nodes[0].tag == "a" and len({node.element.attr("href") for node in nodes}) > max(2, 0.8 * len(nodes)):
+        return len(nodes) >= 0.3 * instances and key == "unit"
     # A key needs a value beside it: `Garden` in a list of amenities is the value.
-    values = [node.text for node in nodes if wording(node.text) not in words or _DIGIT.search(node.text)]
-    undated = [value for value in values if wording(value) not in words or not _DATE_OR_CODE.search(value)]
-    return len(undated) >= 0.8 * len(nodes)
+    texts = [node.text for node in nodes]
+    if key == "icon":
+        return len(set(texts)) > 1 or bool(_DIGIT.search(texts[0]))
+    values = [
+        text for text in texts if wording(text) not in words or (_DIGIT.search(text) and not _DATE_OR_CODE.search(text))
+    ]
+    return len(values) >= 0.8 * len(nodes)
 
 
 def _are_sub_records(found: dict[Node, Keying]) -> bool:

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from turbohtml import Document, Element
 
-from scrapy_gi.template.anchors import anchor_css, group_headings
+from scrapy_gi.template.anchors import anchor_css, group_headings, widened
 from scrapy_gi.template.candidates import Candidate
 from scrapy_gi.template.parts import Part, template_of
 from scrapy_gi.template.plan import UNIT, Plan, Slot, Unit
@@ -35,7 +35,8 @@ def anchor_of(candidate: Candidate, documents: list[Document]) -> str:
     return anchor_css(candidate.records, documents)
 
 
-def lower(candidate: Candidate, documents: list[Document], strategy: str) -> Template | None:
+def lower(candidate: Candidate, documents: list[Document], strategy: str, *, confined: bool = False) -> Template | None:
+    """`confined` keeps the extractor to the containers that the candidate's records are in."""
     anchor = anchor_of(candidate, documents)
     unit = _unit(candidate)
     with _wrapped(candidate, documents, anchor, unit) as records:
@@ -48,7 +49,11 @@ def lower(candidate: Candidate, documents: list[Document], strategy: str) -> Tem
         slot = Slot(next_id(slots), (), "text", heading=anchor_css(headings, documents))
         evidence = {"tags": (headings[0].tag,), "inherited": True}
         slots.append(Found(slot, "text", Part(dict(enumerate(headings))), evidence))
-    return Template(parts, Plan(anchor, unit, tuple(found.slot for found in slots)), slots)
+    plan = Plan(anchor, unit, tuple(found.slot for found in slots))
+    # On another page, a promoted record or a broken tag may put some records outside their container.
+    if not unit and not confined and (wider := widened(anchor, records, documents)):
+        plan = replace(plan, anchor=wider, witness=anchor)
+    return Template(parts, plan, slots)
 
 
 def next_id(slots: list[Found]) -> int:

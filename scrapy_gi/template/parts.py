@@ -6,18 +6,22 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 
-from scrapy_gi.template.alignment import align, shape
+from scrapy_gi.template.alignment import align, link_shape, shape
 from scrapy_gi.template.keys import Keying, keyed_facts, labelled_texts, labelled_values
 from scrapy_gi.template.pooling import kinds
 from scrapy_gi.template.running_text import Strings, join_running_text
 from scrapy_gi.template.search import Search
-from scrapy_gi.template.tree import TEXT, Node, joined
+from scrapy_gi.template.text import INLINE
+from scrapy_gi.template.tree import TEXT, Node, joined, recurring_marks
 
 _DEEPEST = 60
 _LIST_TAGS = frozenset(["a", "dd", "img", "li", "source", "tr"])
 #: From this length, like siblings are a list whatever they hold.
 _LONG_RUN = 6
 _LONGEST_SEPARATOR = 5
+_FREE_TEXT_SIZE = 120
+_PROSE_BLOCKS = frozenset(["blockquote", "br", "div", "h2", "h3", "h4", "h5", "hr", "li", "ol", "p", "ul"])
+_PROSE_TAGS = _PROSE_BLOCKS | INLINE
 
 
 @dataclass(eq=False)
@@ -80,6 +84,8 @@ def template_of(records: list[Node], search: Search, skip: Callable[[Part], bool
 def _divide(part: Part, search: Search) -> list[Part]:
     if all(child.tag == TEXT for node in part.nodes.values() for child in node.children):
         return []
+    if part.parent and _is_free_text(part):
+        return []
     strings = join_running_text({owner: node.children for owner, node in part.nodes.items()})
     settled: dict[Node, Part] = {}  # the nodes whose part is known before alignment
     dropped: set[Node] = set()
@@ -116,7 +122,7 @@ def _divide(part: Part, search: Search) -> list[Part]:
     lists = []
     for number, kind in enumerate(siblings):
         members = [node for node in kind if node not in settled and node not in dropped]
-        if not any(node.weight for node in members):
+        if not any(node.weight for node in members) or _differ_by_class(members, owners):
             continue
         facts = keyed_facts(members, owners)
         for node, keying in facts.items():
@@ -150,9 +156,35 @@ def _divide(part: Part, search: Search) -> list[Part]:
     return children
 
 
+def _differ_by_class(members: list[Node], owners: dict[Node, int]) -> bool:
+    """Whether no instance has two of these with the same classes."""
+    recurring = recurring_marks(members)
+    return len({(owners[node], recurring[node.marks]) for node in members}) == len(members)
+
+
 def _identities(settled: dict[Node, Part]) -> dict[Node, Hashable]:
     numbers = {part: number for number, part in enumerate(dict.fromkeys(settled.values()), 1)}
     return {node: numbers[part] for node, part in settled.items()}
+
+
+def _is_free_text(part: Part) -> bool:
+    """Whether the instances are long texts that their authors formatted, each in their own way."""
+    nodes = [node for node in part.nodes.values() if node.size]
+    if sum(node.size for node in nodes) < _FREE_TEXT_SIZE * len(nodes) or len(nodes) < 2:
+        return False
+    below = [inner for node in nodes[:20] for child in node.children for inner in child.walk() if inner.tag != TEXT]
+    marked = sum(any(mark[0] == "." for mark in node.marks) or node.tag not in _PROSE_TAGS for node in below)
+    if marked > 0.15 * len(below) or not any(node.tag in ("p", "br", "li") for node in below):
+        return False
+    blocks = Counter(tuple(child.tag for child in node.children if child.tag in _PROSE_BLOCKS) for node in nodes)
+    texts = [inner.size for node in nodes[:20] for inner in node.walk() if inner.tag == TEXT]
+    is_prose = sum(size for size in texts if size > 60) > 0.5 * sum(texts)
+    opens_with_link = sum(_first_text(node).element.closest("a") is not None for node in nodes) > 0.5 * len(nodes)
+    return is_prose and not opens_with_link and blocks.most_common(1)[0][1] < 0.7 * len(nodes)
+
+
+def _first_text(node: Node) -> Node:
+    return next((inner for inner in node.walk() if inner.tag == TEXT), node)
 
 
 def _is_one_text(strings: Strings) -> bool:
@@ -199,4 +231,8 @@ def _is_repeat(members: list[Node], strings: Strings, owners: dict[Node, int]) -
         return True
     if len(lengths) == 1 or lengths.most_common(1)[0][1] > 0.9 * len(counts) and longest - min(lengths) < 2:
         return False
-    return tag in _LIST_TAGS or (len({node.marks for node in members}) <= 3 and bool(members[0].marks)) or uniform
+    if tag == "a":
+        return Counter(map(link_shape, members)).most_common(1)[0][1] >= 0.75 * len(members)
+    is_named = len({node.marks for node in members}) <= 3 and bool(members[0].marks)
+    # Bare lines that come and go are optional parts, unless they are paragraphs or their number varies freely.
+    return tag in _LIST_TAGS or is_named or (uniform and (len(lengths) > 2 or "prose" in shapes))

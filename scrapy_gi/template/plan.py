@@ -21,6 +21,8 @@ Reader = Literal[
     "attribute",  # the attribute `name`
     "classes",  # the class names other than `constants`
     "data",  # the value at the dotted path `name` of a JSON-LD script
+    "selector",  # the first value of the user's selector `name`
+    "matches",  # all its values
     "list",  # for each match of the last step, the one part's value
     "group",  # for each match of the last step, its parts' values
 ]
@@ -71,5 +73,11 @@ class Plan:
     #: A match is a record if at least `needed` of the `core` slots have a value; adverts and notices don't.
     core: tuple[int, ...] = ()
     needed: int = 0
+    #: Where the anchor names no container, the records' usual place. A page with nothing there has no records,
+    #: though it may show suggestions that look the same.
+    witness: str = ""
     #: Texts in the sample's records that no field takes, so that new ones can be noticed.
     boilerplate: tuple[str, ...] = ()
+    #: A user's CSS or XPath. Anchors count only inside its matches or, with `scope_is_anchor`, if they are one.
+    scope: str = ""
+    scope_is_anchor: bool = False

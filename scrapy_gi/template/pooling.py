@@ -68,4 +68,14 @@ def _split(nodes: list[Node]) -> list[list[Node]]:
     result: dict[int, list[Node]] = defaultdict(list)
     for node in nodes:
         result[kind_of[node.marks, node.features]].append(node)
-    return list(result.values())
+    # What stands in the same place on different pages is one thing, however its content differs.
+    places: dict[frozenset[str], list[Node]] = {}
+    found = []
+    for kind in result.values():
+        other = places.setdefault(recurring[kind[0].marks], kind)
+        pages = {node.page for node in kind}
+        if other is not kind and len(pages) == len(kind) and pages.isdisjoint(node.page for node in other):
+            other += kind
+        else:
+            found.append(kind)
+    return found

@@ -3,13 +3,13 @@
 import re
 from collections import Counter, defaultdict
 from itertools import pairwise
-from math import log
+from math import log, sqrt
 from statistics import fmean
 
 from scrapy_gi.template.candidates import Candidate
 from scrapy_gi.template.parts import Part, template_of
 from scrapy_gi.template.search import Search
-from scrapy_gi.template.tree import TEXT, Node, information, likeness, width
+from scrapy_gi.template.tree import TEXT, URL_WEIGHT, Node, information, likeness, width
 
 #: A candidate's score is the sum of these weights times its evidence.
 WEIGHTS = {
@@ -30,6 +30,7 @@ LEAST_SCORE = 6.3
 
 _INSTANCES_JUDGED = 16
 _MOST_SLOTS = 8
+_PAGEFUL = 25  # more instances than this count less and less: a menu may have a thousand
 _MOST_INFORMATION = 80  # of one instance: an essay is no better a record than a summary
 _IN_REPEATS = 0.2  # what a value counts when it lies in a list within the instance
 _FULL = 0.8  # a slot that this share of the instances fill counts whole
@@ -46,6 +47,8 @@ def rank(candidates: list[Candidate], pages: int) -> list[Candidate]:
     for index, outer in enumerate(ranked):
         if inner := next((other for other in ranked[index + 1 :] if _is_made_of(outer, other)), None):
             outer.score = min(outer.score, inner.score) - 0.01
+        elif whole := next((other for other in ranked[index + 1 :] if _completes(other, outer)), None):
+            outer.score = whole.score - 0.01
     return sorted(ranked, key=lambda candidate: -candidate.score)
 
 
@@ -76,9 +79,13 @@ def _evidence(candidate: Candidate, pages: int) -> dict[str, float]:
                     own_link = max(own_link, len(values) / len(records))
     count = len(candidate.records) / pages
     return {
-        "information": log(1 + count * min(_MOST_INFORMATION, (regular + _IN_REPEATS * nested) / len(records))),
+        "information": log(
+            1
+            + min(count, sqrt(count * _PAGEFUL))
+            * min(_MOST_INFORMATION, (regular + _IN_REPEATS * nested) / len(records))
+        ),
         "slots": log(min(_MOST_SLOTS, max(slots, 0.5))),
-        "instances": log(min(30, count)),
+        "instances": log(min(_PAGEFUL, count)),
         "regularity": regular / (total + _IN_REPEATS * nested) if total else 0.0,
         "own link": own_link,
         "same on every page": _share_on_several_pages(candidate.records) if pages > 1 else 0.0,
@@ -97,7 +104,7 @@ def _values(part: Part) -> dict[str, dict[str, float]]:
     if part.holds_text:
         slots["text"] = {node.text: information(node.text) for node in nodes}
     if name := {"a": "href", "img": "src"}.get(part.tag):
-        slots[name] = {node.element.attr("data-src") or node.element.attr(name) or "": 4.0 for node in nodes}
+        slots[name] = {node.element.attr("data-src") or node.element.attr(name) or "": URL_WEIGHT for node in nodes}
     return slots
 
 
@@ -137,6 +144,13 @@ def _are_columns(records: list[Node]) -> bool:
     across = fmean(likeness(a.features, b.features) for row in full for a, b in pairwise(row))
     down = fmean(likeness(a.features, b.features) for column in zip(*full, strict=True) for a, b in pairwise(column))
     return down > across + 0.1
+
+
+def _completes(unit: Candidate, single: Candidate) -> bool:
+    """Whether `unit` is `single`'s records, each with the siblings that go with it."""
+    is_same_list = unit.cut is not None and single.cut is None and unit.pool is single.pool
+    adds = unit.evidence["information"] > single.evidence["information"] and len(unit.records) >= len(single.records)
+    return is_same_list and adds and unit.score > single.score - 1
 
 
 def _is_made_of(outer: Candidate, inner: Candidate) -> bool:

@@ -10,15 +10,23 @@ from urllib.parse import urljoin, urlsplit
 from turbohtml import Document, Element, Node, Text, parse
 
 from scrapy_gi.template.plan import UNIT, Plan, Unit
+from scrapy_gi.template.query import query
 from scrapy_gi.template.text import KEYS, label_of, text, text_of
 from scrapy_gi.template.tree import LINKED_DATA, is_invisible
 
 _SITE_TYPES = frozenset(["None", "BreadcrumbList", "ItemList", "Organization", "WebPage", "WebSite"])
 _ELLIPSES = ("...", "…")
-_IMAGE_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-lazy", "src")
-_PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|avif|gif|svg)\b", re.IGNORECASE)
+_LAZY_SOURCES = frozenset(
+    "data-src data-original data-original-src data-lazy data-lazy-src data-lazyload data-echo data-url data-image "
+    "data-img data-bg data-background data-background-image data-ks-lazyload lazy-src original".split()
+)
+_MAY_BE_SOURCE = re.compile(
+    r"(?!.*(?:set|error|fallback|ghost|default|placeholder)).*(?:.src|src.|url|im[a]?g|lazy|thumb).*"
+)
+_ADDRESS = re.compile(r"https?://|/|[\w.-]+/|[\w.-]+\.\w{3,4}$")
 _PLACEHOLDER = re.compile(
-    r"(?:placeholder|spacer|blank|pixel|transparent|loading|loader|spinner|lazy|1x1)[^/]*$", re.IGNORECASE
+    r"placeholder|spacer|blank|transparent|loading|loader|spinner|lazy|\b1x1\b|^(?:pixel|px|\w|gr[ae]y|empty|clear)\.gif",
+    re.IGNORECASE,
 )
 _CSS_URL = re.compile(r"""url\(\s*['"]?([^'")]+)""")
 _SRCSET = re.compile(r"\s*(\S+?)(?:\s+([\d]+)[\d.]*[wx]\s*,?|,\s|,?\s*$)")
@@ -66,13 +74,19 @@ ANYWHERE = Base(parse(""), "http://localhost/")
 
 
 def find_records(document: Document, plan: Plan) -> list[Element]:
-    anchors = document.select(plan.anchor) if plan.anchor else []
+    if not plan.anchor or (plan.witness and document.select_one(plan.witness) is None):
+        return []
+    anchors = document.select(plan.anchor)
+    if plan.scope:
+        scopes = set(query(plan.scope).elements(document))
+        anchors = [a for a in anchors if a in scopes or not (plan.scope_is_anchor or scopes.isdisjoint(a.ancestors))]
     return units(anchors, plan.unit) if plan.unit else anchors
 
 
 def units(anchors: list[Element], unit: Unit) -> list[Element]:
     """Puts an element around each record that spans siblings, so that it is read like any other."""
-    starts = [_start(anchor, unit.before) for anchor in anchors]
+    others = set(anchors)
+    starts = [_start(anchor, unit.before, others) for anchor in anchors]
     wrappers = []
     for number, (anchor, start) in enumerate(zip(anchors, starts, strict=True)):
         following = starts[number + 1] if number + 1 < len(starts) else None
@@ -89,11 +103,11 @@ def _takes_place(node: Node) -> bool:
     return not is_invisible(node) if type(node) is Element else type(node) is Text and not node.data.isspace()
 
 
-def _start(anchor: Element, before: int) -> Node:
+def _start(anchor: Element, before: int, anchors: set[Element]) -> Node:
     start: Node = anchor
     if before:
         for node in anchor.previous_siblings:
-            if type(node) is Element and node.tag == anchor.tag and node.attr("class") == anchor.attr("class"):
+            if node in anchors:
                 break
             if _takes_place(node):
                 start, before = node, before - 1
@@ -208,26 +222,24 @@ def classes(element: Element, constants: Collection[str]) -> str:
 
 def image(element: Element, base: Base) -> str | None:
     """The real picture of an <img>, wherever lazy loading has put it."""
-    for name in _IMAGE_SOURCES:
-        url = element.attr(name)
-        if url and not url.startswith("data:"):
-            # Another data-* attribute may hold the picture, and src a stand-in.
-            if name == "src" and (lazy := _lazy_source(element)):
-                return base.absolute(lazy)
-            if not _PLACEHOLDER.search(url, len(url) - 40):
-                return base.absolute(url)
-    picture = element.closest("picture")
-    sources = [element, *(picture.select("source") if picture else ())]
-    srcsets = (source.attr(name) for source in sources for name in ("data-srcset", "srcset"))
-    largest = next(filter(None, map(_largest, srcsets)), None)
-    return base.absolute(_lazy_source(element) or largest or element.attr("data-src") or element.attr("src"))
+    source = element.attr("src") or ""
+    stands_in = not source or source.startswith("data:") or _PLACEHOLDER.search(source, source.rfind("/") + 1)
+    if lazy := _lazy_source(element, surely=not stands_in):
+        return base.absolute(lazy)
+    if stands_in:
+        picture = element.closest("picture")
+        sources = [element, *(picture.select("source") if picture else ())]
+        srcsets = (each.attr(name) for each in sources for name in ("data-srcset", "srcset"))
+        source = next(filter(None, map(_largest, srcsets)), source)
+    return base.absolute(source)
 
 
-def _lazy_source(element: Element) -> str | None:
+def _lazy_source(element: Element, *, surely: bool) -> str | None:
+    """The picture that a script will load. `surely` takes only the attributes that are known to mean that."""
     for name in element.attrs:
-        if name.startswith(("data-", "lazy", "original")) and not name.endswith(("set", "error", "fallback")):
+        if name in _LAZY_SOURCES or (not surely and _MAY_BE_SOURCE.fullmatch(name)):
             url = element.attr(name) or ""
-            if _PICTURE_FILE.search(url) and " " not in url and url[0] not in "{[" and not _PLACEHOLDER.search(url):
+            if _ADDRESS.match(url) and not _PLACEHOLDER.search(url, url.rfind("/") + 1):
                 return url
     return None
 
@@ -240,7 +252,16 @@ def _largest(srcset: str | None) -> str | None:
 
 def background(element: Element, base: Base) -> str | None:
     found = _CSS_URL.search(element.attr("style") or "")
-    return base.absolute(_lazy_source(element) or (found and found[1]))
+    lazy = None if element.attr("href") or element.attr("data-url") else _lazy_source(element, surely=True)
+    return base.absolute(lazy or (found and found[1]))
+
+
+def selected(element: Element, selector: str, base: Base) -> list[str]:
+    """The values of a user's selector, with addresses made absolute."""
+    compiled = query(selector)
+    values = compiled.values(element)
+    is_address = compiled.attribute in ("href", "data-href", "src", "poster") or compiled.attribute in _LAZY_SOURCES
+    return [url for value in values if (url := base.absolute(value))] if is_address else values
 
 
 def linked_data(element: Element) -> dict[str, str]:

@@ -2,16 +2,24 @@
 
 from collections import Counter, defaultdict
 from itertools import groupby
+from typing import NamedTuple
 
-from scrapy_gi.template.text import INLINE
+from scrapy_gi.template.text import EMPHASIS, INLINE
 from scrapy_gi.template.tree import TEXT, Node, joined
 
 Strings = dict[int, list[Node]]  # the children of each instance of a nonterminal
 
-EMPHASIS = frozenset(["b", "em", "i", "mark", "strong", "u", "wbr"])
-#: The share of instances that must agree on a place. Search terms are emphasised, and often happen to agree.
-_AGREEMENT_FOR_EMPHASIS = 0.9
-_AGREEMENT = 0.6
+#: The share of instances that must agree on a place.
+_AGREEMENT = 0.75
+
+
+_Symbol = tuple[str, tuple[str, ...]]
+
+
+class _Place(NamedTuple):
+    after_prose: bool
+    before_prose: bool
+    node: Node
 
 
 def is_label(node: Node) -> bool:
@@ -29,11 +37,13 @@ def join_running_text(strings: Strings) -> Strings:
     def is_prose(string: list[Node], index: int) -> bool:
         return 0 <= index < len(string) and string[index].tag == TEXT and string[index].text in prose
 
-    places: dict[object, dict[int, list[tuple[bool, bool]]]] = defaultdict(lambda: defaultdict(list))
+    places: dict[_Symbol, dict[int, list[_Place]]] = defaultdict(lambda: defaultdict(list))
     for owner, string in strings.items():
         for index, node in enumerate(string):
             if _is_phrase(node):
-                places[_symbol(node)][owner].append((is_prose(string, index - 1), is_prose(string, index + 1)))
+                places[_symbol(node)][owner].append(
+                    _Place(is_prose(string, index - 1), is_prose(string, index + 1), node)
+                )
     running = {symbol: _how_it_runs(symbol, found, len(strings)) for symbol, found in places.items()}
     if not any(running.values()):
         return strings
@@ -57,7 +67,7 @@ def join_running_text(strings: Strings) -> Strings:
     return result
 
 
-def _symbol(node: Node) -> tuple[str, tuple[str, ...]]:
+def _symbol(node: Node) -> _Symbol:
     return node.tag, tuple(mark for mark in node.marks[:1] if mark[0] == ".")
 
 
@@ -70,18 +80,24 @@ def _is_phrase(node: Node) -> bool:
     )
 
 
-def _how_it_runs(symbol: object, places: dict[int, list[tuple[bool, bool]]], instances: int) -> str | None:
+def _how_it_runs(symbol: _Symbol, places: dict[int, list[_Place]], instances: int) -> str | None:
     """None for structure; else whether the symbol is running text "always" or only "in prose"."""
-    in_prose = [tuple(place for place in found if any(place)) for found in places.values()]
-    if not any(in_prose):
+    in_prose = [[place for place in found if place.after_prose or place.before_prose] for found in places.values()]
+    inside = [place for found in in_prose for place in found]
+    if not inside:
         return None
-    assert isinstance(symbol, tuple)
-    emphasis = symbol[0] in EMPHASIS
-    pattern, count = Counter(in_prose).most_common(1)[0]
-    agreed = count >= (_AGREEMENT_FOR_EMPHASIS if emphasis else _AGREEMENT) * len(places)
+    is_bare_emphasis = symbol[0] in EMPHASIS and not symbol[1]
+    # Search terms are the same few words again and again; a value is new each time.
+    echoes = len({place.node.text.lower() for place in inside}) <= 0.5 * len(inside)
+    is_term = echoes and any(place.after_prose and place.before_prose for place in inside)
+    is_usual = len(places) >= _AGREEMENT * instances
+    number, agreed = Counter(map(len, places.values())).most_common(1)[0]
+    sides, alike = Counter(tuple(place[:2] for place in found) for found in in_prose).most_common(1)[0]
+    if is_usual and not echoes and number <= 3 and agreed >= _AGREEMENT * len(places):
+        return None
     # A part may be optional at the edge of a text, but what comes and goes in the middle is one of its words.
-    comes_and_goes = len(places) < 0.8 * instances and ((True, True) in pattern or (emphasis and not symbol[1]))
-    if agreed and not comes_and_goes and len(pattern) <= 3:
+    may_be_optional = (True, True) not in sides and not is_bare_emphasis
+    if not is_term and alike >= _AGREEMENT * len(places) and len(sides) <= 3 and (is_usual or may_be_optional):
         return None
-    apart = sum(any(not any(place) for place in found) for found in places.values())
+    apart = sum(len(found) > len(near) for found, near in zip(places.values(), in_prose, strict=True))
     return "in prose" if apart >= instances / 2 else "always"

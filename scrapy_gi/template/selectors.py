@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from turbohtml import Element
 from turbohtml.query import escape_identifier
 
+from scrapy_gi.template.alignment import link_shape
 from scrapy_gi.template.parts import Part
 from scrapy_gi.template.plan import Step
 from scrapy_gi.template.tree import TEXT, Node, shared_marks
@@ -154,6 +155,9 @@ def _refinements(step: str, nodes: list[Node], wrong: set[Element], by_position:
     foreign = sorted((mark for mark in theirs if mark not in mine), key=lambda mark: (-theirs[mark], mark))
     yield from (f"{step}:not({mark})" for mark in foreign[:3])
     yield from (step + mark for mark in stable_first(shared_marks(nodes))[:_MARKS_TRIED] if mark not in step)
+    starts = {link_shape(node) for node in nodes}
+    if len(starts) == 1 and (start := starts.pop()):
+        yield f'{step}[href*="{start}"]'
     inside = _usual_descendants(nodes[:30])
     yield from (f"{step}:has({css})" for css in inside[:8])
     yield from positions

@@ -13,9 +13,8 @@ from scrapy_gi.template.alignment import shape
 from scrapy_gi.template.labels import is_struck, is_switched, label_for, names_of
 from scrapy_gi.template.parts import Part
 from scrapy_gi.template.plan import Reader, Slot, Step
-from scrapy_gi.template.running_text import EMPHASIS
 from scrapy_gi.template.selectors import Place, elements, locate
-from scrapy_gi.template.text import INLINE
+from scrapy_gi.template.text import EMPHASIS, INLINE
 from scrapy_gi.template.tree import TEXT, Node
 
 _VALUE_ATTRIBUTES = frozenset(["alt", "aria-label", "content", "datetime", "title", "value"])
@@ -83,6 +82,10 @@ class _Finder:
         inner = [each for child in part.children for each in self._visit(child, root, places)]
         if part.holds_text:
             inner = [found("text", "text")]
+        elif part is not root and _is_one_text_in_several_forms(inner):
+            inner = [found("text", "text"), *(each for each in inner if each.kind != "text")]
+            if links := [each for each in inner if each.kind == "link"]:
+                inner[0].evidence["link"] = links[0].slot.id
         elif (part is not root or part.owners is not None) and _reads_as_one(part, inner):
             whole = found("text", "text")
             whole.is_whole = True
@@ -144,6 +147,15 @@ class _Finder:
 def _varies(part: Part, members: Part) -> bool:
     values = {node.text for node in part.nodes.values() if any(map(str.isalnum, node.text))}
     return len(values) > 1 and len(part.nodes) >= 0.5 * len(members.nodes)
+
+
+def _is_one_text_in_several_forms(inner: list[Found]) -> bool:
+    """Whether no instance has two of these texts, as when a name is sometimes a link."""
+    parts = [each.part for each in inner if each.kind == "text" and not each.is_whole]
+    if len(parts) < 2 or any(each.kind in ("list", "group") or each.part.keying for each in inner):
+        return False
+    owners = [owner for part in parts for owner, node in part.nodes.items() if node.size]
+    return len(owners) == len(set(owners)) and sum(bool(part.first.marks) for part in parts) < 2
 
 
 def _reads_as_one(part: Part, inner: list[Found]) -> bool:

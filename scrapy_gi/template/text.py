@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterable
 from turbohtml import Element, Node, Text
 
 #: Elements whose content is not the page's text.
-UNSEEN = frozenset("script style template svg select textarea iframe object canvas audio video head".split())
+UNSEEN = frozenset("noscript script style template svg select textarea iframe object canvas audio video head".split())
 #: Elements that stay within a line. Any other one parts the words around it.
 INLINE = frozenset(
     "a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd label mark nobr q s samp small span "
     "strike strong sub sup time tt u var wbr".split()
 )
+EMPHASIS = frozenset(["b", "em", "i", "mark", "strong", "u", "wbr"])
 _NOT_LETTERS = re.compile(r"[^\w%€$£¥]+|[\d_]+")
 _COLON = re.compile(r"[:：]")
 _LABEL = re.compile(r"([^:：]{0,39}[^\d:：])[:：](?!//)")

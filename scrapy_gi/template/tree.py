@@ -10,7 +10,7 @@ from math import sqrt
 from turbohtml import Document, Element, Text
 from turbohtml.query import escape_identifier
 
-from scrapy_gi.template.text import UNSEEN, text, text_of
+from scrapy_gi.template.text import EMPHASIS, UNSEEN, text, text_of
 
 TEXT = "#text"
 LINKED_DATA = "application/ld+json"
@@ -20,11 +20,10 @@ _NAMING_ATTRIBUTES = frozenset(["color", "size", "face", "align", "colspan", "it
 _NAMING_DATA = re.compile(r"data-(?!.*(?:title|name$|url|src|href|price|date))[a-z-]+")
 _WORD = re.compile(r"[A-Za-z][A-Za-z_ -]{2,48}")
 _PLAIN_VALUE = re.compile(r"[\w #+:/.,-]{1,60}")
-_SERIAL = re.compile(r"\d{3,}|\d+$")
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _FEATURE_BITS = 8192
 #: A link or a picture tells as much as a few words do.
-_URL_WEIGHT = 4.0
+URL_WEIGHT = 4.0
 
 
 class Node:
@@ -129,32 +128,54 @@ def recurring_marks(nodes: Iterable[Node]) -> dict[tuple[str, ...], frozenset[st
     return {marks: frozenset(m for m in marks if counts[m] > 1 or (few and m[0] == ".")) for marks in markings}
 
 
-class Forest:
-    """Builds the trees of one sample, whose features share their bits."""
+def trees(documents: Sequence[Document]) -> list[Node]:
+    """The body of each page of one sample."""
+    marker = _Marker()
+    pages = [_nodes_of(document, marker) for document in documents]
+    bits: dict[object, int] = {}
 
-    def __init__(self) -> None:
-        self._bits: dict[object, int] = {}
-        self._classes: dict[str, tuple[tuple[str, ...], int]] = {}
-        self._attributes: dict[tuple[str, str], str | None] = {}
+    def bit(feature: object) -> int:
+        return bits.get(feature) or bits.setdefault(feature, 1 << len(bits) % _FEATURE_BITS)
 
-    def tree(self, document: Document) -> Node:
-        body = document.select_one("body") or Element("body")
-        nodes = [Node("body", body, None)]
-        self._describe(nodes[0])
-        nodes[0].hidden = False  # a script shows it
-        for node in nodes:  # grows as it is read: a recursive walk would overflow on deep pages
-            if node.tag not in UNSEEN:
-                self._add_children(node, nodes)
+    markings = Counter(node.marks for nodes in pages for node in nodes)
+    uses: Counter[str] = Counter()
+    for marks, count in markings.items():
+        for mark in marks:
+            uses[mark] += count
+    # A mark that stands once, as `post-1234` does, says nothing about what is alike.
+    marked = {
+        marks: sum({bit(mark) for mark in marks if uses[mark] > (len(pages) if mark[0] == "#" else 1)})
+        for marks in markings
+    }
+    for nodes in pages:
         for node in reversed(nodes):
+            features = marked[node.marks]
+            has_text = any(child.tag == TEXT for child in node.children)
             for child in node.children:
-                node.features |= child.features | self._bit((node.tag, child.tag))
                 node.size += child.size
                 node.weight += child.weight
-        return nodes[0]
+                if not (
+                    has_text and child.tag in EMPHASIS and len(child.children) == 1 and child.children[0].tag == TEXT
+                ):
+                    features |= child.features | bit((node.tag, child.tag))
+            node.features = features
+    return [nodes[0] for nodes in pages]
 
-    def _add_children(self, node: Node, nodes: list[Node]) -> None:
+
+def _nodes_of(document: Document, marker: _Marker) -> list[Node]:
+    """The page's elements, each before its children."""
+    body = Node("body", document.select_one("body") or Element("body"), None)
+    marker.describe(body)
+    body.hidden = False  # a script shows it
+    nodes = [body]
+    for node in nodes:  # grows as it is read: a recursive walk would overflow on deep pages
+        if node.tag in UNSEEN:
+            # A lazily loaded picture often has its real address in here.
+            children: Iterable[object] = node.element.select(":scope > img") if node.tag == "noscript" else ()
+        else:
+            children = node.element
         texts: list[Text] = []
-        for child in (*node.element, None):
+        for child in (*children, None):
             if type(child) is Text:
                 texts.append(child)
             elif child is None or (type(child) is Element and not is_invisible(child)):
@@ -165,42 +186,42 @@ class Forest:
                     texts = []
                 if child is not None:
                     element = Node(child.tag, child, node)
-                    self._describe(element)
+                    marker.describe(element)
                     node.children.append(element)
                     nodes.append(element)
+    return nodes
 
-    def _describe(self, node: Node) -> None:
+
+class _Marker:
+    """Reads an element's attributes. Pages repeat theirs, so each is worked out once."""
+
+    def __init__(self) -> None:
+        self._classes: dict[str, tuple[str, ...]] = {}
+        self._attributes: dict[tuple[str, str], str | None] = {}
+
+    def describe(self, node: Node) -> None:
         element = node.element
         others = []
         for name in element.attrs:
             value = element.attr(name) or ""
             if name == "class":
                 if value not in self._classes:
-                    marks = tuple("." + escape_identifier(n) for n in dict.fromkeys(value.split()[:40]) if _is_name(n))
-                    self._classes[value] = marks, sum({self._mark_bit(mark) for mark in marks})
-                node.marks, features = self._classes[value]
-                node.features |= features
-            elif name == "href" or (name == "src" and node.tag == "img"):
-                node.weight = _URL_WEIGHT
+                    names = filter(_is_name, dict.fromkeys(value.split()[:40]))
+                    self._classes[value] = tuple("." + escape_identifier(name) for name in names)
+                node.marks = self._classes[value]
+            elif name == "href":
+                node.weight = URL_WEIGHT
             elif name == "hidden" or (name == "style" and _HIDDEN_STYLE.search(value)):
                 node.hidden = True
-            elif len(value) <= 60:
+            elif len(value) <= 60 and not (name in ("title", "aria-label") and node.tag in ("a", "img")):
                 if (name, value) not in self._attributes:
                     self._attributes[name, value] = _attribute_mark(name, value)
-                mark = self._attributes[name, value]
-                if mark and not (name in ("title", "aria-label") and node.tag in ("a", "img")):
+                if mark := self._attributes[name, value]:
                     others.append(mark)
-                    node.features |= self._mark_bit(mark)
+        if node.tag == "img":
+            node.weight = URL_WEIGHT
         if others:
             node.marks += tuple(others)
-
-    def _mark_bit(self, mark: str) -> int:
-        if mark not in self._bits:
-            self._bits[mark] = self._bit(("mark", _SERIAL.sub("", mark)))  # post-1234 is like post-1235
-        return self._bits[mark]
-
-    def _bit(self, feature: object) -> int:
-        return self._bits.get(feature) or self._bits.setdefault(feature, 1 << len(self._bits) % _FEATURE_BITS)
 
 
 def is_invisible(element: Element) -> bool:

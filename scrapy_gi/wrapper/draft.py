@@ -16,7 +16,7 @@ from scrapy_gi.template.plan import Plan
 from scrapy_gi.template.productions import curve_of, grammar_of
 from scrapy_gi.template.reading import Base, find_records
 from scrapy_gi.template.slots import Found
-from scrapy_gi.template.tree import Forest, Node
+from scrapy_gi.template.tree import Node, trees
 from scrapy_gi.wrapper.generate import slot_reader
 from scrapy_gi.wrapper.leftovers import TEXT_READERS, leftovers
 from scrapy_gi.wrapper.wrapper import Wrapper, document_of
@@ -37,8 +37,7 @@ class Pages:
     def of(cls, responses: Iterable[TextResponse]) -> Pages:
         responses = list(responses)
         documents = [document_of(response) for response in responses]
-        forest = Forest()
-        return cls(responses, documents, [forest.tree(document) for document in documents])
+        return cls(responses, documents, trees(documents))
 
 
 @dataclass
@@ -101,12 +100,14 @@ class Draft:
 
 def _core(slots: list[Found], values: dict[int, list[Any]]) -> tuple[int, ...]:
     """The most varied of the slots that nearly every record fills."""
+    texts = [values[found.slot.id] for found in slots if found.kind == "text" and not found.slot.heading]
+    with_text = sum(map(any, zip(*texts, strict=True)))
     variety = {}
     for found in slots:
         column = values[found.slot.id]
         filled = len(column) - column.count(None)
         is_own = found.kind in ("text", "link", "image") and not found.is_whole and not found.slot.heading
-        if is_own and filled >= 0.7 * len(column) and (distinct := len(set(column) - {None})) > 1:
+        if is_own and filled >= 0.7 * with_text and (distinct := len(set(column) - {None})) > 1:
             variety[found.slot.id] = distinct + 2 * filled
     return tuple(sorted(sorted(variety, key=lambda slot: -variety[slot])[:_MOST_CORE_SLOTS]))
 

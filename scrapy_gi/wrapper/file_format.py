@@ -17,6 +17,7 @@ from scrapy_gi.errors import WrapperFileError
 from scrapy_gi.fields import Field, Identity
 from scrapy_gi.grammar import Grammar
 from scrapy_gi.template.plan import Plan, Slot
+from scrapy_gi.template.query import query
 
 FORMAT_VERSION = 1
 _Data = TypeVar("_Data")
@@ -66,9 +67,12 @@ def check(plan: Plan, fields: Sequence[Field], identity: Identity, productions: 
     if not ids.issuperset(plan.core) or identity.slot not in (None, *ids):
         raise WrapperFileError("the plan refers to a slot that it doesn't have")
     try:
-        for css in (plan.anchor, plan.unit and plan.unit.members, *_selectors(plan.slots)):
+        for css in (plan.anchor, plan.witness, plan.unit and plan.unit.members, *_selectors(plan.slots)):
             if css:
                 Element("p").select(css)
+        for selector in (plan.scope, *(slot.name for slot in plan.slots if slot.reader in ("selector", "matches"))):
+            if selector:
+                query(selector)
         if productions:
             Grammar.from_data(productions)
     except (ValueError, RecursionError) as error:

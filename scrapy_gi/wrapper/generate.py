@@ -25,6 +25,8 @@ _EXPRESSIONS = {
     "attribute": "attribute(e, {name!r})",
     "classes": "classes(e, {constants!r})",
     "data": "e.get({name!r})",
+    "selector": "next(iter(selected(e, {name!r}, base)), None)",
+    "matches": "selected(e, {name!r}, base)",
 }
 
 
