@@ -1,0 +1,38 @@
+"""The one line in a project's settings: ADDONS = {"scrapy_gi.Addon": 500}."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from scrapy.exceptions import NotConfigured
+
+from scrapy_gi.crawl import exporters
+from scrapy_gi.crawl.extension import Extension
+from scrapy_gi.crawl.middleware import Middleware
+from scrapy_gi.crawl.options import DEFAULTS, switch
+
+if TYPE_CHECKING:
+    from scrapy.settings import BaseSettings
+
+_PROCESSOR = "scrapy_gi.crawl.processor.ItemProcessor"
+#: Nearer to the spider than Scrapy's own middlewares, so that our requests get a depth and a Referer.
+_MIDDLEWARE_PRIORITY = 1100
+
+
+class Addon:
+    def update_settings(self, settings: BaseSettings) -> None:
+        if switch(settings, "GI_ENABLED") is False:
+            raise NotConfigured("GI_ENABLED is False")
+        for name, value in DEFAULTS.items():
+            settings.set(name, value, "addon")
+        settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", Middleware, _MIDDLEWARE_PRIORITY)
+        settings.setdefault_in_component_priority_dict("EXTENSIONS", Extension, 0)
+        # There is only one item processor, so ours stands in for the project's, at whatever priority that was set.
+        if settings["ITEM_PROCESSOR"] != _PROCESSOR:
+            settings.set("GI_WRAPPED_ITEM_PROCESSOR", settings["ITEM_PROCESSOR"], "addon")
+            settings.set("ITEM_PROCESSOR", _PROCESSOR, settings.getpriority("ITEM_PROCESSOR") or "addon")
+        exporters.install(settings)
+        if settings.get("GI_DATABASE"):
+            from scrapy_gi.crawl import database
+
+            database.install(settings)

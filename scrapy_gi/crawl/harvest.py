@@ -1,0 +1,232 @@
+"""From responses to items: each page goes to its site, and its records come out exactly once, now or later."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any, cast
+
+from scrapy_gi.crawl import paging
+from scrapy_gi.crawl.details import Details, merge
+from scrapy_gi.crawl.hints import check_hints
+from scrapy_gi.crawl.item_class import converter, guide
+from scrapy_gi.crawl.job import Job
+from scrapy_gi.crawl.journal import Journal
+from scrapy_gi.crawl.learning.events import Event, failure
+from scrapy_gi.crawl.learning.learner import Learner
+from scrapy_gi.crawl.learning.library import Library, Result
+from scrapy_gi.crawl.learning.page import Page, Trail
+from scrapy_gi.crawl.learning.site import Site
+from scrapy_gi.crawl.opt_in import flaw_of
+from scrapy_gi.crawl.outlet import emit
+from scrapy_gi.crawl.repeats import Recent, Repeats, Sighting
+from scrapy_gi.crawl.sites import Sites
+from scrapy_gi.crawl.store import open_store
+
+if TYPE_CHECKING:
+    from scrapy import Request
+    from scrapy.crawler import Crawler
+    from scrapy.http import HtmlResponse, Response
+
+    from scrapy_gi.crawl.opt_in import OptIn
+    from scrapy_gi.crawl.options import Options
+    from scrapy_gi.wrapper.items import Record
+
+#: Reading a page up to this many bytes takes less time than handing it to a thread is worth.
+_LARGE_PAGE = 500_000
+_DETAILS = "-details"
+
+
+class Harvest:
+    def __init__(self, crawler: Crawler, options: Options, opt_in: OptIn) -> None:
+        assert crawler.spider is not None
+        check_hints(options)
+        self._crawler, self._options, self._opt_in = crawler, options, opt_in
+        self._spider_name = crawler.spider.name
+        self._store = open_store(crawler.settings)
+        self._convert = converter(crawler.settings)
+        self.journal = Journal(crawler, options)
+        self._sites = Sites(options.max_held_bytes, self._deliver)
+        self._details = Details(crawler, self._take_detail)
+        self._job = Job(crawler.settings.get("JOBDIR"))
+        self._repeats = Repeats()
+        #: Start URLs skip the duplicate filter, which so can't keep a next-page link from fetching them again.
+        self._start_urls: Recent[str, None] = Recent()
+
+    def expect(self, request: Request) -> None:
+        """Note a start request."""
+        if request.method == "GET":
+            self._start_urls[request.url] = None
+        if request.callback is None:
+            self.journal.expect(self._options.site_of(request.url))
+
+    def admit(self, response: Response) -> bool:
+        """Whether the response is a page to `take`."""
+        if redirects := response.meta.get("redirect_urls"):
+            self.journal.forget_if_unvisited(self._options.site_of(redirects[0]))
+        if flaw := flaw_of(response):
+            site = self._options.site_of(response.url)
+            self.journal.unusable(site, response, flaw, paging.trail_of(response))
+        return not flaw
+
+    async def take(self, response: Response) -> AsyncIterator[Any]:
+        """The page's next-page request and items. If it has to be held, its items are sent on later instead."""
+        assert response.request is not None
+        name = self._options.site_of(response.url)
+        options = self._options.of(name)
+        page = Page(cast("HtmlResponse", response), name, paging.trail_of(response), selector=options.next_link)
+        page.fields = self._fields_of(page)
+        self.journal.count_page(page)
+        await self._details.room()
+        async with self._sites.use(name, partial(self._create_site, name, page)) as site:
+            is_small = len(response.body) < _LARGE_PAGE
+            follows = self._opt_in.follows(response.request)
+            result = site.read(page) if is_small else await asyncio.to_thread(site.read, page)
+            result = result or await asyncio.to_thread(site.place, page)
+            url = self._next_url(page) if follows and not (result and result.failed) else None
+            sighting, items = self._sift(result) if result else (None, [])
+            is_barren = not result.records if result else site.is_barren(page)
+            request = url and self._request_next(url, page, response, sighting, is_barren=is_barren)
+            self._put_away(site, page, result)
+            is_due = site.is_due
+        self.journal.publish()
+        if request:
+            yield request
+        for item in items:
+            yield item
+        if is_due:
+            async with self._sites.use(name, partial(self._create_site, name, page)) as site:
+                await self._sites.learn(site, final=False)
+        await self._sites.relieve()
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._sites.holding) or self._details.is_busy
+
+    async def settle(self) -> None:
+        """Let out all that is held. Lists come first, as their records add to the samples of detail pages."""
+        while self.is_busy:
+            await self._details.finish()
+            holding = self._sites.holding
+            for name in [name for name in holding if not name.endswith(_DETAILS)] or holding:
+                await self._sites.settle(name)
+
+    async def resume(self) -> None:
+        self._repeats.starts.update(self._job.load_starts())
+        for page in self._job.held_pages():
+            self.journal.count_page(page)
+            await self._offer(page)
+
+    async def close(self) -> None:
+        await self.settle()
+        self._job.save_starts(self._repeats.starts)
+
+    def _fields_of(self, page: Page) -> dict[str, Any]:
+        fields = page.response.meta.get("gi_fields") or {}
+        if isinstance(fields, Mapping):
+            return {str(name): value for name, value in fields.items()}
+        self.journal.tell(Event("error", f"meta['gi_fields'] of {page.url} must be a dict, not {fields!r}", [page]))
+        return {}
+
+    def _create_site(self, name: str, page: Page) -> Site:
+        options = self._options.of(self._options.site_of(page.url))
+        if page.record is not None:
+            options = options.for_details()
+        library = Library(self._store, self._spider_name, name, options.digest(), self._options.sample_pages)
+        adapt = partial(guide, settings=self._crawler.settings)
+        tell = partial(self.journal.tell, site=page.site)
+        return Site(Learner(library, options, self._options.strict, adapt, tell), self._options.sample_pages)
+
+    def _put_away(self, site: Site, page: Page, result: Result | None) -> None:
+        if result is None:
+            self.journal.count("pages/held")
+            self._job.keep(page)
+        if result is None or page in site.exemplars:
+            page.shed()
+
+    def _next_url(self, page: Page) -> str | None:
+        try:
+            url = paging.next_url(page, self._options.of(page.site))
+        except Exception as error:
+            self.journal.tell(failure(page, error))
+            return None
+        page.is_last = url is None
+        return url
+
+    def _request_next(
+        self, url: str, page: Page, response: Response, sighting: Sighting | None, *, is_barren: bool
+    ) -> Request | None:
+        trail = paging.onward(page.trail, sighting)
+        if sighting and sighting.is_loop:
+            return None
+        if trail.fruitless >= paging.MOST_FRUITLESS and (sighting or is_barren):
+            self.journal.gave_up(page, trail.fruitless, had_records=sighting is not None)
+            return None
+        request = paging.request_for(url, response, trail)
+        if request.url in self._start_urls:
+            self.journal.lists_overlap(page.site)
+            return None
+        self.journal.count("pagination/followed")
+        return request
+
+    async def _offer(self, page: Page) -> None:
+        """Take a page that no callback has seen."""
+        name = page.site if page.record is None else self._options.site_of(page.url) + _DETAILS
+        async with self._sites.use(name, partial(self._create_site, name, page)) as site:
+            result = site.read(page) if len(page.response.body) < _LARGE_PAGE else None
+            result = result or await asyncio.to_thread(site.place, page)
+            await self._deliver([result] if result else [])
+            self._put_away(site, page, result)
+            if site.is_due:
+                await self._sites.learn(site, final=False)
+        await self._sites.relieve()
+
+    async def _take_detail(self, record: Record, listing: Page, response: HtmlResponse | None) -> None:
+        if response is None:
+            self.journal.count("details/failed")
+            await emit(self._crawler, self._items(listing, [record]), listing.response)
+        else:
+            await self._offer(Page(response, listing.site, Trail(response.url), record=record))
+
+    async def _deliver(self, results: list[Result]) -> None:
+        self.journal.publish()
+        for result in results:
+            await emit(self._crawler, self._sift(result)[1], result.page.response)
+            self._job.release(result.page)
+            result.page.shed()
+            await asyncio.sleep(0)  # pipelines that never wait would keep the event loop for the whole sample
+        self.journal.publish()
+
+    def _sift(self, result: Result) -> tuple[Sighting | None, list[Any]]:
+        """What is known of the page's records, and the items that are ready to go out."""
+        page, records = result.page, result.records
+        if page.record is not None:
+            self.journal.count("details/merged" if records else "details/failed")
+            return None, self._items(page, [merge(page.record, records[0]) if records else page.record])
+        if not records or result.template is None:
+            self.journal.count("pages/without_records")
+            return None, []
+        is_list = result.template.wrapper.kind == "list"
+        sighting = self._repeats.sight(page, records)
+        if sighting.is_repeat or (not is_list and page.url in self._details.claimed):
+            self.journal.repeated(page)
+            return sighting, []
+        self.journal.count("pages/extracted")
+        if is_list and page.is_last:
+            earlier = (page.trail.number - 1) * result.template.profile.records_per_page
+            self.journal.list_ended(page, earlier + len(records))
+        for record in records if page.fields else ():
+            record.update(page.fields)
+        if is_list and self._options.follow_details:
+            records = self._details.follow(page, records)
+        return sighting, self._items(page, records)
+
+    def _items(self, page: Page, records: list[Record]) -> list[Any]:
+        items = []
+        for record in self.journal.count_records(page, records):
+            try:
+                items.append(self._convert(record))
+            except Exception as error:
+                self.journal.tell(failure(page, error))
+        return items

@@ -1,0 +1,76 @@
+"""The spider middleware. It passes on what callbacks yield, and adds each page's records and next-page request."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Self
+from weakref import WeakSet
+
+from scrapy import Request
+
+from scrapy_gi.crawl.extension import Extension
+
+if TYPE_CHECKING:
+    from collections.abc import AsyncIterator
+
+    from scrapy.crawler import Crawler
+    from scrapy.http import Response
+
+
+class Middleware:
+    def __init__(self, extension: Extension) -> None:
+        self._extension = extension
+        self._opt_in = extension.opt_in
+        # Both hooks see a response whose callback yields and then raises.
+        self._handled: WeakSet[Response] = WeakSet()
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(Extension.of(crawler))
+
+    async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        async for output in start:
+            if isinstance(output, Request) and self._opt_in.takes(output):
+                self._extension.harvest.expect(output)
+            yield output
+
+    async def process_spider_output(self, response: Response | None, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        fields = response.meta.get("gi_fields") if response is not None else None
+        error = None
+        try:
+            async for output in result:
+                if fields and isinstance(output, Request):
+                    output.meta.setdefault("gi_fields", fields)
+                yield output
+        except Exception as raised:
+            error = raised
+        if response is not None and self._claim(response):
+            async for output in self._extension.harvest.take(response):
+                yield output
+        if error:
+            raise error
+
+    def process_spider_exception(self, response: Response | None, exception: Exception) -> AsyncIterator[Any] | None:
+        """A callback that raises skips the output hook, and a spider with no `parse` raises on every page."""
+        if response is None or response.request is None:
+            return None
+        lacks_parse = isinstance(exception, NotImplementedError) and self._opt_in.is_left_to_us(response.request)
+        is_ours = self._claim(response)
+        return self._recover(response, is_ours, None if lacks_parse else exception) if is_ours or lacks_parse else None
+
+    async def _recover(self, response: Response, is_ours: bool, error: Exception | None) -> AsyncIterator[Any]:
+        if is_ours:
+            async for output in self._extension.harvest.take(response):
+                yield output
+        if error:
+            raise error
+
+    def _claim(self, response: Response) -> bool:
+        """Whether there may be records in the response. True only once."""
+        if response.request is None or response in self._handled:
+            return False
+        if not self._opt_in.takes(response.request):
+            if "gi" not in response.meta:
+                self._extension.leave_alone()
+            return False
+        self._handled.add(response)
+        return self._extension.harvest.admit(response)

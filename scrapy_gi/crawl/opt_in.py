@@ -1,0 +1,56 @@
+"""Which spiders and responses are ours. A spider that has callbacks of its own is left alone unless it asks."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from scrapy.http import HtmlResponse
+from scrapy.spiders import CrawlSpider, SitemapSpider
+
+if TYPE_CHECKING:
+    from scrapy import Request, Spider
+    from scrapy.http import Response
+
+    from scrapy_gi.crawl.options import Options
+
+
+class OptIn:
+    def __init__(self, spider: Spider, options: Options) -> None:
+        self._spider = spider
+        self._options = options
+        callbacks = ["parse", "_parse", "parse_start_url"]
+        if isinstance(spider, CrawlSpider):
+            callbacks += [rule.callback for rule in spider.rules]  # type: ignore[misc]
+        if isinstance(spider, SitemapSpider):
+            callbacks += [callback for _, callback in spider.sitemap_rules]  # type: ignore[misc]
+        self._is_hand_written = any(map(self._is_own, callbacks))
+        #: Whether pages are taken without a request having to ask.
+        self.is_automatic = bool(options.enabled) or not self._is_hand_written
+
+    def _is_own(self, callback: object) -> bool:
+        if isinstance(callback, str):
+            callback = getattr(self._spider, callback, None)
+        return callback is not None and not getattr(callback, "__module__", "").startswith("scrapy.")
+
+    def is_left_to_us(self, request: Request) -> bool:
+        """Whether the spider has no code of its own for the request's response."""
+        return not self._is_hand_written and not self._is_own(request.callback)
+
+    def takes(self, request: Request) -> bool:
+        asked = request.meta.get("gi")
+        return bool(self._options.enabled or self.is_left_to_us(request) if asked is None else asked)
+
+    def follows(self, request: Request) -> bool:
+        """Whether next-page links are followed from the request's page."""
+        if self._options.follow_pagination is not None:
+            return self._options.follow_pagination
+        return self.is_left_to_us(request) and not isinstance(self._spider, (CrawlSpider, SitemapSpider))
+
+
+def flaw_of(response: Response) -> str | None:
+    """Why the response can't be learned from or extracted."""
+    if not 200 <= response.status < 300:
+        return f"it answered with HTTP status {response.status}"
+    if not isinstance(response, HtmlResponse):
+        return "it is not HTML"
+    return None if response.body else "it is empty"

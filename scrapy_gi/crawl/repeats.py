@@ -1,0 +1,59 @@
+"""Knowing a page of records that has come out before, under whatever URL."""
+
+from __future__ import annotations
+
+from collections import OrderedDict
+from hashlib import blake2b
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+if TYPE_CHECKING:
+    from scrapy_gi.crawl.learning.page import Page
+    from scrapy_gi.wrapper.items import Record
+
+_K = TypeVar("_K")
+_V = TypeVar("_V")
+_REMEMBERED = 10_000
+#: A link may carry a session or a position, and `record_id` stands for what doesn't.
+_VOLATILE = ("url", "page_url")
+
+
+class Recent(OrderedDict[_K, _V]):
+    """A dict that forgets its oldest keys, so that a crawl's memory stays flat."""
+
+    def __setitem__(self, key: _K, value: _V) -> None:
+        super().__setitem__(key, value)
+        if len(self) > _REMEMBERED:
+            self.popitem(last=False)
+
+
+class Sighting(NamedTuple):
+    values: int
+    ids: int
+    is_repeat: bool
+    #: Whether the next-page links have come round to a page that they passed before.
+    is_loop: bool
+
+
+class Repeats:
+    def __init__(self) -> None:
+        self._pages: Recent[int, tuple[str, int]] = Recent()
+        #: Kept apart, and kept in JOBDIR: Scrapy fetches the start URLs again on each resumption.
+        self.starts: Recent[int, tuple[str, int]] = Recent()
+
+    def sight(self, page: Page, records: list[Record]) -> Sighting:
+        trail = page.trail
+        rows = [[value for name, value in record._values.items() if name not in _VOLATILE] for record in records]
+        values = _digest([page.site, page.fields, rows])
+        earlier = self._pages.get(values) or self.starts.get(values)
+        if earlier is None:
+            request = page.response.request
+            (self.starts if request and request.dont_filter else self._pages)[values] = trail.start, trail.number
+        is_loop = values == trail.values or (
+            earlier is not None and earlier[0] == trail.start and earlier[1] < trail.number
+        )
+        ids = _digest([record._values.get("record_id") for record in records])
+        return Sighting(values, ids, is_loop or earlier is not None, is_loop)
+
+
+def _digest(data: Any) -> int:
+    return int.from_bytes(blake2b(repr(data).encode(), digest_size=8).digest(), signed=True)
