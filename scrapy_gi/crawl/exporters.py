@@ -15,9 +15,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, cast
 from xml.parsers import expat
+from xml.sax.saxutils import escape
 
-from itemadapter import ItemAdapter
+from itemadapter import ItemAdapter, is_item
 from scrapy import exporters
+from scrapy.utils.python import is_listlike
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from scrapy_gi.crawl.csv_table import Layout, Table, local_path
@@ -84,6 +86,10 @@ def _same(value: Any) -> Any:
     return value
 
 
+def _has_parts(value: Any) -> bool:
+    return not isinstance(value, (str, int, float, Decimal, date)) and (is_listlike(value) or is_item(value))
+
+
 def _reopen(file: BytesIO, closing: bytes) -> bool:
     """Cut the closing mark off an earlier feed of records, so that appending to it gives one valid document."""
     path = local_path(file)
@@ -104,8 +110,8 @@ class _JsonRecords(_RecordExporter):
         codec = codecs.lookup(self.encoding or "ascii").name
         # A byte order mark, set for the CSV's sake, would come before every record.
         self._codec = codec.removesuffix("-sig")
-        escape: dict[str, Any] = {} if codec.startswith("utf") else {"ensure_ascii": True}
-        self._record_encoder: json.JSONEncoder = RecordEncoder(**self._kwargs | escape)
+        ascii_only: dict[str, Any] = {} if codec.startswith("utf") else {"ensure_ascii": True}
+        self._record_encoder: json.JSONEncoder = RecordEncoder(**self._kwargs | ascii_only)
 
     def _encode(self, record: Any, end: str = "") -> bytes:
         # Python's escape for a lone surrogate is JSON's too.
@@ -146,31 +152,29 @@ class XmlExporter(_RecordExporter, exporters.XmlItemExporter):
             super().start_exporting()
 
     def export_item(self, item: Any) -> None:
-        if not self._is_record(item):
+        if self._is_record(item):
+            end = "\n" if self.indent == 0 else ""
+            # This is the generator's one method that writes text as it is given.
+            self.xg.ignorableWhitespace(self._element(self.item_element, self._values(item), 1) + end)
+        else:
             super().export_item(item)
-            return
-        chosen, values = self.fields_to_export, _xml_value(self._values(item))
-        self.fields_to_export = None  # they are chosen already, and may go by other names now
-        try:
-            super().export_item(values)
-        finally:
-            self.fields_to_export = chosen
 
-
-def _xml_value(value: Any) -> Any:
-    if isinstance(value, str):
-        return _NOT_XML.sub("\ufffd", value)
-    if isinstance(value, Mapping):
-        return {_xml_name(str(name)): _xml_value(part) for name, part in value.items() if part is not None}
-    if isinstance(value, (list, tuple)):
-        return [_xml_value(part) for part in value]
-    return plain(value)
+    def _element(self, name: str, value: Any, depth: int) -> str:
+        margin, end = (" " * self.indent * depth, "\n") if self.indent else ("", "")
+        if _has_parts(value):
+            parts = ItemAdapter(value).items() if is_item(value) else (("value", part) for part in value)
+            inner = (self._element(_xml_name(key), part, depth + 1) for key, part in parts if part is not None)
+            content = f"{end}{''.join(inner)}{margin}"
+        else:
+            text = value if isinstance(value, str) else str(plain(value))
+            content = escape(_NOT_XML.sub("\ufffd", text))
+        return f"{margin}<{name}>{content}</{name}>{end}"
 
 
 @lru_cache(maxsize=4096)
-def _xml_name(name: str) -> str:
+def _xml_name(key: Any) -> str:
     """The name, with each character that XML forbids in one spelled `_xHHHH_`, as SQL/XML does."""
-    name = "".join(char if _is_xml_name(f"_{char}_") else f"_x{ord(char):04X}_" for char in name)
+    name = "".join(char if _is_xml_name(f"_{char}_") else f"_x{ord(char):04X}_" for char in str(key))
     return name if _is_xml_name(name) else f"_{name}"
 
 
@@ -191,7 +195,7 @@ class CsvExporter(_RecordExporter, exporters.CsvItemExporter):
         self._earlier_bytes = self._path.stat().st_size if self._path else 0
         self._spool: tempfile.TemporaryDirectory[str] | None = None
         self._table: Table | None = None
-        self._declared: set[tuple[str, ...]] = set()
+        self._headers: dict[tuple[str, ...], dict[str, str] | None] = {}
         self._escape_formulas = escape_formulas
         self._lists_as_json = "join_multivalued" not in kwargs
         self._fixed = bool(kwargs.get("fields_to_export"))
@@ -254,10 +258,12 @@ class CsvExporter(_RecordExporter, exporters.CsvItemExporter):
         cells = self._cells(item) if is_record else self._other_cells(item)
         if not self._fixed:
             names = tuple(item.fields if isinstance(item, Record) else ItemAdapter(item).field_names())
-            if names not in self._declared:
-                self._declared.add(names)
-                table.declare(map(self._header, names))
-            cells = {self._header(name): cell for name, cell in cells.items()}
+            if names not in self._headers:
+                headers = {name: self._cell(str(name)) for name in names}
+                table.declare(headers.values())
+                self._headers[names] = None if tuple(headers.values()) == names else headers
+            if escaped := self._headers[names]:
+                cells = {escaped[name]: cell for name, cell in cells.items()}
         table.add(cells)
 
     def _write_fixed(self, record: Any) -> None:
@@ -279,16 +285,15 @@ class CsvExporter(_RecordExporter, exporters.CsvItemExporter):
         return {headers[name]: cell for name, cell in zip(names, row, strict=True)}
 
     def _cells(self, record: Any) -> dict[str, Any]:
-        return {name: self._cell(value) for name, value in self._values(record).items() if value not in (None, "", [])}
+        """The record's filled cells. Zero and False fill one."""
+        values = self._values(record).items()
+        return {name: self._cell(value) for name, value in values if value or isinstance(value, (int, float, Decimal))}
 
     def _cell(self, value: Any) -> Any:
         if isinstance(value, str):
             return f"'{value}" if self._escape_formulas and _FORMULA.match(value) else value
-        if not isinstance(value, (list, tuple, dict)):
+        if not _has_parts(value):
             return plain(value)
-        if self._lists_as_json or isinstance(value, dict) or not all(isinstance(part, str) for part in value):
+        if self._lists_as_json or is_item(value) or not all(isinstance(part, str) for part in value):
             return to_json(value)
         return self._cell(self._join_multivalued.join(value))
-
-    def _header(self, name: str) -> str:
-        return str(self._cell(str(name)))

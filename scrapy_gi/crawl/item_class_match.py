@@ -8,8 +8,6 @@ from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 
-from scrapy_gi.fields.vocabulary import index
-
 #: The learned types that can fill a field of each declared type. Text, or no annotation, takes any.
 _FILLED_BY = {
     "money": {"money", "number"},
@@ -54,6 +52,8 @@ def _words(name: str) -> list[str]:
 
 
 def _meaning(name: str) -> str:
+    from scrapy_gi.fields.vocabulary import index  # not at start-up, which loads this module
+
     fillers, synonyms = _vocabulary()
     words = _words(name)
     bare = " ".join([word for word in words if word not in fillers] or words)

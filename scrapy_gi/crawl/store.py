@@ -15,11 +15,11 @@ from scrapy.exceptions import NotConfigured
 from scrapy.utils.project import data_path
 
 from scrapy_gi.errors import GIError, WrapperFileError
-from scrapy_gi.wrapper.continuity import remember
-from scrapy_gi.wrapper.wrapper import Wrapper
 
 if TYPE_CHECKING:
     from scrapy.settings import BaseSettings
+
+    from scrapy_gi.wrapper.wrapper import Wrapper
 
 logger = logging.getLogger(__name__)
 
@@ -101,7 +101,6 @@ class Store(ABC):
             return dataclasses.replace(wrapper, notes={**wrapper.notes, "template_id": template})
 
     def _save(self, spider: str, site: str, wanted: str, wrapper: Wrapper) -> Wrapper:
-        wrapper = remember(wrapper)
         notes = {name: note for name, note in wrapper.notes.items() if name not in _PLACE_NOTES}
         data = dataclasses.replace(wrapper, notes=notes).to_json()
         spares = (safe_name(f"{wanted}-{number}") for number in itertools.count(2))
@@ -117,6 +116,10 @@ class Store(ABC):
                 template = next(spares)  # what can't be read is never overwritten
 
     def _decode(self, spider: str, site: str, template: str, data: bytes) -> Wrapper | None:
+        # Imported here, so that opening a store adds nothing to a crawl's start-up.
+        from scrapy_gi.wrapper.continuity import remember
+        from scrapy_gi.wrapper.wrapper import Wrapper
+
         try:
             return _placed(remember(Wrapper.from_json(data)), template, data)
         except WrapperFileError as error:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from pathlib import Path
 
 from scrapy_gi.crawl.store import Store, safe_name
-from scrapy_gi.wrapper.file_format import write_atomically
 
 _LOCK_SECONDS = 10
 
@@ -31,6 +30,8 @@ class FolderStore(Store):
 
     def _swap(self, spider: str, site: str, template: str, expected: bytes | None, data: bytes) -> bool:
         from filelock import FileLock
+
+        from scrapy_gi.wrapper.file_format import write_atomically
 
         path = self._path(spider, site, template)
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -112,7 +112,7 @@ def test_a_kill_leaves_it_consistent(serve, path, query, crawl_settings, tmp_pat
     settings = crawl_settings | {"GI_DATABASE": str(path), "TWISTED_REACTOR_ENABLED": True, "LOG_ENABLED": False}
     spider = f"import scrapy\nclass S(scrapy.Spider):\n name='s'\n start_urls=[{serve(endless).url('/')!r}]\n"
     (tmp_path / "spider.py").write_text(f"{spider} custom_settings={settings}")
-    with subprocess.Popen([sys.executable, "-m", "scrapy", "runspider", "spider.py"], cwd=tmp_path) as process:
+    with subprocess.Popen([sys.executable, "-m", "scrapy", "runspider", tmp_path / "spider.py"]) as process:
         try:
             for _ in range(1200):
                 time.sleep(0.05)

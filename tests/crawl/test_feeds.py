@@ -82,6 +82,12 @@ def test_csv_is_one_table_with_no_empty_column(write):
     assert job == ["厨师", "", "", "2024-03-12", '[{"pay": 9, "start": "2024-03-12T09:00:00"}]', "j", "http://b/"]
 
 
+def test_an_item_that_a_pipeline_nests_keeps_its_structure(write):
+    record = Record(like=Flat(price=Decimal(5)), codes={"a"})
+    assert filled(write([record])) == [{"like": '{"price": 5}', "codes": '["a"]'}]
+    assert b"<like><price>5</price></like><codes><value>a</value></codes>" in in_memory(XmlExporter, [record])
+
+
 def test_csv_keeps_zero_and_false(write):
     assert filled(write([Record(price=Decimal(0), garden=False)])) == [{"price": "0", "garden": "False"}]
 
@@ -158,6 +164,12 @@ def test_appending_gives_one_json_or_xml_document(tmp_path):
         as_xml = appended(tmp_path / "out.xml", XmlExporter, records, indent=0)
     assert [item["record_id"] for item in json.loads(as_json)] == ["f", "j"]
     assert [item.findtext("record_id") for item in ElementTree.fromstring(as_xml)] == ["f", "j"]
+
+
+@pytest.mark.parametrize("indent", [None, 0, 2])
+def test_xml_is_laid_out_as_scrapy_does_it(indent):
+    ours, scrapys = (in_memory(cls, [FLAT, JOB], indent=indent) for cls in (XmlExporter, stock.XmlItemExporter))
+    assert ours == scrapys
 
 
 def test_xml_names_and_values():

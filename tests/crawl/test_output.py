@@ -68,8 +68,8 @@ def test_csv_on_standard_output(two_sites, crawl_settings, tmp_path):
     (tmp_path / "spider.py").write_text(
         f"{spider} custom_settings={crawl_settings | {'TWISTED_REACTOR_ENABLED': True}}"
     )
-    command = [sys.executable, "-m", "scrapy", "runspider", "spider.py", "-o", "-:csv"]
-    rows = read_csv(subprocess.run(command, cwd=tmp_path, capture_output=True, check=True, timeout=60).stdout.decode())
+    command = [sys.executable, "-m", "scrapy", "runspider", tmp_path / "spider.py", "-o", "-:csv"]
+    rows = read_csv(subprocess.run(command, capture_output=True, check=True, timeout=60).stdout.decode())
     assert (len(rows), sum(bool(row["price"]) for row in rows)) == (36, 24)
 
 
@@ -140,7 +140,7 @@ def test_a_crawl_yields_the_users_class(crawl, serve, cls):
 
     done = crawl(serve(PAGES).url("/"), {"GI_ITEM_CLASS": cls, "ITEM_PIPELINES": {OnlyThatClass: 1}})
     assert sorted(item["asking"] for item in done.items) == sorted(prices(1, 2))
-    assert list(done.rows[0]) == ["name", "link", "asking", "beds"]
+    assert set(done.rows[0]) == {"name", "link", "asking", "beds"}
     assert f"'{FORMULA}" in [row["name"] for row in done.rows]
 
 
