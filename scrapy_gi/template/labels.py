@@ -1,6 +1,7 @@
 """What the markup around a part says about its meaning: labels, headers, class names, strike-through."""
 
 import re
+from itertools import count
 
 from turbohtml import Element
 
@@ -14,6 +15,7 @@ _LONGEST_LABEL = 40
 _NAMING_ATTRIBUTE = re.compile(r"class|id|data-(?:test|qa|cy|cmp|auto|label|th|name|role|element|component)[\w-]*")
 _LABEL_ATTRIBUTES = ("data-label", "data-th", "data-title", "title", "aria-label", "alt")
 _INSTANCES_READ = 12
+_MOST_SIBLINGS = 20
 
 
 def _sample(part: Part) -> list[Node]:
@@ -48,35 +50,43 @@ def is_switched(part: Part) -> bool:
     return False
 
 
-def label_for(part: Part, headers: list[Node]) -> str:
-    """The nearest label that is this part's alone."""
-    below, above = None, part
-    while True:
+def label_for(part: Part, headers: list[Node], *, near: bool) -> str:
+    """The nearest label that is this part's alone. `near` takes only those that are written as labels."""
+    above = part
+    for level in count():
         if label := _own_label(above, headers):
             return label
-        parent = above.parent
-        if parent is None:
-            return ""
-        siblings = [child for child in parent.children if child is not above]
+        if (parent := above.parent) is None:
+            break
         index = parent.children.index(above)
-        worded = [child for child in parent.children[:index] if child.first.size]
-        previous = _constant(worded[-1]) if worded else ""
-        if previous and (is_label(worded[-1].first) or worded[-1].tag in ("dt", "th", "label")):
+        before = [child for child in parent.children[max(0, index - 4) : index] if _says_something(child)]
+        previous = _constant(before[-1]) if before else ""
+        if previous and (is_label(before[-1].first) or before[-1].tag in ("dt", "th")):
             return previous
-        constants = [words for child in siblings if child.first.size and (words := _constant(child))]
-        valued = [child for child in siblings if child.first.size and wording_or_number(child) and not _constant(child)]
-        if valued:
-            # Among several values, a label serves the one that follows it in the same line.
-            return previous if worded and worded[-1].tag == TEXT and below is None else ""
-        if constants and len(constants) == 1 and not any(child.tag in ("a", "button") for child in siblings):
-            return constants[0]
-        if icon := next(filter(None, (_icon_label(child) for child in siblings if not child.first.size)), ""):
+        siblings = [child for child in parent.children[:_MOST_SIBLINGS] if child is not above]
+        worded = [child for child in siblings if _says_something(child)]
+        if near or level > 2:
+            if worded:
+                break
+        elif len(worded) == 1 and _constant(worded[0]) and not _is_control(worded[0]):
+            return _constant(worded[0])
+        elif worded:
+            # Among several values, words in the line serve the value that follows them, as `by` does.
+            if previous and before[-1].tag == TEXT and level == 0:
+                return previous
+            break
+        elif icon := next(filter(None, (_icon_label(child) for child in siblings if not _is_control(child))), ""):
             return icon
-        below, above = above, parent
+        above = parent
+    return ""
 
 
-def wording_or_number(part: Part) -> bool:
-    return any(map(str.isalnum, part.first.text))
+def _says_something(part: Part) -> bool:
+    return part.first.size > 4 or any(map(str.isalnum, part.first.text))
+
+
+def _is_control(part: Part) -> bool:
+    return any(node.tag in ("a", "button", "input") for node in part.first.walk())
 
 
 def _constant(part: Part) -> str:

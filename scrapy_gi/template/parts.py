@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
+from statistics import fmean
 
 from scrapy_gi.template.alignment import align, link_shape, shape
 from scrapy_gi.template.keys import Keying, keyed_facts, labelled_texts, labelled_values
@@ -12,7 +14,7 @@ from scrapy_gi.template.pooling import kinds
 from scrapy_gi.template.running_text import Strings, join_running_text
 from scrapy_gi.template.search import Search
 from scrapy_gi.template.text import INLINE
-from scrapy_gi.template.tree import TEXT, Node, joined, recurring_marks
+from scrapy_gi.template.tree import TEXT, Node, joined, likeness, recurring_marks
 
 _DEEPEST = 60
 _LIST_TAGS = frozenset(["a", "dd", "img", "li", "source", "tr"])
@@ -219,11 +221,13 @@ def _is_repeat(members: list[Node], strings: Strings, owners: dict[Node, int]) -
         return False
     inside = set(members)
     interrupted = 0
+    alike = []
     for owner in counts:
         places = [index for index, node in enumerate(strings[owner]) if node in inside]
+        alike += [likeness(strings[owner][a].features, strings[owner][b].features) for a, b in pairwise(places)]
         between = strings[owner][places[0] : places[-1]]
         interrupted += sum(node not in inside and not _is_separator(node) for node in between)
-    if interrupted > 0.25 * (len(members) - len(counts)):
+    if interrupted > 0.25 * len(alike) or fmean(alike) < (0.65 if longest >= _LONG_RUN else 0.8):
         return False
     shapes = Counter(shape(node) for node in members if node.weight)
     uniform = shapes.most_common(1)[0][1] >= 0.75 * shapes.total()

@@ -17,7 +17,9 @@ WEIGHTS = {
     "slots": 0.8,  # log of the number of such slots: menus and filters have one or two
     "instances": 0.3,  # log of the instances a page: a page's few sections also look alike
     "regularity": 1.5,  # the share of an instance's information that lies in those slots
-    "own link": 0.5,  # records lead somewhere, each to its own page; paragraphs and questions don't
+    "own link": 0.8,  # records lead somewhere, each to its own page; paragraphs and questions don't
+    "own picture": 0.3,  # so do their pictures differ, where a menu repeats its icons
+    "spans siblings": -0.3,  # any row of things can be cut into units, so a cut has to gain something
     "same on every page": -2.0,  # the share of instances that another sample page has too
     "furniture": -1.5,  # the share inside <nav>, <header>, <footer> or <aside>
     "hidden": -1.0,  # the share that the markup hides
@@ -29,6 +31,7 @@ WEIGHTS = {
 LEAST_SCORE = 6.3
 
 _INSTANCES_JUDGED = 16
+_WITHIN_REACH = 2.0
 _MOST_SLOTS = 8
 _PAGEFUL = 25  # more instances than this count less and less: a menu may have a thousand
 _MOST_INFORMATION = 80  # of one instance: an essay is no better a record than a summary
@@ -44,12 +47,14 @@ def rank(candidates: list[Candidate], pages: int) -> list[Candidate]:
         candidate.evidence = _evidence(candidate, pages)
         candidate.score = sum(WEIGHTS[name] * value for name, value in candidate.evidence.items())
     ranked = sorted(candidates, key=lambda candidate: -candidate.score)
-    for index, outer in enumerate(ranked):
-        if inner := next((other for other in ranked[index + 1 :] if _is_made_of(outer, other)), None):
-            outer.score = min(outer.score, inner.score) - 0.01
-        elif whole := next((other for other in ranked[index + 1 :] if _completes(other, outer)), None):
-            outer.score = whole.score - 0.01
-    return sorted(ranked, key=lambda candidate: -candidate.score)
+    # Candidates that cover the same content differ little in score. Which is the record shows in how they nest.
+    passed = set()
+    while ranked and (better := next((c for c in ranked[1:] if c not in passed and _supersedes(c, ranked[0])), None)):
+        passed.add(ranked[0])
+        better.score = ranked[0].score
+        ranked.remove(better)
+        ranked.insert(0, better)
+    return ranked
 
 
 def spread(records: list[Node], most: int) -> list[Node]:
@@ -62,7 +67,8 @@ def spread(records: list[Node], most: int) -> list[Node]:
 def _evidence(candidate: Candidate, pages: int) -> dict[str, float]:
     records = spread(candidate.records, _INSTANCES_JUDGED)
     template = template_of(records, Search(None))
-    slots = regular = total = nested = own_link = 0.0
+    slots = regular = total = nested = 0.0
+    variety: dict[str, float] = {}
     outside_repeats = {part for part in template.walk(into_repeats=False) if part.owners is None}
     for part in template.walk():
         for kind, values in _values(part).items():
@@ -75,8 +81,7 @@ def _evidence(candidate: Candidate, pages: int) -> dict[str, float]:
             if len(values) > 1:
                 regular += weight * fill
                 slots += fill**2 * min(1.0, 4 * len(values) / len(part.nodes))
-                if kind == "href":
-                    own_link = max(own_link, len(values) / len(records))
+                variety[kind] = max(variety.get(kind, 0.0), len(values) / len(records))
     count = len(candidate.records) / pages
     return {
         "information": log(
@@ -87,7 +92,9 @@ def _evidence(candidate: Candidate, pages: int) -> dict[str, float]:
         "slots": log(min(_MOST_SLOTS, max(slots, 0.5))),
         "instances": log(min(_PAGEFUL, count)),
         "regularity": regular / (total + _IN_REPEATS * nested) if total else 0.0,
-        "own link": own_link,
+        "own link": variety.get("href", 0.0),
+        "own picture": variety.get("src", 0.0),
+        "spans siblings": candidate.cut is not None,
         "same on every page": _share_on_several_pages(candidate.records) if pages > 1 else 0.0,
         "furniture": fmean(map(_is_furniture, records)),
         "hidden": fmean(record.hidden for record in records),
@@ -146,20 +153,42 @@ def _are_columns(records: list[Node]) -> bool:
     return down > across + 0.1
 
 
-def _completes(unit: Candidate, single: Candidate) -> bool:
-    """Whether `unit` is `single`'s records, each with the siblings that go with it."""
-    is_same_list = unit.cut is not None and single.cut is None and unit.pool is single.pool
-    adds = unit.evidence["information"] > single.evidence["information"] and len(unit.records) >= len(single.records)
-    return is_same_list and adds and unit.score > single.score - 1
+def _supersedes(other: Candidate, best: Candidate) -> bool:
+    if other.score < best.score - _WITHIN_REACH:
+        return False
+    if other.pool is best.pool:
+        # The same records, each with the siblings that go with it.
+        gain = other.evidence["information"] - best.evidence["information"]
+        return bool(other.cut) and not best.cut and gain > 0.2 and len(other.records) >= len(best.records)
+    return _is_made_of(best, other) or (_is_list_within(best, other) and not _is_made_of(other, best))
+
+
+def _holders(inner: Candidate, outer: Candidate) -> dict[Node, Node]:
+    """For those of `inner`'s records that lie in one of `outer`'s, that one."""
+    around = {node: record for record in outer.records for node in (record.children if outer.cut else [record])}
+    holders = {}
+    for record in inner.records:
+        first = record.children[0] if inner.cut else record
+        if holder := next((around[node] for node in (first, *first.ancestors()) if node in around), None):
+            holders[record] = holder
+    return holders
+
+
+def _is_rich(candidate: Candidate, slots: float, regularity: float) -> bool:
+    evidence = candidate.evidence
+    return evidence["slots"] > log(slots) and evidence["regularity"] > regularity and not evidence["columns"]
 
 
 def _is_made_of(outer: Candidate, inner: Candidate) -> bool:
     """Whether `outer` is only a grid row or a group, which holds little but `inner`'s records."""
-    evidence = inner.evidence
-    is_rich = evidence["slots"] > log(2.5) and evidence["regularity"] > 0.6 and not evidence["columns"]
-    if not is_rich or len(inner.records) < 1.5 * len(outer.records) or inner.score < outer.score - 2:
+    if len(inner.records) < 1.3 * len(outer.records) or not _is_rich(inner, 2.5, 0.6):
         return False
-    around = {node for record in outer.records for node in (record.children if outer.cut else [record])}
-    firsts = ((record, record.children[0] if inner.cut else record) for record in inner.records)
-    held = sum(record.weight for record, first in firsts if first in around or not around.isdisjoint(first.ancestors()))
-    return held >= 0.8 * outer.weight
+    return sum(record.weight for record in _holders(inner, outer)) >= 0.8 * outer.weight
+
+
+def _is_list_within(inner: Candidate, outer: Candidate) -> bool:
+    """Whether `inner` is a list that most of `outer`'s records have, as a building has its flats."""
+    if outer.evidence["instances"] < log(3) or not _is_rich(outer, 3, 0.35):
+        return False
+    holders = _holders(inner, outer)
+    return len(holders) >= 0.8 * len(inner.records) and len(set(holders.values())) >= 0.6 * len(outer.records)

@@ -10,8 +10,10 @@ from turbohtml import Element
 from turbohtml.query import escape_identifier
 
 from scrapy_gi.template.alignment import link_shape
+from scrapy_gi.template.keys import Keying
 from scrapy_gi.template.parts import Part
 from scrapy_gi.template.plan import Step
+from scrapy_gi.template.reading import keyed
 from scrapy_gi.template.tree import TEXT, Node, shared_marks
 
 #: Tags that say enough to be looked for anywhere in a record.
@@ -45,10 +47,23 @@ def locate(part: Part, parent: Place, label: Place | None) -> Place:
     if label:
         return Place((*label.path, Step("+")), elements(part))
     if keying := part.keying:
-        css = _search(part.peers, parent, None).css
+        css = _loosest(part, keying, parent) or _search(part.peers, parent, None).css
         step = Step(css, key=keying.key, keys=keying.keys, other=keying.other)
         return Place((*parent.steps, step), elements(part))
     return _search(list(part.nodes.values()), parent, part if part.owners is None else None)
+
+
+def _loosest(part: Part, keying: Keying, parent: Place) -> str | None:
+    """A label finds its value without the way to it, and so wherever a page puts it."""
+    if keying.other or keying.key != "label":
+        return None
+    tag, wanted = tag_of(part.peers), elements(part)
+    marked = [tag + mark for mark in stable_first(shared_marks(part.peers))[:1]]
+    for css in marked or [tag] * (tag not in _GENERIC_TAGS):
+        found = {owner: keyed(origin.select(css), keying.key) for owner, origin in parent.origins.items()}
+        if all(next(filter(None, map(facts.get, keying.keys)), None) is wanted.get(n) for n, facts in found.items()):
+            return css
+    return None
 
 
 def _search(nodes: list[Node], parent: Place, single: Part | None) -> Place:

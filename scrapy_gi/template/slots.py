@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
@@ -137,7 +138,7 @@ class _Finder:
             "names": tuple(names_of(each) for each in chain),
             "attribute": slot.name if slot and kind in ("attribute", "data") else "",
             "itemprop": next(props, ""),
-            "label": label_for(part, self.headers) if kind != "data" else "",
+            "label": label_for(part, self.headers, near=kind in ("image", "link")) if kind != "data" else "",
             "struck": any(map(is_struck, chain)),
             "hidden": all(node.hidden for node in part.nodes.values()) and not chain[-1].first.hidden
             or (kind == "text" and is_switched(part)),
@@ -186,27 +187,35 @@ def _run_reader(part: Part) -> tuple[Part, Reader, dict[str, Any]]:
         return part.label, "after", {"through": through}
     if part.keying:
         return parent, "labelled", {"through": through, "name": part.keying.keys[0]}
-    owners = list(parent.nodes)[:60]
+    truth = {
+        owner: "".join(part.nodes[owner].text.split()) if owner in part.nodes else ""
+        for owner in list(parent.nodes)[:60]
+    }
+    # A tag may be running text in one place and structure in another.
+    choices = dict.fromkeys([through, tuple(tag for tag in through if tag not in structure)])
+    options = [option for tags in choices for option in _run_readers(part, parent, tags, list(truth), len(texts) == 1)]
+    _, anchor, reader, details = min(
+        options, key=lambda option: sum("".join(option[0].get(n, "").split()) != text for n, text in truth.items())
+    )
+    return anchor, reader, details
 
-    def misses(values: dict[int, str]) -> int:
-        truth = ("".join(part.nodes[owner].text.split()) if owner in part.nodes else "" for owner in owners)
-        return sum("".join(values.get(owner, "").split()) != text for owner, text in zip(owners, truth, strict=True))
 
-    options: list[tuple[int, Part, Reader, dict[str, Any]]] = []
+def _run_readers(
+    part: Part, parent: Part, through: tuple[str, ...], owners: list[int], is_alone: bool
+) -> Iterator[tuple[dict[int, str], Part, Reader, dict[str, Any]]]:
+    """Each way with the values that it gives, the most dependable first."""
     runs = {owner: reading.runs(parent.nodes[owner].element, through) for owner in owners}
-    if len(texts) == 1:
-        options.append((misses({n: " ".join(found) for n, found in runs.items()}), parent, "own", {}))
+    if is_alone:
+        yield {owner: " ".join(found) for owner, found in runs.items()}, parent, "own", {"through": through}
     index = parent.children.index(part)
     for before in parent.children[max(0, index - 3) : index][::-1]:
         if before.tag != TEXT and before.owners is None:
             values = {n: reading.after(before.nodes[n].element, through) for n in owners if n in before.nodes}
-            options.append((misses(values), before, "after", {}))
+            yield values, before, "after", {"through": through}
     longest = min(12, max(map(len, runs.values())))
     for number in (*range(longest + 1), *range(-1, -longest - 1, -1)):
-        values = {n: found[number] for n, found in runs.items() if -len(found) <= number < len(found)}
-        options.append((misses(values), parent, "run", {"index": number}))
-    _, anchor, reader, details = min(options, key=lambda option: option[0])
-    return anchor, reader, {"through": through, **details}
+        values = {owner: found[number] for owner, found in runs.items() if -len(found) <= number < len(found)}
+        yield values, parent, "run", {"through": through, "index": number}
 
 
 def _markup_values(part: Part) -> list[tuple[str, Reader, dict[str, Any]]]:

@@ -20,6 +20,7 @@ _NAMING_ATTRIBUTES = frozenset(["color", "size", "face", "align", "colspan", "it
 _NAMING_DATA = re.compile(r"data-(?!.*(?:title|name$|url|src|href|price|date))[a-z-]+")
 _WORD = re.compile(r"[A-Za-z][A-Za-z_ -]{2,48}")
 _PLAIN_VALUE = re.compile(r"[\w #+:/.,-]{1,60}")
+_SERIAL = re.compile(r"\d{3}")
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _FEATURE_BITS = 8192
 #: A link or a picture tells as much as a few words do.
@@ -83,7 +84,7 @@ class Node:
 
 def information(value: str) -> float:
     """What a text is worth. It grows slowly with length, so that five short facts outweigh a paragraph."""
-    return sqrt(min(width(value), 400))
+    return sqrt(min(width(value), 400)) if len(value) > 4 or any(map(str.isalnum, value)) else 0.0
 
 
 def width(value: str) -> int:
@@ -236,7 +237,7 @@ def _is_name(name: str) -> bool:
 
 def _attribute_mark(name: str, value: str) -> str | None:
     if name == "id":
-        return "#" + escape_identifier(value) if _is_name(value) else None
+        return "#" + escape_identifier(value) if _is_name(value) and not _SERIAL.search(value) else None
     if name in _NAMING_ATTRIBUTES:
         named = _PLAIN_VALUE.fullmatch(value)
     else:
