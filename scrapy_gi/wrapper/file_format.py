@@ -18,6 +18,7 @@ from scrapy_gi.fields import Field, Identity
 from scrapy_gi.grammar import Grammar
 from scrapy_gi.template.plan import Plan, Slot
 from scrapy_gi.template.query import query
+from scrapy_gi.wrapper.chunks import rule_of
 
 FORMAT_VERSION = 1
 _Data = TypeVar("_Data")
@@ -73,6 +74,8 @@ def check(plan: Plan, fields: Sequence[Field], identity: Identity, productions: 
         for selector in (plan.scope, *(slot.name for slot in plan.slots if slot.reader in ("selector", "matches"))):
             if selector:
                 query(selector)
+        for rule in (slot.name for slot in plan.slots if slot.reader == "rule"):
+            rule_of(rule)
         if productions:
             Grammar.from_data(productions)
     except (ValueError, RecursionError) as error:

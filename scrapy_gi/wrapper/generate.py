@@ -8,6 +8,7 @@ from turbohtml import Element
 from scrapy_gi.fields import Field, Identity, filler, identifier
 from scrapy_gi.template import reading
 from scrapy_gi.template.plan import UNIT, Plan, Slot, Step
+from scrapy_gi.wrapper.chunks import chunk_of, rule_values
 
 #: Takes a page's records and gives, for each slot, its value in each of them.
 SlotReader = Callable[[list[Element], reading.Base], dict[int, list[Any]]]
@@ -44,7 +45,9 @@ class _Function:
         start = "records"
         if slot.heading:
             start = self._let(f"headings(records, {slot.heading!r}, {UNIT if self.plan.unit else self.plan.anchor!r})")
-        if slot.reader in ("list", "group"):
+        if slot.reader == "rule":
+            values = f"rule_values({slot.name!r}, {self._each('chunk_of(e, base)', 'records')})"
+        elif slot.reader in ("list", "group"):
             members = self._each(f"e.select({slot.path[-1].css!r})", self._follow(start, slot.path[:-1]))
             values = f"nested({self._member_reader(slot)}, {members}, base)"
         else:
@@ -142,6 +145,6 @@ def compile_extractor(
 
 
 def _execute(source: str, names: dict[str, Any]) -> dict[str, Any]:
-    namespace = {**vars(reading), **names}
+    namespace = {**vars(reading), "chunk_of": chunk_of, "rule_values": rule_values, **names}
     exec(compile(source, "<generated extractor>", "exec"), namespace)  # noqa: S102
     return namespace

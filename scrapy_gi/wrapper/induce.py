@@ -1,6 +1,6 @@
 """Learning a wrapper from sample pages, with no labels."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Literal
 
@@ -9,11 +9,15 @@ from scrapy.http import TextResponse
 from scrapy_gi.fields import infer_fields
 from scrapy_gi.grammar import STRATEGIES
 from scrapy_gi.template.candidates import Candidate, candidates
-from scrapy_gi.template.detail import is_side_list, lower_pages, share_a_template
-from scrapy_gi.template.lowering import anchor_of, lower
+from scrapy_gi.template.detail import is_side_list, share_a_template
+from scrapy_gi.template.lowering import anchor_of
 from scrapy_gi.template.ranking import LEAST_SCORE, rank
 from scrapy_gi.wrapper.continuity import remember
-from scrapy_gi.wrapper.draft import Draft, Pages
+from scrapy_gi.wrapper.draft import Pages
+from scrapy_gi.wrapper.hints import Examples, Hints, Rules
+from scrapy_gi.wrapper.hints.by_example import best_match, lists_around
+from scrapy_gi.wrapper.hints.choice import Choice, ListChoice, PageChoice
+from scrapy_gi.wrapper.hints.scope import scoped_choices
 from scrapy_gi.wrapper.pagination import next_page
 from scrapy_gi.wrapper.wrapper import Alternative, Wrapper
 
@@ -27,30 +31,63 @@ def induce(
     *,
     kind: Literal["auto", "list", "detail"] = "auto",
     strategy: str = "hill-climbing",
+    rules: Rules | None = None,
+    scope: str | None = None,
+    selectors: Mapping[str, str] | None = None,
+    examples: Examples | None = None,
 ) -> Wrapper:
-    """Learns the template of these pages. If they hold no records, the wrapper is empty and its `reason` says why."""
+    """Learns the template of these pages. If they hold no records, the wrapper is empty and its `reason` says why.
+
+    `rules` is a rule file or a pack's name. `scope` is CSS or XPath for the records or their container, and `selectors`
+    gives single fields. `examples` are known records, as dicts or a CSV or JSON file.
+    Raises HintError for a hint that is malformed, even with no pages, and if the pages show none of the examples.
+    """
     if kind not in ("auto", "list", "detail"):
         raise ValueError(f"kind must be 'auto', 'list' or 'detail', not {kind!r}")
     if strategy not in STRATEGIES:
         raise ValueError(f"strategy must be one of {', '.join(STRATEGIES)}, not {strategy!r}")
-    pages = Pages.of(responses)
-    if not pages.bodies:
+    responses = list(responses)
+    hints = Hints.of(responses[0].url if responses else "", rules, scope, selectors, examples)
+    if not responses:
         return Wrapper(reason="there were no pages to learn from")
+    pages = Pages.of(responses)
     ranked = rank(candidates(pages.bodies), len(pages.bodies))
-    lists = [candidate for candidate in ranked if candidate.score >= LEAST_SCORE]
+    choices = scoped_choices(hints.scope, pages, ranked, kind) if hints.scope else _choices(pages, ranked, kind, hints)
 
+    if hints.examples and (choices or not hints.scope):
+        if not hints.scope:
+            choices += _other_choices(pages, ranked, kind, choices, hints)
+        choice, match, inferred = best_match(hints.examples, choices, strategy)
+        return _finished(hints.wrapper(match.draft, inferred, match), choice, ranked, pages)
+    for choice in choices:
+        if draft := choice.draft(strategy):
+            inferred = infer_fields(draft.sample)
+            is_guess = isinstance(choice, PageChoice) and kind == "auto" and not hints.selectors
+            if not is_guess or len(inferred) >= _LEAST_DETAIL_FIELDS:
+                wrapper = hints.wrapper(draft, inferred)
+                if any(field.fill for field in wrapper.fields) or inferred:
+                    return _finished(wrapper, choice, ranked, pages)
+    return Wrapper(reason=_reason(choices, hints), alternatives=_alternatives(ranked, None, pages))
+
+
+def _choices(pages: Pages, ranked: list[Candidate], kind: str, hints: Hints) -> list[Choice]:
+    """What may be the record, the likeliest first."""
+    lists = hints.preferred(ranked, [candidate for candidate in ranked if candidate.score >= LEAST_SCORE])
     if kind == "detail" or (kind == "auto" and _are_detail_pages(pages, lists)):
-        draft = Draft.of(lower_pages(pages.bodies, ranked, strategy), pages, "detail")
-        fields = infer_fields(draft.sample)
-        if len(fields) >= (1 if kind == "detail" else _LEAST_DETAIL_FIELDS):
-            return remember(draft.wrapper(fields))
-        return Wrapper(reason="the pages have no repeated records, and too little differs between them")
-    for candidate in lists:
-        if template := lower(candidate, pages.documents, strategy):
-            draft = Draft.of(template, pages, "list")
-            if draft.records and (fields := infer_fields(draft.sample)):
-                return remember(replace(draft.wrapper(fields), alternatives=_alternatives(ranked, candidate, pages)))
-    return Wrapper(reason="the pages have no repeated records", alternatives=_alternatives(ranked, None, pages))
+        return [PageChoice(pages.bodies, pages, ranked)]
+    return [ListChoice(candidate, pages) for candidate in lists]
+
+
+def _other_choices(pages: Pages, ranked: list[Candidate], kind: str, known: list[Choice], hints: Hints) -> list[Choice]:
+    """What would not be taken for the record unless an example were in it."""
+    others: list[Choice] = []
+    if kind != "detail":
+        taken = [choice.candidate for choice in known if isinstance(choice, ListChoice)]
+        others += [ListChoice(candidate, pages, confined=True) for candidate in ranked if candidate not in taken]
+        others += lists_around(hints.examples, pages, [*known, *others])
+    if kind == "auto" and not any(isinstance(choice, PageChoice) for choice in known):
+        others.append(PageChoice(pages.bodies, pages, ranked))
+    return others
 
 
 def _are_detail_pages(pages: Pages, lists: list[Candidate]) -> bool:
@@ -62,11 +99,26 @@ def _are_detail_pages(pages: Pages, lists: list[Candidate]) -> bool:
     return not is_paged and is_side_list(lists[0], pages.bodies)
 
 
+def _reason(choices: list[Choice], hints: Hints) -> str:
+    if hints.scope:
+        return f"the scope {hints.scope!r} {'holds no records' if choices else 'matches nothing that has content'}"
+    if any(isinstance(choice, PageChoice) for choice in choices):
+        return "the pages have no repeated records, and too little differs between them"
+    return "the pages have no repeated records"
+
+
+def _finished(wrapper: Wrapper, choice: Choice, ranked: list[Candidate], pages: Pages) -> Wrapper:
+    chosen = choice.candidate if isinstance(choice, ListChoice) else None
+    return remember(replace(wrapper, alternatives=_alternatives(ranked, chosen, pages)))
+
+
 def _alternatives(ranked: list[Candidate], chosen: Candidate | None, pages: Pages) -> tuple[Alternative, ...]:
-    others = [candidate for candidate in ranked if candidate is not chosen][:_ALTERNATIVES]
+    by_scope: dict[str, Candidate] = {}
+    for candidate in ranked[: _ALTERNATIVES + 1]:
+        # Of two candidates that start at the same elements, their scope chooses the better one.
+        by_scope.setdefault(anchor_of(candidate, pages.documents), candidate)
     return tuple(
-        Alternative(
-            anchor_of(each, pages.documents), len(each.records), round(each.score, 1), each.records[0].text[:80]
-        )
-        for each in others
-    )
+        Alternative(scope, len(each.records), round(each.score, 1), each.records[0].text[:80])
+        for scope, each in by_scope.items()
+        if each is not chosen
+    )[:_ALTERNATIVES]

@@ -1,0 +1,54 @@
+"""Running a domain rule as a slot: a record becomes a chunk of text, in which the rule finds its value."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import msgspec
+from turbohtml import Element, Node, Text
+
+from scrapy_gi.fields.rules import Chunk, Rule, values_of
+from scrapy_gi.template.plan import Slot
+from scrapy_gi.template.reading import Base, image
+from scrapy_gi.template.text import UNSEEN
+
+
+def slot_of(rule: Rule) -> Slot:
+    return Slot(0, (), "rule", msgspec.json.encode(rule).decode())
+
+
+@lru_cache(maxsize=1024)
+def rule_of(data: str) -> Rule:
+    """The rule that a slot's `name` holds. Raises ValueError if it is corrupt."""
+    try:
+        return msgspec.json.decode(data, type=Rule)
+    except msgspec.MsgspecError as error:
+        raise ValueError(f"a rule is malformed: {error}") from None
+
+
+def rule_values(data: str, chunks: list[Chunk]) -> list[str | None]:
+    # An empty element is no record, so it must not get a boolean's "no".
+    values = values_of(rule_of(data), chunks)
+    return [value if chunk.text or chunk.links else None for value, chunk in zip(values, chunks, strict=True)]
+
+
+def chunk_of(record: Element, base: Base) -> Chunk:
+    linked = record.iter_elements(("a", "img"), include_self=True)
+    urls = (image(each, base) if each.tag == "img" else base.absolute(each.attr("href")) for each in linked)
+    return Chunk(pieces_of([record]), filter(None, urls))
+
+
+def pieces_of(nodes: Iterable[Node]) -> list[str]:
+    """The paper's `text` symbols: the texts between tags, in page order. A comment doesn't part them."""
+    pieces = [""]
+    stack = [iter(nodes)]
+    while stack:
+        for node in stack[-1]:
+            if type(node) is Text:
+                pieces[-1] += node.data
+            elif type(node) is Element and node.tag not in UNSEEN:
+                stack.append(iter(node))
+                break
+        else:
+            stack.pop()
+        pieces.append("")
+    return pieces

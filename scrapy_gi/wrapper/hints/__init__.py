@@ -1,0 +1,95 @@
+"""What a user knows about a site: where its records are, how to read a field, some known records, domain rules."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from scrapy_gi.errors import HintError
+from scrapy_gi.fields import Field
+from scrapy_gi.fields.rules import Rule, RuleError, for_site, load_rules
+from scrapy_gi.fields.rules.syntax import Source
+from scrapy_gi.template.candidates import Candidate
+from scrapy_gi.wrapper.draft import Draft
+from scrapy_gi.wrapper.hints.columns import joined, wrapper_of
+from scrapy_gi.wrapper.hints.examples import Example, Examples, listed, load_examples
+from scrapy_gi.wrapper.hints.matching import Match
+from scrapy_gi.wrapper.hints.rules import by_rules, with_ruled
+from scrapy_gi.wrapper.hints.scope import checked_scope
+from scrapy_gi.wrapper.hints.selectors import checked_selectors, selected_fields, selectors_matched
+from scrapy_gi.wrapper.sites import site_of
+from scrapy_gi.wrapper.wrapper import Wrapper
+
+__all__ = ["Examples", "Hints", "Rules"]
+
+logger = logging.getLogger(__name__)
+
+Rules = Source | Iterable[Source]
+
+
+@dataclass(frozen=True)
+class Hints:
+    rules: tuple[Rule, ...]
+    scope: str
+    selectors: Mapping[str, str]
+    examples: list[Example]
+
+    @classmethod
+    def of(
+        cls,
+        url: str,
+        rules: Rules | None,
+        scope: str | None,
+        selectors: Mapping[str, str] | None,
+        examples: Examples | None,
+    ) -> Hints:
+        """The hints for the site at `url`. Raises HintError for one that no page could satisfy."""
+        try:
+            loaded = for_site(load_rules(rules), site_of(url)) if rules else ()
+        except RuleError as error:
+            raise BadRule(str(error)) from None
+        except TypeError:
+            raise HintError(f"The rules must be a file's path or a pack's name, not {rules!r}.") from None
+        return cls(loaded, checked_scope(scope), checked_selectors(selectors), load_examples(examples))
+
+    def preferred(self, ranked: list[Candidate], lists: list[Candidate]) -> list[Candidate]:
+        """The `lists` that the ranking accepts, with what the selectors or the rules point at put first."""
+        lists = by_rules(self.rules, ranked, lists)
+        if not self.selectors or not ranked:
+            return lists
+        matched = {candidate: selectors_matched(self.selectors, candidate.records) for candidate in ranked}
+        best = max([*lists, *ranked], key=lambda candidate: matched[candidate])
+        is_sure = best in lists or matched[best] == len(self.selectors)
+        return [best, *(candidate for candidate in lists if candidate is not best)] if is_sure else lists
+
+    def wrapper(self, draft: Draft, inferred: Sequence[Field], match: Match | None = None) -> Wrapper:
+        """The wrapper whose first fields are the hinted ones. A selector overrides a rule, and a rule an example."""
+        selected = list(selected_fields(self.selectors, draft))
+        names = {name.lower() for name in self.selectors}
+        exemplified = match.fields if match else []
+        shown = {field.name.lower() for field in exemplified}
+        rules = [r for r in self.rules if r.name.lower() not in (names | shown if r.bundled else names)]
+        ruled, others = with_ruled(rules, draft, [field for field in inferred if field.name.lower() not in names])
+        names.update(field.name.lower() for field in ruled)
+        hinted = [*ruled, *selected, *(field for field in exemplified if field.name.lower() not in names)]
+        for message in self._unmet(selected, match):
+            logger.warning("%s: %s", draft.sample.page_urls[0], message)
+        return wrapper_of(draft, joined(hinted, others), inferred)
+
+    def _unmet(self, selected: list[Field], match: Match | None) -> list[str]:
+        messages = [
+            f"the selector {self.selectors[field.name]!r} for the field {field.name!r} matches nothing in any record"
+            for field in selected
+            if not field.fill
+        ]
+        if match and match.missing:
+            messages.append(f"no record on the sample pages matches {listed(match.missing)}")
+        for name, example in match.unplaced if match else ():
+            value = example.values[name].text[:60]
+            messages.append(f"the field {name!r} is left out: the record of {example.name} doesn't show {value!r}")
+        return messages
+
+
+class BadRule(HintError, RuleError):
+    """A rule file can't be used. It is a GIError, which a RuleError, from a layer that knows none, can't be."""

@@ -1,0 +1,77 @@
+"""One answer to the question of what the record is."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import cast
+
+from turbohtml import Document
+
+from scrapy_gi.template.candidates import Candidate
+from scrapy_gi.template.detail import lower_pages
+from scrapy_gi.template.lowering import Template, lower
+from scrapy_gi.template.selectors import tag_of
+from scrapy_gi.template.tree import Node
+from scrapy_gi.wrapper.draft import Draft, Pages
+
+
+@dataclass(eq=False)
+class ListChoice:
+    candidate: Candidate
+    pages: Pages
+    #: Whether the user pointed at this list, so that its like elsewhere on a page is not wanted.
+    confined: bool = False
+    scope: str = ""
+    #: The scope's matches, if they hold the records. Otherwise they are the records.
+    containers: list[Node] = field(default_factory=list)
+
+    @property
+    def records(self) -> list[Node]:
+        return self.candidate.records
+
+    def draft(self, strategy: str) -> Draft | None:
+        # A container is searched as a document is, so what lies outside it doesn't narrow the anchor.
+        roots = cast("list[Document]", [node.element for node in self.containers]) or self.pages.documents
+        template = lower(self.candidate, roots, strategy, confined=self.confined)
+        if template is None:
+            return None
+        if self.containers:
+            template.plan = replace(template.plan, scope=self.scope)
+        elif self.scope:
+            _anchor_at(self.scope, anchors_of(self.candidate), template)
+        draft = Draft.of(template, self.pages, "list")
+        return draft if draft.records else None
+
+
+@dataclass(eq=False)
+class PageChoice:
+    """Each page is a record, or the one match of a scope on it is."""
+
+    records: list[Node]
+    pages: Pages
+    ranked: list[Candidate]
+    scope: str = ""
+
+    def draft(self, strategy: str) -> Draft | None:
+        children = {node: node.children for record in self.records for node in record.walk()}
+        template = lower_pages(self.records, self.ranked, strategy)
+        for node, all_of_them in children.items():  # lowering prunes the trees, which another choice may need
+            node.children = all_of_them
+        if self.scope:
+            _anchor_at(self.scope, self.records, template)
+        draft = Draft.of(template, self.pages, "detail")
+        return draft if draft.records else None
+
+
+Choice = ListChoice | PageChoice
+
+
+def anchors_of(candidate: Candidate) -> list[Node]:
+    if candidate.cut is None:
+        return candidate.records
+    records = set(candidate.records)
+    return [anchor for anchor, unit in zip(candidate.cut.anchors, candidate.cut.units, strict=True) if unit in records]
+
+
+def _anchor_at(scope: str, anchors: list[Node], template: Template) -> None:
+    template.plan = replace(template.plan, anchor=tag_of(anchors), scope=scope, scope_is_anchor=True)

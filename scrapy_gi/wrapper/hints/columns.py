@@ -1,0 +1,95 @@
+"""The slots that hints add to a draft, and the fields that are made of them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import count, groupby
+
+from turbohtml import Document, Element
+
+from scrapy_gi.fields import Column, Field, settle
+from scrapy_gi.fields.candidate import as_text, candidates_of
+from scrapy_gi.fields.column import ColumnKind
+from scrapy_gi.fields.field import FieldType
+from scrapy_gi.fields.infer import SAMPLES_KEPT
+from scrapy_gi.fields.locale import site_format
+from scrapy_gi.template.plan import Slot
+from scrapy_gi.template.reading import Base
+from scrapy_gi.wrapper.draft import Draft
+from scrapy_gi.wrapper.generate import slot_reader
+from scrapy_gi.wrapper.wrapper import Wrapper
+
+
+def read_column(draft: Draft, slot: Slot, kind: ColumnKind) -> Column:
+    """What the generated extractor reads with this slot in the sample's records."""
+    read = slot_reader(draft.plan, [slot])
+    values = [value or None for records, base in _by_page(draft) for value in read(records, base)[slot.id]]
+    return Column(slot.id, kind, values)
+
+
+def add_column(draft: Draft, slot: Slot, kind: ColumnKind) -> Column:
+    """Gives the draft the slot, under an id of its own."""
+    taken = (each.id for outer in draft.plan.slots for each in (outer, *outer.parts))
+    ids = count(1 + max(taken, default=0))
+    slot = replace(slot, id=next(ids), parts=tuple(replace(part, id=next(ids)) for part in slot.parts))
+    column = read_column(draft, slot, kind)
+    draft.plan = replace(draft.plan, slots=(*draft.plan.slots, slot))
+    if any(column.values):
+        draft.sample.columns.append(column)
+    return column
+
+
+def base_of(record: Element, url: str) -> Base:
+    return Base(_document_of(record), url)
+
+
+def _document_of(record: Element) -> Document:
+    return next(node for node in record.ancestors if isinstance(node, Document))
+
+
+def _by_page(draft: Draft) -> Iterator[tuple[list[Element], Base]]:
+    rows = zip(draft.records, draft.sample.page_urls, strict=True)
+    for (document, url), page in groupby(rows, lambda row: (_document_of(row[0]), row[1])):
+        yield [record for record, _ in page], Base(document, url)
+
+
+def field_of(name: str, column: Column, draft: Draft, type: FieldType | None = None) -> Field:
+    """The column as a field. Without a `type` it gets the one that it would if the page labelled it `name`."""
+    if not any(column.values):
+        return Field(name, type or "text", (column.slot,), fill=0.0)
+    (candidate,) = candidates_of([replace(column, label=name)], site_format(draft.sample))
+    texts = [as_text(value) for value in column.values if value]
+    format = candidate.format if type in (None, candidate.type) else settle(type or "", texts, draft.sample)
+    type = type or candidate.type
+    format = replace(format, units=True) if type == "money" else format
+    samples = tuple(candidate.distinct[:: max(1, len(candidate.distinct) // SAMPLES_KEPT)][:SAMPLES_KEPT])
+    return Field(name, type, (column.slot,), format, round(candidate.fill, 3), samples)
+
+
+def joined(first: Sequence[Field], others: Sequence[Field]) -> list[Field]:
+    """The `first` fields, then those of the others that read another slot, renamed where their name is taken."""
+    fields, read = list(first), {field.slots[0] for field in first}
+    for field in others:
+        if read.isdisjoint(field.slots[:1]):
+            names = (f"{field.name}_{number}" if number > 1 else field.name for number in count(1))
+            fields.append(next(new for name in names if not _clashes(new := replace(field, name=name), fields)))
+    return fields
+
+
+def _clashes(field: Field, others: list[Field]) -> bool:
+    """Databases and spreadsheets don't tell `Price` from `price`. Only a currency may be shared."""
+    taken = {key.lower() for other in others for key in other.outputs}
+    return any(key.lower() in taken for key in field.outputs if key != "currency" or key == field.name)
+
+
+def wrapper_of(draft: Draft, fields: Sequence[Field], inferred: Sequence[Field]) -> Wrapper:
+    """The wrapper with these fields, whose records have the ids that they would have had without hints."""
+    if not inferred or list(fields) == list(inferred):
+        return draft.wrapper(fields)
+    identity = draft.wrapper(inferred).identity
+    names = {field.slots[0]: field.name for field in fields}
+    renamed = {field.name: names.get(field.slots[0], field.name) for field in inferred}
+    keys = tuple(dict.fromkeys(renamed[key] for key in identity.keys if renamed[key] in names.values()))
+    wrapper = draft.wrapper(fields)
+    used = {*(slot.id for slot in wrapper.plan.slots), identity.slot}
+    plan = replace(wrapper.plan, slots=tuple(slot for slot in draft.plan.slots if slot.id in used))
+    return replace(wrapper, plan=plan, identity=replace(identity, keys=keys))

@@ -1,0 +1,91 @@
+"""A slot for an example's value that no slot of the template holds, though an element of the record does."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+
+from turbohtml import Element
+from turbohtml.query import escape_identifier
+
+from scrapy_gi.fields.column import ColumnKind
+from scrapy_gi.template import reading
+from scrapy_gi.template.plan import Slot, Step
+from scrapy_gi.template.selectors import stable_first
+from scrapy_gi.template.text import EMPHASIS, UNSEEN, text
+from scrapy_gi.wrapper.hints.examples import Value, comparable
+from scrapy_gi.wrapper.hints.fit import SAME, fit
+
+_MOST_ELEMENTS = 3000
+_THROUGH = tuple(sorted(EMPHASIS))
+
+
+def slots_for(value: Value, record: Element, base: reading.Base) -> Iterator[tuple[Slot, ColumnKind]]:
+    """The ways to read the value from this record, the plainest first."""
+    elements = [element for element in [record, *record.select("*")][:_MOST_ELEMENTS] if element.tag not in UNSEEN]
+
+    def holds(found: str | None) -> bool:
+        return fit(value, found, base) >= SAME
+
+    if value.members:
+        yield from _lists(value, record, elements, base)
+    for element in reversed(elements):  # the innermost first
+        if holds(text(element)):
+            yield Slot(0, _path(element, record), "text"), "text"
+    for element in elements:
+        runs = reading.runs(element, _THROUGH)
+        if holds(" ".join(runs)):
+            yield Slot(0, _path(element, record), "own", through=_THROUGH), "text"
+        elif element is not record and holds(reading.after(element, _THROUGH)):
+            yield Slot(0, _path(element, record), "after", through=_THROUGH), "text"
+        elif runs and holds(runs[0]):
+            yield Slot(0, _path(element, record), "run", through=_THROUGH), "text"
+    for element in elements:
+        if element.tag == "img" and holds(reading.image(element, base)):
+            yield Slot(0, _path(element, record), "image"), "image"
+        for name in element.attrs:
+            if "/" in value.text and "://" in (url := base.absolute(element.attr(name)) or "") and holds(url):
+                yield Slot(0, _path(element, record), "link", name), "link"
+            elif name != "class" and holds(reading.attribute(element, name)):
+                yield Slot(0, _path(element, record), "attribute", name), "attribute"
+
+
+def _lists(
+    value: Value, record: Element, elements: list[Element], base: reading.Base
+) -> Iterator[tuple[Slot, ColumnKind]]:
+    first = comparable(value.members[0])
+    for element in elements[1:]:
+        if comparable(text(element)) == first:
+            for css in _selectors(element, record):
+                if fit(value, [found for each in record.select(css) if (found := text(each))], base) >= SAME:
+                    yield Slot(0, (Step(css),), "list", parts=(Slot(0, (), "text"),)), "list"
+                    break
+
+
+def _path(element: Element, record: Element) -> tuple[Step, ...]:
+    """The selector that finds the fewest other elements, with the element's number among them."""
+    if element == record:
+        return ()
+    options = [(css, record.select(css)) for css in _selectors(element, record)]
+    css, found = min(options, key=lambda option: len(option[1]))
+    return (Step(css, found.index(element)),)
+
+
+def _selectors(element: Element, record: Element) -> Iterator[str]:
+    """Selectors that find the element, from the one that says least about its place to the one that says most."""
+    chain = [element, *takewhile(lambda node: node != record, element.ancestors)]
+    steps = [_steps(node) for node in chain if isinstance(node, Element)]
+    yield from steps[0][:-1]
+    below = steps[0][0]
+    for above in steps[1:]:
+        yield from (f"{step} > {below}" for step in above[:-1])
+        below = f"{above[0]} > {below}"
+    yield f":scope > {below}"
+
+
+def _steps(element: Element) -> list[str]:
+    """The element with each of its classes, and last without any."""
+    tag = escape_identifier(element.tag)
+    if element.tag in ("td", "th"):
+        before = sum(isinstance(node, Element) for node in element.previous_siblings)
+        return [f"{tag}:nth-child({before + 1})", tag]
+    classes = ["." + escape_identifier(name) for name in (element.attr("class") or "").split() if name.isprintable()]
+    return [*(tag + mark for mark in stable_first(classes)[:4]), tag]

@@ -1,0 +1,224 @@
+"""Finding the examples among a draft's records, and the column that holds each of their fields."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from decimal import Decimal
+from itertools import islice
+from typing import Any
+
+from turbohtml import Element
+
+from scrapy_gi.fields import Column, Field, filler, settle
+from scrapy_gi.fields.candidate import as_text, name_words, suggestions
+from scrapy_gi.fields.field import FieldType
+from scrapy_gi.fields.numbers import read_amount
+from scrapy_gi.template.reading import Base
+from scrapy_gi.wrapper.draft import Draft
+from scrapy_gi.wrapper.hints.columns import add_column, base_of, field_of
+from scrapy_gi.wrapper.hints.elements import slots_for
+from scrapy_gi.wrapper.hints.examples import Example, Value, comparable, day_of, letters
+from scrapy_gi.wrapper.hints.fit import SAME, VERBATIM, fit
+
+#: Several columns may hold an example's value. The field's is the one with the highest sum of these.
+WEIGHTS = {
+    "examples": 10.0,  # the share of the examples whose value it holds
+    "named": 3.0,  # the inducer, a label or a class calls it what the user does
+    "verbatim": 2.0,  # it has the very text, where another has `3 beds` for `3`
+    "inferred": 1.5,  # the inducer chose it, from all the records, over its copies, wholes and parts
+    "shown": 1.0,  # readers see it, unlike an attribute or hidden text
+    "fill": 1.0,  # the share of the records that have it
+    "varies": 1.0,  # a constant may equal one record's value by chance
+    "taken": -4.0,  # another field of the example has it
+}
+_ROWS_TRIED = 60
+_EXAMPLES_USED = 20
+_SLOTS_TRIED = 3
+_COMPANIONS = ("_text", "_unit", "_currency")
+
+
+def haystack(elements: Sequence[Element]) -> str:
+    """The letters and digits of the elements' text and attributes."""
+    inner = (each for element in elements for each in (element, *element.select("*")))
+    attributes = (each.attr(name) or "" for each in inner for name in each.attrs if name != "class")
+    return letters(" ".join([*(element.text for element in elements), *attributes]))
+
+
+def resemblance(example: Example, record: str) -> int:
+    return sum(value.weight_in(record) for value in example.values.values())
+
+
+@dataclass
+class _Place:
+    """Where an example is in the sample."""
+
+    example: Example
+    row: int
+    base: Base
+
+
+class Match:
+    """The fields that the examples name in one draft. It adds the slots that they need."""
+
+    def __init__(self, examples: list[Example], draft: Draft, inferred: Sequence[Field]) -> None:
+        self.draft = draft
+        self._owners = {slot: field for field in reversed(inferred) for slot in field.slots}
+        texts = [as_text(value) for column in draft.sample.columns for value in column.values[:12] if value]
+        self._months = settle("date", [text for text in texts if len(text) < 40], draft.sample).months
+        records = [haystack([record]) for record in draft.records]
+        self._places = [place for example in examples if (place := self._place(example, records))]
+        found = [place.example for place in self._places]
+        self.missing = [example for example in examples if example not in found]
+        del self._places[_EXAMPLES_USED:]
+        self.names = list(dict.fromkeys(name for example in examples for name in example.values))
+        #: How many fields the template had a slot for.
+        self.ready = sum(bool(self._holders(name)) for name in self.names)
+        self.fields = self._fields()
+
+    @property
+    def unplaced(self) -> list[tuple[str, Example]]:
+        """The fields of the examples that were found, whose value their record doesn't show."""
+        known = {key for field in self.fields for key in field.outputs}
+        names = [name for name in self.names if name not in known and not _is_companion(name, known)]
+        return [(name, places[0].example) for name in names if (places := self._places_with(name))]
+
+    def _place(self, example: Example, records: list[str]) -> _Place | None:
+        """The record that holds most of the example's values, if it holds enough to be that example."""
+        weights = [resemblance(example, record) for record in records]
+        least = 0.7 * max(weights)
+        best, most = None, 0.0
+        rows = sorted((row for row, weight in enumerate(weights) if weight >= least), key=lambda row: -weights[row])
+        for row in rows[:_ROWS_TRIED]:
+            place = _Place(example, row, base_of(self.draft.records[row], self.draft.sample.page_urls[row]))
+            held = [value for value in example.values.values() if self._is_held(value, place, records[row])]
+            if (share := _weight(held) / _weight(list(example.values.values()))) > most:
+                best, most = place, share
+                if share == 1:
+                    break
+        return best if most >= 0.4 else None
+
+    def _is_held(self, value: Value, place: _Place, record: str) -> bool:
+        columns = self.draft.sample.columns
+        return value.weight_in(record) > 8 or any(self._fit(value, column, place) >= SAME for column in columns)
+
+    def _fit(self, value: Value, column: Column, place: _Place) -> int:
+        return fit(value, column.values[place.row], place.base, self._months)
+
+    def _places_with(self, name: str) -> list[_Place]:
+        return [place for place in self._places if name in place.example.values]
+
+    def _fits(self, name: str, column: Column) -> list[int]:
+        return [self._fit(place.example.values[name], column, place) for place in self._places_with(name)]
+
+    def _holders(self, name: str) -> list[Column]:
+        return [column for column in self.draft.sample.columns if max(self._fits(name, column), default=0) >= SAME]
+
+    def _fields(self) -> list[Field]:
+        names = [name for name in self.names if not _is_companion(name, set(self.names))]
+        options = {name: found for name in names if (found := self._holders(name) or self._new_columns(name))}
+        scores = {
+            name: [(self._score(name, column), column) for column in columns] for name, columns in options.items()
+        }
+        chosen: dict[str, Field] = {}
+        while scores:
+            taken = {slot for field in chosen.values() for slot in field.slots}
+            offers = (
+                (score + WEIGHTS["taken"] * (column.slot in taken), name, column)
+                for name, scored in scores.items()
+                for score, column in scored
+            )
+            _, name, column = max(offers, key=lambda offer: offer[0])  # equals pair up in order
+            chosen[name] = self._field(name, column)
+            del scores[name]
+        return [chosen[name] for name in names if name in chosen]
+
+    def _new_columns(self, name: str) -> list[Column]:
+        for place in self._places_with(name):
+            slots = slots_for(place.example.values[name], self.draft.records[place.row], place.base)
+            columns = [add_column(self.draft, slot, kind) for slot, kind in islice(slots, _SLOTS_TRIED)]
+            if columns := [column for column in columns if column.values[place.row]]:
+                return columns
+        return []
+
+    def _score(self, name: str, column: Column) -> float:
+        fits, owner = self._fits(name, column), self._owners.get(column.slot)
+        present = [as_text(value) for value in column.values if value]
+        called = [column.label, column.itemprop, column.attribute, owner.name if owner else ""]
+        called += [each for names in column.names[:2] for each in names]
+        evidence = {
+            "examples": sum(each >= SAME for each in fits) / len(fits),
+            "named": any(not _meanings(name).isdisjoint(_meanings(each)) for each in called),
+            "verbatim": fits.count(VERBATIM) / len(fits),
+            "inferred": owner is not None,
+            "shown": column.kind not in ("attribute", "data", "class") and not column.hidden,
+            "fill": len(present) / len(column.values),
+            "varies": len(set(present)) > 1,
+        }
+        return sum(WEIGHTS[feature] * value for feature, value in evidence.items())
+
+    def _field(self, name: str, column: Column) -> Field:
+        """The first conversion of the column that turns its value into the example's."""
+        place = max(self._places_with(name), key=lambda each: self._fit(each.example.values[name], column, each))
+        value, raw = place.example.values[name], column.values[place.row]
+        owner = self._owners.get(column.slot)
+        usual = replace(owner, name=name) if owner else field_of(name, column, self.draft)
+        if usual.slots[0] != column.slot:
+            usual = replace(usual, slots=tuple(dict.fromkeys([column.slot, *usual.slots])))
+        options = self._conversions(usual, value, column, raw)
+        return next((field for field in options if _gives(field, raw, value)), usual)
+
+    def _conversions(self, usual: Field, value: Value, column: Column, raw: Any) -> Iterator[Field]:
+        def retyped(type: FieldType) -> Field:
+            return replace(field_of(usual.name, column, self.draft, type), slots=usual.slots)
+
+        yield usual
+        if not isinstance(raw, str):
+            return
+        is_verbatim = isinstance(value.given, str) and comparable(raw) == value.key
+        if value.members:
+            yield retyped("list")
+        if value.dates and (not is_verbatim or len(value.dates) == 1):
+            field = retyped("date")
+            yield field
+            # The example settles what the page leaves open: which number is the day.
+            yield from (replace(field, format=replace(field.format, order=each)) for each in ("dmy", "mdy", "ymd"))
+        if value.numbers and not is_verbatim:
+            amount = read_amount(raw, money=True)
+            field = retyped("money" if amount and amount.frame.currency else "number")
+            yield field
+            yield from (replace(field, format=replace(field.format, decimal=mark)) for mark in ".,")
+        yield retyped("text")
+
+
+def _gives(field: Field, raw: Any, value: Value) -> bool:
+    item = {field.name: raw}
+    if fill := filler(field):
+        fill(raw, item := {})
+    result = item.get(field.name)
+    is_text = isinstance(value.given, str) and not (value.numbers or value.dates or value.members)
+    if is_text and result is not None and comparable(as_text(raw)) == value.key:
+        # The user copied the page's text, which a typed value may stand for if it says as much.
+        return field.type == "money" or field.type == "date" or f"{field.name}_text" not in item
+    if isinstance(result, date):
+        return day_of(result) in value.dates
+    if isinstance(result, int | float | Decimal) and not isinstance(result, bool):
+        return Decimal(str(result)) in value.numbers
+    if isinstance(result, str):
+        return isinstance(value.given, str) and not value.members and comparable(result) == value.key
+    return result is not None
+
+
+def _weight(values: list[Value]) -> int:
+    """A long value tells a record better than a small number does."""
+    return sum(min(len(value.key), 12) + 1 for value in values)
+
+
+def _meanings(name: str) -> set[str]:
+    return {*suggestions(name), *(word.removesuffix("s") for word in name_words(name) if len(word) > 2)}
+
+
+def _is_companion(name: str, names: set[str]) -> bool:
+    """Whether a typed field sets this key itself, as when the examples are rows of an earlier export."""
+    return name == "currency" or any(name.endswith(end) and name.removesuffix(end) in names for end in _COMPANIONS)

@@ -1,0 +1,88 @@
+"""Domain rules (Hong & Clark, 4.2 and 4.3): they say which nonterminal is the record, and add fields to it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from scrapy_gi.fields import Field, filler
+from scrapy_gi.fields.infer import FIRST
+from scrapy_gi.fields.rules import Chunk, Rule, record_score, ruled_field
+from scrapy_gi.template.candidates import Candidate
+from scrapy_gi.template.ranking import LEAST_SCORE, spread
+from scrapy_gi.template.tree import TEXT, Node
+from scrapy_gi.wrapper.chunks import slot_of
+from scrapy_gi.wrapper.draft import Draft
+from scrapy_gi.wrapper.hints.columns import add_column
+
+_RECORDS_JUDGED = 12
+#: Candidates that match about as many rules are left to the ranking.
+_TIE = 0.5
+#: A pack's rules are broad, so they must match this many more, and twice as many, to overturn the ranking.
+_PACK_LEAD = 2.0
+
+
+def by_rules(rules: Sequence[Rule], ranked: list[Candidate], lists: list[Candidate]) -> list[Candidate]:
+    """The `lists`, after the candidate that matches the most rules without duplicate matches if there is one."""
+    own = [rule for rule in rules if not rule.bundled]
+    scores = _scores(own, ranked)
+    if (most := max(scores.values(), default=0.0)) > _TIE:
+        best = next(candidate for candidate in ranked if scores[candidate] >= most - _TIE)
+        # One rule may also match a menu's entries, which the ranking knows better.
+        if best.score >= LEAST_SCORE or (most > min(len(own), 2) - _TIE and not best.evidence["columns"]):
+            return [best, *(candidate for candidate in lists if candidate is not best)]
+    if len(lists) > 1 and len(own) < len(rules):
+        scores = _scores(rules, lists)
+        least = max(2 * scores[lists[0]], scores[lists[0]] + _PACK_LEAD)
+        return sorted(lists, key=lambda candidate: scores[candidate] < least)
+    return lists
+
+
+def _scores(rules: Sequence[Rule], candidates: list[Candidate]) -> dict[Candidate, float]:
+    if not rules:
+        return {}
+    return {each: record_score(rules, [*map(_chunk, spread(each.records, _RECORDS_JUDGED))]) for each in candidates}
+
+
+def _chunk(record: Node) -> Chunk:
+    nodes = list(record.walk())
+    links = (link for node in nodes if node.tag == "a" and (link := node.element.attr("href")))
+    return Chunk((node.text for node in nodes if node.tag == TEXT), links)
+
+
+def with_ruled(rules: Sequence[Rule], draft: Draft, inferred: Sequence[Field]) -> tuple[list[Field], list[Field]]:
+    """The ruled fields, and the inferred ones that they neither override nor repeat."""
+    named = {field.name.lower(): field for field in inferred}
+    ruled = []
+    for rule in rules:
+        column = add_column(draft, slot_of(rule), "text")
+        field = ruled_field(rule, column.slot, column.values, draft.sample)
+        rival = named.get(rule.name.lower())
+        if field and rival and rule.bundled and _is_no_better(field, rival, draft):
+            field = rival
+        ruled += [field] if field else []
+    names = {field.name.lower() for field in ruled}
+    given = [_values(field, draft) for field in ruled]
+    others = [
+        field
+        for field in inferred
+        if field.name.lower() not in names and (field.name in FIRST or _values(field, draft) not in given)
+    ]
+    return ruled, others
+
+
+def _is_no_better(ruled: Field, inferred: Field, draft: Draft) -> bool:
+    """A pack knows nothing of the site. Where the markup gave the field a place of its own, that place is surer."""
+    theirs, ours = (sum(value is not None for value in _values(field, draft)) for field in (inferred, ruled))
+    is_typed = inferred.type == ruled.type or (inferred.type, ruled.type) == ("money", "number")
+    return is_typed and theirs >= 0.8 * ours
+
+
+def _values(field: Field, draft: Draft) -> list[Any]:
+    """The field's typed value in each sample record."""
+    columns = {column.slot: column.values for column in draft.sample.columns}
+    fill, values = filler(field), []
+    for row in zip(*(columns[slot] for slot in field.slots if slot in columns), strict=True):
+        item = {field.name: next(filter(None, row), None)}
+        if fill and (raw := item.pop(field.name)):
+            fill(raw, item)
+        values.append(item.get(field.name))
+    return values

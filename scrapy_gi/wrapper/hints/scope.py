@@ -1,0 +1,97 @@
+"""A scope: the user's selector for the records, or for what holds them."""
+
+from collections import Counter
+from math import log
+
+from scrapy_gi.errors import HintError
+from scrapy_gi.template.candidates import Candidate, candidates
+from scrapy_gi.template.lowering import anchor_of
+from scrapy_gi.template.membership import header_rows
+from scrapy_gi.template.pooling import Pool
+from scrapy_gi.template.query import query
+from scrapy_gi.template.ranking import LEAST_SCORE, rank
+from scrapy_gi.template.tree import TEXT, Node
+from scrapy_gi.wrapper.draft import Pages
+from scrapy_gi.wrapper.hints.choice import Choice, ListChoice, PageChoice, anchors_of
+from scrapy_gi.wrapper.hints.selectors import checked_selector
+
+_CONTAINER_TAGS = frozenset(["dl", "ol", "table", "tbody", "ul"])
+_MEMBER_TAGS = frozenset(["a", "article", "li", "tr"])
+#: The share of the matches' content that a list must make up for them to be its containers: one a page, or several.
+_SHARE_OF_ONE, _SHARE_OF_SEVERAL = 0.4, 0.75
+#: A child that holds this share of a container is its one record, beside a heading or a count.
+_SHARE_OF_A_SOLE_RECORD = 0.7
+
+
+def checked_scope(scope: str | None) -> str:
+    if scope is None:
+        return ""
+    scope = checked_selector(scope, "The scope")
+    if query(scope).attribute or scope.endswith(("::text", "/text()")):
+        raise HintError(f"The scope {scope!r} must select elements, not their text or attributes.")
+    return scope
+
+
+def scoped_choices(scope: str, pages: Pages, ranked: list[Candidate], kind: str) -> list[Choice]:
+    """What the scope may mean, the likeliest first. Empty if it matches nothing that has content."""
+    elements = {element for document in pages.documents for element in query(scope).elements(document)}
+    matched = [node for body in pages.bodies for node in body.walk() if node.tag != TEXT and node.element in elements]
+    matches = _without_nested([node for node in matched if node.weight])
+    if not matches:
+        return []
+    if kind == "detail":
+        return [PageChoice(matches, pages, ranked, scope)]
+    for candidate in ranked:
+        if anchors_of(candidate)[0].element in elements and anchor_of(candidate, pages.documents) == scope:
+            return [ListChoice(candidate, pages, confined=True)]  # the scope of one of the wrapper's alternatives
+
+    found, own = rank(candidates(pages.bodies, matches), len(pages.bodies)), set(matches)
+    inner = [candidate for candidate in found if own.isdisjoint(anchors_of(candidate))]
+    lists: list[Choice] = [ListChoice(candidate, pages, True, scope, matches) for candidate in inner]
+    is_alone = max(Counter(node.page for node in matches).values()) == 1
+    holding = [each for each, candidate in zip(lists, inner, strict=True) if _fills(candidate, matches, is_alone)]
+    records = [_sole_record(node) for node in matches] if is_alone else matches
+    if records != matches and own.isdisjoint(records):
+        selves = [ListChoice(_candidate_of(records), pages, True, scope, matches)]
+    else:
+        # The matches may be the first rows of records that go on in their siblings.
+        spanning = [each for each in found if each.cut and own.issuperset(anchors_of(each))]
+        options = [_candidate_of(matches), *(each for each in spanning if len(each.records) >= len(matches) - 1)]
+        selves = [ListChoice(candidate, pages, True, scope) for candidate in rank(options, len(pages.bodies))]
+    return [*holding, *selves, *(each for each in lists if each not in holding)]
+
+
+def _without_nested(nodes: list[Node]) -> list[Node]:
+    everything = set(nodes)
+    return [node for node in nodes if everything.isdisjoint(node.ancestors())]
+
+
+def _candidate_of(records: list[Node]) -> Candidate:
+    headers = header_rows(records)
+    return Candidate([node for node in records if node not in headers] or records, Pool(records), headers=headers)
+
+
+def _fills(inner: Candidate, matches: list[Node], is_alone: bool) -> bool:
+    """Whether the list is what the matches are there to hold, as opposed to a record's cells, lines or tags."""
+    share = inner.weight / sum(node.weight for node in matches)
+    if inner.evidence["columns"] or (inner.records[0].tag in ("td", "th") and inner.evidence["slots"] < log(1.5)):
+        return False
+    if matches[0].tag in _CONTAINER_TAGS and share >= _SHARE_OF_ONE:
+        return True
+    if not is_alone:
+        return share >= _SHARE_OF_SEVERAL and inner.evidence["slots"] > log(1.5) and inner.evidence["regularity"] > 0.6
+    are_members = inner.records[0].tag in _MEMBER_TAGS or len(inner.records) >= 4 * len(matches)
+    is_list = are_members or inner.evidence["slots"] > log(1.5)
+    return inner.score >= LEAST_SCORE or (is_list and share >= _SHARE_OF_ONE)
+
+
+def _sole_record(node: Node) -> Node:
+    """The element that will repeat when the container holds more than one record."""
+    while node.tag not in _MEMBER_TAGS:
+        child = max(node.children, key=lambda child: child.weight, default=node)
+        is_composite = sum(bool(part.weight) for part in child.walk() if not part.children) > 1
+        is_most = child.weight >= _SHARE_OF_A_SOLE_RECORD * node.weight and is_composite
+        if child is node or child.tag == TEXT or not (is_most or node.tag in _CONTAINER_TAGS):
+            break
+        node = child
+    return node

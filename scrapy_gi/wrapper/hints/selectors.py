@@ -1,0 +1,71 @@
+"""Single fields, given as parsel-style selectors relative to the record."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from scrapy_gi.errors import HintError
+from scrapy_gi.fields import Field
+from scrapy_gi.fields.column import ColumnKind
+from scrapy_gi.fields.infer import FIRST
+from scrapy_gi.template.plan import UNIT, Slot, Step
+from scrapy_gi.template.query import query
+from scrapy_gi.template.ranking import spread
+from scrapy_gi.template.tree import TEXT, Node
+from scrapy_gi.wrapper.draft import Draft
+from scrapy_gi.wrapper.hints.columns import add_column, field_of, read_column
+
+OWN_KEYS = ("record_id", "page_url")
+_RECORDS_TRIED = 12
+#: A field is a list if this share of the records that have it have several values.
+_SEVERAL = 0.3
+
+
+def checked_selector(selector: object, what: str) -> str:
+    if not isinstance(selector, str):
+        raise HintError(f"{what} must be a CSS or XPath selector, not {selector!r}.")
+    try:
+        query(selector)
+    except ValueError as error:
+        raise HintError(f"{what} {selector!r} is neither valid CSS nor XPath: {error}") from None
+    return selector.strip()
+
+
+def checked_selectors(selectors: Mapping[str, str] | None) -> dict[str, str]:
+    if not isinstance(selectors, Mapping | None):
+        raise HintError(f"The selectors must be a dict such as {{'price': '.price::text'}}, not {selectors!r}.")
+    checked = {}
+    for name, selector in (selectors or {}).items():
+        if not isinstance(name, str) or not name.strip() or name in OWN_KEYS:
+            raise HintError(f"{name!r} can't be the name of a field.")
+        checked[name] = checked_selector(selector, f"For the field {name!r}, the selector")
+    return checked
+
+
+def selectors_matched(selectors: Mapping[str, str], records: Sequence[Node]) -> int:
+    """How many of the selectors find something in these records."""
+    parts = (node for record in spread(list(records), _RECORDS_TRIED) for node in elements_of(record))
+    elements = [node.element for node in parts]
+    return sum(any(map(query(selector).values, elements)) for selector in selectors.values())
+
+
+def elements_of(record: Node) -> list[Node]:
+    return [child for child in record.children if child.tag != TEXT] if record.tag == UNIT else [record]
+
+
+def selected_fields(selectors: Mapping[str, str], draft: Draft) -> Iterator[Field]:
+    is_page = draft.sample.kind == "detail" and not draft.plan.scope
+    for name, selector in selectors.items():
+        slot = Slot(0, (Step(".."),) if is_page else (), "matches", selector)  # a page's <head> is its record's too
+        found = [values for values in read_column(draft, slot, "list").values if values]
+        kinds: tuple[ColumnKind, ColumnKind] = ("text", "list")
+        if query(selector).attribute and all(values[0].startswith(("http://", "https://")) for values in found):
+            kinds = ("link", "links") if found else kinds
+        is_list = _is_list(name, found)
+        column = add_column(draft, slot if is_list else replace(slot, reader="selector"), kinds[is_list])
+        yield field_of(name, column, draft)
+
+
+def _is_list(name: str, found: list[list[str]]) -> bool:
+    counts = [len(set(values)) for values in found]
+    are_several = sum(count > 1 for count in counts) > _SEVERAL * len(counts)
+    return are_several and name not in FIRST and (len(set(counts)) > 1 or name.endswith("s"))
