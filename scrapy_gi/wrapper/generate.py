@@ -42,21 +42,26 @@ class _Function:
 
     def read(self, slot: Slot) -> str:
         """Writes the lines that read the slot, and returns the variable that holds its values."""
-        start = "records"
-        if slot.heading:
-            start = self._let(f"headings(records, {slot.heading!r}, {UNIT if self.plan.unit else self.plan.anchor!r})")
+        elements = self.locate(slot)
         if slot.reader == "rule":
             values = f"rule_values({slot.name!r}, {self._each('chunk_of(e, base)', 'records')})"
         elif slot.reader in ("list", "group"):
-            members = self._each(f"e.select({slot.path[-1].css!r})", self._follow(start, slot.path[:-1]))
-            values = f"nested({self._member_reader(slot)}, {members}, base)"
+            values = f"nested({self._member_reader(slot)}, {elements}, base)"
         else:
-            elements = self._follow(start, slot.path)
             if slot.reader == "data":
                 elements = self._each("linked_data(e)", elements)
             values = f"[e and {_EXPRESSIONS[slot.reader].format_map(vars(slot))} for e in {elements}]"
         self.lines.append(f"slot_{slot.id:d} = {values}")
         return f"slot_{slot.id:d}"
+
+    def locate(self, slot: Slot) -> str:
+        """The variable that holds the slot's element in each record, or all its members."""
+        start = "records"
+        if slot.heading:
+            start = self._let(f"headings(records, {slot.heading!r}, {UNIT if self.plan.unit else self.plan.anchor!r})")
+        if slot.reader in ("list", "group"):
+            return self._each(f"e.select({slot.path[-1].css!r})", self._follow(start, slot.path[:-1]))
+        return self._follow(start, slot.path)
 
     def source(self, signature: str, *ending: str) -> str:
         return "\n    ".join([f"def {signature}:", *self.lines, *ending])
@@ -104,6 +109,13 @@ def slot_reader(plan: Plan, slots: Iterable[Slot]) -> SlotReader:
     source = "\n\n\n".join([*helpers, function.source("read(records, base)", f"return {{{columns}}}")])
     reader: SlotReader = _execute(source, {})["read"]
     return reader
+
+
+def slot_elements(plan: Plan, slot: Slot, records: list[Element]) -> list[Any]:
+    """Where the extractor reads the slot in each record: an element, a list's members, or None."""
+    function = _Function(plan, [])
+    ending = f"return {function.locate(slot)}"
+    return list(_execute(function.source("locate(records)", ending), {})["locate"](records))
 
 
 def extractor_source(plan: Plan, fields: Sequence[Field], identity: Identity) -> str:
