@@ -1,0 +1,171 @@
+"""Texts to typed values, with no word lists. An exported spider gets a copy of the functions that it calls."""
+
+import datetime
+import hashlib
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any
+
+Values = dict[str, Any]
+Converter = Callable[[str, Any, Values], None]
+
+NUMBER = re.compile(r"(?:(?<![\w.,])\.)?(?:\d{1,3}(?:[ '’]\d{3}(?!\d))+|\d+)(?:[.,]\d+)*")
+
+
+def convert(found: Values, types: dict[str, Converter]) -> Values:
+    item: Values = {}
+    for name, value in found.items():
+        if value and name in types:
+            types[name](name, value, item)
+        elif value:
+            item[name] = value
+    return item
+
+
+def amount(kind: type, wordings: dict[str, Values], decimal: str = ".") -> Converter:
+    """Reads numbers. `wordings` says what the text around one (#) means; any other text goes to NAME_text."""
+
+    def put(name: str, text: str, item: Values) -> None:
+        meaning = wordings.get(NUMBER.sub("#", text), wordings.get("*"))
+        number = None if meaning is None else number_in(text, decimal, meaning.get("read", 0))
+        if meaning is None or number is None:
+            item[f"{name}_text"] = text
+            return
+        number *= meaning.get("times", 1)
+        item[name] = number if kind is Decimal else int(number) if number % 1 == 0 else float(number)
+        for key, value in meaning.items():
+            if key not in ("read", "times"):
+                item.setdefault(key, text if value is ... else value)
+
+    return put
+
+
+def number_in(text: str, decimal: str, index: int | str) -> Decimal | None:
+    """The text's number at this index. "cents" joins the first two, as in "26 99"."""
+    numbers = NUMBER.findall(text)
+    if isinstance(index, str):
+        return Decimal(re.sub(r"\D", "", numbers[0]) + "." + numbers[1]) if re.fullmatch(r"\d\d", numbers[1]) else None
+    # Only where the digits allow both readings, as in 1.250, does the site's habit decide.
+    whole = r"\d*|[1-9]\d{0,2}(?P<mark>[.,' ’])(?:\d{2,3}(?P=mark))*\d{3}"
+    for mark in (decimal, "," if decimal == "." else ".") if numbers else ():
+        digits, _, fraction = numbers[index].partition(mark)
+        if re.fullmatch(whole, digits) and re.fullmatch(r"\d*", fraction):
+            return Decimal(re.sub(r"\D", "", digits) + "." + fraction)
+    return None
+
+
+def day(*layouts: str, months: str = "", fillers: str = "") -> Converter:
+    """Reads dates: ISO ones, or a text's numbers and month names in one of the `layouts`.
+
+    `months` are the site's own names, if not English. A text with more in it than `fillers` also goes to NAME_text.
+    """
+
+    def put(name: str, text: str, item: Values) -> None:
+        parts, words = date_parts(text, months)
+        value, length = date_in(text, parts, layouts)
+        if value:
+            item[name] = value
+        if not value or length < len(parts) or not set(words) <= set(fillers.split()):
+            item[f"{name}_text"] = text
+
+    return put
+
+
+def date_parts(text: str, months: str) -> tuple[list[str], list[str]]:
+    """The numbers, months and am or pm of a text, and its other words."""
+    english = "january february march april may june july august september october november december"
+    known = {"am": "am", "pm": "pm"}
+    for language in (english, months):
+        for month, names in zip(english.split(), language.split(), strict=False):
+            known |= {name[:length]: month[:3] for name in names.split("|") for length in (3, 4, None)}
+    tokens = re.findall(r"\d+|[^\W\d]+", re.sub(r"(?<=[ap])\. ?m\b", "m", text.lower()))
+    parts = [known.get(token, token) for token in tokens if token in known or token.isdigit()]
+    return parts, [token for token in tokens if token not in known and not token.isdigit()]
+
+
+def date_in(text: str, parts: list[str], layouts: tuple[str, ...]) -> tuple[datetime.date | None, int]:
+    """The first date, and how many parts it takes."""
+    if re.fullmatch(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d\S*", text):
+        with suppress(ValueError):
+            return datetime.datetime.fromisoformat(text), len(parts)
+    for start in range(min(len(parts), 10)):
+        for layout in layouts:
+            length = layout.count("%")
+            with suppress(ValueError):
+                value = datetime.datetime.strptime(" ".join(parts[start : start + length]), layout)
+                return value if length > 3 else value.date(), length
+    return None, 0
+
+
+def one_of(meanings: dict[str, Any]) -> Converter:
+    """Looks a text up. Any other goes to NAME_text."""
+
+    def put(name: str, text: str, item: Values) -> None:
+        item.update({name: meanings[text.lower()]} if text.lower() in meanings else {f"{name}_text": text})
+
+    return put
+
+
+def has_class(flag: str) -> Converter:
+    return lambda name, classes, item: item.update({name: flag in classes.split()})
+
+
+def without(prefix: str, suffix: str = "") -> Converter:
+    def put(name: str, text: str, item: Values) -> None:
+        if text != prefix.rstrip() and (rest := text.removeprefix(prefix).removesuffix(suffix)):
+            item[name] = rest
+
+    return put
+
+
+def split_at(separator: str | None) -> Converter:
+    def put(name: str, value: str | list[str], item: Values) -> None:
+        parts = value if isinstance(value, list) else value.split(separator) if separator else [value]
+        item[name] = [part.strip() for part in parts if part.strip()]
+
+    return put
+
+
+def members(types: dict[str, Converter], flat: bool = False) -> Converter:
+    """Converts each sub-record. With `flat`, each becomes one text."""
+
+    def put(name: str, found: list[Values], item: Values) -> None:
+        if converted := [member for each in found if (member := convert(each, types))]:
+            item[name] = [", ".join(map(str, member.values())) for member in converted] if flat else converted
+
+    return put
+
+
+def lasting(url: str, *volatile: str) -> str:
+    """The URL without the parts that change from visit to visit."""
+    if "=" not in url and "#" not in url:
+        return url
+    url, _, fragment = url.partition("#")
+    path, _, query = url.partition("?")
+    path = re.sub(r"(?i);\w*(?:sess|sid)\w*=[^/?]*|/ref=[^/?]*", "", path)
+    query = "&".join(sorted(pair for pair in query.split("&") if pair.partition("=")[0] not in volatile))
+    return path + (query and f"?{query}") + (f"#{fragment}" if re.fullmatch(r"([/!]|[^=]*\d)[^=]*", fragment) else "")
+
+
+def digest(item: Values, *keys: str) -> str:
+    """An id for a record that has none of its own."""
+    values = [str(item.get(key, "")) for key in keys]
+    if not any(values):
+        values = [*(str(value) for value in item.values() if not isinstance(value, Decimal)), "None"]
+    return hashlib.blake2b("\x1f".join(values).encode(errors="replace"), digest_size=8).hexdigest()
+
+
+def unique(url: str, digest: str, shared: list[str]) -> str:
+    """The URL as an id, with the digest if several records share it."""
+    return f"{url}#{digest}" if url in shared else url or digest
+
+
+def plain(value: Any) -> Any:
+    """Money as a number in feeds, where Scrapy would write a string."""
+    if isinstance(value, Decimal):
+        return int(value) if value % 1 == 0 else float(value)
+    if isinstance(value, list):
+        return [{name: plain(part) for name, part in member.items()} for member in value]
+    return value.isoformat() if isinstance(value, datetime.date) else value

@@ -1,0 +1,65 @@
+"""A selector for the next-page link, chosen so that it finds on each sample page what `next_page` finds."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from parsel import Selector
+from scrapy.http import TextResponse
+from w3lib.url import canonicalize_url
+
+from scrapy_gi.tools.export.selecting import Nodes, link
+from scrapy_gi.tools.export.source import HELPERS, Code, call
+
+_NAME = re.compile(r"[a-zA-Z][a-zA-Z_-]*")
+_QUOTABLE = re.compile(r"""[^"\\\d\x00-\x1f]{1,40}""")
+
+
+def next_link(responses: Sequence[TextResponse], expected: Sequence[str | None]) -> Code | None:
+    """The expression for the next page's URL, or None if no selector finds one."""
+    options: dict[Code, int] = {}
+    for response, url in zip(responses, expected, strict=True):
+        for node in response.css("a[href], link[href], area[href]") if url else ():
+            if is_same_page(link(response, Nodes([node])), url):
+                for rank, selection in _selections(node):
+                    options.setdefault(call("link", Code("response"), selection), rank)
+
+    def errors(option: Code) -> int:
+        found = (eval(option, {**HELPERS, "response": response}) for response in responses)  # noqa: S307
+        return sum(not is_same_page(one, other) for one, other in zip(found, expected, strict=True))
+
+    best = min(options, key=lambda option: (errors(option), options[option]), default=None)
+    return best if best and errors(best) < sum(map(bool, expected)) else None
+
+
+def is_same_page(one: str | None, other: str | None) -> bool:
+    return bool(one) == bool(other) and (not one or canonicalize_url(one) == canonicalize_url(other or ""))
+
+
+def _selections(node: Selector) -> Iterator[tuple[int, Code]]:
+    """Selectors for the link, each with a rank: the lower, the likelier to hold on every page."""
+    tag, words = node.root.tag, node.xpath("normalize-space()").get("")
+    is_number = words.strip("[]() ").isdigit()
+    if "next" in node.attrib.get("rel", "").split():
+        yield 0, call("response.css", f'{tag}[rel~="next"]')
+    for name in ("aria-label", "title"):
+        if _QUOTABLE.fullmatch(value := node.attrib.get(name, "")):
+            yield 1, call("response.css", f'{tag}[{name}="{value}"]')
+    if _QUOTABLE.fullmatch(words):
+        yield 2, call("response.xpath", f'//{tag}[normalize-space()="{words}"]')
+    for name in ("alt", "src", "class"):
+        if _QUOTABLE.fullmatch(value := node.xpath(f"*/@{name}").get("")):
+            yield 3, call("response.xpath", f'//{tag}[*/@{name}="{value}"]')
+    for holder, below in ((node, ""), (node.xpath("..")[0], f" > {tag}")):
+        # A number's own marks are those of every number. It is known by the current page's, which stand before it.
+        for mark in () if is_number else _marks(holder):
+            yield 1 if "next" in mark.lower() else 4, call("response.css", mark + below)
+        for before in holder.xpath("preceding-sibling::*[1]") if is_number else ():
+            for above in holder.xpath("ancestor::*[@class or @id][1]"):
+                for context in _marks(above):
+                    for mark in (*_marks(before), *_NAME.findall(before.root.tag)[:1]):
+                        yield 5, call("response.css", f"{context} {mark} + *{below or ':link'}")
+
+
+def _marks(node: Selector) -> list[str]:
+    ids = [f"#{name}" for name in node.attrib.get("id", "").split() if _NAME.fullmatch(name)]
+    return ids + [f".{name}" for name in node.attrib.get("class", "").split() if _NAME.fullmatch(name)]

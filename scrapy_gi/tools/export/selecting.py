@@ -1,0 +1,238 @@
+"""A plan's steps and readers for parsel's tree. An exported spider gets a copy of those that it calls."""
+
+import json
+import re
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from copy import deepcopy
+from itertools import takewhile
+from typing import Any
+from urllib.parse import urlsplit
+
+from parsel import Selector, SelectorList
+from scrapy.http import TextResponse
+
+from scrapy_gi.template.text import INLINE, UNSEEN
+
+Nodes = SelectorList[Selector]
+
+
+def text(nodes: Nodes) -> str:
+    """What a reader sees in the first node, on one line."""
+    return line(nodes[0].root.xpath("node()")) if nodes else ""
+
+
+def line(nodes: list[Any]) -> str:
+    joined, pending = "", nodes[::-1]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, str):
+            joined += " " + node if node[:1].isdigit() and joined[-1:].isdigit() else node  # 26<sup>99</sup>
+        elif isinstance(node.tag, str) and node.tag not in UNSEEN:
+            gap = [] if node.tag in INLINE else [" "]
+            pending += gap + node.xpath("node()")[::-1] + gap
+    return " ".join(joined.split())
+
+
+def full_text(nodes: Nodes) -> str:
+    """The text, completed from a title attribute if the page shortened it."""
+    shown = text(nodes)
+    titles = nodes[:1].xpath("descendant-or-self::*/@title") or nodes[:1].xpath("ancestor::*[@title][1]/@title")
+    title, start = " ".join(titles.get("").split()), shown.rstrip(".… ")
+    return title if shown.endswith(("...", "…")) and start and title.startswith(start) else shown
+
+
+def lines(nodes: Nodes, through: tuple[str, ...] = (), axis: str = "child") -> list[str]:
+    """The stretches of text between child elements, other than those in `through`."""
+    stretches: list[list[Any]] = [[]]
+    for node in nodes[0].root.xpath(f"{axis}::node()") if nodes else ():
+        if isinstance(node, str) or (node.tag in through and not line([node]).endswith((":", "："))):
+            stretches[-1].append(node)
+        elif takes_place(node):
+            stretches.append([])
+    return [line(stretch) for stretch in stretches]
+
+
+def takes_place(node: Any) -> bool:
+    if isinstance(node, str):
+        return bool(node.strip())
+    return isinstance(node.tag, str) and node.tag not in ("script", "style", "template", "link")
+
+
+def own_text(nodes: Nodes, through: tuple[str, ...] = (), part: slice = slice(None)) -> str:
+    """The text outside child elements, or a part of its stretches."""
+    return " ".join([each for each in lines(nodes, through) if each][part])
+
+
+def text_after(nodes: Nodes, through: tuple[str, ...] = ()) -> str:
+    return lines(nodes, through, "following-sibling")[0]
+
+
+def text_labelled(nodes: Nodes, name: str, through: tuple[str, ...] = ()) -> str:
+    """The stretch of text that starts with a label, as "Rooms: 3" does."""
+    for each in lines(nodes, through):
+        if (found := re.match(r"([^:：]{0,39}[^\d:：])[:：](?!//)", each)) and wording(found[1]) == name:
+            return each
+    return ""
+
+
+def attribute(nodes: Nodes, name: str) -> str:
+    return " ".join(nodes.attrib.get(name, "").split())
+
+
+def classes(nodes: Nodes, *usual: str) -> str:
+    return " ".join(name for name in nodes.attrib.get("class", "").split() if name not in usual)
+
+
+def link(response: TextResponse, nodes: Nodes, name: str = "href") -> str:
+    return absolute(response, nodes.attrib.get(name, ""))
+
+
+def absolute(response: TextResponse, url: str) -> str:
+    url = url.strip()
+    if url not in ("", "#") and not url.lower().startswith(("javascript:", "data:", "vbscript:", "about:")):
+        with suppress(ValueError):
+            return response.urljoin(url)
+    return ""
+
+
+def is_on_site(response: TextResponse, url: str) -> bool:
+    hosts = {(urlsplit(each).hostname or "").removeprefix("www.") for each in (url, response.url)}
+    return len(hosts) == 1 and url.startswith(("http://", "https://"))
+
+
+def picture(response: TextResponse, nodes: Nodes, *names: str) -> str:
+    """The first of these attributes that isn't a stand-in for lazy loading, else the largest picture on offer."""
+    stand_in = r"(?i)^data:|(placeholder|spacer|blank|transparent|loading|loader|spinner|lazy|\b1x1\b)[^/]*$"
+    for name in names:
+        url = nodes.attrib.get(name, "")
+        if url and not re.search(stand_in, url):
+            return absolute(response, url)
+    srcset = nodes[:1].xpath("(. | ancestor::picture//source)/@*[contains(name(), 'srcset')]").get("")
+    sizes = [(int(size or 0), url) for url, size in re.findall(r"([^\s,]\S*[^\s,])(?:\s+(\d+)[\d.]*[wx])?", srcset)]
+    return absolute(response, max(sizes)[1] if sizes else nodes.attrib.get("src", ""))
+
+
+def background(response: TextResponse, nodes: Nodes) -> str:
+    return absolute(response, nodes[:1].xpath("@style").re_first(r"""url\(\s*['"]?([^'")]+)""", ""))
+
+
+def linked_data(nodes: Nodes, path: str) -> str:
+    """A value of the fullest thing that JSON-LD in the node describes."""
+    things: list[Any] = []
+    for script in nodes[:1].css('script[type="application/ld+json"]::text').getall():
+        with suppress(ValueError):
+            things.append(json.loads(script, strict=False, parse_float=str, parse_int=str))
+    for thing in things:
+        members = thing.get("@graph") if isinstance(thing, dict) else thing
+        things += members if isinstance(members, list) else []
+    site = (None, "BreadcrumbList", "ItemList", "Organization", "WebPage", "WebSite")
+    value = max(
+        (each for each in things if isinstance(each, dict) and each.get("@type") not in site), key=len, default={}
+    )
+    for key in path.split("."):
+        value = value.get(key) if isinstance(value, dict) else None
+        value = value[0] if value and isinstance(value, list) else value
+    return " ".join(value.split()) if isinstance(value, str) else ""
+
+
+def each(nodes: Nodes, read: Callable[[Nodes], Any]) -> list[Any]:
+    return [value for node in nodes if (value := read(Nodes([node])))]
+
+
+def next_element(nodes: Nodes) -> Nodes:
+    return nodes[:1].xpath("following-sibling::*[not(self::script or self::style or self::template or self::link)][1]")
+
+
+def having(nodes: Nodes, key: Callable[[Selector], str], *wanted: str) -> Nodes:
+    """The node whose label, caption, unit or icon is the one wanted."""
+    keys = [key(node) for node in nodes]
+    return Nodes(nodes[keys.index(one)] for one in wanted if one in keys)
+
+
+def lacking(nodes: Nodes, key: Callable[[Selector], str], *taken: str) -> Nodes:
+    """The nodes that other fields haven't taken."""
+    return Nodes(node for node in nodes if key(node) not in taken)
+
+
+def wording(value: str) -> str:
+    """What stays of a label when numbers, punctuation and a plural s are taken away."""
+    return re.sub(r"[^\w%€$£¥]+|[\d_]+", "", value).lower().removesuffix("s")
+
+
+def label(node: Selector) -> str:
+    return next(filter(None, (wording(re.split("[:：]", string)[0]) for string in node.root.xpath(".//text()"))), "")
+
+
+def caption(node: Selector) -> str:
+    return next(filter(None, map(wording, reversed(node.root.xpath(".//text()")))), "")
+
+
+def unit(node: Selector) -> str:
+    return wording(node.root.xpath("string()"))
+
+
+def icon(node: Selector) -> str:
+    """The attributes of the node's icon, or their checksum if they are long."""
+    first = node.xpath("(.//svg | .//img | .//i | .//span[not(node())])[1]")
+    marks = " ".join(first.xpath("descendant-or-self::*/@*").getall())
+    return marks if len(marks) < 50 else f"{zlib.crc32(marks.encode()):08x}"
+
+
+def headings(response: TextResponse, nodes: Nodes) -> dict[Any, Nodes]:
+    """For each element of the page, the last of these nodes that comes before it."""
+    titles = {node.root: Nodes([node]) for node in nodes}
+    found, last = {}, Nodes()
+    for element in response.selector.root.iter():
+        found[element], last = last, titles.get(element, last)
+    return found
+
+
+def spans(anchors: Nodes, before: int, longest: int, tags: tuple[str, ...]) -> Nodes:
+    """Puts an element around each record that spans siblings.
+
+    A record starts `before` nodes ahead of its anchor. The last one takes at most `longest` more elements of `tags`.
+    """
+    marked, records = {anchor.root for anchor in anchors}, Nodes()
+    for parent in dict.fromkeys(anchor.root.getparent() for anchor in anchors):
+        nodes = parent.xpath("node()")
+        placed = [index for index, node in enumerate(nodes) if takes_place(node)]
+        ranks = [rank for rank, index in enumerate(placed) if nodes[index] in marked]
+        starts = [placed[max(rank - before, last + 1)] for last, rank in zip([-1, *ranks], ranks, strict=False)]
+        tail = [index for index in placed[ranks[-1] + 1 :] if not isinstance(nodes[index], str)]
+        taken = list(takewhile(lambda tag: tag in tags, [nodes[index].tag for index in tail[:longest]]))
+        ends = [*starts[1:], [*tail, len(nodes)][len(taken)]]
+        for start, end in zip(starts, ends, strict=True):
+            record = parent.makeelement("record")
+            record.text = nodes[start] if isinstance(nodes[start], str) else ""
+            elements = [node for node in nodes[start:end] if not isinstance(node, str)]
+            elements[0].addprevious(record)
+            record.extend(elements)
+            if end < len(nodes) and isinstance(nodes[end], str):
+                elements[-1].tail = None  # it starts the next record
+            records.append(Selector(root=record, type="html"))
+    return records
+
+
+def repeat_spanning_cells(response: TextResponse) -> None:
+    """Copies a cell that spans rows into each of them."""
+
+    def span(cell: Any, name: str) -> int:
+        return int(value) if re.fullmatch(r"[1-9]\d{0,3}", value := cell.get(name, "").strip()) else 1
+
+    for section in response.selector.root.xpath("//*[tr/*[@rowspan > 1]][not(self::thead)]"):
+        above: list[tuple[int, int, Any]] = []  # a cell's column, its last row, and the cell
+        for number, row in enumerate(section.xpath("tr")):
+            above = sorted((each for each in above if each[1] >= number), key=lambda each: each[0])
+            cells, waiting, column = row.xpath("td | th"), list(above), 0
+            continues = not cells or (len(cells) == 1 and span(cells[0], "colspan") > 1)
+            for cell in (*cells, None):
+                while waiting and (cell is None or waiting[0][0] <= column):
+                    source = waiting.pop(0)[2]
+                    column += span(source, "colspan")
+                    if not continues and source.xpath("string(self::*[not(.//table)])").strip():
+                        row.insert(len(row) if cell is None else row.index(cell), deepcopy(source))
+                if cell is not None:
+                    above.append((column, number + span(cell, "rowspan") - 1, cell))
+                    column += span(cell, "colspan")

@@ -1,0 +1,104 @@
+"""The source of a spider that reads what a wrapper reads, with Scrapy alone."""
+
+import keyword
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from scrapy.http import TextResponse
+
+from scrapy_gi.fields import Field
+from scrapy_gi.tools.export.conversions import conversion, first_values, record_id
+from scrapy_gi.tools.export.paging import next_link
+from scrapy_gi.tools.export.source import Code, call, laid_out, literal, module_source
+from scrapy_gi.tools.export.translation import Translation
+from scrapy_gi.wrapper.wrapper import Wrapper
+
+_ANNOTATIONS = {
+    "money": "Decimal",
+    "number": "float",
+    "date": "datetime.date",
+    "boolean": "bool",
+    "list": "list[str]",
+    "group": "list[dict[str, Any]]",
+}
+#: Names that the item class's own body needs.
+_RESERVED = ("fields", "plain", "scrapy")
+
+
+def spider_source(wrapper: Wrapper, responses: Sequence[TextResponse], name: str, start_urls: Sequence[str]) -> str:
+    translation = Translation(wrapper, responses)
+    rows = [dict(zip(translation.values, row, strict=True)) for row in zip(*translation.values.values(), strict=True)]
+    conversions = {field.name: conversion(field, first_values(field, rows)) for field in wrapper.fields}
+    types = literal({name: code for name, code in conversions.items() if code})
+    class_name = "".join(word.title() for word in re.findall(r"[a-zA-Z][a-zA-Z0-9]*", name)) or "Site"
+    spider = [
+        f"class {class_name}Spider(scrapy.Spider):",
+        f"    name = {literal(name)}",
+        laid_out("start_urls = ", literal(list(start_urls)), 1),
+        "",
+        "    def parse(self, response):",
+        laid_out("types = ", types, 2),
+        *_parse_method(wrapper, translation, responses, f"{class_name}Item"),
+    ]
+    docstring = "Written by `scrapy gi export`. Run it with `scrapy runspider FILE -O items.jsonl`."
+    return module_source(docstring, _item_class(wrapper, f"{class_name}Item"), "\n".join(spider))
+
+
+def _item_class(wrapper: Wrapper, name: str) -> str:
+    lines, others = [f"class {name}(scrapy.Item):"], {}
+    for key, declared in wrapper.item_class.fields.items():
+        field = Code(f"scrapy.Field({'serializer=plain' * (declared['type'] in ('money', 'date', 'group'))})")
+        if _is_attribute_name(key):
+            lines.append(f"    {key}: {_ANNOTATIONS.get(declared['type'], 'str')} = {field}")
+        else:
+            others[key] = field
+    return "\n".join([*lines, laid_out("fields = ", literal(others), 1)] if others else lines)
+
+
+def _is_attribute_name(name: str) -> bool:
+    is_identifier = name.isidentifier() and name == unicodedata.normalize("NFKC", name)
+    return is_identifier and not keyword.iskeyword(name) and not name.startswith("_") and name not in _RESERVED
+
+
+def _parse_method(
+    wrapper: Wrapper, translation: Translation, responses: Sequence[TextResponse], item: str
+) -> list[str]:
+    plan, identity = wrapper.plan, wrapper.identity
+    slots = {slot.id: slot for slot in plan.slots}
+    codes: dict[int, Code] = {}
+
+    def code(id: int, parts: Sequence[Field] = ()) -> Code:
+        if id not in codes:
+            codes[id] = translation.slot(slots[id], {part.name: part.slots for part in parts})
+        return codes[id]
+
+    def value(id: int) -> Code:
+        field = next((field for field in wrapper.fields if field.slots == (id,)), None)
+        return Code(f"found[{literal(field.name)}]") if field else code(id)
+
+    found = {field.name: Code(" or ".join(code(id, field.parts) for id in field.slots)) for field in wrapper.fields}
+    loop = [laid_out("found = ", literal(found), 3), "            item = convert(found, types)"]
+    condition = "item"
+    if plan.core:
+        loop.append("            # What has few of the usual values is an advert or a notice.")
+        loop.append(laid_out("usual = ", literal([value(id) for id in plan.core]), 3))
+        condition += f" and sum(map(bool, usual)) >= {plan.needed:d}"
+    items = [dict(record) for response in responses for record in wrapper.extract(response)]
+    own, ids = ("", []) if identity.slot is None else (value(identity.slot), translation.values[identity.slot])
+    loop += [
+        f"            if {condition}:",
+        laid_out("record_id = ", record_id(identity, own, items, ids), 4),
+        f"                yield {item}(item, record_id=record_id, page_url=response.url)",
+    ]
+    lines = [f"        {call('repeat_spanning_cells', Code('response'))}"] * translation.repeats_cells
+    lines.append(laid_out("records = ", translation.records, 2))
+    lines += [laid_out(f"{name} = ", preparation, 2) for name, preparation in translation.preparations.items()]
+    lines += ["        for record in records:", *loop]
+    if wrapper.kind == "list" and (link := next_link(responses, [wrapper.next_page(each) for each in responses])):
+        lines[:0] = [laid_out("next_page = ", link, 2)]
+        lines += [
+            "        if is_on_site(response, next_page):",
+            "            yield response.follow(next_page)",
+        ]
+    return lines

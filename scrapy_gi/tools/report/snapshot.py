@@ -1,0 +1,89 @@
+"""A copy of a page that can only be looked at. It is written anew from the tree, from lists of what is harmless."""
+
+import re
+from collections.abc import Iterator
+from html import escape
+from urllib.parse import quote
+
+from turbohtml import Document, Element, Node, Text
+
+from scrapy_gi.template.plan import UNIT
+from scrapy_gi.template.text import INLINE, UNSEEN
+from scrapy_gi.tools.report.marks import Marks
+
+_KEPT_TAGS = INLINE | set(
+    "address article aside blockquote body br button caption center col colgroup dd details div dl dt fieldset "
+    "figcaption figure footer h1 h2 h3 h4 h5 h6 header hr html img legend li main nav ol p pre section summary table "
+    "tbody td tfoot th thead tr ul".split()
+)
+_DROPPED_TAGS = UNSEEN | set("base embed input link meta noembed noframes source title track".split())
+_VOID_TAGS = ("br", "col", "hr", "img", "wbr")
+_KEPT_ATTRIBUTES = set(
+    "align bgcolor border cellpadding cellspacing class color colspan dir face height hidden id lang open size style "
+    "valign width".split()
+)
+_TABLE_PARTS = ("table", "tbody", "tfoot", "thead", "tr")
+_PICTURE = "data:image/svg+xml," + quote(
+    '<svg xmlns="http://www.w3.org/2000/svg" width="96" height="64" viewBox="0 0 96 64">'
+    '<path d="M0 0h96v64H0z" fill="#e4e9ef"/><path d="M30 44l12-16 9 11 5-6 10 11z" fill="#b6c1cd"/>'
+    '<circle cx="60" cy="24" r="4" fill="#b6c1cd"/></svg>'
+)
+_ESCAPED_LETTER = re.compile(r"\\(?:0{0,4}([2-7][0-9a-f])\s?|([g-z]))", re.IGNORECASE)
+_LOADS = re.compile(r"""url\(\s*(?:"[^"]*"|'[^']*'|[^)]*)\s*\)?|@import[^;]*;?|image-set|\bsrc\(""", re.IGNORECASE)
+
+
+def snapshot(document: Document, marks: Marks, own_style: str) -> str:
+    sheets = "".join(f"<style>{inert_css(style.text)}</style>" for style in document.select("style:not([media=print])"))
+    body = document.select_one("body")
+    content = "".join(_written(body, marks)) if body else ""
+    return f"<!DOCTYPE html><html><head>{sheets}<style>{own_style}</style></head>{content}</html>"
+
+
+def inert_css(css: str) -> str:
+    """The style without what it would fetch. The report's Content-Security-Policy would refuse that too."""
+
+    def letter(found: re.Match[str]) -> str:
+        character = found[2] or chr(int(found[1], 16))
+        return character if character.isalpha() else found[0]
+
+    bare = _LOADS.sub(lambda found: " " if found[0][0] == "@" else " none ", _ESCAPED_LETTER.sub(letter, css))
+    return bare.replace("<!--", " ").replace("<", "\\3c ")
+
+
+def _written(root: Element, marks: Marks) -> Iterator[str]:
+    pending: list[Node | str] = [root]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, str):
+            yield node
+        elif type(node) is Text:
+            marked = _mark_attributes(node, marks)
+            yield f"<gi-text{marked}>{escape(node.data)}</gi-text>" if marked else escape(node.data)
+        elif type(node) is Element and node.tag not in _DROPPED_TAGS:
+            if _is_unit_in_table(node):  # a parser would move it out of the table, so its rows are marked instead
+                marks.records |= {child: marks.records[node] for child in node if node in marks.records}
+            else:
+                tag = node.tag if node.tag in _KEPT_TAGS else "div" if node.tag in (UNIT, "form") else "gi-other"
+                yield f"<{tag}{_attributes(node)}{_mark_attributes(node, marks)}>"
+                pending += [] if tag in _VOID_TAGS else [f"</{tag}>"]
+            pending += reversed(list(node))
+
+
+def _is_unit_in_table(element: Element) -> bool:
+    return element.tag == UNIT and isinstance(element.parent, Element) and element.parent.tag in _TABLE_PARTS
+
+
+def _attributes(element: Element) -> str:
+    kept = {name: element.attr(name) or "" for name in element.attrs if name in _KEPT_ATTRIBUTES}
+    if "style" in kept:
+        kept["style"] = inert_css(kept["style"])
+    if element.tag == "img":
+        kept["src"] = _PICTURE
+    return "".join(f' {name}="{escape(value)}"' for name, value in kept.items())
+
+
+def _mark_attributes(node: Node, marks: Marks) -> str:
+    if type(node) is Text and node.data.isspace():
+        return ""
+    record = f' data-gi-record="{marks.records[node]}"' if node in marks.records else ""
+    return record + (f' data-gi-field="{" ".join(map(str, marks.fields[node]))}"' if node in marks.fields else "")
