@@ -18,6 +18,7 @@ from scrapy_gi.wrapper.hints import Examples, Hints, Rules
 from scrapy_gi.wrapper.hints.by_example import best_match, lists_around
 from scrapy_gi.wrapper.hints.choice import Choice, ListChoice, PageChoice
 from scrapy_gi.wrapper.hints.scope import scoped_choices
+from scrapy_gi.wrapper.hints.selectors import matches_nothing
 from scrapy_gi.wrapper.pagination import next_page
 from scrapy_gi.wrapper.wrapper import Alternative, Wrapper
 
@@ -96,12 +97,12 @@ def _are_detail_pages(pages: Pages, lists: list[Candidate]) -> bool:
     if not lists:
         return True
     is_paged = any(map(next_page, pages.responses, pages.documents))
-    return not is_paged and is_side_list(lists[0], pages.bodies)
+    return is_side_list(lists[0], pages.bodies, is_paged=is_paged)
 
 
 def _reason(choices: list[Choice], hints: Hints) -> str:
     if hints.scope:
-        return f"the scope {hints.scope!r} {'holds no records' if choices else 'matches nothing that has content'}"
+        return f"the scope {hints.scope!r} " + ("holds no records" if choices else matches_nothing(hints.scope))
     if any(isinstance(choice, PageChoice) for choice in choices):
         return "the pages have no repeated records, and too little differs between them"
     return "the pages have no repeated records"
