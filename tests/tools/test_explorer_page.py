@@ -139,6 +139,11 @@ def test_a_crowd_is_stamped_into_a_picture_until_it_thins_out(explore):
     page = explore([{"x": n % 50, "y": n // 50} for n in range(2000)])
     inked = "plot.picture.data.image.reduce((sum, pixels) => sum + pixels.reduce((n, ink) => n + (ink > 0), 0), 0)"
     assert (points(page), page.evaluate(inked)) == (0, 2000 * 9)
+    page.hover("#plot")
+    page.mouse.wheel(0, -400)
+    page.wait_for_function("() => plot.points.get_length() > 0")
+    assert page.evaluate(inked) == 0
+    page.evaluate("plot.canvas.reset()")
     page.get_by_label("y to").fill("9")
     assert (points(page), page.evaluate(inked)) == (500, 0)
 

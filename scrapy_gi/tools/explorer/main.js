@@ -1,7 +1,7 @@
 // Ties the filters, the plot and the table together.
 
-const isSparse = column => column.values.filter(value => value === null).length > count / 2;
-const filtered = [...columns].sort((a, b) => isSparse(a) - isSparse(b));
+const sparse = columns.filter(column => column.values.filter(value => value === null).length > count / 2);
+const filtered = [...columns.filter(column => !sparse.includes(column)), ...sparse];
 const filters = [new SearchFilter(update), ...filtered.flatMap(column => filtersOf(column, update))];
 const plot = scales.length || latitude !== null ? new Plot(row => table.show(table.shown, row)) : null;
 const table = new Table(row => plot?.circle(row));

@@ -116,6 +116,7 @@ class Plot {
     const figure = Bokeh.Plotting.figure({
       x_axis_type, y_axis_type, x_range, y_range, tools: ["pan", zoom, "reset"], sizing_mode: "stretch_both",
       outline_line_color: null, background_fill_color: this.isMap ? "#f3f7f9" : "#fff", min_border_left: 64,
+      stylesheets: [".bk-Canvas { --highlight-color: transparent; }"],
     });
     figure.toolbar.setv({ logo: null, active_scroll: zoom });
     [...figure.xaxes, ...figure.yaxes].forEach((axis, side) => {
@@ -232,10 +233,11 @@ class Plot {
     if (row !== this.hovered) this.circle(this.hovered = row);
     tip.hidden = row === undefined;
     if (tip.hidden) return;
-    const facts = [...new Set([...this.axes, this.colour.value, ...columns].filter(column => column?.values && !column.coordinate))]
-      .filter(column => column !== columns[heading] && column.kind !== "url" && !column.companion && formatCell(column, row)).slice(0, 5);
-    tip.replaceChildren(element("b", {}, formatCell(columns[heading], row).slice(0, 120)),
-      ...facts.map(column => element("div", {}, `${column.label}: ${formatCell(column, row).slice(0, 80)}`)));
+    const facts = [...new Set([...this.axes, this.colour.value, ...columns])]
+      .filter(column => column?.values && column !== columns[heading] && !column.coordinate && !column.companion)
+      .filter(column => column.kind !== "url" && /^.{1,60}$/.test(formatCell(column, row)))
+      .map(column => element("div", {}, `${column.label}: ${formatCell(column, row)}`));
+    tip.replaceChildren(element("b", {}, formatCell(columns[heading], row).slice(0, 120)), ...facts.slice(0, 5));
     tip.style.left = `${Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 8)}px`;
     tip.style.top = `${event.clientY + 14}px`;
   }

@@ -42,8 +42,14 @@ class Table {
     for (const row of shown) isShown[row] = row !== picked;
     this.shown = shown;
     this.rows = (picked === undefined ? [] : [picked]).concat(this.order.filter(row => isShown[row]));
-    this.body.replaceChildren(...this.rows.slice(0, BATCH).map(row => this.line(row)));
-    if (picked !== undefined) this.body.firstChild.className = "picked";
+    // Most of the first lines outlast a slider's step, and laying them out again would cost more than all else.
+    const first = this.rows.slice(0, BATCH), lines = this.body.rows;
+    for (const line of [...lines]) if (!first.includes(line.row)) line.remove();
+    first.forEach((row, place) => {
+      if (lines[place]?.row !== row) this.body.insertBefore(this.line(row), lines[place] ?? null);
+      lines[place].classList.toggle("picked", row === picked);
+    });
+    while (lines.length > first.length) lines[first.length].remove();
     this.box.scrollTop = 0;
     this.grow();
   }
@@ -56,7 +62,7 @@ class Table {
   }
 
   line(row) {
-    return element("tr", { onpointerenter: () => this.hovered(row) }, ...this.columns.map((column, place) => {
+    return element("tr", { row, onpointerenter: () => this.hovered(row) }, ...this.columns.map((column, place) => {
       const text = formatCell(column, row);
       const target = column.kind === "url" ? text : place === 0 ? this.links?.values[row] : null;
       const label = (text || target || "").slice(0, LONGEST_CELL);

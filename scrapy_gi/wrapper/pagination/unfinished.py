@@ -13,8 +13,7 @@ from scrapy_gi.wrapper.pagination.addresses import Address
 from scrapy_gi.wrapper.pagination.controls import ends, evidence_of, weigh
 from scrapy_gi.wrapper.pagination.labels import WORDS, labels_of, loads_more, may_turn_page
 
-_SCRIPTED = "button, input[type=submit], input[type=button], input[type=image], a[href^=javascript i]"
-_SCRIPTED += ", [onclick]:not(:has([onclick]))"
+_SCRIPTED = "button, input[type=submit], input[type=button], input[type=image], a[href^=javascript i], [onclick]"
 _INERT = "a:not([href]), a[href='#'], a[href=''], [role=button]:not([href])"
 _NOT_A_STATEMENT = "a, button, option, label, select, script, style, template, noscript, footer, aside, title"
 # A button has no address to speak for it, so it needs less than a link does.
