@@ -23,7 +23,7 @@ from scrapy_gi.wrapper.items import Record, item_class
 from scrapy_gi.wrapper.sites import site_of
 
 if TYPE_CHECKING:
-    from collections.abc import Awaitable, Callable
+    from collections.abc import Awaitable, Callable, Iterator
 
     from scrapy.crawler import Crawler
     from scrapy.http import HtmlResponse
@@ -37,6 +37,7 @@ logger = logging.getLogger(__name__)
 
 #: With more records than this waiting, the next list page is put off.
 _BACKLOG = 50
+_MOST_STRAYS = 1000
 
 
 class Details:
@@ -51,11 +52,13 @@ class Details:
         settings = crawler.settings
         self._sends_referer = settings.getbool("REFERER_ENABLED") and not settings.getpriority("REFERRER_POLICY")
         #: The pages that have been fetched for records. If the spider fetches them too, they give no second item.
-        self.claimed: Recent[str, None] = Recent()
+        self._claimed: Recent[str, None] = Recent()
+        #: Detail pages that the spider came to by itself. A list may yet lead to them, so they wait.
+        self._strays: dict[str, tuple[Page, list[Record]]] = {}
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._tasks)
+        return bool(self._tasks or self._strays)
 
     def follow(self, page: Page, records: list[Record]) -> list[Record]:
         """Take the records that have a page of their own on the site, and return the others."""
@@ -64,7 +67,8 @@ class Details:
         page.shed()
         for record, link in zip(records, links, strict=True):
             if uses[link] == 1 and link.startswith(("http://", "https://")) and site_of(link) == site:
-                self.claimed[link] = None
+                self._claimed[link] = None
+                self._strays.pop(link, None)
                 task = asyncio.ensure_future(self._visit(link, record, page))
                 self._tasks.add(task)
                 task.add_done_callback(self._done)
@@ -73,6 +77,15 @@ class Details:
         if len(self._tasks) > _BACKLOG:
             self._has_room.clear()
         return others
+
+    def park(self, page: Page, records: list[Record]) -> None:
+        if page.url not in self._claimed:
+            self._strays[page.url] = Page(page.response.replace(body=b""), page.site, page.trail), records
+
+    def strays(self, *, all_of_them: bool) -> Iterator[tuple[Page, list[Record]]]:
+        """The parked records that have waited long enough."""
+        while len(self._strays) > (0 if all_of_them else _MOST_STRAYS):
+            yield self._strays.pop(next(iter(self._strays)))
 
     async def room(self) -> None:
         await self._has_room.wait()

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 
 #: Reading a page up to this many bytes takes less time than handing it to a thread is worth.
 _LARGE_PAGE = 500_000
-_DETAILS = "-details"
+_DETAILS = "_details"
 
 
 class Harvest:
@@ -106,11 +106,14 @@ class Harvest:
 
     async def settle(self) -> None:
         """Let out all that is held. Lists come first, as their records add to the samples of detail pages."""
-        while self.is_busy:
+        for are_details in (False, True):
             await self._details.finish()
-            holding = self._sites.holding
-            for name in [name for name in holding if not name.endswith(_DETAILS)] or holding:
-                await self._sites.settle(name)
+            for name in self._sites.holding:
+                if name.endswith(_DETAILS) == are_details:
+                    await self._sites.settle(name)
+        for page, records in self._details.strays(all_of_them=True):
+            await emit(self._crawler, self._items(page, records), page.response)
+        self.journal.publish()
 
     async def resume(self) -> None:
         self._repeats.starts.update(self._job.load_starts())
@@ -209,7 +212,7 @@ class Harvest:
             return None, []
         is_list = result.template.wrapper.kind == "list"
         sighting = self._repeats.sight(page, records)
-        if sighting.is_repeat or (not is_list and page.url in self._details.claimed):
+        if sighting.is_repeat:
             self.journal.repeated(page)
             return sighting, []
         self.journal.count("pages/extracted")
@@ -218,9 +221,12 @@ class Harvest:
             self.journal.list_ended(page, earlier + len(records))
         for record in records if page.fields else ():
             record.update(page.fields)
-        if is_list and self._options.follow_details:
-            records = self._details.follow(page, records)
-        return sighting, self._items(page, records)
+        if not self._options.follow_details:
+            return sighting, self._items(page, records)
+        if is_list:
+            return sighting, self._items(page, self._details.follow(page, records))
+        self._details.park(page, records)
+        return sighting, [item for stray in self._details.strays(all_of_them=False) for item in self._items(*stray)]
 
     def _items(self, page: Page, records: list[Record]) -> list[Any]:
         items = []

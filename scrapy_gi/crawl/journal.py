@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from scrapy_gi.crawl import signals
 from scrapy_gi.crawl.item_class import TRAILING_FIELDS
 from scrapy_gi.crawl.learning.diagnosis import BLOCKED, Diagnosis
-from scrapy_gi.crawl.learning.events import Event, Kind
+from scrapy_gi.crawl.learning.events import Event, Kind, failure
 from scrapy_gi.crawl.outlet import is_closing
 from scrapy_gi.crawl.store import safe_name
 from scrapy_gi.wrapper.pagination import stops_short
@@ -38,7 +38,6 @@ _EVENTS: dict[Kind, tuple[int, str, object | None]] = {
     "relearned": (logging.INFO, "wrappers/relearned", signals.wrapper_relearned),
     "skipped": (logging.INFO, "templates/without_records", None),
     "unreadable": (logging.WARNING, "templates/unreadable", signals.drift_detected),
-    "required": (logging.WARNING, "pages/missing_required", None),
     "hint": (logging.WARNING, "hints_unused", None),
     "refused": (logging.WARNING, "pages/refused", None),
     "error": (logging.ERROR, "errors", None),
@@ -64,6 +63,9 @@ class Tally:
     evidence: Response | None = None
     #: Whether a list's pages are among the start URLs, so that no one trail has seen all its records.
     overlaps: bool = False
+    #: Whether strict mode has withheld its records, and said so.
+    has_failed: bool = False
+    lacking: set[str] = field(default_factory=set)
 
     @property
     def is_empty(self) -> bool:
@@ -136,14 +138,16 @@ class Journal:
 
     def count_records(self, page: Page, records: list[Record]) -> list[Record]:
         """Count the records that may go out, and return them."""
-        required = self._options.of(page.site).required
+        tally, required = self._tallies[page.site], self._options.of(page.site).required
         if lacking := [name for name in required if any(record.get(name) is None for record in records)]:
-            message = f"records on {page.url} lack the required {', '.join(lacking)}"
-            self.tell(Event("required", message, [page], close_reason="gi_missing_field"))
+            self.count("pages/missing_required")
+            if not tally.lacking.issuperset(lacking):
+                tally.lacking.update(lacking)
+                self._log(logging.WARNING, f"{page.site}: records on {page.url} lack the required {', '.join(lacking)}")
             if self._options.strict:
+                self._fail("gi_missing_field", page.site, [page.response])
                 records = [record for record in records if all(record.get(name) is not None for name in required)]
         if records:
-            tally = self._tallies[page.site]
             tally.records += len(records)
             tally.fills.update(chain.from_iterable([record._values for record in records]))
             tally.evidence = None
@@ -154,7 +158,12 @@ class Journal:
         self._tallies[site].overlaps = True
 
     def list_ended(self, page: Page, records: int) -> None:
-        if stops_short(page.response, records, page.document):
+        try:
+            is_doubtful = stops_short(page.response, records, page.document)
+        except Exception as error:
+            self.tell(failure(page, error))
+            return
+        if is_doubtful:
             page.shed()
             self._doubts.append((page, records))
             if len(self._doubts) > _MOST_NAMED:
@@ -196,6 +205,7 @@ class Journal:
             where = f"The failing pages are in {folder}."
         except OSError as error:
             where = f"The failing pages can't be saved: {error}"
+        self._tallies[site].has_failed |= reason != "gi_no_records"
         self.count(f"strict/{reason}")
         self._log(logging.ERROR, f"{site}: GI_STRICT ends the crawl with the reason {reason}. {where}")
         if self._closing is None and not is_closing(self._crawler):
@@ -207,7 +217,7 @@ class Journal:
             self._judge(*self._doubts.pop(0))
         # A crawl that was cut short may simply not have come to a site.
         tallies = {site: tally for site, tally in self._tallies.items() if finished or tally != Tally()}
-        empty = [site for site, tally in tallies.items() if tally.is_empty]
+        empty = [site for site, tally in tallies.items() if tally.is_empty and not tally.has_failed]
         self.count("sites", len(tallies))
         for number, site in enumerate(empty):
             self._report_empty(site, tallies[site], logging.WARNING if number < _MOST_NAMED else logging.DEBUG)

@@ -81,8 +81,9 @@ class Sites:
         while self.size > self._max_bytes and self._holding:
             name, entry = next(iter(self._holding.items()))
             async with self._use(name, entry):
-                await self.learn(entry.site, final=True)
-                entry.site.forget_exemplars()
+                if self.size > self._max_bytes and entry.site.held:  # another caller may have made room meanwhile
+                    await self.learn(entry.site, final=True)
+                    entry.site.forget_exemplars()
 
     def _weigh(self, entry: _Entry) -> None:
         size = sum(page.size for page in entry.site.held + entry.site.exemplars)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from scrapy_gi.crawl.learning import diagnosis
 from scrapy_gi.crawl.learning.events import Event, failure
@@ -185,14 +186,14 @@ class Site:
         results = []
         for group in self._groups:
             if group.rejected and group.verdict:
-                self._explain(group.rejected, group.verdict.reason)
+                self._guarded(partial(self._explain, group.rejected, group.verdict.reason), group.rejected[0])
                 results += [Result(page, []) for page in group.rejected]
                 group.rejected = []
         return results
 
-    def _explain(self, pages: list[Page], reason: str) -> None:
-        found = diagnosis.diagnose(pages[0], reason)
-        which = pages[0].url + (f" and {len(pages) - 1} like it" if len(pages) > 1 else "")
+    def _explain(self, pages: list[Page], reason: str, first: Page) -> None:
+        found = diagnosis.diagnose(first, reason)
+        which = first.url + (f" and {len(pages) - 1} like it" if len(pages) > 1 else "")
         # Where a list used to be, a page that is more than just empty means that records are being missed.
         lists = {address for template in self._library.templates for address in template.profile.addresses}
         message = f"no records on {which}: {found.cause}"

@@ -1,0 +1,117 @@
+"""Stopping, killing and starting again."""
+
+import os
+import signal
+import threading
+
+import pytest
+from scrapy.settings import default_settings
+
+from scrapy_gi.crawl import sites
+from scrapy_gi.crawl.extension import Extension
+from tests.crawl import shop
+from tests.crawl.worker import until
+
+#: Set to 2000 for the whole broad crawl.
+SITES = int(os.environ.get("BROAD_CRAWL_SITES", "40"))
+OLD_IN_HAND = "SCRAPER_SLOT_MAX_ACTIVE_SIZE"
+
+
+def pausing(serve, page):
+    """A server that withholds one page until `go` is set."""
+    pages, go = shop.catalogue(8), threading.Event()
+    return serve(lambda visit: (visit.path != shop.path(page) or go.wait(60)) and pages.get(visit.path)), go
+
+
+def titles(items):
+    return sorted(item["title"] for item in items)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM], ids=["Ctrl-C", "SIGTERM"])
+def test_a_signal_while_sampling_loses_nothing_and_the_job_resumes(serve, crawl, start_worker, tmp_path, stop):
+    server, go = pausing(serve, 3)
+    job = {"JOBDIR": str(tmp_path / "job")}
+    worker = start_worker(job, server.url("/products"))
+    until(lambda: len(server.paths) == 3)
+    worker.process.send_signal(stop)
+    until(lambda: "Closing spider" in worker.log)
+    go.set()
+    assert titles(worker.finish()) == shop.titles(1, 2, 3)
+    assert "ERROR" not in worker.log
+    resumed = crawl(server.url("/products"), job)
+    assert (shop.found(resumed), resumed.messages()) == (shop.titles(4, 5, 6, 7, 8), [])
+
+
+def test_held_pages_survive_a_kill(serve, crawl, start_worker, tmp_path):
+    server, go = pausing(serve, 4)
+    job = {"JOBDIR": str(tmp_path / "job")}
+    worker = start_worker(job, server.url("/products"))
+    until(lambda: len(server.paths) == 4)
+    worker.process.kill()
+    assert worker.finish() == []
+    go.set()
+    server.pages = {}  # the records can only come from the disk
+    assert shop.found(crawl(server.url("/products"), job)) == shop.titles(1, 2, 3)
+    assert not list((tmp_path / "job").rglob("*.page"))
+
+
+def test_after_a_kill_pages_that_are_fetched_again_come_out_once(serve, crawl, start_worker, tmp_path):
+    server, go = pausing(serve, 4)
+    job = {"JOBDIR": str(tmp_path / "job")}
+    worker = start_worker(job, server.url("/products"))
+    until(lambda: len(server.paths) == 4)
+    worker.process.kill()
+    worker.finish()
+    go.set()
+    assert shop.found(crawl(server.url("/products"), job)) == shop.titles(*range(1, 9))
+
+
+def test_the_next_crawl_extracts_from_its_first_page(serve, crawl):
+    server = serve(shop.catalogue(6))
+    first, second = crawl(server.url("/products")), crawl(server.url("/products"))
+    assert second.feed("csv").read_bytes() == first.feed("csv").read_bytes()
+    assert (second.stats["gi/sites/loaded"], second.stats.get("gi/pages/held")) == (1, None)
+
+
+def test_a_corrupt_wrapper_is_left_alone_and_the_site_is_learned_again(serve, crawl, tmp_path):
+    server = serve(shop.catalogue(2))
+    crawl(server.url("/products"))
+    [file] = (tmp_path / "store").rglob("list-1.json")
+    file.write_text("{ cut short")
+    for learned in (1, None):
+        done = crawl(server.url("/products"))
+        assert (shop.found(done), done.stats.get("gi/wrappers/learned")) == (shop.titles(1, 2), learned)
+        assert [str(file) in line for line in done.messages()] == [True]
+    assert file.read_text() == "{ cut short"
+
+
+def test_a_store_that_cannot_be_written_fails_nothing(serve, crawl, tmp_path):
+    (tmp_path / "store").write_text("a file where the folder should be")
+    done = crawl(serve(shop.catalogue(7)).url("/products"))
+    assert (shop.found(done), done.stats["gi/wrappers/learned"]) == (shop.titles(*range(1, 8)), 1)
+
+
+def test_a_broad_crawl_stays_under_its_cap_and_gives_every_record(serve, crawl, monkeypatch):
+    def pages(visit):
+        site = hosts[visit.host]
+        if visit.query:
+            return shop.listing(2 * site + 1)
+        return shop.listing(2 * site, shop.path(2) if site % 2 else None)
+
+    def weigh(self, entry, real=sites.Sites._weigh):
+        real(self, entry)
+        sizes.append(self.size)
+
+    sizes = []
+    monkeypatch.setattr(sites.Sites, "_weigh", weigh)
+    monkeypatch.setattr(sites, "_MOST_RESTING", SITES // 10)
+    server = serve(pages, hosts=SITES)
+    hosts = {host: number for number, host in enumerate(server.hosts)}
+    in_hand = "RESPONSE_MAX_ACTIVE_SIZE" if hasattr(default_settings, "RESPONSE_MAX_ACTIVE_SIZE") else OLD_IN_HAND
+    settings = {"GI_MAX_HELD_BYTES": 1000 * SITES, "CONCURRENT_REQUESTS": 4, in_hand: 10_000}
+    done = crawl([server.url("/products", host) for host in range(SITES)], settings)
+    assert shop.found(done) == shop.titles(*(page for page in range(2 * SITES) if page % 4 != 1))
+    assert (done.stats["gi/sites"], done.messages()) == (SITES, [])
+    # Pages that Scrapy has in hand are held before room is made for them.
+    assert max(sizes) < 1000 * SITES + 12 * 6000
+    assert len(Extension.of(done.crawler).harvest._sites._resting) <= SITES // 10 + 16
