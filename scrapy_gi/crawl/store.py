@@ -36,7 +36,7 @@ def open_store(settings: BaseSettings) -> Store:
     if not is_url:
         from scrapy_gi.crawl.store_folder import FolderStore
 
-        return FolderStore(Path(location).expanduser() if location else _default_folder())
+        return FolderStore(Path(location).expanduser() if location else _default_folder(settings))
     if scheme not in ("redis", "rediss"):
         raise GIError(f"GI_STORE must be a folder or a redis:// or rediss:// URL, not a {scheme}:// URL.")
     try:
@@ -46,11 +46,11 @@ def open_store(settings: BaseSettings) -> Store:
     return RedisStore(location)
 
 
-def _default_folder() -> Path:
+def _default_folder(settings: BaseSettings) -> Path:
     try:
         return Path(data_path("gi"))
-    except NotConfigured:  # Scrapyd's jobs have a project but no scrapy.cfg
-        return Path(".scrapy", "gi")
+    except NotConfigured:  # Scrapyd's jobs have no scrapy.cfg, and all its projects share one working folder
+        return Path(".scrapy", safe_name(settings["BOT_NAME"]), "gi")
 
 
 def safe_name(name: str) -> str:

@@ -113,7 +113,7 @@ def test_the_default_folder_needs_no_scrapy_cfg(tmp_path, monkeypatch, wrapper):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SCRAPY_SETTINGS_MODULE", "scrapy.settings.default_settings")
     store_at(None).save(*PLACE, "list-1", wrapper)
-    assert (tmp_path / ".scrapy/gi/listings/shop.example/list-1.json").is_file()
+    assert (tmp_path / ".scrapy/scrapybot/gi/listings/shop.example/list-1.json").is_file()
 
 
 def test_redis_may_go_away_and_come_back(redis_server, wrapper):
