@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from parsel import Selector
 from scrapy.http import TextResponse
 from turbohtml import Document, Element
 from w3lib.url import safe_url_string
 
 from scrapy_gi.errors import HintError
 from scrapy_gi.template.page import parse
+from scrapy_gi.template.query import query
 from scrapy_gi.wrapper.pagination.addresses import Address, Move, followable
 from scrapy_gi.wrapper.pagination.controls import ENOUGH, SURE, Evidence, ends, evidence_of, number_before, weigh
 from scrapy_gi.wrapper.pagination.labels import labels_of, may_turn_page, page_numbers
@@ -44,13 +44,17 @@ class _Page:
         self.by_label: defaultdict[str, list[Element]] = defaultdict(list)
 
     def selected(self, selector: str) -> str | None:
-        page = Selector(text=self.document.html)
         try:
-            found = page.xpath(selector) if selector.startswith(("/", "(", "./")) else page.css(selector)
-        except Exception as error:  # parsel passes on whatever cssselect and lxml raise
-            raise HintError(f"The next-page selector {selector!r} is not valid: {error}") from error
-        hrefs = (hit.get() if isinstance(hit.root, str) else hit.xpath("string(.//@href)").get() for hit in found)
-        return next(filter(None, (followable(href or "", self.base, self.url) for href in hrefs)), None)
+            wanted = query(selector)
+        except ValueError as error:
+            raise HintError(f"The next-page selector {selector!r} is not valid: {error}") from None
+        if wanted.attribute and self.document.root:
+            hrefs = wanted.values(self.document.root)
+        else:
+            # The selector may name the link, an icon in it, or the item around it.
+            links = (hit.closest("[href]") or hit.select_one("[href]") for hit in wanted.elements(self.document))
+            hrefs = [link.attr("href") or "" for link in links if link]
+        return next(filter(None, (followable(href, self.base, self.url) for href in hrefs)), None)
 
     def best_link(self) -> str | None:
         links: list[tuple[str, set[Evidence]]] = []
