@@ -1,30 +1,37 @@
 """Pages of one record each. The record is the page, and its slots are what differs between pages."""
 
+import re
 from collections import Counter
-from itertools import combinations
+from dataclasses import replace
+from itertools import combinations, count, islice, pairwise
 from math import log
-from statistics import median
+from statistics import fmean, median
 
 from turbohtml import Element
 
 from scrapy_gi.template.candidates import Candidate
+from scrapy_gi.template.facts import labelled_facts
 from scrapy_gi.template.lowering import Template, next_id
 from scrapy_gi.template.parts import Part, template_of
-from scrapy_gi.template.plan import Plan, Slot, Step
-from scrapy_gi.template.reading import linked_data
+from scrapy_gi.template.plan import UNIT, Plan, Slot, Step
+from scrapy_gi.template.pooling import pool_pages
+from scrapy_gi.template.reading import ANYWHERE, image, linked_data
+from scrapy_gi.template.running_text import is_label
 from scrapy_gi.template.search import Search
 from scrapy_gi.template.slots import Found, find_slots
 from scrapy_gi.template.tree import TEXT, Node, likeness
 
 #: A list is a strip beside the page's own subject if this share of what varies lies outside it.
 _SUBJECT_SHARE = 0.3
-#: No strip of related items scores this much.
-_SURELY_A_LIST = 11.0
+_MORE_IF_RICH = 0.2  # a list that scores `_RICH` is seldom a strip
+_MORE_IF_PAGED = 0.35  # nor is one with a next page, though reviews may have one
+_RICH = 11.0
 #: A paragraph counts as one fact, so that a category's introduction doesn't make it a detail page.
 _MOST_PER_TEXT = 8.0
 _SAME_TEMPLATE = 0.6
 _FURNITURE = "nav, footer, [role=navigation], [role=contentinfo], [role=dialog]"
-_METADATA = {"og:title": "attribute", "og:description": "attribute", "og:image": "image"}
+_NO_SUBJECT = "a, label, nav, footer"
+_URL_WORD = re.compile(r"[A-Za-z0-9]{4,}")
 
 
 def share_a_template(bodies: list[Node]) -> bool:
@@ -32,27 +39,28 @@ def share_a_template(bodies: list[Node]) -> bool:
     return bool(pairs) and median(likeness(a.features, b.features) for a, b in pairs) >= _SAME_TEMPLATE
 
 
-def is_side_list(candidate: Candidate, bodies: list[Node]) -> bool:
+def is_side_list(candidate: Candidate, bodies: list[Node], *, is_paged: bool) -> bool:
     """Whether the pages are about something other than this list, as a product's page is with its related items."""
-    if candidate.score >= _SURELY_A_LIST:
-        return False
     pages_with = Counter(text for body in bodies for text in {n.text for n in body.walk() if n.tag == TEXT})
     inside = {node for record in candidate.records for node in record.walk()}
     listed = subject = 0.0
     for body in bodies:
         emphasis = 1.0
         for node in body.walk():
+            weight = min(node.weight, _MOST_PER_TEXT) if node.tag == TEXT and pages_with[node.text] == 1 else 0
             if node in inside:
                 emphasis = 0.5  # the subject comes first; what follows a list is often small print
-                listed += min(node.weight, _MOST_PER_TEXT) if node.tag == TEXT and pages_with[node.text] == 1 else 0
-            elif node.tag == TEXT and pages_with[node.text] == 1 and not node.hidden and not node.element.closest("a"):
-                subject += emphasis * min(node.weight, _MOST_PER_TEXT)
-    return subject > _SUBJECT_SHARE * (subject + listed) and subject > 3 * _MOST_PER_TEXT * len(bodies)
+                listed += weight
+            elif weight and not node.hidden and not node.element.closest(_NO_SUBJECT):
+                subject += emphasis * weight
+    needed = _SUBJECT_SHARE + _MORE_IF_RICH * (candidate.score >= _RICH) + _MORE_IF_PAGED * is_paged
+    return subject > needed * (subject + listed) and subject > 3 * _MOST_PER_TEXT * len(bodies)
 
 
 def lower_pages(bodies: list[Node], ranked: list[Candidate], strategy: str) -> Template:
     """Changes the trees, from which it takes the furniture and the strips of other items."""
-    left_out = {node for strip in filter(_is_strip, ranked) for r in strip.records for node in (r, *r.children)}
+    left_out = {node for each in filter(_are_reviews, ranked) for r in each.records for node in (r, *r.children)}
+    left_out.update(node for pool in pool_pages(bodies) if _is_strip(pool.nodes) for node in pool.nodes)
     for body in bodies:
         furniture = set(body.element.select(_FURNITURE))
         for node in body.walk():
@@ -61,19 +69,73 @@ def lower_pages(bodies: list[Node], ranked: list[Candidate], strategy: str) -> T
                 node.children = kept
                 node.is_partial = True
     parts = template_of(bodies, Search(strategy), skip=_is_site_wide if len(bodies) > 1 else None)
-    slots = [found for found in find_slots(parts, []) if not _holds_a_strip(found)]
-    slots += _stated_slots(parts, next_id(slots))
+    slots = _with_facts([found for found in find_slots(parts, []) if not _holds_a_strip(found)], bodies)
+    slots += _stated_slots(parts, slots)
     return Template(parts, Plan("body", None, tuple(found.slot for found in slots)), slots)
 
 
-def _is_strip(candidate: Candidate) -> bool:
-    """A list of other things: each with a link of its own, or with as many slots as a review has."""
+def _has_subject(records: list[Node]) -> bool:
+    """Whether these hold the page's heading or its labelled facts."""
+    has_heading = any(record.element.select_one("h1") for record in records[:20] if record.tag != UNIT)
+    opening = (next((node for node in record.walk() if node.tag == TEXT), record) for record in records[:20])
+    return has_heading or any(is_label(node) or node.element.tag in ("dt", "th") for node in opening)
+
+
+def _is_strip(nodes: list[Node]) -> bool:
+    """Like siblings that each lead to another page, and show more of it than a name."""
+    if len(nodes) < 2.5 * len({node.parent for node in nodes}) or nodes[0].tag in ("p", "td"):
+        return False
+    cards = set()
+    for node in nodes[:20]:
+        below = list(islice(node.walk(), 200))
+        link = next((inner for inner in below if inner.tag == "a" and inner.weight), None)
+        texts = [inner for inner in below if inner.tag == TEXT and inner.weight]
+        opens_with_link = bool(texts and texts[0].element.closest("a"))
+        is_illustrated = any(inner.tag == "img" for inner in below)
+        if link and texts and (is_illustrated or (opens_with_link and len(texts) > 1 and node.tag != "a")):
+            cards.add((node.page, link.element.attr("href")))
+    alike = fmean(likeness(a.features, b.features) for a, b in pairwise(nodes[:20]))
+    return len(cards) >= 0.8 * len(nodes[:20]) and alike >= 0.8 and not _has_subject(nodes)
+
+
+def _are_reviews(candidate: Candidate) -> bool:
+    """A list whose members have as many slots as a record does."""
     evidence = candidate.evidence
-    is_rich = evidence["slots"] > log(1.5 if evidence["own link"] > 0.7 else 3.5) and evidence["regularity"] > 0.6
-    holds_facts = any(record.children and record.children[0].text.endswith((":", "：")) for record in candidate.records)
-    tags = {node.tag for record in candidate.records[:5] for node in record.walk()}
-    is_plain = "img" not in tags and evidence["slots"] < log(3.5)
-    return is_rich and not is_plain and not holds_facts and "h1" not in tags and not evidence["columns"]
+    is_rich = evidence["slots"] > log(3.5) and evidence["regularity"] > 0.6 and evidence["instances"] > log(2.5)
+    return is_rich and not evidence["columns"] and not _has_subject(candidate.records)
+
+
+def _with_facts(slots: list[Found], bodies: list[Node]) -> list[Found]:
+    """Finds a labelled value by its label where the template has it by its place, and adds those that it missed."""
+
+    def texts(found: Found) -> tuple[tuple[int, str], ...]:
+        return tuple((page, "".join(node.text.split())) for page, node in found.part.nodes.items())
+
+    def start(found: Found) -> Element:
+        return found.part.first.element
+
+    known = {(texts(found), start(found)): found for found in slots if found.kind == "text"}
+    below = {texts: found for (texts, _), found in known.items()}
+    for number, fact in enumerate(labelled_facts(bodies), next_id(slots)):
+        same = known.get((texts(fact), start(fact))) or below.get(texts(fact))
+        if same and start(fact) in (start(same), *start(same).ancestors):
+            same.slot = replace(fact.slot, id=same.slot.id)
+            same.evidence["label"] = fact.evidence["label"]
+        else:
+            slots.append(replace(fact, slot=replace(fact.slot, id=number)))
+    # Fields are ordered by their slots' ids, which therefore follow the page.
+    places = {
+        element: index / len(elements)
+        for elements in (list(body.element.iter_elements(include_self=True)) for body in bodies)
+        for index, element in enumerate(elements)
+    }
+    slots.sort(key=lambda found: places.get(start(found), 1.0))
+    ids = {found.slot.id: number for number, found in enumerate(slots, next_id(slots))}
+    for found in slots:
+        found.slot = replace(found.slot, id=ids[found.slot.id])
+        related = {name: ids.get(found.evidence[name]) for name in ("link", "whole") if name in found.evidence}
+        found.evidence = found.evidence | related
+    return slots
 
 
 def _is_site_wide(part: Part) -> bool:
@@ -94,16 +156,36 @@ def _holds_a_strip(found: Found) -> bool:
     return found.kind == "text" and any(n.is_partial for node in found.part.nodes.values() for n in node.walk())
 
 
-def _stated_slots(page: Part, first_id: int) -> list[Found]:
-    """What the page says of itself to search engines: Open Graph properties and JSON-LD."""
+def _stated_slots(page: Part, shown: list[Found]) -> list[Found]:
+    """What the page says of itself to search engines, in Open Graph properties and JSON-LD."""
     roots = [root for body in page.nodes.values() if isinstance(root := body.element.parent, Element)]
-    slots: list[Found] = []
-    for name, kind in _METADATA.items():
-        path = (Step(".."), Step(f'meta[property="{name}"]'))
-        slot = Slot(first_id + len(slots), path, "link" if kind == "image" else "attribute", "content")
-        slots.append(Found(slot, kind, page, {"tags": ("meta",), "attribute": "content", "itemprop": name[3:]}))
-    names = dict.fromkeys(name for root in roots for name in linked_data(root) if "@" not in name)
-    for name in list(names)[:40]:
-        slot = Slot(first_id + len(slots), (Step(".."),), "data", name)
-        slots.append(Found(slot, "data", page, {"tags": ("script",), "attribute": name}))
+    ids = count(next_id(shown))
+    slots = []
+    for name in ("title", "description", "image"):
+        css = f'meta[property="og:{name}"]'
+        stated = [(meta := root.select_one(css)) and meta.attr("content") for root in roots]
+        if name == "image" and (picture := _same_picture(stated, shown)):
+            picture.evidence["itemprop"] = name
+        elif name != "title" or not any("h1" in found.evidence["tags"] for found in shown):
+            slot = Slot(next(ids), (Step(".."), Step(css)), "link" if name == "image" else "attribute", "content")
+            evidence = {"tags": ("meta",), "attribute": "content", "itemprop": name}
+            slots.append(Found(slot, "image" if name == "image" else "attribute", page, evidence))
+    paths = dict.fromkeys(path for root in roots for path in linked_data(root) if "@" not in path)
+    for path in list(paths)[:40]:
+        slot = Slot(next(ids), (Step(".."),), "data", path)
+        slots.append(Found(slot, "data", page, {"tags": ("script",), "attribute": path}))
     return slots
+
+
+def _same_picture(stated: list[str | None], shown: list[Found]) -> Found | None:
+    """The first picture on the pages that is the stated one, perhaps in another size."""
+
+    def name(url: str | None) -> set[str]:
+        return set(_URL_WORD.findall(url or ""))
+
+    common = set.intersection(*map(name, stated)) if len(stated) > 1 else set()
+    for found in (found for found in shown if found.slot.reader == "image" and found.part.parent):
+        sources = {page: image(node.element, ANYWHERE) for page, node in found.part.nodes.items() if page < len(stated)}
+        if sources and all((name(stated[page]) - common) & name(url) for page, url in sources.items()):
+            return found
+    return None

@@ -181,7 +181,8 @@ def _is_rich(candidate: Candidate, slots: float, regularity: float) -> bool:
 
 def _is_made_of(outer: Candidate, inner: Candidate) -> bool:
     """Whether `outer` is only a grid row or a group, which holds little but `inner`'s records."""
-    if len(inner.records) < 1.3 * len(outer.records) or not _is_rich(inner, 2.5, 0.6):
+    is_recut = outer.cut and inner.pool.parent is outer.pool.parent and inner.cut
+    if is_recut or len(inner.records) < 1.3 * len(outer.records) or not _is_rich(inner, 2.5, 0.6):
         return False
     return sum(record.weight for record in _holders(inner, outer)) >= 0.8 * outer.weight
 

@@ -31,7 +31,7 @@ def join_running_text(strings: Strings) -> Strings:
     texts = Counter(node.text for string in strings.values() for node in string if node.tag == TEXT)
     if not texts:
         return strings
-    constant = max(3, len(strings) / 2)
+    constant = max(2 if len(strings) == 2 else 3, len(strings) / 2)
     prose = {value for value, count in texts.items() if count < constant and any(map(str.isalnum, value))}
 
     def is_prose(string: list[Node], index: int) -> bool:
