@@ -53,7 +53,15 @@ class RecordEncoder(ScrapyJSONEncoder):
         return plain(o) if isinstance(o, (Decimal, date, time)) else super().default(o)
 
 
-to_json = RecordEncoder(ensure_ascii=False).encode
+_encode = RecordEncoder(ensure_ascii=False).encode
+
+
+def to_json(value: Any) -> str:
+    """A value's text for one cell. Something that a pipeline added may have no JSON form, and mustn't cost the row."""
+    try:
+        return _encode(value)
+    except (TypeError, ValueError):
+        return str(value)
 
 
 class _RecordExporter(exporters.BaseItemExporter):

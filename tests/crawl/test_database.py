@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 from scrapy.exceptions import DropItem
 
-from scrapy_gi.crawl.database_file import FORMAT_VERSION, Database, Sighting
+from scrapy_gi.crawl.database_file import FORMAT_VERSION, Database, Sighting, sql_value
 from scrapy_gi.crawl.item_class import ORIGINS
 from scrapy_gi.errors import GIError
 from tests.crawl.test_item_class import AsDataclass
@@ -127,10 +127,34 @@ def test_a_kill_leaves_it_consistent(serve, path, query, crawl_settings, tmp_pat
     assert records > 600
 
 
+def test_records_wait_while_another_program_holds_the_lock(crawl, serve, path, query, monkeypatch):
+    monkeypatch.setattr("scrapy_gi.crawl.database_file._BUSY_SECONDS", 0.01)
+    monkeypatch.setattr("scrapy_gi.crawl.database._BATCH_RECORDS", 5)
+
+    class Locking:
+        def open_spider(self):
+            self.other = sqlite3.connect(path)
+            self.other.execute("BEGIN IMMEDIATE")
+
+        def close_spider(self):
+            self.other.close()
+
+    done = crawl(
+        serve(site(homes(1))).url("/"), {"GI_DATABASE": path, "ITEM_PIPELINES": {Locking: 1001}}, feeds=["csv"]
+    )
+    assert done.stats["gi/database/errors"] >= 1
+    assert query("SELECT count(*) FROM records") == [(len(done.rows),)] == [(12,)]
+
+
 def test_a_value_that_has_gone_is_emptied_and_a_field_not_asked_for_is_kept(path, query):
     merge(path, seen("1", {"old_price": "money", "detail": "text"}, 5, "x"), seen("1", {"old_price": "money"}, None))
     assert query("SELECT old_price, detail FROM records") == [(None, "x")]
     assert query("SELECT value FROM prices") == [(5,), (None,)]
+
+
+@pytest.mark.parametrize(("value", "stored"), [("a\ud800", "a\ufffd"), (10**20, str(10**20)), (b"x", "b'x'")])
+def test_values_that_sqlite_would_refuse_become_text(value, stored):
+    assert sql_value(value) == stored
 
 
 def test_any_name_gets_its_own_column_of_its_own_type(path, query):

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from decimal import Decimal
 from functools import cache
@@ -89,6 +90,21 @@ def test_a_field_that_returns_has_its_old_name_and_a_dropped_one_stays_dropped()
 def test_names_carry_over_without_the_note(note):
     old = replace(edited(learned("cards", 1), price={"name": "asking"}), notes={"learned": note})
     assert extract(carry_over(old, learned("table", 5)), "table") == extract(old, "cards")
+
+
+def test_records_without_a_link_keep_their_ids_through_a_rename_and_a_redesign():
+    def unlinked(page, design):
+        plain = response(homes(page), DESIGNS[design])
+        return plain.replace(body=re.sub(r"</?a\b[^>]*>|<img[^>]*>", "", plain.text))
+
+    def ids(wrapper, design):
+        return [record["record_id"] for record in wrapper.extract(unlinked(9, design))]
+
+    old = induce([unlinked(1, "cards")])
+    renamed = remember(edited(old, title={"name": "home"}))
+    new = carry_over(renamed, induce([unlinked(2, "field added")]))
+    assert len(set(ids(old, "cards"))) == 12
+    assert ids(old, "cards") == ids(renamed, "cards") == ids(new, "field added")
 
 
 def test_the_order_of_day_and_month_is_remembered():
