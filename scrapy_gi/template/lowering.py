@@ -31,7 +31,7 @@ class Template:
 
 def anchor_of(candidate: Candidate, documents: list[Document]) -> str:
     if candidate.cut:
-        return anchor_css(_anchors(candidate), documents, exact=True)
+        return anchor_css(anchors_of(candidate), documents, exact=True)
     return anchor_css(candidate.records, documents)
 
 
@@ -73,8 +73,9 @@ def _representatives(records: list[Node]) -> list[Node]:
     return [record for record in records if record in chosen]
 
 
-def _anchors(candidate: Candidate) -> list[Node]:
-    assert candidate.cut is not None
+def anchors_of(candidate: Candidate) -> list[Node]:
+    if candidate.cut is None:
+        return candidate.records
     records = set(candidate.records)
     return [anchor for anchor, unit in zip(candidate.cut.anchors, candidate.cut.units, strict=True) if unit in records]
 
@@ -84,7 +85,7 @@ def _unit(candidate: Candidate) -> Unit | None:
         return None
     tails = [
         [node for node in record.children[record.children.index(anchor) + 1 :] if node.tag != TEXT]
-        for record, anchor in zip(candidate.records, _anchors(candidate), strict=True)
+        for record, anchor in zip(candidate.records, anchors_of(candidate), strict=True)
     ]
     members = Counter(tag_of([node]) for tail in tails for node in tail)
     return Unit(candidate.cut.before, max(map(len, tails)), ", ".join(members) or UNIT)
@@ -98,7 +99,7 @@ def _wrapped(candidate: Candidate, documents: list[Document], css: str, unit: Un
         return
     wrappers = {wrapper for document in documents for wrapper in units(document.select(css), unit)}
     records = []
-    for record, anchor in zip(candidate.records, _anchors(candidate), strict=True):
+    for record, anchor in zip(candidate.records, anchors_of(candidate), strict=True):
         if isinstance(wrapper := anchor.element.parent, Element) and wrapper in wrappers:
             record.element = wrapper
             records.append(record)

@@ -9,7 +9,7 @@ from parsel import css2xpath
 from turbohtml import Document, Element, Text, XPath
 
 from scrapy_gi.template.plan import UNIT
-from scrapy_gi.template.text import text, text_of
+from scrapy_gi.template.text import spaced, text
 
 _XPATH = re.compile(r"[/(@]|\.(?:[/.\[]|$)|[\w-]+\(")
 _ONLY_IN_XPATH = re.compile(r"[/@]|(?:sibling|self|ancestor|parent|child|descendant)::|\[(?:\d|[\w:-]+\()")
@@ -109,7 +109,7 @@ def _texts(found: Any) -> list[str]:
     runs: dict[object, list[str]] = {}
     for number, each in enumerate(found):
         if not isinstance(each, str):
-            runs[number] = [text_of([each])]
+            runs[number] = [" ".join(spaced([each]).split())]
         elif each.is_attribute:  # type: ignore[attr-defined]
             runs[number] = [each]
         else:  # an element's runs of text are one value

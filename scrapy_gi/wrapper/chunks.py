@@ -31,7 +31,9 @@ def rule_values(data: str, chunks: list[Chunk]) -> list[str | None]:
     return [value if chunk.text or chunk.links else None for value, chunk in zip(values, chunks, strict=True)]
 
 
-def chunk_of(record: Element, base: Base) -> Chunk:
+def chunk_of(record: Element | None, base: Base) -> Chunk:
+    if record is None:
+        return Chunk(())
     linked = record.iter_elements(("a", "img"), include_self=True)
     urls = (image(each, base) if each.tag == "img" else base.absolute(each.attr("href")) for each in linked)
     return Chunk(pieces_of([record]), filter(None, urls))

@@ -16,18 +16,18 @@ SlotReader = Callable[[list[Element], reading.Base], dict[int, list[Any]]]
 _MOVES = {"+": "next_element(e)", "..": "e.parent"}
 _EXPRESSIONS = {
     "text": "full_text(e)",
-    "own": "own(e, {through!r})",
-    "run": "run(e, {through!r}, {index:d})",
-    "labelled": "labelled(e, {through!r}, {name!r})",
-    "after": "after(e, {through!r})",
-    "link": "base.absolute(e.attr({name!r}))",
+    "own": "own(e, {0.through!r})",
+    "run": "run(e, {0.through!r}, {0.index:d})",
+    "labelled": "labelled(e, {0.through!r}, {0.name!r})",
+    "after": "after(e, {0.through!r})",
+    "link": "base.absolute(e.attr({0.name!r}))",
     "image": "image(e, base)",
     "background": "background(e, base)",
-    "attribute": "attribute(e, {name!r})",
-    "classes": "classes(e, {constants!r})",
-    "data": "e.get({name!r})",
-    "selector": "next(iter(selected(e, {name!r}, base)), None)",
-    "matches": "selected(e, {name!r}, base)",
+    "attribute": "attribute(e, {0.name!r})",
+    "classes": "classes(e, {0.constants!r})",
+    "data": "e.get({0.name!r})",
+    "selector": "next(iter(selected(e, {0.name!r}, base)), None)",
+    "matches": "selected(e, {0.name!r}, base)",
 }
 
 
@@ -51,7 +51,7 @@ class _Function:
         else:
             if slot.reader == "data":
                 elements = self._each("linked_data(e)", elements)
-            values = f"[e and {_EXPRESSIONS[slot.reader].format_map(vars(slot))} for e in {elements}]"
+            values = f"[e and {_EXPRESSIONS[slot.reader].format(slot)} for e in {elements}]"
         self.lines.append(f"slot_{slot.id:d} = {values}")
         return f"slot_{slot.id:d}"
 

@@ -10,7 +10,7 @@ from scrapy_gi.fields import infer_fields
 from scrapy_gi.grammar import STRATEGIES
 from scrapy_gi.template.candidates import Candidate, candidates
 from scrapy_gi.template.detail import is_side_list, share_a_template
-from scrapy_gi.template.lowering import anchor_of
+from scrapy_gi.template.lowering import anchor_of, anchors_of
 from scrapy_gi.template.ranking import LEAST_SCORE, rank
 from scrapy_gi.wrapper.continuity import remember
 from scrapy_gi.wrapper.draft import Pages
@@ -121,5 +121,5 @@ def _alternatives(ranked: list[Candidate], chosen: Candidate | None, pages: Page
     return tuple(
         Alternative(scope, len(each.records), round(each.score, 1), each.records[0].text[:80])
         for scope, each in by_scope.items()
-        if each is not chosen
+        if each is not chosen and anchors_of(each)[0].element.matches(scope)
     )[:_ALTERNATIVES]

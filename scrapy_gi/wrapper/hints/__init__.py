@@ -17,7 +17,7 @@ from scrapy_gi.wrapper.hints.examples import Example, Examples, listed, load_exa
 from scrapy_gi.wrapper.hints.matching import Match
 from scrapy_gi.wrapper.hints.rules import by_rules, with_ruled
 from scrapy_gi.wrapper.hints.scope import checked_scope
-from scrapy_gi.wrapper.hints.selectors import checked_selectors, selected_fields, selectors_matched
+from scrapy_gi.wrapper.hints.selectors import checked_selectors, matches_nothing, selected_fields, selectors_matched
 from scrapy_gi.wrapper.sites import site_of
 from scrapy_gi.wrapper.wrapper import Wrapper
 
@@ -79,8 +79,8 @@ class Hints:
 
     def _unmet(self, selected: list[Field], match: Match | None) -> list[str]:
         messages = [
-            f"the selector {self.selectors[field.name]!r} for the field {field.name!r} matches nothing in any record"
-            for field in selected
+            f"for the field {field.name!r}, the selector {selector!r} {matches_nothing(selector)}"
+            for field, selector in zip(selected, self.selectors.values(), strict=True)
             if not field.fill
         ]
         if match and match.missing:

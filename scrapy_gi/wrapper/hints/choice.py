@@ -9,7 +9,7 @@ from turbohtml import Document
 
 from scrapy_gi.template.candidates import Candidate
 from scrapy_gi.template.detail import lower_pages
-from scrapy_gi.template.lowering import Template, lower
+from scrapy_gi.template.lowering import Template, anchors_of, lower
 from scrapy_gi.template.selectors import tag_of
 from scrapy_gi.template.tree import Node
 from scrapy_gi.wrapper.draft import Draft, Pages
@@ -64,13 +64,6 @@ class PageChoice:
 
 
 Choice = ListChoice | PageChoice
-
-
-def anchors_of(candidate: Candidate) -> list[Node]:
-    if candidate.cut is None:
-        return candidate.records
-    records = set(candidate.records)
-    return [anchor for anchor, unit in zip(candidate.cut.anchors, candidate.cut.units, strict=True) if unit in records]
 
 
 def _anchor_at(scope: str, anchors: list[Node], template: Template) -> None:

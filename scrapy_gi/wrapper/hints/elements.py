@@ -1,6 +1,7 @@
 """A slot for an example's value that no slot of the template holds, though an element of the record does."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import takewhile
 
 from turbohtml import Element
@@ -11,6 +12,8 @@ from scrapy_gi.template import reading
 from scrapy_gi.template.plan import Slot, Step
 from scrapy_gi.template.selectors import stable_first
 from scrapy_gi.template.text import EMPHASIS, UNSEEN, text
+from scrapy_gi.wrapper.chunks import slot_of
+from scrapy_gi.wrapper.hints.contexts import rules_for
 from scrapy_gi.wrapper.hints.examples import Value, comparable
 from scrapy_gi.wrapper.hints.fit import SAME, fit
 
@@ -46,6 +49,10 @@ def slots_for(value: Value, record: Element, base: reading.Base) -> Iterator[tup
                 yield Slot(0, _path(element, record), "link", name), "link"
             elif name != "class" and holds(reading.attribute(element, name)):
                 yield Slot(0, _path(element, record), "attribute", name), "attribute"
+    for element in reversed(elements):
+        for run in reading.runs(element, ()):
+            for rule in rules_for(value, run):
+                yield replace(slot_of(rule), path=_path(element, record)), "text"
 
 
 def _lists(

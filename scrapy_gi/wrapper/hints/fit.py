@@ -9,8 +9,8 @@ from scrapy_gi.fields.candidate import as_text
 from scrapy_gi.template.reading import Base
 from scrapy_gi.wrapper.hints.examples import Value, comparable, dates_in, numbers_in
 
-#: The text holds the value among other things; is the value, perhaps in another form; is the very same text.
-PART, SAME, VERBATIM = 1, 2, 3
+#: It is the value, in another form; it is the very same text.
+SAME, VERBATIM = 1, 2
 
 _ELLIPSES = ("...", "…")
 _SHORTEST_STUMP = 12
@@ -24,10 +24,12 @@ def fit(value: Value, raw: Any, base: Base, months: tuple[str, ...] = ()) -> int
     text = as_text(raw)
     key = comparable(text)
     if not isinstance(raw, str):
-        return VERBATIM if key == value.key and (value.members or len(raw) > 1) else 0
+        if key != value.key or not (value.members or len(raw) > 1):
+            return 0
+        return SAME if not value.members and value.text == " ".join(map(as_text, raw)) else VERBATIM
     if key == value.key and key:
         return SAME if value.members else VERBATIM
-    if text.startswith(("http://", "https://")):
+    if "://" in text[:8] and " " not in text[:30]:
         return SAME if _address(text) in (_address(value.text), _address(base.absolute(value.text) or "")) else 0
     if isinstance(value.given, bool):
         return SAME if read("boolean", text) is value.given else 0
@@ -40,7 +42,7 @@ def fit(value: Value, raw: Any, base: Base, months: tuple[str, ...] = ()) -> int
             return SAME
         if value.numbers and not value.numbers.isdisjoint(numbers_in(text)) and not dates_in(text, months):
             return SAME
-    return PART if value.key and value.key in key else 0
+    return 0
 
 
 def _address(url: str) -> str:

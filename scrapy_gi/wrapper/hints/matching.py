@@ -11,7 +11,7 @@ from typing import Any
 
 from turbohtml import Element
 
-from scrapy_gi.fields import Column, Field, filler, settle
+from scrapy_gi.fields import Column, Field, Format, filler, settle
 from scrapy_gi.fields.candidate import as_text, name_words, suggestions
 from scrapy_gi.fields.field import FieldType
 from scrapy_gi.fields.numbers import read_amount
@@ -35,7 +35,7 @@ WEIGHTS = {
 }
 _ROWS_TRIED = 60
 _EXAMPLES_USED = 20
-_SLOTS_TRIED = 3
+_SLOTS_TRIED = 4
 _COMPANIONS = ("_text", "_unit", "_currency")
 
 
@@ -117,7 +117,7 @@ class Match:
 
     def _fields(self) -> list[Field]:
         names = [name for name in self.names if not _is_companion(name, set(self.names))]
-        options = {name: found for name in names if (found := self._holders(name) or self._new_columns(name))}
+        options = {name: found for name in names if (found := self._options(name))}
         scores = {
             name: [(self._score(name, column), column) for column in columns] for name, columns in options.items()
         }
@@ -134,11 +134,17 @@ class Match:
             del scores[name]
         return [chosen[name] for name in names if name in chosen]
 
+    def _options(self, name: str) -> list[Column]:
+        holders = self._holders(name)
+        # Paragraphs that the user gave as one text are better read as one.
+        is_prose = all(c.kind in ("list", "group") and VERBATIM not in self._fits(name, c) for c in holders)
+        return holders + self._new_columns(name) if is_prose else holders
+
     def _new_columns(self, name: str) -> list[Column]:
         for place in self._places_with(name):
             slots = slots_for(place.example.values[name], self.draft.records[place.row], place.base)
             columns = [add_column(self.draft, slot, kind) for slot, kind in islice(slots, _SLOTS_TRIED)]
-            if columns := [column for column in columns if column.values[place.row]]:
+            if columns := [column for column in columns if max(self._fits(name, column)) >= SAME]:
                 return columns
         return []
 
@@ -189,7 +195,8 @@ class Match:
             field = retyped("money" if amount and amount.frame.currency else "number")
             yield field
             yield from (replace(field, format=replace(field.format, decimal=mark)) for mark in ".,")
-        yield retyped("text")
+        yield (field := retyped("text"))
+        yield replace(field, format=Format("text"))  # with the label that the inducer would leave out
 
 
 def _gives(field: Field, raw: Any, value: Value) -> bool:
@@ -198,9 +205,9 @@ def _gives(field: Field, raw: Any, value: Value) -> bool:
         fill(raw, item := {})
     result = item.get(field.name)
     is_text = isinstance(value.given, str) and not (value.numbers or value.dates or value.members)
-    if is_text and result is not None and comparable(as_text(raw)) == value.key:
+    if is_text and not isinstance(result, str | None) and comparable(as_text(raw)) == value.key:
         # The user copied the page's text, which a typed value may stand for if it says as much.
-        return field.type == "money" or field.type == "date" or f"{field.name}_text" not in item
+        return field.type == "money" or field.name == "date" or f"{field.name}_text" not in item
     if isinstance(result, date):
         return day_of(result) in value.dates
     if isinstance(result, int | float | Decimal) and not isinstance(result, bool):

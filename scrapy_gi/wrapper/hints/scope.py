@@ -5,14 +5,14 @@ from math import log
 
 from scrapy_gi.errors import HintError
 from scrapy_gi.template.candidates import Candidate, candidates
-from scrapy_gi.template.lowering import anchor_of
+from scrapy_gi.template.lowering import anchor_of, anchors_of
 from scrapy_gi.template.membership import header_rows
 from scrapy_gi.template.pooling import Pool
 from scrapy_gi.template.query import query
 from scrapy_gi.template.ranking import LEAST_SCORE, rank
 from scrapy_gi.template.tree import TEXT, Node
 from scrapy_gi.wrapper.draft import Pages
-from scrapy_gi.wrapper.hints.choice import Choice, ListChoice, PageChoice, anchors_of
+from scrapy_gi.wrapper.hints.choice import Choice, ListChoice, PageChoice
 from scrapy_gi.wrapper.hints.selectors import checked_selector
 
 _CONTAINER_TAGS = frozenset(["dl", "ol", "table", "tbody", "ul"])
@@ -35,18 +35,19 @@ def checked_scope(scope: str | None) -> str:
 def scoped_choices(scope: str, pages: Pages, ranked: list[Candidate], kind: str) -> list[Choice]:
     """What the scope may mean, the likeliest first. Empty if it matches nothing that has content."""
     elements = {element for document in pages.documents for element in query(scope).elements(document)}
+    for candidate in ranked if kind != "detail" else ():
+        if anchors_of(candidate)[0].element in elements and anchor_of(candidate, pages.documents) == scope:
+            return [ListChoice(candidate, pages, confined=True)]  # the scope of one of the wrapper's alternatives
     matched = [node for body in pages.bodies for node in body.walk() if node.tag != TEXT and node.element in elements]
     matches = _without_nested([node for node in matched if node.weight])
     if not matches:
         return []
     if kind == "detail":
         return [PageChoice(matches, pages, ranked, scope)]
-    for candidate in ranked:
-        if anchors_of(candidate)[0].element in elements and anchor_of(candidate, pages.documents) == scope:
-            return [ListChoice(candidate, pages, confined=True)]  # the scope of one of the wrapper's alternatives
 
-    found, own = rank(candidates(pages.bodies, matches), len(pages.bodies)), set(matches)
-    inner = [candidate for candidate in found if own.isdisjoint(anchors_of(candidate))]
+    own = set(matches)
+    inner = [candidate for candidate in candidates(pages.bodies, matches) if own.isdisjoint(anchors_of(candidate))]
+    inner = rank(inner, len(pages.bodies))
     lists: list[Choice] = [ListChoice(candidate, pages, True, scope, matches) for candidate in inner]
     is_alone = max(Counter(node.page for node in matches).values()) == 1
     holding = [each for each, candidate in zip(lists, inner, strict=True) if _fills(candidate, matches, is_alone)]
@@ -54,16 +55,21 @@ def scoped_choices(scope: str, pages: Pages, ranked: list[Candidate], kind: str)
     if records != matches and own.isdisjoint(records):
         selves = [ListChoice(_candidate_of(records), pages, True, scope, matches)]
     else:
-        # The matches may be the first rows of records that go on in their siblings.
-        spanning = [each for each in found if each.cut and own.issuperset(anchors_of(each))]
-        options = [_candidate_of(matches), *(each for each in spanning if len(each.records) >= len(matches) - 1)]
-        selves = [ListChoice(candidate, pages, True, scope) for candidate in rank(options, len(pages.bodies))]
+        # A match may be one row of a record that goes on in its siblings.
+        spanning = [each for each in ranked if each.cut and _has_one_each(each, own)]
+        selves = [ListChoice(each, pages, True, scope if own.issuperset(anchors_of(each)) else "") for each in spanning]
+        selves.append(ListChoice(_candidate_of(matches), pages, True, scope))
     return [*holding, *selves, *(each for each in lists if each not in holding)]
 
 
 def _without_nested(nodes: list[Node]) -> list[Node]:
     everything = set(nodes)
     return [node for node in nodes if everything.isdisjoint(node.ancestors())]
+
+
+def _has_one_each(spanning: Candidate, matches: set[Node]) -> bool:
+    counts = [sum(child in matches for child in record.children) for record in spanning.records]
+    return counts.count(1) >= 0.9 * max(len(counts), len(matches))
 
 
 def _candidate_of(records: list[Node]) -> Candidate:

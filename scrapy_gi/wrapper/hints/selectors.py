@@ -1,5 +1,6 @@
 """Single fields, given as parsel-style selectors relative to the record."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -15,6 +16,7 @@ from scrapy_gi.wrapper.draft import Draft
 from scrapy_gi.wrapper.hints.columns import add_column, field_of, read_column
 
 OWN_KEYS = ("record_id", "page_url")
+_SKIPS_TBODY = re.compile(r"table(?:\[.*?\]|[^\s/>\[])*\s*[/>]\s*tr\b")
 _RECORDS_TRIED = 12
 #: A field is a list if this share of the records that have it have several values.
 _SEVERAL = 0.3
@@ -41,6 +43,11 @@ def checked_selectors(selectors: Mapping[str, str] | None) -> dict[str, str]:
     return checked
 
 
+def matches_nothing(selector: str) -> str:
+    advice = " (as in a browser, a table's rows are inside a tbody)" if _SKIPS_TBODY.search(selector) else ""
+    return f"matches nothing that has content{advice}"
+
+
 def selectors_matched(selectors: Mapping[str, str], records: Sequence[Node]) -> int:
     """How many of the selectors find something in these records."""
     parts = (node for record in spread(list(records), _RECORDS_TRIED) for node in elements_of(record))
@@ -58,8 +65,8 @@ def selected_fields(selectors: Mapping[str, str], draft: Draft) -> Iterator[Fiel
         slot = Slot(0, (Step(".."),) if is_page else (), "matches", selector)  # a page's <head> is its record's too
         found = [values for values in read_column(draft, slot, "list").values if values]
         kinds: tuple[ColumnKind, ColumnKind] = ("text", "list")
-        if query(selector).attribute and all(values[0].startswith(("http://", "https://")) for values in found):
-            kinds = ("link", "links") if found else kinds
+        if query(selector).attribute and found and all("://" in values[0][:8] for values in found):
+            kinds = ("link", "links")
         is_list = _is_list(name, found)
         column = add_column(draft, slot if is_list else replace(slot, reader="selector"), kinds[is_list])
         yield field_of(name, column, draft)
