@@ -77,7 +77,7 @@ def lower_pages(bodies: list[Node], ranked: list[Candidate], strategy: str) -> T
 def _has_subject(records: list[Node]) -> bool:
     """Whether these hold the page's heading or its labelled facts."""
     has_heading = any(record.element.select_one("h1") for record in records[:20] if record.tag != UNIT)
-    opening = (next((node for node in record.walk() if node.tag == TEXT), record) for record in records[:20])
+    opening = (record.first_text() for record in records[:20])
     return has_heading or any(is_label(node) or node.element.tag in ("dt", "th") for node in opening)
 
 

@@ -12,6 +12,7 @@ from scrapy_gi.template.tree import TEXT, Node
 _LONGEST_FACT = 60
 _LONGEST_KEY = 30
 _MOST_TEXTS = 3
+_MOST_KEYS = 200
 _DIGIT = re.compile(r"\d")
 _DATE_OR_CODE = re.compile(r"\d{5}|\d\D+(?:19|20)\d\d|\d:\d\d")
 
@@ -90,12 +91,15 @@ def keyed_facts(kind: list[Node], owners: dict[Node, int]) -> dict[Node, Keying]
     instances = len({owners[node] for node in facts})
     best = _keyed_by("label", [node for node in facts if _opens_with_label(node)], owners, instances)
     # Without a colon to vouch for it, a key must be needed: the siblings are small, and built alike.
-    small = [node for node in facts if node.size <= _LONGEST_FACT and len(_texts(node)) <= _MOST_TEXTS]
+    small = [
+        node for node in facts if node.size <= _LONGEST_FACT and (node.extent < 5 or len(_texts(node)) <= _MOST_TEXTS)
+    ]
     if (
         len(best) < 0.8 * len(facts)
         and len({(owners[node], node.features) for node in small}) < len(small) - instances / 5
     ):
-        for key in ("label", "unit", "caption", "icon"):
+        keys: tuple[Key, ...] = ("label", "unit", "caption", "icon") if any(n.extent > 2 for n in small) else ("unit",)
+        for key in keys:
             found = _keyed_by(key, small, owners, instances)
             if (len(found), len(set(found.values()))) > (len(best), len(set(best.values()))):
                 best = found
@@ -110,10 +114,14 @@ def _texts(node: Node) -> list[Node]:
 
 
 def _opens_with_label(node: Node) -> bool:
-    first = next((inner for inner in node.walk() if inner.tag == TEXT), node)
+    first = node.first_text()
     has_value = first.size < node.size or not is_label(first)
     is_heading = any(child.tag in ("dt", "th") for child in node.children[:1])
-    is_marked = is_heading or label_of(first.text) or node.text[first.size :].lstrip().startswith((":", "："))
+    is_marked = (
+        is_heading
+        or label_of(first.text)
+        or label_of(node.text if first.size < node.size <= 120 else "") == wording(first.text) != ""
+    )
     return has_value and bool(is_marked) and (node.size <= 2 * _LONGEST_FACT or first.size <= _LONGEST_KEY)
 
 
@@ -122,19 +130,15 @@ def _keyed_by(key: Key, facts: list[Node], owners: dict[Node, int], instances: i
     for node in facts:
         groups[KEYS[key](node.element)].append(node)
     groups.pop("", None)
+    # Singular and plural are alike at the start, and never in one instance.
+    stems: dict[str, list[tuple[str, ...]]] = defaultdict(list)
     merged: dict[tuple[str, ...], list[Node]] = {}
-    for word, nodes in sorted(groups.items(), key=lambda item: -len(item[1]))[:200]:
-        # Singular and plural: alike at the start, and never in one instance.
+    for word, nodes in sorted(groups.items(), key=lambda item: -len(item[1]))[:_MOST_KEYS]:
         mine = {owners[node] for node in nodes}
-        twin = next(
-            (
-                words
-                for words, others in merged.items()
-                if key != "icon" and _is_inflection(word, words[0]) and mine.isdisjoint(map(owners.get, others))
-            ),
-            (),
-        )
+        alike = (words for words in stems[word[:3]] if key != "icon" and _is_inflection(word, words[0]))
+        twin = next((words for words in alike if mine.isdisjoint(map(owners.get, merged[words]))), ())
         merged[(*twin, word)] = merged.pop(twin, []) + nodes
+        stems[word[:3]] = [*(words for words in stems[word[:3]] if words != twin), (*twin, word)]
     found = {}
     for words, nodes in merged.items():
         once_each = len({owners[node] for node in nodes}) >= 0.9 * len(nodes)

@@ -60,13 +60,11 @@ class Part:
         """Whether this is a leaf with text."""
         return not self.children and any(node.size for node in self.nodes.values())
 
-    def walk(self, *, into_repeats: bool = True) -> Iterator[Part]:
-        yield self
-        for child in self.children:
-            if into_repeats or child.owners is None:
-                yield from child.walk(into_repeats=into_repeats)
-            else:
-                yield child
+    def walk(self) -> Iterator[Part]:
+        stack = [self]
+        while stack:
+            yield (part := stack.pop())
+            stack += part.children[::-1]
 
 
 def template_of(records: list[Node], search: Search, skip: Callable[[Part], bool] | None = None) -> Part:
@@ -88,6 +86,12 @@ def _divide(part: Part, search: Search) -> list[Part]:
         return []
     if part.parent and _is_free_text(part):
         return []
+    outline = [(child.tag, child.marks) for child in part.first.children]
+    if len(set(outline)) == len(outline) and not any(c.tag == TEXT or c.ends_with_colon for c in part.first.children):
+        # Most elements have the same few, distinct children in every instance, and leave nothing to search for.
+        if all([(child.tag, child.marks) for child in node.children] == outline for node in part.nodes.values()):
+            columns = zip(*(node.children for node in part.nodes.values()), strict=True)
+            return [Part(dict(zip(part.nodes, column, strict=True)), part) for column in columns]
     strings = join_running_text({owner: node.children for owner, node in part.nodes.items()})
     settled: dict[Node, Part] = {}  # the nodes whose part is known before alignment
     dropped: set[Node] = set()
@@ -174,6 +178,8 @@ def _is_free_text(part: Part) -> bool:
     nodes = [node for node in part.nodes.values() if node.size]
     if sum(node.size for node in nodes) < _FREE_TEXT_SIZE * len(nodes) or len(nodes) < 2:
         return False
+    if sum(any(mark[0] == "." for mark in child.marks) for node in nodes for child in node.children) >= len(nodes):
+        return False
     below = [inner for node in nodes[:20] for child in node.children for inner in child.walk() if inner.tag != TEXT]
     marked = sum(any(mark[0] == "." for mark in node.marks) or node.tag not in _PROSE_TAGS for node in below)
     if marked > 0.15 * len(below) or not any(node.tag in ("p", "br", "li") for node in below):
@@ -181,12 +187,8 @@ def _is_free_text(part: Part) -> bool:
     blocks = Counter(tuple(child.tag for child in node.children if child.tag in _PROSE_BLOCKS) for node in nodes)
     texts = [inner.size for node in nodes[:20] for inner in node.walk() if inner.tag == TEXT]
     is_prose = sum(size for size in texts if size > 60) > 0.5 * sum(texts)
-    opens_with_link = sum(_first_text(node).element.closest("a") is not None for node in nodes) > 0.5 * len(nodes)
+    opens_with_link = sum(node.first_text().element.closest("a") is not None for node in nodes) > 0.5 * len(nodes)
     return is_prose and not opens_with_link and blocks.most_common(1)[0][1] < 0.7 * len(nodes)
-
-
-def _first_text(node: Node) -> Node:
-    return next((inner for inner in node.walk() if inner.tag == TEXT), node)
 
 
 def _is_one_text(strings: Strings) -> bool:

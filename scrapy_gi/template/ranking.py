@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from itertools import pairwise
+from itertools import islice, pairwise
 from math import log, sqrt
 from statistics import fmean
 
@@ -31,6 +31,7 @@ WEIGHTS = {
 LEAST_SCORE = 6.3
 
 _INSTANCES_JUDGED = 16
+_NODES_JUDGED = 800
 _WITHIN_REACH = 2.0
 _MOST_SLOTS = 8
 _PAGEFUL = 25  # more instances than this count less and less: a menu may have a thousand
@@ -65,17 +66,17 @@ def spread(records: list[Node], most: int) -> list[Node]:
 
 
 def _evidence(candidate: Candidate, pages: int) -> dict[str, float]:
-    records = spread(candidate.records, _INSTANCES_JUDGED)
-    template = template_of(records, Search(None))
+    extent = fmean(record.extent for record in candidate.records)
+    records = spread(candidate.records, max(4, min(_INSTANCES_JUDGED, int(_NODES_JUDGED / extent))))
+    template = template_of(records, Search(None), skip=lambda part: part.owners is not None)
     slots = regular = total = nested = 0.0
     variety: dict[str, float] = {}
-    outside_repeats = {part for part in template.walk(into_repeats=False) if part.owners is None}
     for part in template.walk():
+        if part.owners is not None:
+            nested += sum({node.text: node.weight for node in part.nodes.values()}.values())
+            continue
         for kind, values in _values(part).items():
             weight = sum(values.values())
-            if part not in outside_repeats:
-                nested += weight
-                continue
             total += weight
             fill = min(1.0, len(part.nodes) / len(records) / _FULL)
             if len(values) > 1:
@@ -126,7 +127,7 @@ def _is_furniture(record: Node) -> bool:
 
 
 def _menu_likeness(records: list[Node]) -> float:
-    texts = [node for record in records for node in record.walk() if node.tag == TEXT and node.size > 1]
+    texts = [node for record in records for node in islice(record.walk(), 150) if node.tag == TEXT and node.size > 1]
     entries = 0
     for node in texts:
         link = next((above for above in node.ancestors() if above.tag == "a" or above.size > node.size + 8), None)
@@ -136,7 +137,7 @@ def _menu_likeness(records: list[Node]) -> float:
 
 
 def _is_control(record: Node) -> bool:
-    tags = {node.tag for node in record.walk()}
+    tags = {node.tag for node in record.walk()} if record.extent < 30 else set()
     return bool(tags & {"input", "select"}) and "a" not in tags
 
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urljoin, urlsplit
@@ -11,8 +11,8 @@ from turbohtml import Document, Element, Node, Text, parse
 
 from scrapy_gi.template.plan import UNIT, Plan, Unit
 from scrapy_gi.template.query import query
-from scrapy_gi.template.text import KEYS, label_of, text, text_of
-from scrapy_gi.template.tree import LINKED_DATA, is_invisible
+from scrapy_gi.template.text import KEYS, label_of, spaced, text
+from scrapy_gi.template.tree import INVISIBLE, LINKED_DATA, is_invisible
 
 _SITE_TYPES = frozenset(["None", "BreadcrumbList", "ItemList", "Organization", "WebPage", "WebSite"])
 _ELLIPSES = ("...", "…")
@@ -25,13 +25,10 @@ _MAY_BE_SOURCE = re.compile(
 )
 _ADDRESS = re.compile(r"https?://|/|[\w.-]+/|[\w.-]+\.\w{3,4}$")
 _PLACEHOLDER = re.compile(
-    r"placeholder|spacer|blank|transparent|loading|loader|spinner|lazy|\b1x1\b|^(?:pixel|px|\w|gr[ae]y|empty|clear)\.gif",
-    re.IGNORECASE,
+    r"placeholder|spacer|blank|transparent|load(?:ing|er)|spinner|lazy|1x1\.|^(?:pixel|px|\w|gr[ae]y|empty|clear)\.gif"
 )
 _CSS_URL = re.compile(r"""url\(\s*['"]?([^'")]+)""")
 _SRCSET = re.compile(r"\s*(\S+?)(?:\s+([\d]+)[\d.]*[wx]\s*,?|,\s|,?\s*$)")
-# What urljoin would return as it is, or only put a prefix to.
-_PLAIN_URL = re.compile(r"(?!.*/\.)[!-Z^-~]*[!$-:<=@-Z^-~]").fullmatch
 
 
 class Base:
@@ -50,12 +47,12 @@ class Base:
     def absolute(self, url: str | None) -> str | None:
         if not url:
             return None
-        if _PLAIN_URL(url):
+        if url.isprintable() and url[-1] not in "?#; " and "/." not in url and "[" not in url:
             if url[0] == "/":
                 return (self._scheme if url[1:2] == "/" else self._origin) + url
             if url.startswith(("https://", "http://")):
                 return url
-            if url[0].isalnum() and ":" not in url:
+            if url[0].isalnum() and ":" not in url and "//" not in url:
                 return self._folder + url
         return self._join(url)
 
@@ -173,30 +170,28 @@ def full_text(element: Element) -> str:
     return value
 
 
-def _run(nodes: Iterator[Node], through: Collection[str]) -> tuple[str, bool]:
-    """The text up to the next element that isn't part of it, and whether there is such an element."""
-    taken = []
+def runs(nodes: Iterable[Node], through: Collection[str], *, only_first: bool = False) -> list[str]:
+    """The stretches of text among some siblings. A label ends one, whatever its tag."""
+    found, value = [], ""
     for node in nodes:
-        if type(node) is Element and not is_invisible(node):
-            if node.tag not in through or node.text.rstrip().endswith((":", "：")):
-                return text_of(taken), True
-            taken.append(node)
-        elif type(node) is Text:
-            taken.append(node)
-    return text_of(taken), False
+        if type(node) is Text:
+            value = spaced((node,), value) if value else node.data
+        elif type(node) is Element:
+            if node.tag in through and not node.text.rstrip().endswith((":", "：")):
+                value = spaced((node,), value)
+            elif node.tag not in INVISIBLE or not is_invisible(node):
+                if only_first:
+                    break
+                if value and not value.isspace():
+                    found.append(" ".join(value.split()))
+                value = ""
+    if value and not value.isspace():
+        found.append(" ".join(value.split()))
+    return found
 
 
 def after(element: Element, through: Collection[str]) -> str:
-    return _run(element.next_siblings, through)[0]
-
-
-def runs(element: Element, through: Collection[str]) -> list[str]:
-    nodes, found, more = iter(element), [], True
-    while more:
-        value, more = _run(nodes, through)
-        if value:
-            found.append(value)
-    return found
+    return "".join(runs(element.next_siblings, through, only_first=True))
 
 
 def own(element: Element, through: Collection[str]) -> str:
@@ -223,8 +218,10 @@ def classes(element: Element, constants: Collection[str]) -> str:
 def image(element: Element, base: Base) -> str | None:
     """The real picture of an <img>, wherever lazy loading has put it."""
     source = element.attr("src") or ""
-    stands_in = not source or source.startswith("data:") or _PLACEHOLDER.search(source, source.rfind("/") + 1)
-    if lazy := _lazy_source(element, surely=not stands_in):
+    stands_in = not source or source.startswith("data:") or _is_placeholder(source)
+    if (stands_in or not _LAZY_SOURCES.isdisjoint(element.attrs)) and (
+        lazy := _lazy_source(element, surely=not stands_in)
+    ):
         return base.absolute(lazy)
     if stands_in:
         picture = element.closest("picture")
@@ -239,9 +236,14 @@ def _lazy_source(element: Element, *, surely: bool) -> str | None:
     for name in element.attrs:
         if name in _LAZY_SOURCES or (not surely and _MAY_BE_SOURCE.fullmatch(name)):
             url = element.attr(name) or ""
-            if _ADDRESS.match(url) and not _PLACEHOLDER.search(url, url.rfind("/") + 1):
+            if _ADDRESS.match(url) and not _is_placeholder(url):
                 return url
     return None
+
+
+def _is_placeholder(url: str) -> bool:
+    name = url.partition("?")[0].rpartition("/")[2]
+    return len(name) <= 40 and _PLACEHOLDER.search(name.lower()) is not None
 
 
 def _largest(srcset: str | None) -> str | None:

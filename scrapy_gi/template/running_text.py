@@ -23,7 +23,7 @@ class _Place(NamedTuple):
 
 
 def is_label(node: Node) -> bool:
-    return 0 < node.size <= 60 and node.text.endswith((":", "："))
+    return node.ends_with_colon and node.size <= 60
 
 
 def join_running_text(strings: Strings) -> Strings:

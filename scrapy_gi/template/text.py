@@ -14,44 +14,35 @@ INLINE = frozenset(
     "strike strong sub sup time tt u var wbr".split()
 )
 EMPHASIS = frozenset(["b", "em", "i", "mark", "strong", "u", "wbr"])
-_NOT_LETTERS = re.compile(r"[^\w%€$£¥]+|[\d_]+")
-_COLON = re.compile(r"[:：]")
+_NOT_LETTERS = re.compile(r"(?:[^\w%€$£¥]|[\d_])+")
+_DIGITS = frozenset("0123456789")
 _LABEL = re.compile(r"([^:：]{0,39}[^\d:：])[:：](?!//)")
 
 
 def text(element: Element) -> str:
-    if element.select_one("*") is None:
-        return " ".join(element.text.split())
-    return text_of(element)
+    if len(element) == 1 and type(only := element[0]) is Text:
+        return " ".join(only.data.split())
+    return " ".join(spaced(element).split())
 
 
-def text_of(nodes: Iterable[Node]) -> str:
-    """The text of a row of siblings."""
-    joined = ""
-    stack = [iter(nodes)]
-    while stack:
-        for node in stack[-1]:
-            if type(node) is Text:
-                data = node.data
-                # 26<sup>99</sup> is not 2699.
-                joined += " " + data if data[:1].isdigit() and joined[-1:].isdigit() else data
-            elif type(node) is Element and (tag := node.tag) not in UNSEEN:
-                if tag not in INLINE:
-                    joined += " "
-                    stack.append(iter(_SPACE))
-                stack.append(iter(node))
-                break
-        else:
-            stack.pop()
-    return " ".join(joined.split())
-
-
-_SPACE = (Text(" "),)
+def spaced(nodes: Iterable[Node], before: str = "") -> str:
+    """`before`, and then the text of some siblings. One frame a level stays within Python's limit at depth 512."""
+    for node in nodes:
+        if type(node) is Text:
+            data = node.data
+            # 26<sup>99</sup> is not 2699.
+            before += " " + data if before[-1:] in _DIGITS and data[:1] in _DIGITS else data
+        elif type(node) is Element:
+            if (tag := node.tag) in INLINE:
+                before = spaced(node, before)
+            elif tag not in UNSEEN:
+                before += f" {spaced(node)} "
+    return before
 
 
 def wording(value: str) -> str:
     """What stays of a label or unit when numbers, punctuation and a plural s are taken away."""
-    return _NOT_LETTERS.sub("", value).lower().removesuffix("s")
+    return (value if value.isalpha() else _NOT_LETTERS.sub("", value)).lower().removesuffix("s")
 
 
 def label_of(value: str) -> str:
@@ -62,7 +53,7 @@ def label_of(value: str) -> str:
 
 def _label_key(element: Element) -> str:
     for string in element.stripped_strings:
-        if key := wording(_COLON.split(string, 1)[0]):
+        if key := wording(string.partition(":")[0].partition("：")[0]):
             return key
     return ""
 

@@ -10,9 +10,10 @@ from math import sqrt
 from turbohtml import Document, Element, Text
 from turbohtml.query import escape_identifier
 
-from scrapy_gi.template.text import EMPHASIS, UNSEEN, text, text_of
+from scrapy_gi.template.text import EMPHASIS, UNSEEN, spaced, text
 
 TEXT = "#text"
+INVISIBLE = frozenset(["link", "script", "style", "template"])
 LINKED_DATA = "application/ld+json"
 
 #: Attributes that say what an element is, as classes do. The first ones are how older pages do it.
@@ -38,6 +39,8 @@ class Node:
         "_text",
         "children",
         "element",
+        "ends_with_colon",
+        "extent",
         "features",
         "hidden",
         "is_partial",
@@ -57,6 +60,8 @@ class Node:
         self.children: list[Node] = []
         self.marks: tuple[str, ...] = ()
         self.features = 0
+        self.extent = 1  # nodes in the subtree
+        self.ends_with_colon = value[-1] in ":：" if value else False
         self.is_partial = False  # some children have been taken out
         self.hidden: bool = parent.hidden if parent else False
         self.size = len(value) if value else 0  # characters of text
@@ -66,7 +71,8 @@ class Node:
     @property
     def text(self) -> str:
         if self._text is None:
-            self._text = text(self.element) if self.size else ""
+            only = self.children[0] if len(self.children) == 1 and not self.is_partial else None
+            self._text = "" if not self.size else only.text if only and only.tag == TEXT else text(self.element)
         return self._text
 
     def ancestors(self) -> Iterator[Node]:
@@ -79,7 +85,14 @@ class Node:
         stack = [self]
         while stack:
             yield (node := stack.pop())
-            stack.extend(reversed(node.children))
+            if node.children:
+                stack += node.children[::-1]
+
+    def first_text(self) -> Node:
+        node = self
+        while inner := next((child for child in node.children if child.size), None):
+            node = inner
+        return node
 
 
 def information(value: str) -> float:
@@ -98,8 +111,10 @@ def joined(tag: str, nodes: Sequence[Node], value: str | None = None) -> Node:
     node = Node(tag, first.element, first.parent, value or " ".join(part.text for part in nodes if part.size))
     node.children = list(nodes)
     node.hidden = all(part.hidden for part in nodes)
-    node.weight = sum(part.weight for part in nodes)
+    node.weight = 0.0
     for part in nodes:
+        node.weight += part.weight
+        node.extent += part.extent
         node.features |= part.features
     return node
 
@@ -151,16 +166,20 @@ def trees(documents: Sequence[Document]) -> list[Node]:
     for nodes in pages:
         for node in reversed(nodes):
             features = marked[node.marks]
-            has_text = any(child.tag == TEXT for child in node.children)
             for child in node.children:
-                node.size += child.size
+                node.extent += child.extent
+                if child.size:
+                    node.size += child.size
+                    node.ends_with_colon = child.ends_with_colon
                 node.weight += child.weight
-                if not (
-                    has_text and child.tag in EMPHASIS and len(child.children) == 1 and child.children[0].tag == TEXT
-                ):
+                if child.tag not in EMPHASIS or not _is_emphasised_word(child, node):
                     features |= child.features | bit((node.tag, child.tag))
             node.features = features
     return [nodes[0] for nodes in pages]
+
+
+def _is_emphasised_word(node: Node, parent: Node) -> bool:
+    return node.extent == 2 and node.size > 0 and any(child.tag == TEXT for child in parent.children[:8])
 
 
 def _nodes_of(document: Document, marker: _Marker) -> list[Node]:
@@ -179,10 +198,10 @@ def _nodes_of(document: Document, marker: _Marker) -> list[Node]:
         for child in (*children, None):
             if type(child) is Text:
                 texts.append(child)
-            elif child is None or (type(child) is Element and not is_invisible(child)):
+            elif child is None or (type(child) is Element and not (child.tag in INVISIBLE and is_invisible(child))):
                 if texts:
-                    value = " ".join(texts[0].data.split()) if len(texts) == 1 else text_of(texts)
-                    if value:
+                    data = texts[0].data if len(texts) == 1 else spaced(texts)
+                    if value := " ".join(data.split()):
                         node.children.append(Node(TEXT, node.element, node, value))
                     texts = []
                 if child is not None:
@@ -228,7 +247,7 @@ class _Marker:
 def is_invisible(element: Element) -> bool:
     """Whether the element takes no place among its siblings."""
     tag = element.tag
-    return tag in ("style", "template", "link") or (tag == "script" and element.attr("type") != LINKED_DATA)
+    return tag in INVISIBLE and (tag != "script" or element.attr("type") != LINKED_DATA)
 
 
 def _is_name(name: str) -> bool:

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import os
+import re
 import uuid
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -21,6 +22,8 @@ from scrapy_gi.template.query import query
 from scrapy_gi.wrapper.chunks import rule_of
 
 FORMAT_VERSION = 1
+# What deleting the last field by hand leaves. No JSON string has a line break in it.
+_LAST_COMMA = re.compile(rb",(?=[ \t\r]*\n\s*[\]}])")
 _Data = TypeVar("_Data")
 
 
@@ -43,7 +46,7 @@ def _without_defaults(value: Any) -> Any:
 
 def decode(data: bytes, cls: type[_Data]) -> _Data:
     try:
-        content = json.loads(data)
+        content = json.loads(_LAST_COMMA.sub(b"", data))
         version = content.get("format_version") if isinstance(content, dict) else None
         if type(version) is not int or version < 1:
             raise WrapperFileError("not a wrapper file: it has no format_version")

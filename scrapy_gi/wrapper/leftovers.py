@@ -1,6 +1,6 @@
 """Text in a record that no slot takes: the sign that a site has added something since it was learned."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
 from turbohtml import Element
@@ -11,6 +11,7 @@ from scrapy_gi.template.text import UNSEEN
 from scrapy_gi.wrapper.generate import slot_reader
 
 TEXT_READERS = ("text", "own", "run", "labelled", "after", "list", "group")
+_MOST_OUTLINES = 5000
 _UNSEEN = ", ".join(sorted(UNSEEN))
 
 
@@ -18,9 +19,22 @@ class Leftovers:
     def __init__(self, plan: Plan) -> None:
         self._read = slot_reader(plan, (slot for slot in plan.slots if slot.reader in TEXT_READERS))
         self._known = frozenset(plan.boilerplate)
+        self._clean: set[Hashable] = set()
 
-    def find(self, records: list[Element], base: Base) -> list[list[str]]:
-        return leftovers(records, list(self._read(records, base).values()), self._known)
+    def find(self, records: list[Element], items: Sequence[Mapping[str, Any]], base: Base) -> list[list[str]]:
+        """A crawl asks this of every page, so a record is passed if one with its fields and as many texts was clean."""
+        outlines = list(map(_outline, records, items))
+        found: list[list[str]] = [[] for _ in records]
+        if not self._clean.issuperset(outlines):
+            found = leftovers(records, list(self._read(records, base).values()), self._known)
+            if len(self._clean) < _MOST_OUTLINES:
+                self._clean.update(set(outlines) - {each for each, texts in zip(outlines, found, strict=True) if texts})
+        return found
+
+
+def _outline(record: Element, item: Mapping[str, Any]) -> Hashable:
+    lengths = [len(value) for value in item.values() if type(value) is list]
+    return len(list(record.stripped_strings)), *item, *lengths
 
 
 def leftovers(records: list[Element], columns: list[list[Any]], known: frozenset[str]) -> list[list[str]]:

@@ -123,7 +123,7 @@ class Reading:
 
     def unmatched(self) -> list[list[str]]:
         """For each record, the texts that no slot takes and the sample never showed."""
-        return self.wrapper._leftovers.find(self.nodes, self.base)
+        return self.wrapper._leftovers.find(self.nodes, [record._values for record in self.records], self.base)
 
 
 def document_of(response: TextResponse) -> Document:
