@@ -6,21 +6,28 @@ import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
+from heapq import nsmallest
 from typing import Any
 
 from scrapy_gi.fields.column import Column
 from scrapy_gi.fields.field import Field, FieldType, Format
 from scrapy_gi.fields.fillers import filler
-from scrapy_gi.fields.formats import infer_type, settle
-from scrapy_gi.fields.vocabulary import is_unspaced, table, terms, words
+from scrapy_gi.fields.formats import settle
+from scrapy_gi.fields.numbers import MAX_LENGTH
+from scrapy_gi.fields.types import infer_type
+from scrapy_gi.fields.vocabulary import index, is_unspaced, mentions, phrase, table, terms, words
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-#: How many records are compared when two columns are.
-ROWS_COMPARED = 200
+#: Attributes that are written for readers, and whose own name says nothing of their value.
+READABLE = frozenset({"title", "alt", "aria-label"})
+#: How many of its records a column is converted for, to be judged or compared with another.
+ROWS_COMPARED = 60
 #: A hint at least this strong is about the value itself, and not about something that holds it among others.
 OWN = 0.5
+#: From this length, a list's items are paragraphs.
+PARAGRAPH = 90
 
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _HASH = re.compile(r"__(?=[\w-]{5}$)(?=.*[A-Z\d])[\w-]+$")
@@ -46,6 +53,8 @@ class Candidate:
     copies: list[Column] = field(default_factory=list)
     label: str = ""
     name: str = ""
+    #: The line of facts that this is one of.
+    line: Candidate | None = None
 
     @property
     def column(self) -> Column:
@@ -67,9 +76,16 @@ class Candidate:
     def distinct(self) -> list[str]:
         """The different values, as texts, in the order of the pages."""
         present = filter(None, self.values)
-        return list(
-            dict.fromkeys(map(as_text, present) if self.kind in ("list", "links", "images", "group") else present)
-        )
+        return list(dict.fromkeys(present if isinstance(self.raw, str) else map(as_text, present)))
+
+    @cached_property
+    def raw(self) -> Any:
+        """The first value, as its slot gave it."""
+        return next(filter(None, self.values))
+
+    @property
+    def first(self) -> str:
+        return self.distinct[0]
 
     @property
     def constant(self) -> bool:
@@ -89,6 +105,8 @@ class Candidate:
     def type(self) -> FieldType:
         if self.kind in _KINDS:
             return _KINDS[self.kind]
+        if self.length > MAX_LENGTH and not self.first.startswith("http"):
+            return "text"
         own = {name for name, strength in self.hints.items() if strength >= OWN and name in table("names")}
         if "old_price" in own or "salary" in own or self.hint("money") >= OWN:
             own.add("price")
@@ -103,17 +121,54 @@ class Candidate:
         return settle(self.type, self.distinct, self.site)
 
     @cached_property
-    def items(self) -> list[dict[str, Any]]:
-        """What the first records would get, under the name "value"."""
-        fill = filler(Field("value", self.type, (), self.format))
-        items: list[dict[str, Any]] = []
-        for raw in self.values[:ROWS_COMPARED]:
-            items.append(item := {})
-            if raw and fill:
-                fill(raw, item)
-            elif raw:
-                item["value"] = raw
+    def items(self) -> dict[int, dict[str, Any]]:
+        """What its first records would get, under the name "value"."""
+        fill = filler(Field("value", self.type, (), replace(self.format, piece=None)))
+        items: dict[int, dict[str, Any]] = {}
+        for row in nsmallest(ROWS_COMPARED, self.rows):
+            items[row] = {} if fill else {"value": self.values[row]}
+            if fill:
+                fill(self.values[row], items[row])
         return items
+
+    @cached_property
+    def unit(self) -> str:
+        units = Counter(item.get("value_unit", "") for item in self.items.values()) if self.format.units else None
+        return units.most_common(1)[0][0] if units else ""
+
+    @property
+    def unseen(self) -> bool:
+        """Whether the value is only in the markup."""
+        return self.kind in ("attribute", "data", "class") or self.column.hidden or self.column.tags[:1] == ("meta",)
+
+    @property
+    def is_labelled(self) -> bool:
+        """Whether it has a label beyond doubt: a table's header, words before a colon, a common name."""
+        in_table = not {"td", "dd"}.isdisjoint(self.column.tags[:3])
+        return bool(self.label) and (
+            in_table or self.label.endswith((":", "：")) or phrase(self.label) in index("names")
+        )
+
+    @property
+    def own_names(self) -> set[str]:
+        """The common names that its own element and label suggest."""
+        return {name for name, strength in self.hints.items() if strength == 1 and name in table("names")}
+
+    @property
+    def slots(self) -> set[int]:
+        return {column.slot for column in (*self.columns, *self.copies)}
+
+    def absorb(self, other: Candidate) -> None:
+        """Takes what is known about a column that is dropped in this one's favour."""
+        self.copies = [*self.copies, *other.columns, *other.copies]
+        self.label = self.label or other.label
+        vars(self).pop("hints", None)
+
+    def typed(self, type: FieldType, format: Format) -> Candidate:
+        """A candidate for the same columns, read in another way."""
+        other = replace(self)
+        other.type, other.format = type, format
+        return other
 
     @property
     def caption(self) -> str:
@@ -136,7 +191,8 @@ class Candidate:
         yield self.label, 1
         for column in (*self.columns, *self.copies):
             yield column.itemprop, 1
-            yield column.attribute.rpartition(".")[2], 1
+            if column.attribute not in READABLE:
+                yield column.attribute.rpartition(".")[2], 1
         yield from self.classes()
 
     def classes(self) -> Iterator[tuple[str, float]]:
@@ -149,7 +205,11 @@ class Candidate:
         """One candidate that has this one's values, and the other's where it has none."""
         values = [ours or theirs for ours, theirs in zip(self.values, other.values, strict=True)]
         columns, copies = self.columns + other.columns, self.copies + other.copies
-        return Candidate(columns, values, self.site, self.shares, copies, self.label or other.label, self.name)
+        joined = Candidate(columns, values, self.site, self.shares, copies, self.label or other.label, self.name)
+        joined.type = self.type
+        if self.format.type == "list":
+            joined.format = self.format
+        return joined
 
 
 def candidates_of(columns: Sequence[Column], site: Format) -> list[Candidate]:
@@ -166,8 +226,28 @@ def candidates_of(columns: Sequence[Column], site: Format) -> list[Candidate]:
         shares = [1 / max(1, held[path[depth:]]) if depth else 1.0 for depth in range(len(path))]
         if len(shares) > 1:
             shares[-1] = 0  # the record's own classes are about all of it
-        candidates.append(Candidate([column], column.values, site, shares, label=column.label))
+        candidate = Candidate([column], column.values, site, shares, label=column.label.strip(" ;,|()[]*"))
+        candidates.append(_as_prose(_without_false_label(candidate)))
     return candidates
+
+
+def _without_false_label(candidate: Candidate) -> Candidate:
+    """A sentence, or the words of a button nearby, are no label."""
+    label = candidate.label
+    if label and not candidate.is_labelled:
+        too_long = len(label) > 12 if is_unspaced(label) else label.count(" ") > 3
+        candidate.label = "" if too_long or mentions(label, "actions") else label
+    return candidate
+
+
+def _as_prose(candidate: Candidate) -> Candidate:
+    """A list of paragraphs is one text."""
+    if candidate.kind == "list":
+        longest = [max(map(len, value)) for value in candidate.values[:ROWS_COMPARED] if value]
+        if longest and sum(longest) > PARAGRAPH * len(longest) and candidate.column.tags[:1] != ("a",):
+            candidate.values = [value and " ".join(value) for value in candidate.values]
+            candidate.type, candidate.format = "text", Format("list", separator=" ")
+    return candidate
 
 
 def _varies(values: Sequence[Any]) -> bool:
@@ -190,7 +270,9 @@ def name_words(name: str) -> tuple[str, ...]:
 @lru_cache(maxsize=4096)
 def is_utility(name: str) -> bool:
     """Whether a class only styles its element."""
-    first, dash, _ = name.partition("-")
+    first, dash, rest = name.partition("-")
+    if rest in ("date", "price", "author", "location", "address"):
+        return False
     return ":" in name or "[" in name or (bool(dash) and first in terms("utilities"))
 
 
@@ -200,6 +282,11 @@ def suggestions(text: str) -> tuple[str, ...]:
     found = name_words(text)
     pairs = [" ".join(pair) for pair in itertools.pairwise(found)]
     meanings = _meanings()
+    if is_unspaced(text):
+        found = (
+            *found,
+            *(run[at : at + size] for size in (2, 3, 4) for run in found for at in range(len(run) - size + 1)),
+        )
     return tuple(meaning for term in (*reversed(pairs), *reversed(found)) for meaning in meanings.get(term, ()))
 
 

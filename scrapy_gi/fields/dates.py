@@ -151,7 +151,7 @@ def settle_order(text: str, format: Format) -> str:
     found = set(NUMERIC.findall(text))
     if not found:
         return ""
-    usual = usual_order(format)
+    usual = format.order or usual_order(format)
     short_years = all(len(third) == 2 for *_, third in found)
     if short_years and (usual == "ymd" or any(int(first) > 31 for first, *_ in found)):
         return "ymd"
@@ -164,12 +164,25 @@ def settle_order(text: str, format: Format) -> str:
     return "" if usual == "ymd" else usual
 
 
+def order_shown(texts: Iterable[str | None], others: Iterable[str]) -> str:
+    """The order of dates such as 01/02/2003, if the same records also have them year first, as in a link."""
+    votes: Counter[str] = Counter()
+    for text, other in zip(texts, others, strict=False):
+        if text and (found := NUMERIC.search(text)) and int(found[1]) != int(found[3]):
+            year, first, second = full_year(found[4]), int(found[1]), int(found[3])
+            for order, month, day in (("mdy", first, second), ("dmy", second, first)):
+                votes[order] += bool(re.search(rf"{year}[-/]?0?{month}[-/]?0?{day}(?!\d)", other))
+    return next((order for order, count in votes.items() if count == votes.total() > 0), "")
+
+
+def _month_word(text: str) -> str:
+    found = next(filter(None, (pattern.search(text[:MAX_LENGTH]) for pattern in _WITH_NAMES[:3])), None)
+    return found["month"].lower() if found and "1800" < found["year"] < "2100" and int(found["day"]) <= 31 else ""
+
+
 def settle_months(values: Iterable[str], format: Format) -> tuple[str, ...]:
     """The month names of the language that reads most of the values. Empty if English will do."""
-    found = [
-        next((found["month"].lower() for pattern in _WITH_NAMES[:3] if (found := pattern.search(value))), "")
-        for value in values
-    ]
+    found = [_month_word(value) for value in values]
     names = set(found) - {""}
     english = names <= month_numbers(()).keys()
     if 3 * sum(map(bool, found)) < len(found) or not names or (english and format.language == "en"):

@@ -20,11 +20,15 @@ class Format:
     #: A label before or after each value, which is left out.
     prefix: str = ""
     suffix: str = ""
-    #: What parts the items of a list that is written as one text.
+    #: What parts a list's items, or several facts, within one text.
     separator: str = ""
+    #: Of several facts, the field takes the one with this unit or word in it, or else the one in this place.
+    piece: str | int | None = None
+    #: The key whose value this field is not to repeat: without a reduction, a regular price is no old price.
+    unlike: str = ""
     #: The decimal separator, for numbers such as 1.250 that don't show it themselves.
     decimal: str = "."
-    #: The words that stand beside the numbers and say what they count: "rooms".
+    #: The words that stand beside the values and say what they are: "rooms". For a flag, the class that sets it.
     caption: str = ""
     #: Other words that the samples showed beside their numbers.
     words: tuple[str, ...] = ()
@@ -66,6 +70,6 @@ class Field:
             outputs[self.currency_key] = "text"
         if self.type in ("money", "number") and (self.format.units or self.format.type != self.type):
             outputs[f"{self.name}_unit"] = "text"
-        if self.type in ("money", "number", "date", "boolean"):
+        if self.type in ("money", "number", "date") or (self.type == "boolean" and not self.format.caption):
             outputs[f"{self.name}_text"] = "text"
         return outputs

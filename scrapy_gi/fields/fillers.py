@@ -14,42 +14,40 @@ from typing import Any
 
 from scrapy_gi.fields import dates
 from scrapy_gi.fields.field import Field, FieldType, Format
-from scrapy_gi.fields.formats import says_only, settle
+from scrapy_gi.fields.formats import DIGIT, NINES, says_only, settle, shape
 from scrapy_gi.fields.locale import currency_of
-from scrapy_gi.fields.numbers import Frame, read_amount
-from scrapy_gi.fields.vocabulary import mentions, table, terms, words
+from scrapy_gi.fields.numbers import Amount, Frame, decimal_mark, read_amount
+from scrapy_gi.fields.vocabulary import index, mentions, table, terms, words
 
 Filler = Callable[[Any, dict[str, Any]], None]
 
 #: How many ways of wording a value a filler remembers. A column seldom has more than five.
 WORDINGS = 256
 
-_ASCII_NINES = bytes.maketrans(b"012345678", b"999999999")
+_PADDED = re.compile(r"0\d\d+")
 _CONTINUED = re.compile(r"\W*\d")
 
 
 def filler(field: Field) -> Filler | None:
     """A function that sets the field's keys from a raw value, or None if the raw value is to be stored as it is."""
-    name, format = field.name, field.format
     if field.parts:
         return _group_filler(field)
+    learned = format = field.format
     if format.type != field.type:
-        format = settle(field.type, field.samples, format) if field.samples else format
+        piece = format.piece if format.separator else None
+        samples = [text if piece is None else piece_of(text, format.separator, piece) for text in field.samples]
+        format = settle(field.type, samples, format) if samples else format
     elif field.type in ("text", "url", "list") and not (format.prefix or format.suffix or format.separator):
         return None
-    if field.type in ("money", "number"):
-        fill = _quantity_filler(field, format)
-    elif field.type == "date":
-        fill = _date_filler(name, format)
-    elif field.type == "boolean":
-        fill = _boolean_filler(name, format)
-    elif field.type == "list":
-        return _list_filler(name, format.separator)
-    else:
-        fill = _text_filler(name, format.prefix, format.suffix)
-    if field.format.type == "list":
-        return lambda raw, item: fill(raw if isinstance(raw, str) else ", ".join(raw), item)
-    return fill
+    if field.type == "list":
+        return _list_filler(field.name, format.separator)
+    fill = _FILLERS.get(field.type, _text_filler)(field, format)
+    if learned.type == "list":
+        joint, taken = learned.separator or ", ", None if learned.piece is None else 1
+        return lambda raw, item: fill(raw if isinstance(raw, str) else joint.join(raw[:taken]), item)
+    if learned.piece is not None:
+        return _piece_filler(fill, learned.separator, learned.piece)
+    return _unless_alike(fill, field, learned.unlike) if learned.unlike else fill
 
 
 def read(type: FieldType, text: str, format: Format | None = None) -> Any:
@@ -62,7 +60,39 @@ def read(type: FieldType, text: str, format: Format | None = None) -> Any:
     return item.get("value")
 
 
-def _text_filler(name: str, prefix: str, suffix: str) -> Filler:
+def piece_of(text: str, separator: str, piece: str | int) -> str:
+    """One of the facts in a text: the first that has a number with this unit or word, or the one in this place."""
+    pieces = text.split(separator)
+    if isinstance(piece, int):
+        return pieces[piece] if -len(pieces) <= piece < len(pieces) else ""
+    for each in pieces:
+        if piece in each and DIGIT.search(each):
+            return each
+    return ""
+
+
+def _piece_filler(fill: Filler, separator: str, piece: str | int) -> Filler:
+    def fill_piece(raw: str, item: dict[str, Any]) -> None:
+        if text := piece_of(raw, separator, piece):
+            fill(text, item)
+
+    return fill_piece
+
+
+def _unless_alike(fill: Filler, field: Field, other: str) -> Filler:
+    name = field.name
+
+    def fill_if_different(raw: str, item: dict[str, Any]) -> None:
+        own: dict[str, Any] = {}
+        fill(raw, own)
+        if own.get(name) != item.get(other):
+            fill(raw, item)
+
+    return fill_if_different
+
+
+def _text_filler(field: Field, format: Format) -> Filler:
+    name, prefix, suffix = field.name, format.prefix, format.suffix
     bare = prefix.rstrip()
 
     def fill(raw: str, item: dict[str, Any]) -> None:
@@ -81,14 +111,16 @@ def _list_filler(name: str, separator: str) -> Filler:
     return fill
 
 
-def _boolean_filler(name: str, format: Format) -> Filler:
-    """With a caption, the value is a list of classes, and true if the caption is among them."""
+def _boolean_filler(field: Field, format: Format) -> Filler:
+    """With a caption, the value is an element's classes, and the field is set if the caption is among them."""
     answers = dict.fromkeys(terms("yes"), True) | dict.fromkeys(terms("no"), False)
-    flag, text_key = format.caption, f"{name}_text"
+    name, flag, text_key = field.name, format.caption, f"{field.name}_text"
 
     def fill(raw: str, item: dict[str, Any]) -> None:
-        answer = flag in raw.split() if flag else answers.get(raw.lower())
-        if answer is None:
+        if flag:
+            if flag in raw.split():
+                item[name] = True
+        elif (answer := answers.get(raw.lower())) is None:
             item[text_key] = raw
         else:
             item[name] = answer
@@ -127,15 +159,17 @@ def _quantity_filler(field: Field, format: Format) -> Filler:
     name, money, currency_key = field.name, field.type == "money", field.currency_key
     text_key, unit_key = f"{name}_text", f"{name}_unit"
     has_unit = unit_key in field.outputs
-    # For the shape of a value: where its digits are, their separators, and what the rest means.
-    known: dict[bytes, tuple[slice, str, bool, str, str, bool]] = {}
+    # By shape: where the digits are, their grouping mark, whether their decimal mark is a comma, the ending if it
+    # has digits that matter (m2), the currency, the unit, and whether these say all that the text does.
+    known: dict[bytes, tuple[slice, str, bool, str, str, str, bool]] = {}
 
     def fill(raw: str, item: dict[str, Any]) -> None:
-        shape = raw.encode("utf-8", "replace").translate(_ASCII_NINES)
-        plan = known.get(shape)
-        if plan is None or (digits := raw[plan[0]])[0] == "0" != digits:
-            return fill_slowly(raw, shape, item)
-        _, grouping, comma, currency, unit, exact = plan
+        if not (plan := known.get(raw.encode("utf-8", "replace").translate(NINES))):
+            return interpret(raw, item)
+        where, grouping, comma, ending, currency, unit, exact = plan
+        digits = raw[where]
+        if (digits[0] == "0" and (grouping or digits[1:2].isdigit())) or (ending and not raw.endswith(ending)):
+            return interpret(raw, item)
         if grouping:
             digits = digits.replace(grouping, "")
         if comma:
@@ -149,34 +183,36 @@ def _quantity_filler(field: Field, format: Format) -> Filler:
             item[text_key] = raw
         return None
 
-    def fill_slowly(raw: str, shape: bytes, item: dict[str, Any]) -> None:
-        amount = read_amount(raw, format.decimal, money)
-        if amount is None or not _belongs(amount.frame, format, money):
+    def interpret(raw: str, item: dict[str, Any]) -> None:
+        amount = read_amount(raw.removeprefix(format.prefix), format.decimal, money)
+        if amount is None or not _belongs(amount, raw, format, money):
             _fill_numeral(name, raw, item, money)
             return
         number, frame = amount.number, amount.frame
-        whole = number == number.to_integral_value() and (frame.factor != 1 or "." not in str(number))
-        item[name] = (Decimal(int(number)) if whole else number) if money else int(number) if whole else float(number)
+        if abs(frame.factor) > 1 and number == number.to_integral_value():
+            number = Decimal(int(number))
+        item[name] = number if money else float(number) if "." in f"{number:f}" else int(number)
         currency = currency_of(frame.currency, format) if money else ""
         unit = frame.unit if has_unit else ""
-        exact = frame.complete and unit == frame.unit and _is_captioned(frame, format) and (money or not frame.currency)
+        exact = _is_exact(frame, format, money) and unit == frame.unit
         clash = bool(currency) and item.setdefault(currency_key, currency) != currency
         if unit:
             item[unit_key] = unit
         if clash or not exact:
             item[text_key] = raw
-        where = slice(len(amount.before), len(raw) - len(amount.after))
-        # A digit in a unit (m2, /100 g) or in the end of a range is part of the meaning, which the shape hides.
-        if len(known) < WORDINGS and not _CONTINUED.match(amount.after) and raw[where][:1] != "0":
-            marks = _marks(raw[where], number)
-            if marks and (exact or not frame.complete) and not any(map(str.isdigit, frame.unit.replace("²", ""))):
-                known[shape] = (where, *marks, currency, unit, exact)
+        if len(known) < WORDINGS and not format.prefix and not _CONTINUED.match(amount.after):
+            where = slice(len(amount.before.removesuffix("-")), len(raw) - len(amount.after))
+            ending = amount.after if DIGIT.search(frame.unit if frame.aside else amount.after) else ""
+            if marks := _marks(raw[where], number):
+                known[shape(raw)] = (where, *marks, ending, currency, unit, exact)
 
     return fill
 
 
 def _marks(digits: str, number: Decimal) -> tuple[str, bool] | None:
     """The grouping mark, and whether the decimal mark is a comma, if dealing with these alone gives the number."""
+    if digits.lstrip("-").startswith("0") and decimal_mark(digits.lstrip("-").replace("0", "9")) is None:
+        return None  # 0.250 shows its decimal mark, but 1.250 doesn't
     for grouping in ("", *(mark for mark in digits if not mark.isdigit())):
         plain = digits.replace(grouping, "")
         if plain.replace(",", ".") == str(number):
@@ -184,23 +220,25 @@ def _marks(digits: str, number: Decimal) -> tuple[str, bool] | None:
     return None
 
 
-def _belongs(frame: Frame, format: Format, money: bool) -> bool:
+def _belongs(amount: Amount, raw: str, format: Format, money: bool) -> bool:
     """Whether the number is of the column's kind, unlike "Save £5" among prices or "80 m²" among rooms."""
-    if money and frame.currency:
-        return not mentions(frame.wording, "saving") or says_only(frame, format.caption)
-    if format.type != ("money" if money else "number"):
+    frame = amount.frame
+    if frame.currency:
+        return money and (not mentions(frame.wording, "saving") or says_only(frame, format.caption))
+    if _PADDED.fullmatch(raw):
+        return False
+    if not format.type:
         return True
     if frame.unit:
-        return format.units and not (money and frame.unit in ("%", "％")) and not frame.currency
-    if frame.currency and not money:
-        return False
+        return format.units and (not money or index("units").get(frame.unit.lower(), "period") == "period")
     familiar = {*format.caption.split(), *format.words}
     return says_only(frame, format.caption) or familiar.issuperset(frame.wording.split())
 
 
-def _is_captioned(frame: Frame, format: Format) -> bool:
+def _is_exact(frame: Frame, format: Format, money: bool) -> bool:
+    """Whether the number says all that its text does. A count of "1.2k" is rounded; a price of "$1.2M" is not."""
     qualified = not terms("qualifiers").isdisjoint(frame.wording.split())
-    return says_only(frame, format.caption) and not qualified
+    return frame.complete and not qualified and says_only(frame, format.caption) and (money or abs(frame.factor) == 1)
 
 
 def _fill_numeral(name: str, raw: str, item: dict[str, Any], money: bool) -> None:
@@ -210,15 +248,14 @@ def _fill_numeral(name: str, raw: str, item: dict[str, Any], money: bool) -> Non
     item[f"{name}_text"] = raw
 
 
-def _date_filler(name: str, format: Format) -> Filler:
+def _date_filler(field: Field, format: Format) -> Filler:
     """Values that differ only in their digits are laid out alike, so each layout is found once."""
-    text_key = f"{name}_text"
+    name, text_key = field.name, f"{field.name}_text"
     familiar = {*format.caption.split(), *terms("date words")}
     known: dict[bytes, Callable[[str], date]] = {}
 
     def fill(raw: str, item: dict[str, Any]) -> None:
-        shape = raw.encode("utf-8", "replace").translate(_ASCII_NINES)
-        if convert := known.get(shape):
+        if convert := known.get(raw.encode("utf-8", "replace").translate(NINES)):
             try:
                 item[name] = convert(raw)
             except ValueError:
@@ -230,6 +267,9 @@ def _date_filler(name: str, format: Format) -> Filler:
         if not dated or not familiar.issuperset(words(dated.rest)) or any(map(str.isdigit, dated.rest)):
             item[text_key] = raw
         elif len(known) < WORDINGS and (convert := dates.converter(raw, dated)):
-            known[shape] = convert
+            known[shape(raw)] = convert
 
     return fill
+
+
+_FILLERS = {"money": _quantity_filler, "number": _quantity_filler, "date": _date_filler, "boolean": _boolean_filler}

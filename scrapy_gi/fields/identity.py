@@ -18,7 +18,7 @@ from typing import Any, Literal
 from scrapy_gi.fields.candidate import name_words
 from scrapy_gi.fields.column import Column, Sample
 from scrapy_gi.fields.field import Field
-from scrapy_gi.fields.formats import resembles_date
+from scrapy_gi.fields.types import resembles_date
 from scrapy_gi.fields.vocabulary import index, terms
 
 #: How many records are looked at.
@@ -32,8 +32,8 @@ _PATH_NOISE = re.compile(r";\w*(?:sess|sid)\w*=[^/?]*|/ref=[^/?]*", re.IGNORECAS
 
 @dataclass(frozen=True)
 class Identity:
-    #: What the slot holds. Without a slot, or a value in it, the record is known by its `keys`.
-    source: Literal["id", "url", "values"] = "values"
+    #: What the record is known by: its id or URL in the slot, its page's URL, or, failing those, its `keys`.
+    source: Literal["id", "url", "page", "values"] = "values"
     slot: int | None = None
     #: The fields that say what the record is, and that don't change while it is listed.
     keys: tuple[str, ...] = ()
@@ -48,27 +48,29 @@ def infer_identity(sample: Sample, fields: Sequence[Field]) -> Identity:
     named = {field.name: columns[field.slots[0]] for field in fields if field.slots and field.slots[0] in columns}
     keys = _lasting_keys(fields, named)
     pages = sample.page_urls[:ROWS]
-    titles = named["title"].values[:ROWS] if "title" in named else list(range(len(pages)))
+    titles: list[Any] = list(map(str, named["title"].values[:ROWS])) if "title" in named else list(range(len(pages)))
     urls = named["url"].values[:ROWS] if "url" in named else [None] * len(pages)
+    if listed := "url" in named and named["url"].kind == "links":
+        urls = [links and links[0] for links in urls]
     labelled = {column.slot for name, column in named.items() if name in ID_NAMES}
     for column in sorted(sample.columns, key=lambda column: column.slot not in labelled):
         if _is_own_id(column, column.slot in labelled, pages, titles, urls):
             return Identity("id", column.slot, keys)
     if not any(urls):
-        return Identity("url" if sample.kind == "detail" else "values", None, keys)
+        return Identity("page" if sample.kind == "detail" else "values", None, keys)
     volatile = _volatile_parameters(urls, pages)
     owners = defaultdict(set)
     for url, title in zip(urls, titles, strict=True):
         if url:
             owners[lasting_url(url, frozenset(volatile))].add(title)
     shared = tuple(url for url, found in owners.items() if len(found) > 1)
-    return Identity("url", named["url"].slot, keys, volatile, shared)
+    return Identity("url", None if listed else named["url"].slot, keys, volatile, shared)
 
 
 def identifier(identity: Identity) -> Callable[[dict[str, Any], str | None], str]:
     """A function from an item's values, and the raw value of the identity's slot, to its record_id."""
     keys, volatile, shared = identity.keys, frozenset(identity.volatile), frozenset(identity.shared)
-    redirects = terms("redirects")
+    redirects, fallback = terms("redirects"), "page_url" if identity.source == "page" else "url"
 
     def by_values(item: dict[str, Any], raw: str | None = None) -> str:
         found = [str(item[key]) if key in item else "" for key in keys]
@@ -80,7 +82,7 @@ def identifier(identity: Identity) -> Callable[[dict[str, Any], str | None], str
         return raw or (lasting_url(url, volatile) if isinstance(url := item.get("url"), str) else by_values(item))
 
     def by_url(item: dict[str, Any], raw: str | None) -> str:
-        url = raw or item.get("url") or (identity.slot is None and item.get("page_url"))
+        url = raw or item.get(fallback)
         if not url:
             return by_values(item)
         if "=" in url or "#" in url:
@@ -89,7 +91,7 @@ def identifier(identity: Identity) -> Callable[[dict[str, Any], str | None], str
             return f"{url}#{by_values(item)}"
         return url
 
-    return {"id": by_id, "url": by_url, "values": by_values}[identity.source]
+    return {"id": by_id, "url": by_url, "page": by_url, "values": by_values}[identity.source]
 
 
 def lasting_url(url: str, volatile: frozenset[str] = frozenset()) -> str:
@@ -147,7 +149,7 @@ def _lasting_keys(fields: Sequence[Field], columns: dict[str, Column]) -> tuple[
 
 def _is_position(values: Sequence[Any]) -> bool:
     """Whether the values count the records: most are one more than the one before."""
-    numbers = [int(found[-1][:18]) for value in values if value and (found := _NUMBER.findall(value))]
+    numbers = [int(found[-1][:18]) for value in values if isinstance(value, str) and (found := _NUMBER.findall(value))]
     steps = [after - before for before, after in itertools.pairwise(numbers)]
     return bool(steps) and steps.count(1) > 0.7 * len(steps)
 

@@ -5,53 +5,92 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from scrapy_gi.fields.candidate import Candidate, candidates_of
-from scrapy_gi.fields.choice import wholes_or_parts, with_alternatives_joined, without_copies
+from scrapy_gi.fields.candidate import PARAGRAPH, Candidate, candidates_of
 from scrapy_gi.fields.column import Column, Sample
+from scrapy_gi.fields.copies import with_alternatives_joined, without_copies
+from scrapy_gi.fields.dates import NUMERIC, order_shown
+from scrapy_gi.fields.extras import without_extras
 from scrapy_gi.fields.field import Field, Format
 from scrapy_gi.fields.junk import without_junk
 from scrapy_gi.fields.locale import site_format
-from scrapy_gi.fields.names import give_names
-from scrapy_gi.fields.roles import with_roles
+from scrapy_gi.fields.names import OWN_WORDS, give_names
+from scrapy_gi.fields.pieces import first_link, pieces_of
+from scrapy_gi.fields.roles import ROLES, Context, give_roles
+from scrapy_gi.fields.wholes import wholes_or_parts
 
-SAMPLES_KEPT = 5
-FIRST = ("title", "url", "image", "price", "old_price", "date", "description")
+FIRST = tuple(ROLES)
+SAMPLES_KEPT = 12
+LONGEST_SAMPLE = 300
+#: On a detail page, every difference is a column. Those that nothing names are kept only to fill up to this many.
+DETAIL_FIELDS = 30
 
 
 def infer_fields(sample: Sample) -> tuple[Field, ...]:
     """The fields that a person would have chosen, named and typed, the useful ones first."""
-    return _fields(sample.columns, sample, site_format(sample))
+    site = site_format(sample)
+    return _fields(sample.columns, sample, replace(site, order=_date_order(sample.columns)))
 
 
 def _fields(columns: Sequence[Column], sample: Sample, site: Format) -> tuple[Field, ...]:
     everything = candidates_of(columns, site)
-    chosen = wholes_or_parts(everything, without_junk(everything))
-    chosen = with_roles(with_alternatives_joined(without_copies(chosen)), sample)
+    chosen = wholes_or_parts(everything, without_junk(everything, sample.kind == "detail"))
+    chosen = with_alternatives_joined(without_copies(chosen))
     members = Sample([], [], sample.language)
     parts = {group: _fields(group.column.parts, members, site) for group in chosen if group.kind == "group"}
-    chosen = [candidate for candidate in chosen if parts.get(candidate, True)]
-    give_names(chosen, sample)
-    chosen.sort(key=_usefulness)
+    context = Context([each for line in chosen if parts.get(line, True) for each in (line, *pieces_of(line))], sample)
+    if not any(each.kind == "link" for each in chosen):
+        context.candidates += [first_link(each) for each in chosen if each.kind == "links"][:1]
+    give_roles(context)
+    context.candidates = [
+        each
+        for each in without_extras(context, everything)
+        if each.name or not (each.line and (each.line.name or each.type == "url"))
+    ]
+    strengths = give_names(context)
+    chosen = sorted(
+        context.candidates, key=lambda each: _usefulness(each, strengths.get(each, 0), sample.kind == "detail")
+    )
+    if sample.kind == "detail":
+        chosen[DETAIL_FIELDS:] = [each for each in chosen[DETAIL_FIELDS:] if strengths.get(each, 0) > OWN_WORDS + 1]
     currency = next((candidate.format.currency for candidate in chosen if candidate.type == "money"), "")
     return tuple(_field(candidate, parts.get(candidate, ()), currency) for candidate in chosen)
 
 
-def _usefulness(candidate: Candidate) -> tuple[int, int]:
+def _usefulness(candidate: Candidate, strength: float, detail: bool) -> tuple[int, int]:
+    """The standard fields come first, then the others in the page's order, and the less telling ones last."""
     if candidate.name in FIRST:
         return 0, FIRST.index(candidate.name)
-    unseen = candidate.kind not in ("text", "list", "group") or candidate.column.hidden
-    return 1 + 2 * unseen + candidate.constant + (candidate.fill < 0.1), candidate.column.slot
+    unseen = (candidate.unseen and len(candidate.columns) == 1) or candidate.kind in (
+        "link",
+        "links",
+        "image",
+        "images",
+    )
+    rare = candidate.fill < 0.1
+    vague = detail and 2 * (strength <= OWN_WORDS) + 2 * (candidate.length > PARAGRAPH) + (candidate.fill < 0.6)
+    return 1 + 2 * unseen + candidate.constant + 2 * rare + vague, candidate.column.slot
 
 
 def _field(candidate: Candidate, parts: tuple[Field, ...], currency: str) -> Field:
     type, format = candidate.type, candidate.format
     if type == "money":
+        own_currency = bool(currency) and format.currency not in ("", currency)
         # A price may turn out to be "per week" on any page.
-        format = replace(format, units=format.units or candidate.name == "price")
-        format = replace(format, own_currency=format.currency not in ("", currency) and bool(currency))
+        format = replace(format, units=format.units or candidate.name == "price", own_currency=own_currency)
     if len(parts) == 1 and parts[0].type in ("text", "url"):
         type = "list"
+    distinct = (candidate.line or candidate).distinct
+    samples = tuple(text[:LONGEST_SAMPLE] for text in distinct[:: len(distinct) // SAMPLES_KEPT or 1][:SAMPLES_KEPT])
     slots = tuple(column.slot for column in candidate.columns)
-    return Field(
-        candidate.name, type, slots, format, round(candidate.fill, 3), tuple(candidate.distinct[:SAMPLES_KEPT]), parts
-    )
+    return Field(candidate.name, type, slots, format, round(candidate.fill, 3), samples, parts)
+
+
+def _date_order(columns: Sequence[Column]) -> str:
+    """The order of the site's dates, where a link or an attribute has the same dates year first."""
+    marked = [column.values[:20] for column in columns if column.kind in ("link", "image", "attribute", "data")]
+    for column in columns:
+        if column.kind == "text" and NUMERIC.search(next(filter(None, column.values), "")[:60]):
+            others = (" ".join(filter(None, row)) for row in zip(*marked, strict=True))
+            if order := order_shown(column.values, others):
+                return order
+    return ""

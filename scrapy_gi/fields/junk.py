@@ -6,168 +6,252 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from scrapy_gi.fields.candidate import OWN, Candidate, name_words, suggestions
-from scrapy_gi.fields.field import Format
+from scrapy_gi.fields.candidate import HEADINGS, OWN, READABLE, Candidate, name_words, suggestions
+from scrapy_gi.fields.field import FieldType, Format
+from scrapy_gi.fields.formats import DIGIT, stems
 from scrapy_gi.fields.locale import currency_of
+from scrapy_gi.fields.types import resembles_date
 from scrapy_gi.fields.vocabulary import index, mentions, phrase, table, terms, words
 
-#: Attributes that are written for readers.
-READABLE = frozenset({"title", "alt", "aria-label", "datetime", "content"})
 #: Names that an attribute for scripts has only by accident, or that record_id serves.
 TECHNICAL = frozenset(
-    {
-        "id",
-        "type",
-        "size",
-        "format",
-        "source",
-        "color",
-        "rank",
-        "url",
-        "image",
-        "tags",
-        "time",
-        "reference",
-        "location",
-        "title",
-    }
+    {"id", "type", "size", "format", "source", "color", "rank", "url", "image", "tags", "time", "reference", "location"}
 )
+CONTROLS = frozenset({"button", "label", "legend", "option", "summary"})
+#: A text that never changes and is longer than this is the site's small print.
+LONGEST_CONSTANT = 40
 
-_ALPHANUMERIC = re.compile(r"[^\W_]|[★⭐✓✔✗✘]")
+_ALPHANUMERIC = re.compile(r"[^\W_]|[★⭐✓✔✗✘✅❌]")
+_COUNTER = re.compile(r"1 ?(?:/|of|von|de|sur) ?\d*|\+ ?\d\d?(?: more)?")
+_NUMBER = re.compile(r"\d+(?:[-_.]\d)?")
 
 
-def without_junk(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """The candidates that hold data. A label or currency sign among the others goes to the value beside it."""
-    by_slot = {candidate.column.slot: candidate for candidate in candidates}
-    labels = {phrase(candidate.label) for candidate in candidates if candidate.label}
-    texts = [candidate for candidate in candidates if candidate.kind == "text"]
-    for sign, *beside in zip(texts, [*texts[1:], None], [None, *texts], strict=False):
-        if sign and len(sign.distinct) == 1 and _is_currency(sign.distinct[0]):
-            amount = next((c for c in beside if c and c.rows == sign.rows and c.distinct[0][0].isdigit()), None)
-            if amount:
-                amount.site = replace(amount.site, currency=currency_of(sign.distinct[0], amount.site))
-                amount.hints["money"] = 1
+def without_junk(candidates: Sequence[Candidate], detail: bool) -> list[Candidate]:
+    """The candidates that hold data."""
+    _lend_currencies([candidate for candidate in candidates if candidate.kind == "text"])
+    links: dict[int | None, Candidate] = {
+        candidate.column.slot: candidate for candidate in candidates if candidate.kind == "link"
+    }
+    labels = _labels(candidates)
+    switched = _switched(candidates)
     kept = []
     for candidate in candidates:
         if candidate.kind == "class":
             kept += _from_classes(candidate)
-        elif not _is_junk(
-            candidate, by_slot.get(-1 if candidate.column.link is None else candidate.column.link), labels
-        ):
-            kept.append(candidate)
+        elif candidate.kind in ("link", "links"):
+            kept += [candidate] * (not _is_junk_link(candidate))
+        elif candidate.kind in ("image", "images"):
+            kept += [candidate] * (not _is_icon(candidate))
+        elif any(map(_ALPHANUMERIC.search, candidate.distinct)):
+            if candidate in labels or candidate in switched or _is_counter(candidate):
+                continue
+            if candidate.kind in ("attribute", "data"):
+                kept += [candidate] * (not _is_technical(candidate))
+            elif not _is_furniture(candidate) and not _is_fixed(candidate, links.get(candidate.column.link), detail):
+                kept.append(candidate)
     return kept
 
 
-def _is_junk(candidate: Candidate, link: Candidate | None, labels: set[str]) -> bool:
-    if candidate.kind in ("link", "links"):
-        return _is_junk_link(candidate)
-    if candidate.kind in ("image", "images"):
-        return _is_icon(candidate)
-    if not any(map(_ALPHANUMERIC.search, candidate.distinct)):
-        return True
-    if candidate.kind == "attribute":
-        return _is_technical(candidate)
-    if candidate.kind == "data":
-        return (
-            candidate.column.attribute.rpartition(".")[2].startswith("@")
-            or "currency" in candidate.column.attribute.lower()
-        )
-    if len(candidate.distinct) > 3 or candidate.kind == "group":
-        return False
-    if candidate.variety > 0.5 and len(candidate.distinct) > 1:
-        return False
-    pressed = "button" in candidate.column.tags[:3] or (link is not None and link.variety > 0.5 and candidate.constant)
-    if all(_is_label(value, labels) or _is_action(value) for value in candidate.distinct):
-        return True
-    return len(candidate.distinct) == 1 and (
-        candidate.column.hidden or ("button" in candidate.column.tags[:3]) or (pressed and _stands_alone(candidate))
-    )
-
-
-def _stands_alone(candidate: Candidate) -> bool:
-    """Whether the text is all that its link shows, and not one of the things on a linked card."""
-    tags = candidate.column.tags
-    return (
-        "a" in tags[:2]
-        and tags.index("a") < len(tags) - 1
-        and candidate.shares[tags.index("a")] == 1
-        and candidate.fill > 0.9
-    )
+def _lend_currencies(texts: list[Candidate]) -> None:
+    """A currency sign that has a column to itself belongs to the number beside it."""
+    for at, sign in enumerate(texts):
+        if len(sign.distinct) == 1 and _is_currency(sign.first):
+            beside = (*texts[at + 1 : at + 2], *texts[max(0, at - 1) : at])
+            if amount := next((each for each in beside if each.rows <= sign.rows and each.first[0].isdigit()), None):
+                amount.site = replace(amount.site, currency=currency_of(sign.first, amount.site))
+                amount.hints["money"] = 1
 
 
 def _is_currency(value: str) -> bool:
     return value in index("currencies") or value in table("currencies")
 
 
-def _is_label(value: str, labels: set[str]) -> bool:
+def _labels(candidates: Sequence[Candidate]) -> set[Candidate]:
+    """The texts that are labels of other columns. Where a supposed label is a value itself, the column loses it."""
+    few = (each for each in candidates if each.kind == "text" and len(each.distinct) <= 3)
+    texts: dict[str, list[Candidate]] = {}
+    for each in few:
+        for value in each.distinct:
+            texts.setdefault(phrase(value), []).append(each)
+    labels = set()
+    for candidate in candidates:
+        found = [
+            each
+            for each in texts.get(phrase(candidate.column.label), ())
+            if each is not candidate and candidate.column.label
+        ]
+        fitting = [each for each in found if candidate.is_labelled or _can_label(each, candidate)]
+        labels.update(fitting)
+        if found and not fitting:
+            candidate.label = ""
+            vars(candidate).pop("hints", None)
+    return labels
+
+
+def _can_label(text: Candidate, value: Candidate) -> bool:
+    """A label stands wherever its value does, stays the same, and has no name of its own such as "city"."""
+    if (
+        len(text.rows & value.rows) < 0.95 * len(value.rows)
+        or len({tuple(stems(words(each))) for each in text.distinct}) > 1
+    ):
+        return False
+    return text.hint("label") == 1 or not text.own_names - value.own_names - {"title"}
+
+
+def _switched(candidates: Sequence[Candidate]) -> set[Candidate]:
+    """Badges that every card holds, side by side, for a style sheet to show the right one."""
+    alike: dict[str, list[Candidate]] = {}
+    for each in candidates:
+        if each.kind == "text" and each.constant and each.fill > 0.9 and each.hint("badge", "status", "tags") >= OWN:
+            marks = each.column.names[0] if each.column.names else ()
+            alike.setdefault(
+                marks[0].partition("--")[0] if marks and any("--" in mark for mark in marks) else "", []
+            ).append(each)
+    return {each for mark, badges in alike.items() if mark and len(badges) > 1 for each in badges}
+
+
+def _is_counter(candidate: Candidate) -> bool:
+    """Whether the texts belong to a gallery ("1 / 12") or count what a shortened list leaves out ("+3")."""
+    if candidate.is_labelled or candidate.hint("rating", "floor"):
+        return False
+    if candidate.hint("gallery") >= OWN and candidate.type == "list" and DIGIT.search(candidate.first):
+        return True
+    return all(map(_COUNTER.fullmatch, candidate.distinct))
+
+
+def _is_furniture(candidate: Candidate) -> bool:
+    """Whether the texts are labels or the words of buttons."""
+    distinct = candidate.distinct
+    if candidate.kind == "group" or (candidate.is_labelled and not candidate.first.endswith((":", "："))):
+        return False
+    if len(distinct) > 3 or (len(distinct) > 1 and candidate.variety > 0.5):
+        return candidate.kind == "list" and 2 * sum(map(is_action, candidate.raw)) > len(candidate.raw) > 1
+    if candidate.kind == "text" and "button" in candidate.column.tags[:2] and not DIGIT.search(candidate.first):
+        return True
+    actions = [value for value in distinct if is_action(value)]
+    return (
+        all(map(_is_label, distinct))
+        or len(actions) == len(distinct)
+        or 2 * sum(map(candidate.values.count, actions)) > len(candidate.rows) * 1.5
+    )
+
+
+def _is_label(value: str) -> bool:
     if value.endswith((":", "：")) or _is_currency(value) or value.lower() in index("units"):
         return True
     wording = phrase(value)
-    if any(map(str.isdigit, value)):
+    named = wording in index("names") and wording not in terms("stand-alone")
+    return not DIGIT.search(value) and (named or wording in terms("lead-ins"))
+
+
+def is_action(text: str) -> bool:
+    return len(text) < 60 and mentions(text, "actions") and not DIGIT.search(text)
+
+
+def _is_fixed(candidate: Candidate, link: Candidate | None, detail: bool) -> bool:
+    """Whether a text that never changes is part of the template, and not a value such as the city or "In stock"."""
+    column = candidate.column
+    if len(candidate.distinct) > 1:
         return False
-    return wording in labels or (wording in index("names") and wording != "in stock") or wording in terms("lead-ins")
-
-
-def _is_action(value: str) -> bool:
-    return len(value) < 50 and mentions(value, "actions") and not any(map(str.isdigit, value))
+    if column.hidden or not CONTROLS.isdisjoint(column.tags[:2]) or candidate.hint("hidden") >= OWN:
+        return True
+    if not candidate.constant or column.itemprop:
+        return False
+    if candidate.is_labelled:
+        return detail and candidate.length > LONGEST_CONSTANT
+    named = any(strength >= OWN and name in table("names") for name, strength in candidate.hints.items())
+    if detail:
+        return not named or candidate.length > LONGEST_CONSTANT or not HEADINGS.isdisjoint(column.tags[:2])
+    if link and link.variety > 0.5 and "a" in column.tags[:2] and candidate.shares[column.tags.index("a")] == 1:
+        return not named  # the same words for a different link each time
+    if candidate.fill > 0.9 and not words(candidate.first) and candidate.type != "money" and len(candidate.rows) > 5:
+        return not named and not candidate.label and candidate.type != "date" and not resembles_date(candidate.first)
+    return candidate.length > LONGEST_CONSTANT and not candidate.hint("title", "description", "address", "location")
 
 
 def _is_junk_link(candidate: Candidate) -> bool:
     some = candidate.distinct[:5]
-    if not any(value.startswith(("http", "ftp", "mailto:", "tel:")) for value in some):
+    if not any(
+        url.startswith(("http", "ftp", "tel:")) or (url.startswith("mailto:") and "@" in url.partition("?")[0])
+        for url in some
+    ):
         return True
-    if candidate.constant and len(candidate.rows) > 2:
-        return True
-    return all(not terms("action links").isdisjoint(words(_path_and_keys(value))) for value in some) and len(some) > 1
-
-
-def _path_and_keys(url: str) -> str:
-    return url.split("/", 3)[-1]
+    return candidate.constant and len(candidate.rows) > 2
 
 
 def _is_icon(candidate: Candidate) -> bool:
     if candidate.variety > 0.5 and len(candidate.rows) > 2:
         return False
-    marks = [*(word for name in candidate.column.names[:1] for part in name for word in name_words(part))]
-    drawn = all(
-        value.partition("?")[0].endswith((".svg", ".gif")) or not terms("icons").isdisjoint([*marks, *words(value)])
-        for value in candidate.distinct[:5]
+    if candidate.constant and len(candidate.rows) > 2:
+        return not candidate.hint("image") or _is_drawn(candidate)
+    return _is_drawn(candidate)
+
+
+def _is_drawn(candidate: Candidate) -> bool:
+    marks = [word for names in candidate.column.names[:1] for name in names for word in name_words(name)]
+    return all(
+        url.partition("?")[0].endswith((".svg", ".gif")) or not terms("icons").isdisjoint([*marks, *name_words(url)])
+        for url in candidate.distinct[:5]
     )
-    return drawn or (candidate.constant and len(candidate.rows) > 2)
 
 
 def _is_technical(candidate: Candidate) -> bool:
     column = candidate.column
-    if column.itemprop:
-        return "currency" in column.itemprop.lower() or column.itemprop == "position"
+    if column.kind == "data" or (column.itemprop and column.attribute not in READABLE):
+        key = column.attribute.rpartition(".")[2] if column.kind == "data" else column.itemprop
+        if key.startswith("@") or not terms("for machines").isdisjoint(name_words(key)):
+            return True
+        return column.kind == "attribute" and column.attribute not in ("content", "datetime", "value")
     if column.attribute in READABLE:
-        if column.attribute in ("datetime", "content") or candidate.type in ("number", "money", "date"):
-            return candidate.constant and candidate.type == "text"
-        return candidate.constant or 2 * sum(map(_is_action, candidate.distinct[:6])) >= len(candidate.distinct[:6])
-    if not column.attribute.startswith("data-") or candidate.constant or candidate.distinct[0][0] in "{[<":
+        some = candidate.distinct[:6]
+        return (candidate.constant and candidate.type == "text") or 2 * sum(map(is_action, some)) >= len(some)
+    if column.attribute in ("datetime", "content"):
+        return False
+    if not column.attribute.startswith("data-") or candidate.constant or candidate.first[0] in "{[<":
         return True
-    last = name_words(column.attribute)[-1]
-    named = index("names").get(last) or index("names").get(" ".join(name_words(column.attribute)[-2:]))
-    return named is None or named in TECHNICAL
+    said = name_words(column.attribute)
+    named = index("names").get(" ".join(said[-2:])) or index("names").get(said[-1])
+    return (
+        named is None
+        or named in TECHNICAL
+        or (named == "title" and len(said) > 2)
+        or not terms("for machines").isdisjoint(said)
+    )
 
 
 def _from_classes(candidate: Candidate) -> list[Candidate]:
-    """Classes are data when they give a rating or a state such as "sold"."""
+    """Classes are data when they give a rating, or a state such as "sold"."""
     if all(value.lower() in terms("numerals") for value in candidate.distinct):
-        candidate.type = "number"
-        candidate.format = Format("number")
-        candidate.hints["rating"] = 1
-        return [candidate]
-    rated = candidate.hint("rating") >= OWN or all("rating" in suggestions(value) for value in candidate.distinct)
-    if rated and all(len(re.findall(r"\d+(?:[-_.]\d)?", value)) == 1 for value in candidate.distinct):
-        candidate.hints["rating"] = 1
-        return [candidate]
+        rating = candidate.typed("number", Format("number"))
+    elif all(len(_NUMBER.findall(value)) == 1 for value in candidate.distinct) and (
+        candidate.hint("rating") == 1 or all("rating" in suggestions(value) for value in candidate.distinct)
+    ):
+        rating = candidate.typed(*_stars(candidate.distinct))
+    else:
+        return _flags(candidate)
+    rating.label = "rating"
+    return [rating] if candidate.fill > 0.3 else []
+
+
+def _stars(classes: list[str]) -> tuple[FieldType, Format]:
+    """In "stars-4" the number is the rating. In "stars-45" there is no telling, so that stays text."""
+    ahead = {_NUMBER.split(value)[0] for value in classes}
+    if len(ahead) == 1 and all(
+        value.removeprefix(min(ahead)) in ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10"] for value in classes
+    ):
+        return "number", Format("number", prefix=ahead.pop())
+    return "text", Format("text")
+
+
+def _flags(candidate: Candidate) -> list[Candidate]:
     flags = []
-    for name in dict.fromkeys(name for value in candidate.distinct[:50] for name in value.split()):
-        found = name_words(name)
-        state = next((found[-n:] for n in (3, 2, 1) if "".join(found[-n:]) in terms("states")), None)
-        if state and not all(name in (value or "").split() for value in candidate.values):
-            flag = replace(candidate, label=" ".join(state), copies=[])
-            flag.type, flag.format = "boolean", Format("boolean", caption=name)
-            flags.append(flag)
+    present = [value.split() for value in candidate.distinct[:50]]
+    for name in dict.fromkeys(name for names in present for name in names):
+        state = [
+            word for word in name_words(re.split("--|__", name)[-1]) if word == "new" or word not in terms("layout")
+        ]
+        state = state[1:] if state[:1] in (["is"], ["status"]) else state
+        if "".join(state) in terms("states") and (candidate.fill < 1 or not all(name in names for names in present)):
+            flags.append(candidate.typed("boolean", Format("boolean", caption=name)))
+            flags[-1].label = " ".join(state)
     return flags

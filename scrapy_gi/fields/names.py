@@ -5,35 +5,52 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from itertools import count
 
 from scrapy_gi.fields.candidate import OWN, Candidate, name_words, suggestions
-from scrapy_gi.fields.column import Sample
-from scrapy_gi.fields.locale import leaves
 from scrapy_gi.fields.roles import ROLES, Context
-from scrapy_gi.fields.vocabulary import index, phrase, table, terms
+from scrapy_gi.fields.types import DISPLAYED_URL
+from scrapy_gi.fields.vocabulary import index, phrase, table, terms, words
 
 MAX_LENGTH = 40
 COMPANIONS = ("_text", "_unit", "_currency")
+#: What a field is called, by kind or else by type, when nothing tells more.
+PLAIN_NAMES = {
+    "link": "link",
+    "links": "links",
+    "image": "image",
+    "money": "amount",
+    "list": "tags",
+    "group": "items",
+    "boolean": "flag",
+}
 
-_UNPRONOUNCEABLE = re.compile(r"[^aeiouy]{5}|^[^aeiouy]+$|q(?!u)|^[^aeiouys]{3}|[jkx][^aeiouyst]")
+_UNPRONOUNCEABLE = re.compile(
+    r"[^aeiouy]{5}|^[^aeiouy]+$|q(?!u)|^[^aeiouys]{3}|[jkx][^aeiouyst]|[^aeiouy]{3}[^aeiouysth]$"
+)
+_HASHED = re.compile(r"[A-Za-z]\d+[A-Za-z]|[A-Z]{2}[a-z]|[a-z][A-Z]{2}|^[a-hjkmnp-s]{8}$")
 _SHAPES = {
-    "email": re.compile(r"(?:mailto:)?[\w.+-]+@[\w-]+\.[\w.]+.*"),
-    "phone": re.compile(r"tel:.*|(?=(?:\D*\d){8})\+?\(?\d{1,4}\)?(?:[ /-]\(?\d{2,8}\)?){1,5}"),
-    "display_url": re.compile(r"(?:https?://)?[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}(?:[/:]\S*| ?[›>].*)?"),
+    "email": re.compile(r"[\w.+-]+@[\w-]+\.[\w.]+"),
+    "phone": re.compile(
+        r"(?=(?:\D*\d){8})(?:[+(0]\(?\d{1,4}\)?(?:[ /-]?\(?\d{2,8}\)?){1,5}|\d{3}-\d{3}-\d{4}|\d{4} \d{4})"
+    ),
+    "display_url": DISPLAYED_URL,
     "year": re.compile(r"\(?(?:1[89]|20)\d\d\)?"),
-    "rank": re.compile(r"#\d{1,4}|\d{1,4}\."),
+    "rank": re.compile(r"#\d{1,4}|\d{1,4}\.|\[\d{1,4}\]"),
     "time": re.compile(r"\d\d?:\d\d(?: ?[apAP]\.?[mM]\.?)?"),
     "discount": re.compile(r"[-−–] ?\d\d? ?%"),
     "rating": re.compile(r"[★☆⭐ ]+|\d(?:[.,]\d\d?)? ?(?:/|out of) ?(?:5|10)\b.*"),
-    "location": re.compile(r"\d{4,5} [A-ZÄÖÜÉ][^\d]+|[^\d,]+, [A-Z]{2}(?: \d{5})?"),
+    "postcode": re.compile(r"[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|\d{5}-\d{4}"),
+    "location": re.compile(r"(?:[A-Z]{1,2}-)?\d{4,5} [A-ZÄÖÜÉ][^\d]+(?:\(.*\))?|[^\d,]+, [A-Z]{2}(?: \d{5})?"),
     "address": re.compile(
-        r"\d+\w? [A-Z].* (?:St|Street|Rd|Road|Ave|Avenue|Lane|Ln|Dr|Drive|Blvd|Way)\b.*|.+ \d+\w?, \d{4,5} \D+"
+        r".*\b(?:St|Street|Rd|Road|Ave|Avenue|Lane|Drive|Blvd|Way|Close|Av|Rue|Rua|Calle)\b.*[,\d].*|\d+ .* (?:Street|Road|Avenue|Lane)|.+ \d+\w?, \d{4,5} \D+"
     ),
 }
 
 
+@lru_cache(maxsize=4096)
 def safe_name(text: str) -> str:
     """The text as a name that Python, XML, SQL and CSV all take, in its own script. It may be empty."""
     text = unicodedata.normalize("NFKC", text).lower().replace("%", " percent ").replace("#", " number ")
@@ -42,152 +59,241 @@ def safe_name(text: str) -> str:
     return f"n_{name}" if name and (not name[0].isalpha() or name.startswith("xml")) else name
 
 
-def give_names(candidates: Sequence[Candidate], sample: Sample) -> None:
-    """Stronger evidence gets its name first. Links are named last, after the text that they are on."""
-    taken = {candidate.name for candidate in candidates} | terms("reserved")
-    described = _described_values(sample)
-    context = Context(list(candidates), sample)
-    nameless = [candidate for candidate in candidates if not candidate.name]
-    for links in (False, True):
+def give_names(context: Context) -> dict[Candidate, float]:
+    """Stronger evidence gets its name first. Returns the strength of the evidence for each name given."""
+    taken = {candidate.name for candidate in context.candidates} | terms("reserved") | ROLES.keys()
+    strengths: dict[Candidate, float] = {}
+    # Links come last, because they are named after the text that they are on.
+    for links, evidence in ((False, EVIDENCE), (True, LINK_EVIDENCE)):
+        nameless = [c for c in context.candidates if not c.name and (c.kind in ("link", "links")) == links]
         offers = [
-            (-strength, -round(candidate.fill * (not candidate.constant), 1), order, name, candidate)
-            for order, candidate in enumerate(nameless)
-            if (candidate.kind in ("link", "links")) == links
-            for strength, text in (_link_offers(candidate, context) if links else _offers(candidate, described))
+            (strength - 0.01 * rank + PIECE_BONUS * bool(strength and candidate.line), name, candidate)
+            for candidate in nameless
+            for strength, source in evidence
+            for rank, text in enumerate(source(candidate, context))
             if (name := _fitting(safe_name(text), candidate))
         ]
-        offers.sort(key=lambda offer: offer[:4])
-        for strength, _, _, name, candidate in offers:
-            if not candidate.name and name not in taken and name not in ROLES and strength < 0:
-                candidate.name = name
-                taken.add(name)
-        for *_, name, candidate in offers:
-            if not candidate.name:
-                numbered = (f"{name}_{number}" if number > 1 else name for number in count(1 + (name in ROLES)))
-                candidate.name = next(name for name in numbered if name not in taken)
-                taken.add(candidate.name)
+        # A class that several columns have is about their looks.
+        shared = Counter(name for strength, name, _ in offers if 0 < strength <= OWN_WORDS)
+        offers = [offer for offer in offers if not 0 < offer[0] <= OWN_WORDS or shared[offer[1]] == 1]
+        offers.sort(key=lambda offer: (-offer[0], -round(offer[2].fill * (not offer[2].constant), 1)))
+        for numbered in (False, True):
+            for strength, name, candidate in offers:
+                if not candidate.name and (numbered or (name not in taken and strength > 0)):
+                    names = (f"{name}_{number}" if number > 1 else name for number in count(1))
+                    candidate.name = next(name for name in names if name not in taken)
+                    strengths[candidate] = strength
+                    taken.add(candidate.name)
+    return strengths
 
 
 def _fitting(name: str, candidate: Candidate) -> str:
     """The name as it suits the candidate's type, and clear of any field's companions."""
-    if candidate.kind == "image" and name and not name.endswith(("image", "logo", "avatar", "icon")):
+    if not name:
+        return name
+    if candidate.kind == "image" and not name.endswith(("image", "logo", "avatar", "icon")):
         return f"{name}_image"
-    if candidate.type != "number" and name in ("reviews", "comments", "votes") and candidate.length > 30:
-        return name.removesuffix("s") if candidate.type == "text" else name
+    if name in ("reviews", "comments") and candidate.type == "text" and not candidate.first[0].isdigit():
+        return name if candidate.label else name.removesuffix("s")
+    if name == "tags" and candidate.type != "list":
+        return name if candidate.label else "tag"
+    if name in ("author", "category", "genre", "color", "size") and candidate.type == "list":
+        return "categories" if name == "category" else f"{name}s"
     return f"{name}s" if name.endswith(COMPANIONS) else name
 
 
-def _offers(candidate: Candidate, described: dict[str, str]) -> Iterator[tuple[float, str]]:
-    """Each name that the evidence offers, with the strength of that evidence. At 0, the name is only numbered."""
-    columns = (*candidate.columns, *candidate.copies)
-    if candidate.kind == "images":
-        yield 10, "image_urls"  # the name that Scrapy's ImagesPipeline reads
-    for column in columns:
-        if column.itemprop:
-            yield from _wordings(9, " ".join(name_words(column.itemprop)))  # written for machines
-        if column.kind == "data":
-            yield from _path_offers(8 if column is candidate.column else 6.5, column.attribute.split("."))
-    if candidate.label:
-        yield from _wordings(8, candidate.label)  # written for readers
-    if candidate.caption and candidate.type != "date":
-        yield from _wordings(7, candidate.caption)  # "3 bedrooms", "Size: XL"
-    paths = Counter(described[value] for value in candidate.distinct[:8] if value in described)
-    if paths and 2 * paths.most_common(1)[0][1] > len(candidate.distinct[:8]):
-        yield from _path_offers(6.5, paths.most_common(1)[0][0].split("."))  # the page's JSON-LD has these values
-    for column in columns:
-        if column.attribute.startswith("data-"):
-            yield from _wordings(6, " ".join(name_words(column.attribute)[1:]))
-    if candidate.kind == "class" and candidate.hint("rating"):
-        yield 6, "rating"
-    if candidate.type in ("money", "number") and (
-        unit := next((i["value_unit"] for i in candidate.items if "value_unit" in i), "")
-    ):
-        if candidate.type == "money":
-            yield 4.5, f"price per {unit.removeprefix('per ')}"
-        else:
-            measure = index("units").get(unit.lower(), unit)
-            yield (5.5 if measure == "area" else 3), measure
-    for name, strength in candidate.classes():
-        known = [meaning for meaning in suggestions(name) if meaning in table("names")]
-        if known and _suits(known[0], candidate):
-            yield 2 + 3 * strength if strength >= OWN else 1, known[0]  # a class that holds a known word
-        if (own := _own_words(name)) and strength >= OWN:
-            yield 0.5 + 2 * strength, own  # a class that reads like words
-    if candidate.type in ("text", "number", "url") and candidate.kind != "image":
-        some = candidate.distinct[:6]
-        for name, shape in _SHAPES.items():
-            if shape.fullmatch(some[0]) and sum(bool(shape.fullmatch(value)) for value in some) > 0.7 * len(some):
-                yield 3.5, name  # the values look like it
-    if candidate.caption and candidate.type == "date":
-        yield 4, candidate.caption
-    if "address" in candidate.column.tags[:2]:
-        yield 5, "address"
-    if candidate.column.inherited:
-        yield 1, "section"
-    if candidate.type == "text" and len(candidate.distinct) <= 3 and candidate.fill < 0.7 and candidate.length < 25:
-        yield 0, "badge"
-    else:
-        yield (
-            0,
-            "image"
-            if candidate.kind == "image"
-            else {"money": "amount", "list": "tags", "group": "items", "boolean": "flag"}.get(
-                candidate.type, candidate.type
-            ),
-        )
-
-
-def _suits(name: str, candidate: Candidate) -> bool:
-    """Whether a name from a class can be true of the values: what is in a "price" box need not be a price."""
-    if name in ("price", "old_price"):
-        return candidate.type == "money"
-    if name in ("image", "url"):
-        return candidate.type == "url"
-    return name not in ROLES and (candidate.type != "money" or name in ("salary", "shipping", "discount"))
-
-
-def _wordings(strength: float, text: str) -> Iterator[tuple[float, str]]:
+def _wordings(text: str) -> Iterator[str]:
     """The common name for a label, if it has one; then the label itself."""
     if known := index("names").get(phrase(text)):
-        yield strength, known
-    if len(text.split()) <= 5:
-        yield strength - 0.1, text
+        yield known
+    if len(text.split()) <= 5 and phrase(text) not in terms("lead-ins") - {"posted", "published", "updated", "added"}:
+        yield text
 
 
-def _path_offers(strength: float, path: list[str]) -> Iterator[tuple[float, str]]:
-    *_, parent, key = ["", *(" ".join(name_words(step)) for step in path if not step.isdigit())]
-    yield from _wordings(strength, parent if key in ("name", "value") and parent else key)
-    yield strength - 0.2, f"{parent} {key}"
+def _path_names(path: Iterable[str]) -> Iterator[str]:
+    *_, parent, key = ["", "", *(" ".join(name_words(step)) for step in path if not step.isdigit())]
+    yield from _wordings(parent if key in ("name", "value") and parent else key)
+    yield f"{parent} {key}"
 
 
-def _own_words(name: str) -> str:
-    """The last words of a class name that say something, if it is made of words at all."""
-    if re.search(r"[A-Za-z]\d+[A-Za-z]|[A-Z]{2}[a-z]|[a-z][A-Z]{2}", name.partition("__")[0]):
-        return ""
-    found = name_words(name.rpartition("__")[2] if name.rpartition("__")[2].islower() else name)
-    telling = [word for word in found if len(word) > 2 and word not in terms("layout")][-2:]
-    return "" if any(word.isascii() and _UNPRONOUNCEABLE.search(word) for word in telling) else " ".join(telling)
+def _gallery(candidate: Candidate, _: Context) -> Iterator[str]:
+    if candidate.kind == "images":
+        yield "image_urls"
+    elif candidate.kind == "image":
+        yield from (word for name, _ in candidate.classes() for word in name_words(name) if word in ("logo", "avatar"))
+    elif candidate.type == "number" and not candidate.caption and candidate.hint("gallery") >= OWN:
+        yield "photo_count"
 
 
-def _link_offers(link: Candidate, context: Context) -> Iterator[tuple[float, str]]:
+def _structured(candidate: Candidate, _: Context) -> Iterator[str]:
+    for column in (*candidate.columns, *candidate.copies):
+        if column.itemprop:
+            yield from (
+                name for name in _wordings(" ".join(name_words(column.itemprop))) if name not in ("title", "name")
+            )
+    if candidate.kind == "data":
+        yield from _path_names(candidate.column.attribute.split("."))
+
+
+def _sure_label(candidate: Candidate, _: Context) -> Iterator[str]:
+    if candidate.is_labelled or candidate.kind == "class":
+        yield from _wordings(candidate.label)
+
+
+def _caption(candidate: Candidate, _: Context) -> Iterator[str]:
+    caption = candidate.caption
+    if caption and candidate.kind != "class":
+        if candidate.type == "number" and not re.search("[:：]", candidate.first) and len(caption.split()) <= 2:
+            yield from _known(caption, candidate)[:1]
+        yield from _wordings(caption)
+
+
+def _described(candidate: Candidate, context: Context) -> Iterator[str]:
+    for column in candidate.copies:
+        if column.kind == "data":
+            yield from _path_names(column.attribute.split("."))
+    some = candidate.distinct[:8]
+    paths = Counter(context.described[value] for value in some if value in context.described)
+    if paths and 2 * paths.most_common(1)[0][1] > len(some):
+        yield from (name for name in _path_names(paths.most_common(1)[0][0]) if name not in ("title", "name"))
+
+
+def _attribute(candidate: Candidate, _: Context) -> Iterator[str]:
+    for column in (*candidate.columns, *candidate.copies):
+        if column.attribute.startswith("data-"):
+            yield from _known(column.attribute, candidate)[:1]
+            yield " ".join(name_words(column.attribute)[1:])
+    if "address" in candidate.column.tags[:2]:
+        yield "address"
+
+
+def _known(text: str, candidate: Candidate) -> list[str]:
+    """The common names in a text that can be true of the values: what is in a "price" box need not be a price."""
+    names = [name for name in suggestions(text) if name in table("names") and name not in ROLES]
+    if candidate.type == "money":
+        return [name for name in names if name in ("salary", "shipping", "discount")]
+    return [name for name in names if candidate.type in ("number", "text") or name not in terms("counted")]
+
+
+def _known_class(candidate: Candidate, _: Context) -> Iterator[str]:
+    for name, strength in candidate.classes():
+        telling = _telling_words(name)
+        if strength >= OWN and telling:
+            # In "seller-address" the last word says what it is. A vague word only counts there.
+            yield from _known(" ".join(telling[-2:]), candidate)[:1] if index("names").get(telling[-1]) else ()
+            yield from (known for known in _known(" ".join(telling), candidate) if known not in terms("vague"))
+
+
+def _area(candidate: Candidate, _: Context) -> Iterator[str]:
+    if candidate.type == "number" and index("units").get(candidate.unit.lower()) == "area":
+        yield "area"
+
+
+def _unit(candidate: Candidate, _: Context) -> Iterator[str]:
+    unit = candidate.unit.lower()
+    if unit and candidate.type == "money":
+        what = unit.lstrip("/ ").removeprefix("per ").rstrip(".")
+        yield f"price per {index('periods').get(what, what)}"
+    elif unit:
+        yield index("units").get(unit, unit)
+
+
+def _shape(candidate: Candidate, _: Context) -> Iterator[str]:
+    if candidate.kind == "text" and candidate.type in ("text", "number", "url") and candidate.length < 120:
+        some = candidate.distinct[:6]
+        for name, shape in _SHAPES.items():
+            if any(map(shape.fullmatch, some[:2])) and sum(map(bool, map(shape.fullmatch, some))) > 0.6 * len(some):
+                yield name
+    if candidate.type == "text" and phrase(candidate.format.prefix) in terms("author", "names"):
+        yield "author"
+
+
+def _line(candidate: Candidate, context: Context) -> Iterator[str]:
+    if sum(other.line is candidate for other in context.candidates) > bool(candidate.own_names):
+        yield "details"
+
+
+def _link_path(candidate: Candidate, context: Context) -> Iterator[str]:
+    link = context.link_of(candidate)
+    if link and link.name != "url" and not link.constant and candidate.kind == "text":
+        paths = [words(url.split("/", 3)[-1].partition("?")[0]) for url in link.distinct[:6]]
+        shared = [word for word in paths[0] if all(word in path for path in paths)] if len(paths) > 1 else []
+        yield from [
+            name for name in _known(" ".join(shared), candidate) if name not in terms("vague") or name == "user"
+        ][:1]
+        if candidate.type == "number" and shared and shared[-1] == paths[0][-1] and len(shared[-1]) > 4:
+            yield shared[-1]
+
+
+def _near_label(candidate: Candidate, _: Context) -> Iterator[str]:
+    yield from _wordings(candidate.label) if candidate.label else ()
+
+
+def _class_words(candidate: Candidate, _: Context) -> Iterator[str]:
+    for name, strength in candidate.classes():
+        telling = _telling_words(name)[-2:]
+        sayable = not any(word.isascii() and _UNPRONOUNCEABLE.search(word) for word in telling)
+        if telling and sayable and strength >= OWN and " ".join(telling) not in index("names"):
+            yield " ".join(telling)
+            return
+
+
+@lru_cache(maxsize=4096)
+def _telling_words(name: str) -> tuple[str, ...]:
+    """The words of a class name that say something of the value."""
+    if _HASHED.search(name.partition("__")[0]):
+        return ()
+    return tuple(dict.fromkeys(word for word in name_words(name) if len(word) > 2 and word not in terms("layout")))
+
+
+def _plain(candidate: Candidate, context: Context) -> Iterator[str]:
+    if candidate.column.inherited:
+        yield "section"
+    elif candidate.type == "text" and candidate.hint("title") == 1 and not candidate.constant:
+        yield "subtitle"
+    elif candidate.type == "text" and candidate.variety < 0.5 and candidate.fill < 0.7 and candidate.length < 25:
+        yield "badge"
+    else:
+        yield PLAIN_NAMES.get(candidate.kind) or PLAIN_NAMES.get(candidate.type, candidate.type)
+
+
+def _link_names(link: Candidate, context: Context) -> Iterator[str]:
     ending = "urls" if link.kind == "links" else "url"
-    scheme = link.distinct[0].partition(":")[0]
-    if scheme in ("mailto", "tel"):
-        yield 6, "email" if scheme == "mailto" else "phone"
-    for text in context.candidates:
-        if text.name and text.kind in ("text", "list") and text.column.link in {c.slot for c in link.columns}:
-            yield 5, f"{text.name} {ending}"
+    if link.distinct[0].startswith(("mailto:", "tel:")):
+        yield "email" if link.distinct[0].startswith("m") else "phone"
+    text = context.text_of(link)
+    if text and not text.name.startswith(("text", "number", "badge")):
+        yield f"{text.name.removesuffix('_url')} {ending}"
     if link.label and len(link.label.split()) <= 3:
-        yield 4, f"{link.label} {ending}"
-    if all(value.lower().endswith(".pdf") for value in link.distinct[:5]):
-        yield 3, f"pdf {ending}"
-    for name, strength in link.classes():
-        if (own := _own_words(name)) and strength >= OWN:
-            yield 1 + strength, f"{own.removesuffix(' url')} {ending}"
-    yield 0, "links" if link.kind == "links" else "link"
+        yield f"{link.label} {ending}"
+    if all(url.partition("?")[0].lower().endswith(".pdf") for url in link.distinct[:5]):
+        yield f"pdf {ending}"
+    yield from (f"{name} {ending}" for name in _known_class(link, context))
+    if text:
+        yield f"{text.name} {ending}"
 
 
-def _described_values(sample: Sample) -> dict[str, str]:
-    """Each value in the pages' JSON-LD, with the keys that lead to it."""
-    found = leaves(sample.linked_data)
-    return {str(value): ".".join(path) for path, value in found if not path[-1].startswith("@") and len(str(value)) > 2}
+Source = Callable[[Candidate, Context], Iterable[str]]
+
+OWN_WORDS = 2.0
+#: A typed fact has more right to a name than the line that it was taken from.
+PIECE_BONUS = 4.0
+#: Where names come from, and how far each source is trusted. A name at 0 is used when no other is free.
+EVIDENCE: list[tuple[float, Source]] = [
+    (10.0, _gallery),  # image_urls is the name that Scrapy's ImagesPipeline reads
+    (9.0, _sure_label),  # a table's header, or words before a colon, are written for readers
+    (8.5, _structured),  # microdata and JSON-LD are written for machines
+    (8.0, _caption),  # "3 bedrooms", "Size: XL"
+    (7.0, _described),  # JSON-LD has the same values
+    (6.0, _attribute),  # data-brand has the same values
+    (5.5, _area),  # m² is an area, whatever its class
+    (5.3, _line),  # a line of facts, which are fields too
+    (5.2, _link_path),  # the text links to /user/...
+    (5.0, _known_class),  # a class holds a common name
+    (4.5, _shape),  # the values look like phone numbers, addresses, years
+    (4.0, _near_label),  # a fixed text stands beside the value
+    (3.5, _unit),  # km is a distance
+    (OWN_WORDS, _class_words),  # a class reads like words
+    (0.0, _plain),
+]
+LINK_EVIDENCE: list[tuple[float, Source]] = [(3.0, _link_names), (0.0, _plain)]

@@ -21,11 +21,12 @@ _CENTS = re.compile(r"(?<=\d)(?: ?[.,] | [.,]| |(?P<sign> ?[€$£] ?))(?P<cents
 _NO_CENTS = re.compile(r"[.,:] ?[-–—]+|/-")
 _MYRIADS = re.compile(r"(?:\d[\d,]*[亿億억万萬만] ?)+\d[\d,]*[万萬만]?")
 _MYRIAD = re.compile(r"([\d,]+)(\D?)")
-_RANGE = re.compile(r"(\D{0,12}?) ?(?:[-–—~〜～]|\b(?:to|bis|à|a|до|do|tot|till|and|und)\b|至|到) ?[^\d(]{0,5}")
+_RANGE = re.compile(r"(\D{0,12}?) ?(?:[-–—~〜～+]|\b(?:to|bis|à|a|до|do|tot|till|and|und)\b|至|到) ?[^\d(]{0,5}")
 _PER = re.compile(r"/ ?(?:\d+ ?)?[^\W\d][\w²³]*\.?")
 _SCALE = re.compile(r"(?:/|out of|of|von|sur|de|su|из|van) ?(?:5|10|100)(?:[.,]0)?(?![\d.,])")
 _MINUS = re.compile(r"(?:^|[\s(:])[-–]$")
 _FREE_DIGITS = re.compile(r"(?<![^\W\d])\d+")
+_OTHER_NUMBERS = re.compile(r"([(（\[][^)\]]*\d|\d)")
 _CODED = re.compile(r"[-/:.,']\d|[^\W\d]{1,2}\d{2}|[eE][-+]?\d")
 
 
@@ -40,12 +41,19 @@ class Frame(NamedTuple):
     #: The remaining words before and after the number.
     lead: str
     tail: str
-    #: False if the text says more than the number can: a range, a bound, a second number.
-    complete: bool
+    #: Whether the number is a bound: the lower end of a range, "< 5", "10+".
+    bound: bool = False
+    #: Whether other numbers follow, and whether they are only an aside in brackets.
+    crowded: bool = False
+    aside: bool = False
 
     @property
     def wording(self) -> str:
         return f"{self.lead} {self.tail}".strip()
+
+    @property
+    def complete(self) -> bool:
+        return not (self.bound or self.crowded or self.aside)
 
 
 class Amount(NamedTuple):
@@ -68,29 +76,34 @@ def read_amount(text: str, decimal: str = ".", money: bool = False) -> Amount | 
         return None
     before, after = text[: found.start()], text[found.end() :]
     second = DIGITS.search(after)
-    if second and (joint := _RANGE.fullmatch(after, 0, second.start())):
-        lower, upper = _frame(before, joint[1], money), _frame(before, after[second.end() :], money)
-        end = to_decimal(second[0], decimal)
-        if end is not None and not lower.tail and not _CODED.match(after, second.end()):
-            # In "1.2-1.5M" the magnitude is written once, but not in "900-1.2k".
-            factor = upper.factor if abs(lower.factor) == 1 and number <= end else lower.factor
-            if number * factor <= end * upper.factor:
-                frame = upper._replace(factor=factor, currency=lower.currency or upper.currency, complete=False)
-                return Amount(number * factor, frame, before, after)
+    if second and (frame := _range_frame(number, before, second, decimal, money)):
+        return Amount(number * frame.factor, frame, before, after)
     if second and _CODED.match(after) and not _SCALE.match(after) and not _PER.match(after):
         return None  # a date, a time or a code
-    frame = _frame(before, after if _SCALE.match(after.lstrip()) or _PER.search(after) else _masked(after), money)
-    if second and money and frame.currency:
+    frame = _frame(before, after if _SCALE.search(after) or _PER.search(after) else _masked(after), money)
+    if money and frame.crowded and second and frame.currency and frame.currency in after[1:]:
         if mentions(frame.lead, "former"):
             now = read_amount(after, decimal, money)
-            return now and now._replace(frame=now.frame._replace(complete=False), before=before, after=after)
-        if (
-            not phrase(after[: second.start()].replace(frame.currency, ""))
-            and "(" not in after
-            and frame.currency in after[1:]
-        ):
+            return now and Amount(now.number, now.frame._replace(crowded=True), before, after)
+        if not phrase(after[: second.start()].replace(frame.currency, "")):
             return None  # two prices side by side
     return Amount(number * frame.factor, frame, before, after)
+
+
+def _range_frame(number: Decimal, before: str, second: re.Match[str], decimal: str, money: bool) -> Frame | None:
+    """The frame of a range such as "£5 - £9", or of a sum such as "60 + 12 m²". Its unit may be written once."""
+    after = second.string
+    joint, end = _RANGE.fullmatch(after, 0, second.start()), to_decimal(second[0], decimal)
+    if not joint or end is None or _CODED.match(after, second.end()):
+        return None
+    lower, upper = _frame(before, joint[1], money), _frame(before, after[second.end() :], money)
+    # So may its magnitude: in "1.2-1.5M", but not in "900-1.2k".
+    factor = upper.factor if abs(lower.factor) == 1 and number <= end else lower.factor
+    if lower.tail or (number * factor > end * abs(upper.factor) and "+" not in joint[0]):
+        return None
+    return upper._replace(
+        factor=factor, currency=lower.currency or upper.currency, unit=upper.unit or lower.unit, bound=True
+    )
 
 
 def to_decimal(digits: str, decimal: str = ".") -> Decimal | None:
@@ -131,10 +144,12 @@ def _with_cents(found: re.Match[str]) -> str:
 
 def _sum_of_myriads(found: re.Match[str]) -> str:
     """1億2000万 in plain digits."""
-    powers = index("magnitudes")
-    return str(
-        sum(int(n.replace(",", "") or 0) * 10 ** int(powers.get(word, 0)) for n, word in _MYRIAD.findall(found[0]))
-    )
+    parts = _MYRIAD.findall(found[0])
+    return str(sum(int(digits.replace(",", "") or 0) * 10 ** _power(word) for digits, word in parts))
+
+
+def _power(magnitude: str) -> int:
+    return int(index("magnitudes").get(magnitude) or index("magnitudes").get(magnitude.lower()) or 0)
 
 
 @lru_cache(maxsize=4096)
@@ -152,7 +167,7 @@ def _frame(before: str, after: str, money: bool) -> Frame:
         after = after[no_cents.end() :]
     after = after.lstrip()
     magnitude = longest_at_start(after, index("magnitudes"))
-    power = int(index("magnitudes").get(magnitude) or index("magnitudes").get(magnitude.lower(), 0))
+    power = _power(magnitude)
     if longest_at_start(after, ("m",)) and (currency or longest_at_start(after[1:].lstrip(), currencies)):
         magnitude, power = "m", 6  # elsewhere, metres
     elif len(longest_at_start(after, units)) > len(magnitude) or (magnitude == "B" and not money):
@@ -167,9 +182,11 @@ def _frame(before: str, after: str, money: bool) -> Frame:
     after = after.removeprefix(unit)
     if scale := _SCALE.match(after):
         after = after[scale.end() :]
-    bounded = any(sign in before for sign in "<>≤≥") or after.startswith("+")
-    complete = not bounded and not any(map(str.isdigit, after))
-    return Frame(10**power * (-1 if negative else 1), currency, unit, phrase(before), phrase(after), complete)
+    bound = any(sign in before for sign in "<>≤≥~≈") or after.startswith("+")
+    tail, *others = _OTHER_NUMBERS.split(after, maxsplit=1)
+    aside = bool(others) and others[0][0] in "(（["
+    factor = 10**power * (-1 if negative else 1)
+    return Frame(factor, currency, unit, phrase(before), phrase(tail), bound, bool(others) and not aside, aside)
 
 
 def _unit_at_start(text: str, money: bool) -> str:

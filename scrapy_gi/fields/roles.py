@@ -3,17 +3,25 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from statistics import median
+from heapq import nsmallest
+from statistics import fmean
 
-from scrapy_gi.fields.candidate import HEADINGS, OWN, Candidate
+from scrapy_gi.fields.candidate import HEADINGS, OWN, Candidate, suggestions
 from scrapy_gi.fields.column import Sample
-from scrapy_gi.fields.formats import resembles_date
-from scrapy_gi.fields.vocabulary import index, table, terms, words
+from scrapy_gi.fields.formats import settle
+from scrapy_gi.fields.locale import leaves
+from scrapy_gi.fields.types import is_displayed_url, resembles_date
+from scrapy_gi.fields.vocabulary import index, table, words
 
-_DISPLAYED_URL = re.compile(r"(?:https?://)?[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}(?:[/:]\S*| ?[›>].*| - .*)?")
+#: In "author name" and "company title", it is not the record that is named.
+NAMES_OF_OTHERS = frozenset({"author", "user", "seller", "agent", "company", "brand", "category", "subtitle"})
+
+_CODE = re.compile(r"(?=.*\d)(?:[^a-zß-ÿа-я\u0370-\u03ff\u0530-\uffff]|(?<![a-z])[a-z]{1,2}(?![a-z])){1,24}$")
+_PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|avif)(?:\?|$)", re.IGNORECASE)
 
 
 @dataclass
@@ -35,14 +43,31 @@ class Context:
         columns = (*candidate.columns, *candidate.copies) if candidate else ()
         return next((self.links[column.link] for column in columns if column.link in self.links), None)
 
-    def earliness(self, candidate: Candidate) -> float:
+    def text_of(self, link: Candidate | None) -> Candidate | None:
+        """The first field whose text the link is on."""
+        texts = (each for each in self.candidates if each.kind == "text" and link and self.link_of(each) is link)
+        return next(texts, None)
+
+    @cached_property
+    def earliness(self) -> dict[Candidate, float]:
         """1 for the first column of its kind and type, falling off for later ones."""
-        alike = [
-            c
-            for c in self.candidates
-            if (c.kind, c.type) == (candidate.kind, candidate.type) and c.fill > 0.5 and not c.constant
-        ]
-        return 1 / (1 + sum(other.column.slot < candidate.column.slot for other in alike))
+        before: Counter[tuple[str, str]] = Counter()
+        earliness = {}
+        for each in self.candidates:
+            earliness[each] = 1 / (1 + before[each.kind, each.type])
+            before[each.kind, each.type] += each.fill > 0.5 and not each.constant
+        return earliness
+
+    @cached_property
+    def described(self) -> dict[str, tuple[str, ...]]:
+        """Each value in the pages' JSON-LD, with the keys that lead to it."""
+        found = ((str(value), path) for path, value in leaves(self.sample.linked_data))
+        return {value: path for value, path in found if not path[-1].startswith("@") and len(value) > 2}
+
+    def replace(self, old: Sequence[Candidate], new: Candidate) -> None:
+        self.candidates = [new if each is old[0] else each for each in self.candidates if each not in old[1:]]
+        self.earliness[new] = self.earliness[old[0]]
+        vars(self).pop("links", None)
 
 
 Feature = tuple[float, Callable[[Candidate, Context], float]]
@@ -63,11 +88,20 @@ def _own_link(candidate: Candidate, context: Context) -> float:
     return link.variety * (candidate.shares[tags.index("a")] if "a" in tags[: len(candidate.shares)] else 1) ** 0.5
 
 
+def _is_on_title(link: Candidate, context: Context) -> bool:
+    title = context.holder("title")
+    return title is not None and any(column.link in link.slots for column in (*title.columns, *title.copies))
+
+
+def _is_labelled(candidate: Candidate) -> bool:
+    return bool(candidate.label or words(candidate.format.prefix))
+
+
 def _spelled_in_link(candidate: Candidate, context: Context) -> float:
     link = context.link_of(candidate) or next(iter(context.links.values()), None)
-    rows = sorted(candidate.rows & link.rows)[:5] if link else []
-    found = [(words(candidate.values[row]), link.values[row].lower()) for row in rows if link]
-    return sum(sum(word in url for word in text) / len(text) for text, url in found if len(text) > 1) / 5
+    rows = nsmallest(3, candidate.rows & link.rows) if link else []
+    found = [(words(candidate.values[row][:80]), link.values[row].lower()) for row in rows if link]
+    return sum(sum(word in url for word in text) / len(text) for text, url in found if len(text) > 1) / 3
 
 
 def _names_the_page(candidate: Candidate, context: Context) -> float:
@@ -92,43 +126,51 @@ def _named_otherwise(candidate: Candidate, role: str) -> float:
     return max(0.0, max(others, default=0) - candidate.hint(role) / 2)
 
 
-def _is_displayed_url(candidate: Candidate) -> bool:
-    return all(map(_DISPLAYED_URL.fullmatch, candidate.distinct[:3]))
-
-
 def _says(candidate: Candidate, cue: str) -> float:
     """How strongly the markup, or the words in the values, give the cue."""
-    return max(candidate.hint(cue), not terms(cue, "cues").isdisjoint(words(candidate.caption)))
+    return max(candidate.hint(cue), cue in suggestions(candidate.caption))
 
 
-def _compared(candidate: Candidate, other: Candidate | None) -> float:
-    """The share of their common records in which this amount is above the other one."""
-    pairs = zip(candidate.items, other.items, strict=True) if other else ()
-    ratios = [ours["value"] / theirs["value"] for ours, theirs in pairs if ours.get("value") and theirs.get("value")]
-    return sum(1 < ratio < 10 for ratio in ratios) / len(ratios) if ratios else 0
+def _compared(candidate: Candidate, other: Candidate | None, most: float = 10) -> float:
+    """The share of their common records in which this amount is above the other one, by less than this factor."""
+    pairs = [
+        (item.get("value"), other.items.get(row, {}).get("value")) for row, item in candidate.items.items() if other
+    ]
+    ratios = [float(ours) / float(theirs) for ours, theirs in pairs if ours and theirs]
+    return sum(1 < ratio < most for ratio in ratios) / len(ratios) if ratios else 0
 
 
 def _size(candidate: Candidate) -> float:
-    return float(median([item.get("value", 0) for item in candidate.items if item] or [0]))
+    return float(sorted(item.get("value", 0) for item in candidate.items.values())[len(candidate.items) // 2])
 
 
 def _is_minor(candidate: Candidate, context: Context) -> bool:
-    return any(
-        other.type == "money" and other.fill > 0.5 and _size(other) > 4 * _size(candidate)
-        for other in context.candidates
-    )
+    others = (other for other in context.candidates if other.type == "money" and other.fill > 0.5)
+    return any(_size(other) > 4 * _size(candidate) for other in others if other is not candidate)
 
 
 def _per_measure(candidate: Candidate) -> bool:
-    units = [item["value_unit"].lstrip("/ ").lower() for item in candidate.items[:20] if "value_unit" in item]
-    return bool(units) and all(index("units").get(unit, "period") not in ("period", "duration") for unit in units)
+    return index("units").get(candidate.unit.lstrip("/ ").lower(), "period") not in ("period", "duration")
 
 
 def _tells_date(candidate: Candidate) -> bool:
-    some = candidate.distinct[:8]
-    return candidate.type == "date" or (
-        candidate.type == "text" and candidate.length < 40 and 2 * sum(map(resembles_date, some)) > len(some)
-    )
+    if candidate.type != "text" or candidate.length > 40:
+        return candidate.type == "date"
+    some = candidate.distinct[:5]
+    marked = candidate.hint("date") == 1 and any(map(str.isdigit, "".join(some)))
+    return marked or 2 * sum(map(resembles_date, some)) > len(some)
+
+
+def _is_amount(candidate: Candidate) -> bool:
+    """Whether it is money, or a bare number that may be: an old price often lacks its currency."""
+    bare = candidate.type == "number" and not (candidate.caption or candidate.unit or candidate.label)
+    return candidate.type == "money" or (bare and not candidate.own_names - {"discount", "old_price"})
+
+
+def _is_picture(candidate: Candidate) -> bool:
+    if candidate.kind == "link":
+        return all(map(_PICTURE_FILE.search, candidate.distinct[:5]))
+    return candidate.kind == "image" or (candidate.type == "url" and candidate.hint("image") >= OWN)
 
 
 def _is_text(candidate: Candidate) -> bool:
@@ -136,82 +178,89 @@ def _is_text(candidate: Candidate) -> bool:
 
 
 #: For each role, in the order in which they are given: who may have it, the score needed, and the weighted evidence.
+#: The first feature of each is the fill.
 ROLES: dict[str, tuple[Callable[[Candidate], bool], float, list[Feature]]] = {
     "title": (
         lambda c: _is_text(c) and not _tells_date(c),
-        3.0,
+        5.0,
         [
-            (3.0, lambda c, _: c.fill),  # every record has one
+            (5.0, lambda c, _: c.fill),  # every record has one
             (3.0, lambda c, _: c.variety),  # and its own
-            (2.5, lambda c, _: _heading(c)),  # headings are for titles
+            (3.0, lambda c, _: _heading(c)),  # headings are for titles
             (2.0, _own_link),  # it is what one clicks
-            (2.0, lambda c, _: c.hint("title")),  # the markup says so
+            (2.0, lambda c, _: c.hint("title") * (not c.own_names & NAMES_OF_OTHERS)),  # the markup says so
             (1.0, _spelled_in_link),  # addresses are made from titles
             (1.0, lambda c, _: any(copy.attribute in ("alt", "title") for copy in c.copies)),  # so are tooltips
             (4.0, _names_the_page),  # a detail page is called after its record
-            (1.0, lambda c, context: context.earliness(c)),  # it comes first
-            (1.5, lambda c, _: min(c.length, 25) / 25),  # it is longer than a code
-            (-2.0, lambda c, _: min(1, max(0, c.length - 110) / 100)),  # and shorter than a paragraph
+            (1.0, lambda c, context: context.earliness[c]),  # it comes first
+            (1.5, lambda c, _: min(c.length, 25) / 25),  # it is a few words
+            (-3.0, lambda c, _: fmean(bool(_CODE.match(value)) for value in c.distinct[:6])),  # and no code
+            (-3.0, lambda c, _: min(1, max(0, c.length - 110) / 100)),  # and no paragraph
             (-1.5, lambda c, _: _named_otherwise(c, "title")),  # the markup says it is something else
-            (-2.0, lambda c, _: c.kind != "text" or c.column.hidden),  # readers see it
-            (-4.0, lambda c, _: _is_displayed_url(c)),  # search results show their address too
+            (-2.0, lambda c, _: c.unseen),  # readers see it
+            (-4.0, lambda c, _: is_displayed_url(c.distinct)),  # search results show their address too
             (-3.0, lambda c, _: c.column.inherited),  # a heading above several records is not theirs
-            (-2.0, lambda c, _: bool(c.label or c.format.prefix[1:]) and not c.hint("title")),  # it needs no label
+            (-2.0, lambda c, _: _is_labelled(c) and not c.hint("title")),  # it needs no label
         ],
     ),
     "url": (
-        lambda c: c.kind == "link" or (c.type == "url" and c.hint("url") > 0),
+        lambda c: c.kind == "link" or (c.type == "url" and c.hint("url") > 0 and not c.hint("image")),
         2.0,
         [
-            (3.0, lambda c, _: c.fill),  # every record has one
+            (4.0, lambda c, _: c.fill),  # every record has one
             (3.0, lambda c, _: c.variety),  # and its own
-            (3.0, lambda c, context: context.link_of(context.holder("title")) is c),  # the title leads there
+            (3.0, _is_on_title),  # the title leads there
             (0.5, lambda c, _: min(2, len(c.copies))),  # and so do the picture and the button
-            (1.0, lambda c, context: context.earliness(c)),  # it comes first
+            (1.0, lambda c, context: context.earliness[c]),  # it comes first
             (-1.0, lambda c, _: c.hint("byline")),  # a link to an author or a category
-            (-6.0, lambda c, _: not c.distinct[0].startswith("http")),  # a mailbox or a phone number
-            (-9.0, lambda c, context: context.sample.kind == "detail" and c.values != context.sample.page_urls),
+            (-8.0, lambda c, _: not c.first.startswith("http")),  # a mailbox or a phone number
+            (-12.0, lambda _, context: context.sample.kind == "detail"),  # a detail page's address is page_url
         ],
     ),
     "image": (
-        lambda c: c.kind == "image" or (c.type == "url" and c.kind != "link" and c.hint("image") >= OWN),
+        _is_picture,
         1.0,
         [
             (2.0, lambda c, _: c.fill),  # most records have one
             (3.0, lambda c, _: c.variety),  # and their own
-            (1.5, lambda c, context: context.earliness(c)),  # it comes first
+            (1.5, lambda c, context: context.earliness[c]),  # it comes first
             (1.0, lambda c, context: context.link_of(c) is context.holder("url")),  # it leads to the record
+            (1.0, lambda c, _: c.hint("image")),  # the markup says so
             (3.0, _is_shared_picture),  # the page offers it for sharing
             (-2.0, lambda c, _: c.hint("byline")),  # a logo or an avatar
-            (-1.0, lambda c, _: c.kind != "image"),  # readers see it
+            (-2.5, lambda c, _: c.kind != "image" or c.unseen),  # readers see it
         ],
     ),
     "price": (
-        lambda c: c.type == "money" and c.hint("salary") < OWN,
+        lambda c: c.type == "money" and c.hint("salary") < OWN and "salary" not in suggestions(c.caption),
         0.0,
         [
             (3.0, lambda c, _: c.fill),  # most records have one
             (1.0, lambda c, _: c.hint("price")),  # the markup says so
             (1.0, lambda c, _: _says(c, "current")),  # "now", "sale"
-            (1.0, lambda c, context: context.earliness(c)),  # it comes before fees and instalments
+            (1.0, lambda c, context: context.earliness[c]),  # it comes before fees and instalments
             (-5.0, lambda c, _: c.column.struck),  # it is not struck through
             (-2.5, lambda c, _: _says(c, "former")),  # "was", "RRP"
             (-2.5, lambda c, _: _says(c, "extra")),  # shipping, a deposit, a saving
             (-2.0, lambda c, _: _per_measure(c)),  # a price per square metre or kilogram
             (-1.5, _is_minor),  # a far larger amount stands beside it
             (-1.0, lambda c, _: c.constant),  # prices differ
-            (-1.5, lambda c, _: c.kind != "text" or c.column.hidden),  # readers see it
+            (-1.5, lambda c, _: c.unseen),  # readers see it
         ],
     ),
     "old_price": (
-        lambda c: c.type == "money",
+        _is_amount,
         2.0,
         [
-            (3.0, lambda c, _: c.column.struck),  # it is struck through
+            (-0.7, lambda c, _: c.fill),  # only some records are reduced
+            (3.5, lambda c, _: c.column.struck),  # it is struck through
             (2.0, lambda c, _: _says(c, "former")),  # "was", "RRP"
-            (1.5, lambda c, context: _compared(c, context.holder("price"))),  # it is above the price
-            (0.6, lambda c, _: c.fill < 0.9 and not (c.label or c.caption)),  # only some records are reduced
-            (-2.0, lambda c, _: max(_says(c, "extra"), c.format.units)),  # another kind of amount
+            (2.0, lambda c, context: _compared(c, context.holder("price"))),  # it is above the price
+            (0.5, lambda c, context: len(c.distinct) > 4 and _compared(c, context.holder("price"), 2) > 0.9),  # closely
+            (-1.2, lambda c, context: c.type != "money" and len(c.distinct) <= 4),  # as a few numbers are by chance
+            (0.6, lambda c, _: not (c.label or c.caption)),  # and not called anything else
+            (-2.0, lambda c, _: _says(c, "extra") * (not c.hint("discount"))),  # another kind of amount
+            (-2.0, lambda c, context: c.unit != getattr(context.holder("price"), "unit", c.unit)),  # or another unit
         ],
     ),
     "date": (
@@ -221,35 +270,39 @@ ROLES: dict[str, tuple[Callable[[Candidate], bool], float, list[Feature]]] = {
             (3.0, lambda c, _: c.fill),  # most records have one
             (1.5, lambda c, _: c.type == "date"),  # it can be typed
             (1.0, lambda c, _: c.hint("date")),  # the markup says so
-            (0.5, lambda c, context: context.earliness(c)),  # it comes first
+            (0.5, lambda c, context: context.earliness[c]),  # it comes first
             (-1.0, lambda c, _: _says(c, "later")),  # the date of an update or an end
+            (-1.0, lambda c, _: c.unseen and len(c.columns) == 1),  # readers see it
         ],
     ),
     "description": (
-        lambda c: _is_text(c) and not c.constant,
+        lambda c: _is_text(c) and not (c.constant and c.hint("description") < 1),
         3.2,
         [
+            (1.0, lambda c, _: c.fill),  # most records have one
             (4.0, lambda c, _: min(c.length, 120) / 120),  # it is long
             (1.0, lambda c, _: min(c.length, 600) / 600),  # the longer the likelier
-            (1.0, lambda c, _: c.fill),  # most records have one
-            (1.0, lambda c, _: c.variety),  # and their own
+            (1.0, lambda c, _: c.variety),  # each record has its own
             (2.5, lambda c, _: c.hint("description")),  # the markup says so
-            (0.5, lambda c, _: c.hint("prose")),  # or calls it a text
+            (2.0, lambda c, _: "description" in suggestions(c.label or c.caption)),  # all the more if readers are told
+            (0.5, lambda c, _: c.hint("prose")),  # or it calls it a text
             (-2.0, lambda c, _: _named_otherwise(c, "description")),  # the markup says it is something else
-            (-2.0, lambda c, _: bool(c.label or c.format.prefix[1:]) and not c.hint("description")),  # so does a label
+            (-2.0, lambda c, _: _is_labelled(c) and not c.hint("description")),  # so does a label
             (-2.0, lambda c, _: c.kind == "attribute"),  # readers see it
-            (-4.0, lambda c, _: _is_displayed_url(c)),  # long, but no prose
+            (-4.0, lambda c, _: is_displayed_url(c.distinct)),  # long, but no prose
+            (-10.0, lambda c, _: sum(map(str.isdigit, c.first[:200])) / len(c.first[:200])),  # nor is a line of figures
         ],
     ),
 }
 #: How far a column's score may be below the holder's, fill aside, for it to serve the records that the holder lacks.
-STAND_IN_MARGIN = 2.0
+STAND_IN_MARGIN = 2.5
 
 
-def with_roles(candidates: Sequence[Candidate], sample: Sample) -> list[Candidate]:
-    """Name the best column for each role, joined with those that play the role in the other records."""
-    context = Context(list(candidates), sample)
+def give_roles(context: Context) -> None:
+    """Names the best column for each role, joined with those that play the role in the other records."""
     for role, (eligible, needed, features) in ROLES.items():
+        if context.holder(role):
+            continue
         scores = {
             candidate: sum(weight * feature(candidate, context) for weight, feature in features)
             for candidate in context.candidates
@@ -259,12 +312,38 @@ def with_roles(candidates: Sequence[Candidate], sample: Sample) -> list[Candidat
         if not ranked or scores[ranked[0]] < needed:
             continue
         best = holder = ranked[0]
+        joined = [best]
         for other in ranked[1:]:
             gap = scores[best] - scores[other] - features[0][0] * (best.fill - other.fill)
-            if gap <= STAND_IN_MARGIN and holder.rows.isdisjoint(other.rows) and other.type == best.type:
+            if gap <= STAND_IN_MARGIN and holder.rows.isdisjoint(other.rows) and _read_alike(best, other):
                 holder = holder.joined(other)
-                context.candidates.remove(other)
-        context.candidates[context.candidates.index(best)] = holder
+                joined.append(other)
+        if role == "old_price" and holder.type != "money":
+            holder = holder.typed("money", settle("money", holder.distinct, holder.site))
         holder.name = role
-        vars(context).pop("links", None)
-    return context.candidates
+        context.replace(joined, holder)
+        if role == "price":
+            _prefer_sale_price(holder, context)
+
+
+def _read_alike(one: Candidate, other: Candidate) -> bool:
+    """Whether one conversion serves both."""
+    return one.type == other.type and one.format.type == other.format.type and not (one.line or other.line)
+
+
+def _prefer_sale_price(regular: Candidate, context: Context) -> None:
+    """Where a reduction is added beside the regular price, that is the price and the regular one the old price."""
+    for sale in context.candidates:
+        marked = sale.type == "money" and not sale.name and _says(sale, "current") >= OWN and not _says(sale, "extra")
+        if (
+            marked
+            and sale.rows < regular.rows
+            and sale.unit == regular.unit
+            and _compared(regular, sale) == 1
+            and _read_alike(sale, regular)
+        ):
+            price = sale.joined(regular)
+            price.name, regular.name = "price", "old_price"
+            regular.format = replace(regular.format, unlike="price")
+            context.replace([sale], price)
+            return

@@ -1,0 +1,125 @@
+"""Once the roles are given: the further links, pictures, tooltips and lists that nobody would have asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from heapq import nsmallest
+
+from scrapy_gi.fields.candidate import OWN, PARAGRAPH, READABLE, Candidate, as_text
+from scrapy_gi.fields.junk import is_action
+from scrapy_gi.fields.roles import Context
+from scrapy_gi.fields.vocabulary import terms, words
+
+ROWS_READ = 8
+DOCUMENTS = (".pdf", ".doc", ".docx", ".xls", ".xlsx", ".csv", ".zip", ".mp3", ".epub")
+
+
+def without_extras(context: Context, everything: Sequence[Candidate]) -> list[Candidate]:
+    wordings = {each.column.link: each for each in reversed(everything) if each.kind == "text" and each.constant}
+    kept: list[Candidate] = []
+    for candidate in context.candidates:
+        if candidate.name:
+            extra = False
+        elif candidate.kind in ("link", "links"):
+            wording = wordings.get(candidate.column.slot)
+            candidate.label = wording.first if wording else candidate.label
+            extra = _is_extra_link(candidate, context)
+        elif candidate.kind in ("image", "images"):
+            extra = _is_extra_picture(candidate, context, kept)
+        elif candidate.kind == "class" and candidate.label == "rating":
+            extra = any(
+                c.type == "number" and c.hint("rating") >= OWN for c in context.candidates if c is not candidate
+            )
+        elif candidate.kind == "list":
+            extra = _is_told_elsewhere(candidate, context)
+        elif candidate.column.attribute in READABLE:
+            extra = _is_tooltip(candidate, context)
+        else:
+            extra = (candidate.unseen and candidate.type == "url") or _is_in_description(candidate, context)
+        if not extra:
+            kept.append(candidate)
+    return kept
+
+
+def _is_extra_link(link: Candidate, context: Context) -> bool:
+    """A further link is kept if it leads to a document, to a contact, or to what a field's text names."""
+    some = link.distinct[:ROWS_READ]
+    if any(url.partition("?")[0].lower().endswith(DOCUMENTS) for url in some) or (
+        not context.holder("url") and context.sample.kind == "list"
+    ):
+        return False
+    if link.kind == "links":
+        return True
+    text = context.text_of(link)
+    if link.first.startswith(("mailto:", "tel:")):
+        return (
+            text is not None
+            and text.length > 6
+            and any(map(str.isdigit, text.first) if link.first[0] == "t" else ["@" in text.first])
+        )
+    if (url := context.holder("url")) and (rows := nsmallest(ROWS_READ, link.rows & url.rows)):
+        pairs = [(link.values[row].partition("#")[0], url.values[row]) for row in rows]
+        if all(
+            ours.partition("?")[0].startswith(theirs.partition("?")[0].rstrip("/"))
+            and (
+                "?" not in theirs
+                or ours.partition("?")[0] != theirs.partition("?")[0]
+                or ours.partition("&")[0] == theirs.partition("&")[0]
+            )
+            for ours, theirs in pairs
+        ):
+            return True  # another view of the record's own page
+    if all(not terms("action links").isdisjoint(words(url.split("/", 3)[-1])) for url in some):
+        return True
+    if text is not None:
+        return text.type not in ("text", "url", "number") or text.fill < 0.1 or text.first == link.first
+    return is_action(link.label) or link.fill < 0.3 or (context.sample.kind == "detail" and not link.label)
+
+
+def _is_extra_picture(picture: Candidate, context: Context, kept: list[Candidate]) -> bool:
+    """Beside the record's picture, one gallery and one other picture, such as a logo, are enough."""
+    if picture.kind == "images":
+        single = all(len(set(urls)) == 1 for urls in picture.values if urls) and context.holder("image")
+        return bool(single) or any(other.kind == "images" for other in kept)
+    if picture.hint("byline") >= OWN:
+        return False
+    main = context.holder("image")
+    rows = nsmallest(ROWS_READ, picture.rows & main.rows) if main else []
+    if main and any(_folder(picture.values[row]) == _folder(main.values[row]) for row in rows):
+        return True
+    return picture.fill < 0.1 or any(other.kind == "image" and not other.name for other in kept)
+
+
+def _folder(url: str) -> list[str]:
+    return url.split("/")[2:4]
+
+
+def _is_told_elsewhere(listed: Candidate, context: Context) -> bool:
+    """Whether nearly all the items of a list are fields of their own."""
+    if listed.type != "list":
+        return False
+    texts = [other for other in context.candidates if other.kind == "text"]
+    items = [(row, item) for row in nsmallest(ROWS_READ, listed.rows) for item in listed.values[row] if len(item) > 1]
+    return sum(any(other.values[row] == item for other in texts) for row, item in items) >= 0.9 * len(items)
+
+
+def _is_in_description(text: Candidate, context: Context) -> bool:
+    description = context.holder("description")
+    if description is None or text.kind != "text" or text.length < PARAGRAPH or not text.rows <= description.rows:
+        return False
+    return all(text.values[row] in as_text(description.values[row]) for row in nsmallest(ROWS_READ, text.rows))
+
+
+def _is_tooltip(candidate: Candidate, context: Context) -> bool:
+    """Whether an `alt` or a `title` only describes its picture or link, or explains a text."""
+    if candidate.type != "text" or candidate.hint("rating") >= OWN:
+        return candidate.length > 50
+    if candidate.column.tags[0] == "img":
+        tells = candidate.hint("byline") >= OWN or (candidate.variety < 0.3 and not candidate.hint("image"))
+        return not tells or "logo" in words(candidate.first)
+    shown = context.text_of(context.link_of(candidate))
+    return (
+        candidate.length > 40
+        or candidate.fill < 0.3
+        or (candidate.column.tags[0] == "a" and (shown is None or bool(shown.name)))
+    )
