@@ -33,6 +33,7 @@ logger = logging.getLogger(__name__)
 #: For each kind of event: its log level, its stat and its signal.
 _EVENTS: dict[Kind, tuple[int, str, object | None]] = {
     "loaded": (logging.INFO, "sites/loaded", None),
+    "broken": (logging.WARNING, "wrappers/broken", None),
     "learned": (logging.INFO, "wrappers/learned", signals.wrapper_learned),
     "drift": (logging.WARNING, "drift", signals.drift_detected),
     "relearned": (logging.INFO, "wrappers/relearned", signals.wrapper_relearned),

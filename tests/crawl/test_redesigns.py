@@ -199,6 +199,14 @@ def test_strict_mode_ends_a_long_crawl_at_the_redesign(serve, crawl, tmp_path):
     assert len(server.paths) < 12
 
 
+def test_strict_mode_warns_of_a_new_field_and_goes_on(serve, crawl):
+    server = serve(site(*[estate.cards] * 3, lambda homes: estate.cards(homes, (*estate.FACTS, "tenure"))))
+    done = crawl(server.url(), {**SMALL_SAMPLE, "GI_STRICT": True})
+    assert (len(done.items), done.stats["finish_reason"]) == (48, "finished")
+    assert ["text that no field takes" in line for line in done.messages()] == [True]
+    assert "tenure" not in done.rows[0]
+
+
 def test_strict_mode_fails_on_an_empty_site(serve, crawl, tmp_path):
     done = crawl(serve({"/": shop.EMPTY}).url(), {"GI_STRICT": True, "GI_FAILED_PAGES": str(tmp_path / "failed")})
     assert done.stats["finish_reason"] == "gi_no_records"

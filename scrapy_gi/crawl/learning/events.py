@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from scrapy_gi.crawl.learning.page import Page
     from scrapy_gi.wrapper.wrapper import Wrapper
 
-Kind = Literal["loaded", "learned", "drift", "relearned", "skipped", "unreadable", "hint", "refused", "error"]
+Kind = Literal["loaded", "broken", "learned", "drift", "relearned", "skipped", "unreadable", "hint", "refused", "error"]
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from scrapy_gi.crawl.learning import evidence
+from scrapy_gi.crawl.learning.comparison import (
+    Readings,
+    changes,
+    covers,
+    filled,
+    is_better,
+    kept_share,
+    read_all,
+    sizes,
+)
 from scrapy_gi.crawl.learning.drift import NO_RECORDS, Misfit
 from scrapy_gi.crawl.learning.events import Event
 from scrapy_gi.crawl.learning.library import Library, Result
-from scrapy_gi.crawl.learning.template import Profile, Template, is_teaser
+from scrapy_gi.crawl.learning.template import Profile, Template
 from scrapy_gi.errors import HintError
 from scrapy_gi.wrapper.continuity import carry_over
 
@@ -18,12 +28,11 @@ if TYPE_CHECKING:
     from scrapy_gi.crawl.learning.page import Page
     from scrapy_gi.crawl.learning.signature import Signature
     from scrapy_gi.crawl.options import SiteOptions
-    from scrapy_gi.wrapper.wrapper import Reading, Wrapper
-
-    Readings = dict[Page, Reading]
+    from scrapy_gi.wrapper.wrapper import Wrapper
 
 #: The share of a template's fields that a new wrapper must have to be its redesign: under its address, and elsewhere.
 _KIN_AT_HOME, _KIN_ELSEWHERE = 0.5, 0.8
+_MOST_EXEMPLARS = 10
 _FEWER_RECORDS = Misfit("no records", "some of its records are no longer found")
 
 
@@ -52,7 +61,7 @@ class Learner:
         if owner and misfit and misfit.kind == "new text" and (verdict := self._extend(owner, pages, misfit)):
             return verdict
         wrapper = self._induce(pages)
-        readings = _read(wrapper, pages)
+        readings = read_all(wrapper, pages)
         kin = self._kin_of(wrapper, pages, owner) if readings else None
         if owner and kin is None:
             return self._keep(owner, pages, misfit)
@@ -94,7 +103,7 @@ class Learner:
             # A template that is in use under another address is another template, unless it reads these pages too.
             possible = at_home or not template.used or template.misfit(template.read(pages[0])) is None
             if possible and template.wrapper.kind == wrapper.kind:
-                share = _kept_share(template.wrapper, carry_over(template.wrapper, wrapper))
+                share = kept_share(template.wrapper, carry_over(template.wrapper, wrapper))
                 if share >= (_KIN_AT_HOME if at_home else _KIN_ELSEWHERE):
                     ranked.append(((at_home, template is owner, share), template))
         return max(ranked, key=lambda pair: pair[0])[1] if ranked else None
@@ -115,49 +124,61 @@ class Learner:
 
     def _extend(self, owner: Template, pages: list[Page], misfit: Misfit) -> Verdict | None:
         """Learn from the old pages and the new together. None if one wrapper can't read both."""
-        exemplars, previous = owner.exemplars, owner.wrapper
-        wrapper = self._induce([*pages, *exemplars])
-        if wrapper.kind != previous.kind or len(pages) + len(exemplars) < 2:
+        previous, both = owner.wrapper, [*pages, *owner.exemplars]
+        wrapper = self._induce(both) if len(both) > 1 else None
+        if wrapper is None or wrapper.kind != previous.kind:
             return None
         wrapper = carry_over(previous, wrapper)
-        old, new = _read(previous, [*pages, *exemplars]), _read(wrapper, [*pages, *exemplars])
-        if _kept_share(previous, wrapper) < 1 or not _covers(new, old):
+        old, new = read_all(previous, both), read_all(wrapper, both)
+        if sizes(new) != sizes(old):
             return None
-        if _covers(old, new):
+        if covers(old, new):
             return self._keep(owner, pages, misfit)
         if self.strict:
             return self._fail(owner, pages, misfit)
-        self.library.save(owner.name, owner.profile.including(new).noted_in(wrapper))
+        if kept_share(previous, wrapper) == 1 and covers(new, old):
+            template = self.library.save(owner.name, owner.profile.including(new).noted_in(wrapper))
+            owner.alarms += 0.5
+        elif filled(new, pages) > filled(old, pages):
+            template = self.library.add(self._profiled(wrapper, new))
+            template.alarms = owner.alarms = owner.alarms + 1
+        else:
+            return None
         # The pages with the new field must be among those that the next lesson learns from.
-        owner.exemplars = [pages[0], *exemplars][: max(10, len(exemplars))]
-        message = f"learned {owner.name} again, as {misfit.reason}: {_changes(previous, wrapper)}"
-        self.tell(Event("relearned", message, pages, wrapper=owner.wrapper, previous=previous))
-        return self._accept(owner, pages)
+        template.exemplars = [pages[0], *owner.exemplars][: max(_MOST_EXEMPLARS, len(owner.exemplars))]
+        return self._relearned(template, previous, pages, misfit)
 
     def _relearn(self, kin: Template, wrapper: Wrapper, pages: list[Page]) -> Verdict:
         """Add the new design beside the old, which may come back at any page."""
         wrapper = carry_over(kin.wrapper, wrapper)
-        old, new = _read(kin.wrapper, pages), _read(wrapper, pages)
+        old, new = read_all(kin.wrapper, pages), read_all(wrapper, pages)
         misfit = next(filter(None, (kin.misfit(kin.read(page)) for page in new)), None)
-        if misfit is None and _total(new) > _total(old):
+        if misfit is None and sum(sizes(new).values()) > sum(sizes(old).values()):
             misfit = _FEWER_RECORDS
-        if misfit is None or _covers(old, new, exactly=misfit.kind == "moved"):
+        if misfit is None or not is_better(new, old, misfit):
             return self._keep(kin, pages, misfit)
         if self.strict:
             return self._fail(kin, pages, misfit)
         # One odd page gets its records out, but leaves no wrapper behind.
         if len(new) == 1 and kin.used:
-            template = Template(replace(wrapper, notes={"template_id": kin.name}))
+            template = Template(replace(wrapper, notes={}))
         else:
             template = self.library.add(self._profiled(wrapper, new))
-        self._tell_drift(kin, pages, misfit)
-        message = f"learned {template.name} from {_count(list(new))}: {_changes(kin.wrapper, wrapper)}"
-        self.tell(Event("relearned", message, pages, wrapper=template.wrapper, previous=kin.wrapper))
+        if misfit.kind == "new text":
+            template.alarms = kin.alarms = kin.alarms + 1
+        else:
+            self._tell_drift(kin, pages, misfit)
+        return self._relearned(template, kin.wrapper, pages, misfit)
+
+    def _relearned(self, template: Template, previous: Wrapper, pages: list[Page], misfit: Misfit) -> Verdict:
+        why = f", as {misfit.reason}" if misfit.kind == "new text" else ""
+        message = f"learned {template.name} from {_count(pages)}{why}: {changes(previous, template.wrapper)}"
+        self.tell(Event("relearned", message, pages, wrapper=template.wrapper, previous=previous))
         return self._accept(template, pages)
 
     def _keep(self, template: Template, pages: list[Page], misfit: Misfit | None) -> Verdict:
         """Learning does no better than the wrapper there is, so teach that not to balk at such pages."""
-        readings = _read(template.wrapper, pages)
+        readings = read_all(template.wrapper, pages)
         fields = template.wrapper.fields
         gone = misfit if misfit and misfit.kind == "missing" and not _is_optional(template, pages) else None
         if gone and self.strict:
@@ -171,10 +192,14 @@ class Learner:
         if gone:
             self._tell_drift(template, pages, gone)
         if misfit and misfit.kind == "new text":
-            template.false_alarms += 1
+            template.alarms += 1
         return self._accept(template, pages)
 
     def _fail(self, template: Template, pages: list[Page], misfit: Misfit) -> Verdict:
+        """What strict mode does in place of learning again. Pages that only have more to them still fit."""
+        if misfit.kind == "new text":
+            self._tell_drift(template, pages, misfit)
+            return self._keep(template, pages, misfit)
         self._tell_drift(template, pages, misfit, "gi_missing_field" if misfit.kind == "missing" else "gi_drift")
         return Verdict([Result(page, []) for page in pages])
 
@@ -186,18 +211,9 @@ class Learner:
         return Profile(self.library.settings_digest).including(readings).noted_in(wrapper)
 
     def _accept(self, template: Template, pages: list[Page]) -> Verdict:
-        readings = _read(template.wrapper, pages)
+        readings = read_all(template.wrapper, pages)
         results = [self.library.accept(page, template, reading) for page, reading in readings.items()]
         return Verdict(results, reason="no records were found")
-
-
-def _read(wrapper: Wrapper, pages: Sequence[Page]) -> Readings:
-    """The readings of those pages that have records, other than a home page's teasers."""
-    readings = {page: wrapper.read(page.response, page.document) for page in pages}
-    most = max(len(reading.records) for reading in readings.values())
-    return {
-        page: each for page, each in readings.items() if each.records and not is_teaser(page, len(each.records), most)
-    }
 
 
 def _is_at_home(template: Template, pages: Sequence[Page]) -> bool:
@@ -210,40 +226,9 @@ def _is_optional(template: Template, pages: Sequence[Page]) -> bool:
     return template.wrapper.kind == "detail" and comes_and_goes
 
 
-def _kept_share(old: Wrapper, new: Wrapper) -> float:
-    """How much of what the old wrapper extracted the new one has a field for."""
-    names = {each.name for each in new.fields}
-    total = sum(each.fill for each in old.fields)
-    return sum(each.fill for each in old.fields if each.name in names) / total if total else 0.0
-
-
-def _total(readings: Readings) -> int:
-    return sum(len(reading.records) for reading in readings.values())
-
-
-def _covers(one: Readings, other: Readings, *, exactly: bool = False) -> bool:
-    """Whether `one` has all the records and fields that `other` has; with `exactly`, all its values too."""
-
-    def has_all(record: Mapping[str, Any], values: Mapping[str, Any]) -> bool:
-        return all(name in record and (not exactly or record[name] == value) for name, value in values.items())
-
-    return all(
-        page in one
-        and len(one[page].records) == len(reading.records)
-        and all(map(has_all, one[page].records, reading.records))
-        for page, reading in other.items()
-    )
-
-
 def _count(pages: Sequence[Page]) -> str:
     return "1 page" if len(pages) == 1 else f"{len(pages)} pages"
 
 
 def describe(wrapper: Wrapper) -> str:
     return ", ".join(each.name if each.type == "text" else f"{each.name} ({each.type})" for each in wrapper.fields)
-
-
-def _changes(old: Wrapper, new: Wrapper) -> str:
-    before, after = ([each.name for each in wrapper.fields] for wrapper in (old, new))
-    changes = {"added": [name for name in after if name not in before], "gone": [n for n in before if n not in after]}
-    return "; ".join(f"{what}: {', '.join(names)}" for what, names in changes.items() if names) or "the same fields"

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from itertools import count
 from typing import TYPE_CHECKING
 
+from scrapy_gi.crawl.learning.events import Event
 from scrapy_gi.crawl.learning.template import Template
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from scrapy_gi.crawl.learning.page import Page
     from scrapy_gi.crawl.store import Store
     from scrapy_gi.wrapper.items import Record
@@ -37,16 +40,23 @@ class Library:
         self.templates: list[Template] = []
         #: Those learned under other settings. They read nothing, and are replaced.
         self.outdated: list[Template] = []
+        self._broken: list[Template] = []
         self._store, self._spider, self._site = store, spider, site
         self._most_exemplars = most_exemplars
         self._taken: set[str] = set()
 
-    def refresh(self) -> None:
+    def refresh(self, tell: Callable[[Event], None]) -> None:
         """Take in what earlier crawls and other workers have saved."""
         for wrapper in self._store.load(self._spider, self._site):
             known = self._named(wrapper.notes["template_id"])
             if known is None or known.wrapper.notes.get("revision") != wrapper.notes["revision"]:
-                self._shelve(wrapper)
+                template = self._shelve(wrapper)
+                try:
+                    template.try_out()
+                except Exception as error:
+                    self._shelf_of(template).remove(template)
+                    self._broken.append(template)
+                    tell(Event("broken", f"the saved {template.name} can't be run, and is left as it is: {error!r}"))
 
     def add(self, wrapper: Wrapper) -> Template:
         # Workers that learn the same template choose the same name, so that the store lets only one of them win.
@@ -62,11 +72,14 @@ class Library:
         return template
 
     def _named(self, name: str) -> Template | None:
-        return next((each for each in self.templates + self.outdated if each.name == name), None)
+        return next((each for each in self.templates + self.outdated + self._broken if each.name == name), None)
+
+    def _shelf_of(self, template: Template) -> list[Template]:
+        return next(shelf for shelf in (self.templates, self.outdated, self._broken) if template in shelf)
 
     def _shelve(self, wrapper: Wrapper) -> Template:
         if template := self._named(wrapper.notes["template_id"]):
-            (self.templates if template in self.templates else self.outdated).remove(template)
+            self._shelf_of(template).remove(template)
             template.wear(wrapper)
         else:
             template = Template(wrapper)
@@ -94,6 +107,7 @@ class Library:
         return None
 
     def accept(self, page: Page, template: Template, reading: Reading) -> Result:
+        template.pages_read += 1
         template.last_read = max(template.last_read, page.serial)
         if template in self.templates[1:]:
             self.templates.remove(template)

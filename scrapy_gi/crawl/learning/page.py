@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
@@ -72,9 +73,13 @@ class Page:
 
     @cached_property
     def section(self) -> str:
-        """The likes of its address: `/flats/leeds` and `/flats/york` share a section."""
-        *folders, name = self.address.split("/")
-        return "/".join([*folders[:1], *"*" * len(folders[1:]), "0" if "0" in name else name and "*"])
+        return _section_of(self.address)
+
+    def is_neighbour(self, addresses: Iterable[str]) -> bool:
+        """Whether it has one of these addresses, or stands in a folder with one. At the top stands anything."""
+        if "/" not in self.address:
+            return self.address in addresses
+        return self.section in map(_section_of, addresses)
 
     @property
     def is_front(self) -> bool:
@@ -91,3 +96,9 @@ class Page:
         """Keep only the bytes. Scrapy slows down while the response that it downloaded is alive, so copy that too."""
         self.response = self.response.replace()
         vars(self).pop("document", None)
+
+
+def _section_of(address: str) -> str:
+    """The likes of an address: `flats/leeds` and `flats/york` share a section."""
+    *folders, name = address.split("/")
+    return "/".join([*folders[:1], *"*" * len(folders[1:]), "0" if "0" in name else name and "*"])

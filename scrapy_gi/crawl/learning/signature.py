@@ -17,6 +17,8 @@ from scrapy_gi.template.text import UNSEEN
 
 #: Two pages are alike if each has at least this share of its own text in places that the other has too.
 _ALIKE = 0.6
+#: Under like addresses, one of the two may have a large block more: reviews, a cookie notice, an introduction.
+_ALIKE_NEIGHBOURS = 0.15
 #: Classes count only near the text. Further up they tend to name the page: `category-shoes`.
 _CLASSED_LEVELS = 3
 _VARIES = 0
@@ -87,8 +89,10 @@ def _shared_share(page: Signature, other: Signature) -> float:
     return sum(weight for weight, shared in weights if shared) / total if total else 1.0
 
 
-def are_alike(one: Signature, other: Signature) -> bool:
-    return min(_shared_share(one, other), _shared_share(other, one)) >= _ALIKE
+def are_alike(one: Signature, other: Signature, *, neighbours: bool = False) -> bool:
+    """`neighbours` says that their addresses are alike too."""
+    less, more = sorted([_shared_share(one, other), _shared_share(other, one)])
+    return more >= _ALIKE and less >= (_ALIKE_NEIGHBOURS if neighbours else _ALIKE)
 
 
 def are_twins(one: Signature, other: Signature) -> bool:

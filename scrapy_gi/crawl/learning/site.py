@@ -22,6 +22,7 @@ _MOST_REJECTED = 100
 @dataclass(eq=False)
 class Group:
     signature: Signature
+    address: str
     #: Pages that wait for a lesson.
     pages: list[Page] = field(default_factory=list)
     #: Pages in which a lesson found no records. They wait for the site's first wrapper, which may yet read them.
@@ -29,6 +30,11 @@ class Group:
     #: The last lesson that found no records, and the repeated places that such lessons have seen.
     verdict: Verdict | None = None
     barren: set[int] = field(default_factory=set)
+
+    def takes(self, page: Page) -> bool:
+        # A page that is a little like some without records is no reason to think that it has none.
+        neighbours = self.verdict is None and page.is_neighbour([self.address])
+        return are_alike(page.signature, self.signature, neighbours=neighbours)
 
 
 class Site:
@@ -54,7 +60,7 @@ class Site:
             template.exemplars = []
 
     def open(self) -> None:
-        self._library.refresh()
+        self._library.refresh(self._tell)
         if names := ", ".join(template.name for template in self._library.templates):
             self._tell(Event("loaded", f"using the saved {names}"))
 
@@ -80,7 +86,7 @@ class Site:
         while group := self._due(final=final):
             # Another worker may have done the work by now.
             known = [template.wrapper for template in self._library.templates]
-            self._library.refresh()
+            self._library.refresh(self._tell)
             if any(all(t.wrapper is not wrapper for wrapper in known) for t in self._library.templates):
                 results += self._route_held()
             if group.pages:
@@ -114,9 +120,9 @@ class Site:
         return Result(page, [], failed=True)
 
     def _hold(self, page: Page) -> Result | None:
-        group = next((group for group in self._groups if are_alike(page.signature, group.signature)), None)
+        group = next((group for group in self._groups if group.takes(page)), None)
         if group is None:
-            self._groups.append(group := Group(page.signature))
+            self._groups.append(group := Group(page.signature, page.address))
         if group.verdict is None or not repeated_places(page.signature) <= group.barren:
             group.pages.append(page)
         elif self._is_productive:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from statistics import median_low
 
 import msgspec
+from scrapy.http import HtmlResponse
 
 from scrapy_gi.crawl.learning import drift
 from scrapy_gi.crawl.learning.page import Page
@@ -16,8 +17,10 @@ from scrapy_gi.wrapper.wrapper import Reading, Wrapper
 
 _NOTE = "template"
 _MOST_ROUTES = 200
-#: After this many lessons that found no field in unmatched text, the text is taken for noise.
+#: Each lesson over unmatched text raises the share of a page's records that must have such text for the next one,
+#: until after this many it is taken for noise. Patience grows back, by one with each doubling of the pages read.
 _PATIENCE = 4
+_FIRST_DOUBLING = 32
 #: A home page with fewer cards than this share of a list page's only advertises the list.
 _TEASER_SHARE = 0.75
 
@@ -67,7 +70,8 @@ class Template:
         self.exemplars: list[Page] = []
         #: The serial number of the newest page that it has read.
         self.last_read = 0
-        self.false_alarms = 0
+        self.pages_read = 0
+        self.alarms = 0.0
         self.wear(wrapper)
 
     def wear(self, wrapper: Wrapper) -> None:
@@ -83,7 +87,7 @@ class Template:
 
     @property
     def name(self) -> str:
-        return str(self.wrapper.notes.get("template_id", "unsaved"))
+        return str(self.wrapper.notes.get("template_id", "a passing wrapper"))
 
     @property
     def used(self) -> bool:
@@ -91,6 +95,10 @@ class Template:
 
     def read(self, page: Page) -> Reading:
         return self.wrapper.read(page.response, page.document)
+
+    def try_out(self) -> None:
+        """Generate the extractor now, where it keeps no page waiting and can cost none its records."""
+        self.wrapper.read(HtmlResponse("http://localhost/", body=b"<p>"))
 
     def has_route(self, page: Page, reading: Reading) -> bool:
         """Whether records were found in this place before, under such an address. This is the cheap test."""
@@ -110,7 +118,7 @@ class Template:
         known = self.has_route(page, reading) if is_list else page.address in self.profile.addresses
         if not self.signature:
             return known or drift.missing(self.wrapper.fields, reading.records) is None
-        return known or are_alike(page.signature, self.signature)
+        return known or are_alike(page.signature, self.signature, neighbours=page.is_neighbour(self.profile.addresses))
 
     def _teases(self, page: Page, reading: Reading) -> bool:
         few = is_teaser(page, len(reading.records), self.profile.records_per_page)
@@ -124,5 +132,7 @@ class Template:
         return (
             drift.swapped(self.wrapper.fields, reading.records)
             or drift.missing(self.wrapper.fields, reading.records)
-            or drift.new_text(reading, self.false_alarms / _PATIENCE)
+            or drift.new_text(
+                reading, max(0, self.alarms - (self.pages_read // _FIRST_DOUBLING).bit_length()) / _PATIENCE
+            )
         )
