@@ -111,17 +111,15 @@ def substitutions(grammar: Hypothesis) -> Moves:
 
 def disjunctions(grammar: Hypothesis) -> Moves:
     """Disjunctions of what two alternatives of a rule differ by, and of a symbol and a run of it."""
-    support: dict[tuple[str, str, str, str, str], int] = {}
+    support: Counter[tuple[str, ...]] = Counter()
     for head, rule in grammar.rules.items():
         for pair in combinations(nlargest(COMPARED, rule, key=rule.__getitem__), 2):
             before, after = shared_ends(pair)
             short, long = sorted((body[before : len(body) - after] for body in pair), key=lambda p: (len(p), p))
             if before + after:
                 left, right = (EDGE + pair[0])[before], (pair[0] + EDGE)[len(pair[0]) - after]
-                support[head, left, short, long, right] = (
-                    support.get((head, left, short, long, right), 0) + before + after
-                )
-    for head, left, short, long, right in nlargest(BREADTH, support, key=support.__getitem__):
+                support[head, left, short, long, right] += before + after
+    for (head, left, short, long, right), _ in support.most_common(BREADTH):
         spans = {}
         for body in grammar.rules[head]:
             for part in (short, long):
