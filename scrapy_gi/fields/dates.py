@@ -36,6 +36,7 @@ _MONTH = r"(?P<month>[^\W\d_][^\s\d.,/-]{1,14})\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º|°|\.)?"
 _YEAR = r"(?P<year>[12]\d{3})(?!\d)"
 _YEAR_FIRST = re.compile(rf"(?<!\d){_YEAR} ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)(?!\d) ?[日일号]?")
+_NUMBERED_MONTH = re.compile(rf"(?<!\d){_DAY} (?:tháng|thg) (?P<month>\d\d?),? (?:năm )?{_YEAR}")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d)?)?", re.ASCII)
 NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?)([-/.]) ?(\d\d?)\2 ?([12]\d{3}|\d\d)(?![\d/]|[.-]\d)")
 _WITH_NAMES = (
@@ -44,6 +45,8 @@ _WITH_NAMES = (
     re.compile(rf"(?<!\d){_YEAR}\.?[ -]{_MONTH}[ -]{_DAY}(?![\d:])"),
     re.compile(rf"(?<![\d:]){_DAY}[ /-]{_MONTH}[ /-]'?(?P<year>\d\d)(?![\d:.])"),
 )
+#: What stands before the last day of "12-15 March 2024".
+_PERIOD_SO_FAR = re.compile(r"(?<![\d:])\d\d?\.?(?: ?[^\W\d]+\.?)? ?(?:[-–—]|to|bis) ?$")
 _TIME = re.compile(
     r"(?<![\d:])(?P<hour>\d\d?)(?:[:h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?|(?= ?[ap]\.?m\b))"
     r" ?(?:(?P<half>[ap])\.? ?m\b\.?)?(?: ?(?P<utc>Z|UTC|GMT)\b)?"
@@ -73,7 +76,7 @@ def read_date(text: str, order: str = "", months: tuple[str, ...] = ()) -> Dated
             return Dated(datetime.fromisoformat(text), "")
     groups: tuple[str | int, ...] = ("year", "month", "day")
     named, settled = 0, True
-    found = _YEAR_FIRST.search(text)
+    found = _YEAR_FIRST.search(text) or _NUMBERED_MONTH.search(text)
     if not found and (found := NUMERIC.search(text)):
         first, _, second, third = found.groups()
         if not order or (order == "ymd" and len(third) > 2):
@@ -87,6 +90,8 @@ def read_date(text: str, order: str = "", months: tuple[str, ...] = ()) -> Dated
         if not (found := next((found for found in candidates if found["month"].lower() in numbers), None)):
             return None
         named = numbers[found["month"].lower()]
+    if _PERIOD_SO_FAR.search(text, 0, found.start()):
+        return None
     year, month, day = (slice(*found.span(group)) for group in groups)
     try:
         value = date(full_year(text[year]), named or int(text[month]), int(text[day]))

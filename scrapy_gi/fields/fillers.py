@@ -224,7 +224,9 @@ def _belongs(amount: Amount, raw: str, format: Format, money: bool) -> bool:
     """Whether the number is of the column's kind, unlike "Save £5" among prices or "80 m²" among rooms."""
     frame = amount.frame
     if frame.currency:
-        return money and (not mentions(frame.wording, "saving") or says_only(frame, format.caption))
+        return bool(money or format.currency) and (
+            says_only(frame, format.caption) or not mentions(frame.wording, "saving")
+        )
     if _PADDED.fullmatch(raw):
         return False
     if not format.type:
@@ -238,7 +240,12 @@ def _belongs(amount: Amount, raw: str, format: Format, money: bool) -> bool:
 def _is_exact(frame: Frame, format: Format, money: bool) -> bool:
     """Whether the number says all that its text does. A count of "1.2k" is rounded; a price of "$1.2M" is not."""
     qualified = not terms("qualifiers").isdisjoint(frame.wording.split())
-    return frame.complete and not qualified and says_only(frame, format.caption) and (money or abs(frame.factor) == 1)
+    return (
+        frame.complete
+        and not qualified
+        and says_only(frame, format.caption)
+        and (money or (abs(frame.factor) == 1 and not frame.currency))
+    )
 
 
 def _fill_numeral(name: str, raw: str, item: dict[str, Any], money: bool) -> None:

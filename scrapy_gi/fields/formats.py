@@ -63,7 +63,7 @@ def _settle_quantity(values: Sequence[str], format: Format) -> Format:
     written = [value for value, _ in shapes(values).most_common()]
     frames = [amount.frame for value in written[: 4 * SHAPES_READ] if (amount := read_amount(value, money=money))]
     currencies = {currency_of(frame.currency, format) for frame in frames if frame.currency}
-    if money and len(currencies) == 1:
+    if len(currencies) == 1:
         format = replace(format, currency=currencies.pop())
     # A count's noun may be left out of some values, but words beside only some prices tell something.
     caption = caption_of(frames, 0.9 if money else 0.5)

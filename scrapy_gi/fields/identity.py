@@ -8,7 +8,7 @@ from __future__ import annotations
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
@@ -26,6 +26,7 @@ ROWS = 500
 ID_NAMES = ("id", "sku", "reference", "isbn", "ean")
 
 _ID = re.compile(r"[\w.:/-]{1,64}")
+_TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z]).{8,}")
 _NUMBER = re.compile(r"\d+")
 _PATH_NOISE = re.compile(r";\w*(?:sess|sid)\w*=[^/?]*|/ref=[^/?]*", re.IGNORECASE)
 
@@ -58,7 +59,7 @@ def infer_identity(sample: Sample, fields: Sequence[Field]) -> Identity:
             return Identity("id", column.slot, keys)
     if not any(urls):
         return Identity("page" if sample.kind == "detail" else "values", None, keys)
-    volatile = _volatile_parameters(urls, pages)
+    volatile = _volatile_parameters(urls, pages, titles)
     owners = defaultdict(set)
     for url, title in zip(urls, titles, strict=True):
         if url:
@@ -85,9 +86,11 @@ def identifier(identity: Identity) -> Callable[[dict[str, Any], str | None], str
         url = raw or item.get(fallback)
         if not url:
             return by_values(item)
+        path = url
         if "=" in url or "#" in url:
             url = lasting_url(url, volatile)
-        if url in shared or url.rpartition("/")[2] in redirects:
+            path = url.partition("?")[0]
+        if url in shared or path.rstrip("/").rpartition("/")[2].partition(".")[0] in redirects:
             return f"{url}#{by_values(item)}"
         return url
 
@@ -123,28 +126,19 @@ def _is_tracking(key: str) -> bool:
 
 
 def _lasting_keys(fields: Sequence[Field], columns: dict[str, Column]) -> tuple[str, ...]:
-    """The fields that nearly every record has and that are no price, count, state or age."""
-    changing = {
-        "rank",
-        "badge",
-        "status",
-        "availability",
-        "discount",
-        "rating",
-        "reviews",
-        "comments",
-        "votes",
-        "points",
-        "score",
-    }
-    return tuple(
-        field.name
+    """The fields that nearly every record has and that are no price, state, age or position."""
+    lasting = [
+        field
         for field in fields
-        if field.name in columns and field.name not in changing and field.fill >= 0.9
-        if field.type in ("text", "date", "number")
-        and not any(map(resembles_date, field.samples if field.type == "text" else ()))
-        if not _is_position(columns[field.name].values[:ROWS])
-    )
+        if field.name in columns and field.type in ("text", "date", "number") and field.fill >= 0.9
+        if field.name not in terms("changing")
+        and not (field.type == "text" and any(map(resembles_date, field.samples)))
+        if field.type != "number" or not _is_position(columns[field.name].values[:ROWS])
+    ]
+    # A number without a unit may be a count that grows, so it is used only if the rest won't do.
+    sure = [field for field in lasting if field.type != "number" or field.format.units]
+    rows = list(zip(*(map(str, columns[field.name].values[:ROWS]) for field in sure), strict=True))
+    return tuple(field.name for field in (sure if rows and len(set(rows)) == len(rows) else lasting))
 
 
 def _is_position(values: Sequence[Any]) -> bool:
@@ -182,24 +176,31 @@ def _is_own_id(column: Column, labelled: bool, pages: list[str], titles: list[An
     return column.attribute != "id" and not (_is_position(values) and cores[0] in ("0", "1") and any(urls))
 
 
-def _volatile_parameters(urls: list[Any], pages: list[str]) -> tuple[str, ...]:
-    """Parameters that count the records, or that are the same all over a page and differ between pages."""
+def _volatile_parameters(urls: list[Any], pages: list[str], titles: list[Any]) -> tuple[str, ...]:
+    """The parameters that hold a position, a page's number or a visit's token, and that no record needs."""
     found: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for url, page in zip(urls, pages, strict=True):
         for pair in (url or "").partition("#")[0].partition("?")[2].split("&"):
             key, _, value = pair.partition("=")
-            found[key].append((page, value))
+            if key and not _is_tracking(key):
+                found[key].append((page, value))
+
+    def confused(dropped: Iterable[str]) -> int:
+        """How many records would share their URL with another."""
+        volatile = frozenset(dropped)
+        records = {(lasting_url(url, volatile), title) for url, title in zip(urls, titles, strict=True) if url}
+        return len(records) - len({url for url, _ in records})
+
     volatile: list[str] = []
-
-    def told_apart(dropped: list[str]) -> int:
-        return len({lasting_url(url, frozenset(dropped)) for url in urls if url})
-
+    before = confused(()) if found else 0
+    path_tells = bool(found) and confused(found) == before
     for key, pairs in found.items():
-        if not key or _is_tracking(key):
-            continue
+        values = [value for _, value in pairs]
         per_page = len(set(pairs)) == len({page for page, _ in pairs}) < len(pairs)
-        if (per_page or _is_position([value for _, value in pairs])) and told_apart(
-            [*volatile, key]
-        ) >= 0.9 * told_apart(volatile):
+        token = all(map(_TOKEN.fullmatch, values))
+        # Where the id is in the query too, a fixed word beside it may be part of it: shop=north&item=7.
+        passing = per_page and (path_tells or token or len(set(values)) > 1)
+        suspect = passing or (token and path_tells) or _is_position(values)
+        if suspect and (path_tells or confused([*volatile, key]) == before):
             volatile.append(key)
     return tuple(volatile)

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import count
+from xml.parsers import expat
 
 from scrapy_gi.fields.candidate import OWN, Candidate, name_words, suggestions
 from scrapy_gi.fields.roles import ROLES, Context
@@ -31,6 +32,7 @@ _UNPRONOUNCEABLE = re.compile(
     r"[^aeiouy]{5}|^[^aeiouy]+$|q(?!u)|^[^aeiouys]{3}|[jkx][^aeiouyst]|[^aeiouy]{3}[^aeiouysth]$"
 )
 _HASHED = re.compile(r"[A-Za-z]\d+[A-Za-z]|[A-Z]{2}[a-z]|[a-z][A-Z]{2}|^[a-hjkmnp-s]{8}$")
+_STREET = "(?:St|Street|Rd|Road|Ave|Avenue|Lane|Drive|Blvd|Way|Close|Av|Rue|Rua|Calle)"
 _SHAPES = {
     "email": re.compile(r"[\w.+-]+@[\w-]+\.[\w.]+"),
     "phone": re.compile(
@@ -44,9 +46,7 @@ _SHAPES = {
     "rating": re.compile(r"[★☆⭐ ]+|\d(?:[.,]\d\d?)? ?(?:/|out of) ?(?:5|10)\b.*"),
     "postcode": re.compile(r"[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|\d{5}-\d{4}"),
     "location": re.compile(r"(?:[A-Z]{1,2}-)?\d{4,5} [A-ZÄÖÜÉ][^\d]+(?:\(.*\))?|[^\d,]+, [A-Z]{2}(?: \d{5})?"),
-    "address": re.compile(
-        r".*\b(?:St|Street|Rd|Road|Ave|Avenue|Lane|Drive|Blvd|Way|Close|Av|Rue|Rua|Calle)\b.*[,\d].*|\d+ .* (?:Street|Road|Avenue|Lane)|.+ \d+\w?, \d{4,5} \D+"
-    ),
+    "address": re.compile(rf".*\b{_STREET}\b.*[,\d].*|\d+ .* {_STREET}\b.*|.+ \d+\w?, \d{{4,5}} \D+"),
 }
 
 
@@ -55,8 +55,16 @@ def safe_name(text: str) -> str:
     """The text as a name that Python, XML, SQL and CSV all take, in its own script. It may be empty."""
     text = unicodedata.normalize("NFKC", text).lower().replace("%", " percent ").replace("#", " number ")
     kept = "".join(c if c.isalnum() or unicodedata.category(c) in ("Mn", "Mc") else " " for c in text)
-    name = "_".join(part for part in kept.split() if f"_{part}".isidentifier())[:MAX_LENGTH].rstrip("_")
+    name = "_".join(part for part in kept.split() if part.isascii() or _is_name(f"_{part}"))[:MAX_LENGTH].rstrip("_")
     return f"n_{name}" if name and (not name[0].isalpha() or name.startswith("xml")) else name
+
+
+def _is_name(text: str) -> bool:
+    try:
+        expat.ParserCreate().Parse(f"<{text}/>", True)
+    except expat.ExpatError:
+        return False
+    return text.isidentifier()
 
 
 def give_names(context: Context) -> dict[Candidate, float]:

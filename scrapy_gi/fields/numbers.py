@@ -16,7 +16,7 @@ _SPACES = "\u00a0\u2007\u2009\u202f"
 _PLAIN = str.maketrans(_SPACES + "’‘´`٬٫，．−", " " * len(_SPACES) + "'''',.,.-", "\u200b\u200e\u200f\u061c")
 #: Digits with their separators. A space or an apostrophe only ever stands before a group of three.
 DIGITS = re.compile(r"(?:(?<![\w.,])\.)?(?:\d{1,3}(?:[ ']\d{3}(?!\d))+|\d+)(?:[.,]\d+)*")
-_GROUPED = re.compile(r"\d+|[1-9]\d{0,2}([.,' ])(?:\d{2,3}\1)*\d{3}")
+_GROUPED = re.compile(r"\d+|(?!0)\d{1,3}([.,' ])(?:\d{2,3}\1)*\d{3}")
 _CENTS = re.compile(r"(?<=\d)(?: ?[.,] | [.,]| |(?P<sign> ?[€$£] ?))(?P<cents>\d\d)(?![\d%]|[.,]\d| ?[€$£] ?\d)")
 _NO_CENTS = re.compile(r"[.,:] ?[-–—]+|/-")
 _MYRIADS = re.compile(r"(?:\d[\d,]*[亿億억万萬만] ?)+\d[\d,]*[万萬만]?")
@@ -138,6 +138,8 @@ def _with_cents(found: re.Match[str]) -> str:
     first = DIGITS.search(found.string)
     if not first or first.end() != found.start() or decimal_mark(first[0]):
         return found[0]
+    if found["sign"] and found["sign"].strip() in found.string[: first.start()]:
+        return found[0]
     mark = "," if "." in first[0] else "."
     return f"{mark}{found['cents']}{(found['sign'] or '').rstrip()}"
 
@@ -169,7 +171,7 @@ def _frame(before: str, after: str, money: bool) -> Frame:
     magnitude = longest_at_start(after, index("magnitudes"))
     power = _power(magnitude)
     if longest_at_start(after, ("m",)) and (currency or longest_at_start(after[1:].lstrip(), currencies)):
-        magnitude, power = "m", 6  # elsewhere, metres
+        magnitude, power = after[0], 6  # elsewhere, metres
     elif len(longest_at_start(after, units)) > len(magnitude) or (magnitude == "B" and not money):
         magnitude, power = "", 0
     after = after.removeprefix(magnitude).lstrip()

@@ -191,7 +191,7 @@ ROLES: dict[str, tuple[Callable[[Candidate], bool], float, list[Feature]]] = {
             (2.0, lambda c, _: c.hint("title") * (not c.own_names & NAMES_OF_OTHERS)),  # the markup says so
             (1.0, _spelled_in_link),  # addresses are made from titles
             (1.0, lambda c, _: any(copy.attribute in ("alt", "title") for copy in c.copies)),  # so are tooltips
-            (4.0, _names_the_page),  # a detail page is called after its record
+            (5.0, _names_the_page),  # a detail page is called after its record
             (1.0, lambda c, context: context.earliness[c]),  # it comes first
             (1.5, lambda c, _: min(c.length, 25) / 25),  # it is a few words
             (-3.0, lambda c, _: fmean(bool(_CODE.match(value)) for value in c.distinct[:6])),  # and no code
@@ -312,6 +312,8 @@ def give_roles(context: Context) -> None:
         if not ranked or scores[ranked[0]] < needed:
             continue
         best = holder = ranked[0]
+        if role == "title" and _has_its_own_name(best, context):
+            continue
         joined = [best]
         for other in ranked[1:]:
             gap = scores[best] - scores[other] - features[0][0] * (best.fill - other.fill)
@@ -324,6 +326,14 @@ def give_roles(context: Context) -> None:
         context.replace(joined, holder)
         if role == "price":
             _prefer_sale_price(holder, context)
+
+
+def _has_its_own_name(text: Candidate, context: Context) -> bool:
+    """Whether the likeliest title is a plain cell that is called something else: a table's "Country"."""
+    named = text.is_labelled or text.own_names - {"description", "subtitle"}
+    return bool(named) and not (
+        text.hint("title") or _heading(text) or context.link_of(text) or _names_the_page(text, context)
+    )
 
 
 def _read_alike(one: Candidate, other: Candidate) -> bool:

@@ -104,7 +104,7 @@ def _is_only_date(rest: str, format: Format) -> bool:
     """Whether what is left beside a date is a few words, or the end of a period."""
     if end := rest and dates.read_date(rest, format.order, format.months):
         rest = end.rest
-    return _length(phrase(rest)) <= CAPTION_WORDS and not DIGIT.search(re.sub(r"\d\d?:\d\d|^\d\d? ?[-–]$", "", rest))
+    return _length(phrase(rest)) <= CAPTION_WORDS and not DIGIT.search(re.sub(r"\d\d?:\d\d", "", rest))
 
 
 def _quantity_type(read: dict[str, int], needed: float, site: Format, hints: Collection[str]) -> FieldType:

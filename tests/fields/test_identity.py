@@ -1,0 +1,95 @@
+import pytest
+
+from scrapy_gi.fields import identifier, infer_fields, infer_identity
+from tests.fields.columns import TITLES, column, convert, sample, titles
+
+IDS = ["71", "15", "38", "92", "44", "60"]
+
+
+def ids_of(*columns, **details):
+    pages = sample(*columns, **details)
+    fields = infer_fields(pages)
+    identity = infer_identity(pages, fields)
+    rows = [{each.slot: each.values[row] for each in columns} for row in range(len(columns[0].values))]
+    items = [convert(fields, raw) | {"page_url": url} for raw, url in zip(rows, pages.page_urls, strict=True)]
+    return [identifier(identity)(item, raw.get(identity.slot)) for item, raw in zip(items, rows, strict=True)]
+
+
+def links(pattern):
+    return column([pattern.format(id=id, at=at) for at, id in enumerate(IDS)], "link", "a")
+
+
+def test_the_sites_own_id_comes_first():
+    own = column(IDS, "attribute", "div", attribute="data-listing-id")
+    assert ids_of(titles(), links("https://example.com/{at}"), own) == IDS
+    assert ids_of(titles(), column([f"AB-{id}" for id in IDS], label="Ref:")) == [f"AB-{id}" for id in IDS]
+
+
+@pytest.mark.parametrize(
+    ("attribute", "values"),
+    [
+        ("data-id", "123456"),
+        ("id", ["x81", "x17", "x40", "x3", "x66", "x29"]),
+        ("data-agent-id", "717171"),
+        ("data-request-id", "adbfce"),
+    ],
+)
+def test_positions_and_others_ids_are_not_the_records(attribute, values):
+    other = column(values, "attribute", "div", attribute=attribute)
+    assert ids_of(titles(), links("https://example.com/{id}"), other)[0] == "https://example.com/71"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "lasting"),
+    [
+        ("/flat/{id}?utm_source=list&gclid=x{id}", "/flat/71"),
+        ("/flat/{id}?n={at}&visit=abc#photos", "/flat/71"),
+        ("/flat/{id};jsessionid=A1B2", "/flat/71"),
+        ("/flat/{id}/ref=sr_1_{at}", "/flat/71"),
+        ("/show?sid=9f&id={id}", "/show?id=71"),
+        ("/show?ref={id}", "/show?ref=71"),
+        ("/#/flat/{id}", "/#/flat/71"),
+        ("/flat/{id}?tk=a9f3c{at}e77b", "/flat/71"),
+    ],
+)
+def test_a_url_loses_only_its_volatile_parts(pattern, lasting):
+    assert ids_of(titles(), links(f"https://example.com{pattern}"))[0] == f"https://example.com{lasting}"
+
+
+@pytest.mark.parametrize("pattern", ["/redirect", "/offer", "/click?utm_term={at}", "/click?ad={id}", "/show?sid={id}"])
+def test_ads_behind_one_url_stay_apart(pattern):
+    assert len(set(ids_of(titles(), links(f"https://example.com{pattern}")))) == 6
+
+
+def test_a_redirect_that_the_sample_lacked_does_not_merge_ads():
+    pages = sample(titles(), links("https://example.com/flat/{id}"))
+    identify = identifier(infer_identity(pages, infer_fields(pages)))
+    url = "https://example.com/redirect.php?to=partner"
+    assert identify({"title": "Loft"}, url) != identify({"title": "Barn"}, url)
+
+
+def test_a_parameter_that_tells_later_records_apart_is_kept():
+    pages = sample(titles(), links("https://example.com/show?shop=north&n={id}"))
+    identify = identifier(infer_identity(pages, infer_fields(pages)))
+    assert identify({}, "https://example.com/show?shop=north&n=1") != identify(
+        {}, "https://example.com/show?shop=south&n=1"
+    )
+
+
+def test_without_id_or_url_neither_price_nor_position_counts():
+    def crawl(order, price):
+        prices, ranks = [f"£{price + at}" for at in order], [f"{n}." for n in range(1, 7)]
+        found = ids_of(column([TITLES[at] for at in order], path="h2"), column(prices), column(ranks))
+        return dict(zip(order, found, strict=True))
+
+    assert crawl([0, 1, 2, 3, 4, 5], 100) == crawl([5, 2, 0, 1, 4, 3], 90)
+    assert len(set(crawl([0, 1, 2, 3, 4, 5], 100).values())) == 6
+
+
+def test_numbered_titles_tell_records_apart():
+    assert len(set(ids_of(column([f"Flat {n}" for n in range(6)], path="h2"), column(["Leeds", "York"] * 3)))) == 6
+
+
+def test_a_detail_record_is_known_by_its_page():
+    found = ids_of(titles(1), kind="detail", url="https://example.com/item/7?utm_source=x")
+    assert found == ["https://example.com/item/7"]
