@@ -5,19 +5,22 @@ from __future__ import annotations
 import asyncio
 import logging
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from scrapy import Request, signals
 from scrapy.exceptions import DontCloseSpider, IgnoreRequest
-from scrapy.utils.asyncio import is_asyncio_available
 
+from scrapy_gi.crawl.checks import cautions, check
 from scrapy_gi.crawl.opt_in import OptIn
-from scrapy_gi.crawl.options import JOB_FOLDER, Options, misspelt
+from scrapy_gi.crawl.options import JOB_FOLDER, Options
 from scrapy_gi.crawl.outlet import is_closing
 from scrapy_gi.errors import GIError
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from scrapy.crawler import Crawler
 
     from scrapy_gi.crawl.harvest import Harvest
@@ -27,16 +30,18 @@ logger = logging.getLogger(__name__)
 
 class Extension:
     def __init__(self, crawler: Crawler) -> None:
-        assert crawler.spider is not None
         self._crawler = crawler
         self._options = Options(crawler.settings)
-        self.opt_in = OptIn(crawler.spider, self._options)
-        self._said_how_to_opt_in = False
+        self._harvest: Harvest | None = None
+        self._loading: asyncio.Future[Harvest] | None = None
+        self._notes: list[Callable[[Harvest], None]] = []
         self._settling: asyncio.Task[None] | None = None
-        for message in misspelt(crawler.settings):
+        self._said_how_to_opt_in = False
+        is_automatic = crawler.spider is not None and self.opt_in.is_automatic  # `scrapy shell` has no spider yet
+        if is_automatic:
+            check(crawler.settings, self._options)
+        for message in cautions(crawler.settings, self._options, is_automatic=is_automatic):
             logger.warning(message)
-        if self.opt_in.is_automatic:
-            _ = self.harvest  # a bad setting is refused now, and not at the first page
         crawler.signals.connect(self._opened, signals.spider_opened)
         crawler.signals.connect(self._idle, signals.spider_idle)
         crawler.signals.connect(self._closed, signals.spider_closed)
@@ -52,20 +57,35 @@ class Extension:
         raise GIError("scrapy-gi's parts only work together. Turn them on with ADDONS, and off with GI_ENABLED.")
 
     @cached_property
-    def harvest(self) -> Harvest:
-        """Made when first needed, so that a hand-written spider never loads it."""
-        from scrapy_gi.crawl.harvest import Harvest
+    def opt_in(self) -> OptIn:
+        assert self._crawler.spider is not None
+        return OptIn(self._crawler.spider, self._options)
 
-        if not is_asyncio_available():
-            raise GIError("scrapy-gi needs asyncio. Remove the TWISTED_REACTOR setting, to use Scrapy's default.")
-        return Harvest(self._crawler, self._options, self.opt_in)
+    def harvest(self) -> asyncio.Future[Harvest]:
+        """It loads in a thread while the first page downloads. A hand-written spider never loads it."""
+        self._loading = self._loading or asyncio.ensure_future(self._load())
+        return self._loading
 
-    @property
-    def _has_begun(self) -> bool:
-        return "harvest" in vars(self)
+    async def _load(self) -> Harvest:
+        if not self.opt_in.is_automatic:
+            check(self._crawler.settings, self._options)
+        module = await asyncio.to_thread(import_module, "scrapy_gi.crawl.harvest")
+        harvest: Harvest = module.Harvest(self._crawler, self._options, self.opt_in)
+        self._harvest = harvest
+        while self._notes:
+            self._notes.pop(0)(harvest)
+        return harvest
+
+    def note(self, tell: Callable[[Harvest], None]) -> None:
+        """Tell the harvest something, without waiting for it to load."""
+        if self._harvest:
+            tell(self._harvest)
+        else:
+            self._notes.append(tell)
+            self.harvest()
 
     def leave_alone(self) -> None:
-        if not self._said_how_to_opt_in and not self._has_begun:
+        if not self._said_how_to_opt_in and not self._loading:
             logger.info(
                 "This spider has callbacks of its own, so scrapy-gi leaves it alone. To have records extracted, "
                 'set GI_ENABLED = True, or meta={"gi": True} on a request.'
@@ -74,27 +94,30 @@ class Extension:
 
     async def flush(self) -> None:
         """The last chance: the engine has stopped, and the pipelines are still open."""
-        if self._has_begun:
-            if self._settling:
-                await asyncio.wait([self._settling])
-            await self.harvest.close()
+        if waiting := [task for task in (self._loading, self._settling) if task]:
+            await asyncio.wait(waiting)
+        if self._harvest:
+            await self._harvest.close()
 
     async def _opened(self) -> None:
         job = self._crawler.settings.get("JOBDIR")
         if job and Path(job, JOB_FOLDER).exists():
-            await self.harvest.resume()
+            await (await self.harvest()).resume()
 
     def _idle(self) -> None:
-        if not self._has_begun:
-            return
         if self._settling and not self._settling.done():
             raise DontCloseSpider
-        if self.harvest.is_busy:
-            self._settling = asyncio.ensure_future(self.harvest.settle())
-            self._settling.add_done_callback(lambda _: self._wake_engine())
+        if self._harvest.is_busy if self._harvest else self._loading and not self._loading.done():
+            self._settling = asyncio.ensure_future(self._settle())
             raise DontCloseSpider
-        if self.harvest.journal.fail_if_a_site_is_empty():
+        if self._harvest and self._harvest.journal.fail_if_a_site_is_empty():
             raise DontCloseSpider  # it is being closed for a reason of its own
+
+    async def _settle(self) -> None:
+        try:
+            await (await self.harvest()).settle()
+        finally:
+            asyncio.get_running_loop().call_soon(self._wake_engine)
 
     def _wake_engine(self) -> None:
         """An idle engine sleeps for five seconds, unless it is given a request, even one that is then refused."""
@@ -111,5 +134,5 @@ class Extension:
         self._crawler.signals.disconnect(refuse, signals.request_scheduled)
 
     def _closed(self, reason: str) -> None:
-        if self._has_begun:
-            self.harvest.journal.summarise(finished=reason in ("finished", "gi_no_records"))
+        if self._harvest:
+            self._harvest.journal.summarise(finished=reason in ("finished", "gi_no_records"))

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, cast
 
 from scrapy_gi.crawl import paging
 from scrapy_gi.crawl.details import Details, merge
-from scrapy_gi.crawl.hints import check_hints
 from scrapy_gi.crawl.item_class import converter, guide
 from scrapy_gi.crawl.job import Job
 from scrapy_gi.crawl.journal import Journal
@@ -18,7 +17,6 @@ from scrapy_gi.crawl.learning.learner import Learner
 from scrapy_gi.crawl.learning.library import Library, Result
 from scrapy_gi.crawl.learning.page import Page, Trail
 from scrapy_gi.crawl.learning.site import Site
-from scrapy_gi.crawl.opt_in import flaw_of
 from scrapy_gi.crawl.outlet import emit
 from scrapy_gi.crawl.repeats import Recent, Repeats, Sighting
 from scrapy_gi.crawl.sites import Sites
@@ -41,7 +39,6 @@ _DETAILS = "_details"
 class Harvest:
     def __init__(self, crawler: Crawler, options: Options, opt_in: OptIn) -> None:
         assert crawler.spider is not None
-        check_hints(options)
         self._crawler, self._options, self._opt_in = crawler, options, opt_in
         self._spider_name = crawler.spider.name
         self._store = open_store(crawler.settings)
@@ -61,19 +58,20 @@ class Harvest:
         if request.callback is None:
             self.journal.expect(self._options.site_of(request.url))
 
-    def admit(self, response: Response) -> bool:
-        """Whether the response is a page to `take`."""
+    def pass_over(self, response: Response, flaw: str) -> None:
+        """Note a response that is no page to take."""
+        self.journal.unusable(self._site_of(response), response, flaw, paging.trail_of(response))
+
+    def _site_of(self, response: Response) -> str:
+        site = self._options.site_of(response.url)
         if redirects := response.meta.get("redirect_urls"):
-            self.journal.forget_if_unvisited(self._options.site_of(redirects[0]))
-        if flaw := flaw_of(response):
-            site = self._options.site_of(response.url)
-            self.journal.unusable(site, response, flaw, paging.trail_of(response))
-        return not flaw
+            self.journal.redirected(self._options.site_of(redirects[0]), site)
+        return site
 
     async def take(self, response: Response) -> AsyncIterator[Any]:
         """The page's next-page request and items. If it has to be held, its items are sent on later instead."""
         assert response.request is not None
-        name = self._options.site_of(response.url)
+        name = self._site_of(response)
         options = self._options.of(name)
         page = Page(cast("HtmlResponse", response), name, paging.trail_of(response), selector=options.next_link)
         page.fields = self._fields_of(page)

@@ -114,10 +114,11 @@ class Journal:
     def expect(self, site: str) -> None:
         self._tallies.setdefault(site, Tally())
 
-    def forget_if_unvisited(self, site: str) -> None:
-        """A start URL has redirected, perhaps to another site."""
+    def redirected(self, site: str, target: str) -> None:
+        """A start URL's site is not empty for having sent the crawl on to another."""
         if self._tallies.get(site) == Tally():
             del self._tallies[site]
+            self.expect(target)
 
     def count_page(self, page: Page) -> None:
         self._tallies[page.site].pages += 1

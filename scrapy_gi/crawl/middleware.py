@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from operator import methodcaller
 from typing import TYPE_CHECKING, Any, Self
 from weakref import WeakSet
 
 from scrapy import Request
 
 from scrapy_gi.crawl.extension import Extension
+from scrapy_gi.crawl.opt_in import flaw_of
 
 if TYPE_CHECKING:
     from collections.abc import AsyncIterator
@@ -19,7 +21,6 @@ if TYPE_CHECKING:
 class Middleware:
     def __init__(self, extension: Extension) -> None:
         self._extension = extension
-        self._opt_in = extension.opt_in
         # Both hooks see a response whose callback yields and then raises.
         self._handled: WeakSet[Response] = WeakSet()
 
@@ -29,8 +30,8 @@ class Middleware:
 
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for output in start:
-            if isinstance(output, Request) and self._opt_in.takes(output):
-                self._extension.harvest.expect(output)
+            if isinstance(output, Request) and self._extension.opt_in.takes(output):
+                self._extension.note(methodcaller("expect", output))
             yield output
 
     async def process_spider_output(self, response: Response | None, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
@@ -44,7 +45,7 @@ class Middleware:
         except Exception as raised:
             error = raised
         if response is not None and self._claim(response):
-            async for output in self._extension.harvest.take(response):
+            async for output in (await self._extension.harvest()).take(response):
                 yield output
         if error:
             raise error
@@ -53,13 +54,15 @@ class Middleware:
         """A callback that raises skips the output hook, and a spider with no `parse` raises on every page."""
         if response is None or response.request is None:
             return None
-        lacks_parse = isinstance(exception, NotImplementedError) and self._opt_in.is_left_to_us(response.request)
+        lacks_parse = isinstance(exception, NotImplementedError) and self._extension.opt_in.is_left_to_us(
+            response.request
+        )
         is_ours = self._claim(response)
         return self._recover(response, is_ours, None if lacks_parse else exception) if is_ours or lacks_parse else None
 
     async def _recover(self, response: Response, is_ours: bool, error: Exception | None) -> AsyncIterator[Any]:
         if is_ours:
-            async for output in self._extension.harvest.take(response):
+            async for output in (await self._extension.harvest()).take(response):
                 yield output
         if error:
             raise error
@@ -68,9 +71,11 @@ class Middleware:
         """Whether there may be records in the response. True only once."""
         if response.request is None or response in self._handled:
             return False
-        if not self._opt_in.takes(response.request):
+        if not self._extension.opt_in.takes(response.request):
             if "gi" not in response.meta:
                 self._extension.leave_alone()
             return False
         self._handled.add(response)
-        return self._extension.harvest.admit(response)
+        if flaw := flaw_of(response):
+            self._extension.note(methodcaller("pass_over", response, flaw))
+        return not flaw

@@ -29,8 +29,8 @@ DEFAULTS = {
     "GI_SAMPLE_PAGES": 5,
     "GI_STRICT": False,
 }
-_SETTINGS = [*DEFAULTS, "GI_DATABASE", "GI_DATABASE_KEY", "GI_ITEM_CLASS", "GI_REQUIRED_FIELDS", "GI_RULES", "GI_SITES"]
-_SETTINGS += ["GI_STORE", "GI_STRATEGY", "GI_WRAPPED_ITEM_PROCESSOR"]
+SETTINGS = [*DEFAULTS, "GI_DATABASE", "GI_DATABASE_KEY", "GI_ITEM_CLASS", "GI_REQUIRED_FIELDS", "GI_RULES", "GI_SITES"]
+SETTINGS += ["GI_STORE", "GI_STRATEGY", "GI_WRAPPED_ITEM_PROCESSOR"]
 #: The keys of a GI_SITES entry that are passed on to `induce`, and the others, with the types they take.
 _HINTS: dict[str, tuple[type, ...]] = {
     "kind": (str,),
@@ -124,7 +124,7 @@ class Options:
         entry = {key: value for key, value in entry.items() if value is not None}
         for key, value in entry.items():
             if key not in _KEYS:
-                raise GIError(f"{where} has an unknown key {key!r}. {_suggest(key, _KEYS) or _known(_KEYS)}")
+                raise GIError(f"{where} has an unknown key {key!r}. {suggest(key, _KEYS) or _known(_KEYS)}")
             if not isinstance(value, _KEYS[key]):
                 raise GIError(f"{where}[{key!r}] must be of type {_KEYS[key][0].__name__}, not {value!r}.")
         if entry.get("kind", "auto") not in ("auto", "list", "detail"):
@@ -147,12 +147,6 @@ def switch(settings: BaseSettings, name: str) -> bool | None:
         return None if settings.get(name) is None else settings.getbool(name)
     except (TypeError, ValueError):
         raise GIError(f"{name} must be True or False, not {settings[name]!r}.") from None
-
-
-def misspelt(settings: BaseSettings) -> Iterator[str]:
-    for name in settings:
-        if str(name).startswith("GI_") and name not in _SETTINGS:
-            yield f"{name} is not a setting of scrapy-gi, and has no effect. {_suggest(str(name), _SETTINGS)}".strip()
 
 
 def _positive(settings: BaseSettings, name: str) -> int:
@@ -195,7 +189,7 @@ def _compile(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?i:{subdomains}{domain})(:\d+)?(/|(?=\?)|$){rest}")
 
 
-def _suggest(word: str, known: Iterable[str]) -> str:
+def suggest(word: str, known: Iterable[str]) -> str:
     return "".join(f"Did you mean {match}?" for match in get_close_matches(str(word), list(known), 1))
 
 

@@ -178,6 +178,20 @@ def test_our_requests_have_a_depth_and_a_referer(serve, crawl):
     assert server.visits[1].headers["Referer"] == server.url("/products")
 
 
+def test_scrapy_shell_works_with_the_add_on(serve):
+    url = serve(shop.catalogue(1)).url("/products")
+    settings = [
+        "-s",
+        'ADDONS={"scrapy_gi.Addon": 500}',
+        "-s",
+        "TELNETCONSOLE_ENABLED=0",
+        "-s",
+        "REMOTE_CONTROL_ENABLED=0",
+    ]
+    command = [sys.executable, "-m", "scrapy", "shell", url, "-c", "response.css('h1::text').get()", *settings]
+    assert subprocess.run(command, capture_output=True, text=True, timeout=60, check=True).stdout == "All products\n"
+
+
 def test_the_add_on_loads_nothing_heavy():
     code = "import sys, scrapy_gi; scrapy_gi.Addon; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()

@@ -114,4 +114,4 @@ def test_a_broad_crawl_stays_under_its_cap_and_gives_every_record(serve, crawl, 
     assert (done.stats["gi/sites"], done.messages()) == (SITES, [])
     # Pages that Scrapy has in hand are held before room is made for them.
     assert max(sizes) < 1000 * SITES + 12 * 6000
-    assert len(Extension.of(done.crawler).harvest._sites._resting) <= SITES // 10 + 16
+    assert len(Extension.of(done.crawler).harvest().result()._sites._resting) <= SITES // 10 + 16
