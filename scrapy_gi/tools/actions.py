@@ -24,23 +24,30 @@ _DEFAULT_WRAPPER = "wrapper.json"
 
 def run(arguments: Namespace, settings: Settings) -> int:
     """The exit status."""
+    outcome, status, cause = crawling.Outcome(), 0, ""
     try:
         if arguments.command == "explore":
             explore(arguments)
-            return 0
-        job = Job(arguments, settings)
-        went_well = _ACTIONS[arguments.command](job)
+        elif not _ACTIONS[arguments.command](Job(arguments, settings, outcome)) or outcome.failures:
+            status = 1
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has all that it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except KeyboardInterrupt:
-        return 130
-    except (GIError, OSError, ValueError) as error:
-        cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
+        status = 130
+    except NoRecords as error:
+        # What went wrong on the way says more than that nothing came of it.
+        status, cause = 1, (outcome.failures or outcome.warnings or [str(error)]).pop(0)
+        outcome.warnings.clear()
+    except OSError as error:
+        status, cause = 2, f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except (GIError, ValueError) as error:
+        status, cause = 2, str(error)
+    for remark in dict.fromkeys(outcome.failures + outcome.warnings):
+        note(f"warning: {remark}")
+    if cause:
         note(f"scrapy gi {arguments.command}: error: {cause}")
-        return 1 if isinstance(error, NoRecords) else 2
-    return 0 if went_well and job.outcome.is_whole else 1
+    return status
 
 
 def extract(job: Job) -> bool:
@@ -57,7 +64,7 @@ def extract(job: Job) -> bool:
     else:
         if arguments.details:
             job.settings.set("GI_FOLLOW_DETAILS", True, "cmdline")
-        job.outcome = crawling.harvest(job.sources, job.settings, arguments.max_pages)
+        crawling.harvest(job.sources, job.settings, arguments.max_pages, job.outcome)
     if not (records := job.outcome.records):
         raise NoRecords("no records were found")
     if path:
@@ -68,23 +75,29 @@ def extract(job: Job) -> bool:
         note(many(len(records), "record"))
     else:
         output.print_lines(records)
-    if job.outcome.was_limited:
-        note(f"warning: stopped after {many(arguments.max_pages, 'page')}, and the list goes on. Raise --max-pages.")
+    for url in job.outcome.unvisited:
+        job.outcome.warnings.append(
+            f"stopped after {many(arguments.max_pages, 'page')}, before {url}. Raise --max-pages."
+        )
     if any(str(record.get(name)).startswith("file:") for record in records[:100] for name in ("url", "image")):
-        note("warning: links point into this disk. Give --base-url to resolve them against the site.")
+        job.outcome.warnings.append("links point into this disk. Give --base-url to resolve them against the site.")
     return True
 
 
 def _extract_with(wrapper: Wrapper, job: Job) -> None:
+    previous = None
     for page in job.pages():
         try:
             records = wrapper.extract(page)
         except PageRefused as error:
-            job.outcome.fail(str(error))
+            job.outcome.failures.append(str(error))
             continue
-        job.outcome.records += records
+        ids = [record["record_id"] for record in records]
         if not records:
-            note(f"warning: the wrapper finds no records on {page.url}")
+            job.outcome.warnings.append(f"the wrapper finds no records on {page.url}")
+        elif ids != previous or page not in job.outcome.pages:  # past its end, a list may repeat its last page
+            job.outcome.records += records
+        previous = ids
 
 
 def learn(job: Job) -> bool:
@@ -113,7 +126,7 @@ def check(job: Job) -> bool:
         try:
             count, misfit = fit.of_page(page)
         except PageRefused as error:
-            job.outcome.fail(str(error))
+            job.outcome.failures.append(str(error))
             continue
         fits = not misfit or (misfit.kind == "new text" and not job.arguments.strict)
         verdicts.append(fits)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import logging
+import re
 import tempfile
-from collections import Counter
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, cast
 
@@ -17,18 +17,21 @@ from scrapy.settings import SETTINGS_PRIORITIES, Settings, default_settings
 from scrapy.spidermiddlewares.httperror import HttpError
 
 from scrapy_gi.crawl.addon import Addon
+from scrapy_gi.crawl.learning.page import Page, Trail
 from scrapy_gi.crawl.opt_in import flaw_of
+from scrapy_gi.crawl.options import Options
+from scrapy_gi.crawl.paging import next_url
 from scrapy_gi.errors import GIError
 from scrapy_gi.tools.sources import SavedPage, Source
-from scrapy_gi.tools.terminal import Progress, many, note
+from scrapy_gi.tools.terminal import Progress, many
 from scrapy_gi.wrapper.items import Record
-from scrapy_gi.wrapper.pagination import next_page
 
 if TYPE_CHECKING:
     from twisted.python.failure import Failure
 
-#: Keys of a request's meta, which next-page requests inherit: the number of its source, and that source if it is a file.
+#: Meta keys, which next-page requests inherit: the number of a request's source, and that source if it is a file.
 _ORIGIN, _SAVED = "gi_source", "gi_saved_page"
+_NAMED = 3
 _NO_SIDE_EFFECTS: dict[str, Any] = {
     **{name: getattr(default_settings, name) for name in ("DUPEFILTER_CLASS", "SCHEDULER", "TWISTED_REACTOR")},
     **dict.fromkeys(("GI_DATABASE", "GI_ITEM_CLASS", "JOBDIR")),
@@ -43,39 +46,32 @@ _NO_SIDE_EFFECTS: dict[str, Any] = {
 class Outcome:
     records: list[Record] = field(default_factory=list)
     pages: list[HtmlResponse] = field(default_factory=list)
-    #: Whether every page that was asked for has been read.
-    is_whole: bool = True
-    #: Whether a list goes on past the limit.
-    was_limited: bool = False
-
-    def fail(self, message: str) -> None:
-        self.is_whole = False
-        note(f"warning: {message}")
+    #: The next page of each list that goes on past the limit.
+    unvisited: list[str] = field(default_factory=list)
+    #: What was asked for and couldn't be had.
+    failures: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
-def harvest(sources: Sequence[Source], settings: Settings, max_pages: int) -> Outcome:
-    """The sources' records in page order, as the add-on extracts them."""
-    outcome, found = Outcome(), []
-
-    def keep(item: Record, response: Response) -> None:
-        found.append((response.url, item))
-
+def harvest(sources: Sequence[Source], settings: Settings, max_pages: int, outcome: Outcome) -> None:
+    """Gathers the sources' records in page order, as the add-on extracts them."""
     with tempfile.TemporaryDirectory() as store:
         settings = _isolated(settings, GI_ENABLED=True, GI_STORE=store)
         settings.setdefault_in_component_priority_dict("ADDONS", Addon, 500)
         if all(isinstance(each, SavedPage) for each in sources):
             settings.set("GI_FOLLOW_PAGINATION", False, "cmdline")
-        places = _crawl(_Sources, sources, settings, max_pages, outcome, keep)
-    outcome.records = [record for _, record in sorted(found, key=lambda pair: places.get(pair[0], (len(sources), 0)))]
-    return outcome
+        places = _crawl(_Sources, sources, settings, max_pages, outcome)
+    outcome.records.sort(key=lambda record: places.get(record["page_url"], (len(sources), 0)))
+    fruitful = {places[url][0] for record in outcome.records if (url := record["page_url"]) in places}
+    if idle := [str(sources[n]) for n in sorted({n for n, _ in places.values()} - fruitful) if fruitful]:
+        others = f" and {len(idle) - _NAMED:,} more" * (len(idle) > _NAMED)
+        outcome.warnings.append(f"no records, or none that are new, in {', '.join(idle[:_NAMED])}{others}")
 
 
-def fetch(urls: Sequence[str], settings: Settings, max_pages: int) -> Outcome:
-    """The URLs' pages, and those that follow them, in order."""
-    outcome = Outcome()
+def fetch(urls: Sequence[str], settings: Settings, max_pages: int, outcome: Outcome) -> None:
+    """Gathers the URLs' pages, and those that follow them, in order."""
     places = _crawl(_Pages, urls, _isolated(settings, GI_ENABLED=False), max_pages, outcome)
     outcome.pages.sort(key=lambda page: places[page.url])
-    return outcome
 
 
 def _isolated(project: Settings, **own: Any) -> Settings:
@@ -89,49 +85,15 @@ def _isolated(project: Settings, **own: Any) -> Settings:
 
 
 def _crawl(
-    spider: type[_Sources],
-    sources: Sequence[Source],
-    settings: Settings,
-    max_pages: int,
-    outcome: Outcome,
-    keep: Callable[[Record, Response], None] | None = None,
+    spider: type[_Sources], sources: Sequence[Source], settings: Settings, max_pages: int, outcome: Outcome
 ) -> dict[str, tuple[int, int]]:
     """Returns each page's place: the number of its source, and its number in that source's list."""
-    places: dict[str, tuple[int, int]] = {}
-    counts: Counter[str] = Counter()
-    progress = Progress()
     process = AsyncCrawlerProcess(settings)
     if not settings.getbool("LOG_ENABLED"):
         logging.getLogger("scrapy").setLevel(logging.WARNING)
-        logging.root.addHandler(_Remarks(logging.WARNING))
-    crawler = process.create_crawler(spider)
-
-    def limit(request: Request) -> None:
-        if request.meta.get("depth", 0) >= max_pages:
-            outcome.was_limited |= _SAVED not in request.meta
-            raise IgnoreRequest
-
-    def receive(response: Response, request: Request) -> None:
-        if _ORIGIN in request.meta:
-            places.setdefault(response.url, (request.meta[_ORIGIN], request.meta.get("depth", 0)))
-            progress.show(f"{many(len(places), 'page')} read" + f", {many(counts['records'], 'record')}" * bool(keep))
-
-    def count() -> None:
-        counts["records"] += 1
-
-    def close(reason: str) -> None:
-        if reason != "finished":
-            outcome.fail(f"the crawl ended early ({reason})")
-
-    handlers = [
-        (limit, signals.request_scheduled),
-        (receive, signals.response_received),
-        (close, signals.spider_closed),
-    ]
-    for handler, signal in [*handlers, (count, signals.item_scraped), (keep, signals.item_scraped)]:
-        if handler:
-            crawler.signals.connect(handler, signal)
-    task = process.crawl(crawler, sources=sources, outcome=outcome)
+        logging.root.addHandler(_Remarks(outcome))
+    places: dict[str, tuple[int, int]] = {}
+    task = process.crawl(spider, sources=sources, max_pages=max_pages, outcome=outcome, places=places)
     process.start()
     Progress.clear()
     if task.done() and not task.cancelled() and (error := task.exception()):
@@ -144,37 +106,69 @@ class _Sources(Spider):
 
     name = "gi"
     sources: Sequence[Source]
+    max_pages: int
     outcome: Outcome
+    places: dict[str, tuple[int, int]]
 
     async def start(self) -> AsyncIterator[Request]:
+        self._progress, self._options = Progress(), Options(self.settings)
+        self.crawler.signals.connect(self._limit, signals.request_scheduled)
+        self.crawler.signals.connect(self._receive, signals.response_received)
+        self.crawler.signals.connect(self._keep, signals.item_scraped)
         for number, source in enumerate(self.sources):
             url, meta = (source, {}) if isinstance(source, str) else (source.url, _Disk.meta(source))
-            yield Request(url, errback=self.failed, meta={_ORIGIN: number, **meta}, dont_filter=bool(meta))
+            yield Request(url, errback=self.failed, meta={_ORIGIN: number, **meta}, dont_filter=True)
+
+    def _limit(self, request: Request) -> None:
+        if request.meta.get("depth", 0) >= self.max_pages:
+            if _SAVED not in request.meta:
+                self.outcome.unvisited.append(request.url)
+            raise IgnoreRequest
+
+    def _receive(self, response: Response, request: Request) -> None:
+        if _ORIGIN in request.meta and not flaw_of(response):
+            self.places.setdefault(response.url, (request.meta[_ORIGIN], request.meta.get("depth", 0)))
+            records = f", {many(len(self.outcome.records), 'record')}" * bool(self.outcome.records)
+            self._progress.show(f"{many(len(self.places), 'page')} read{records}")
+
+    def _keep(self, item: Record) -> None:
+        self.outcome.records.append(item)
 
     def failed(self, failure: Failure) -> None:
         request, error = cast("Any", failure).request, failure.value
-        is_next_page = request.meta.get("depth", 0) > 0
         if isinstance(error, HttpError):
-            # A list that has no page after this one has ended, if that page's address was only a guess.
-            if not (
-                is_next_page and error.response.status in (404, 410) and "page_url" in str(self.settings["GI_SITES"])
-            ):
-                self.outcome.fail(f"{request.url}: {flaw_of(error.response)}")
+            # Where the next page's address is only counted up, a missing page is how the list ends.
+            is_guess = request.meta.get("depth") and self._options.of(self._options.site_of(request.url)).page_url
+            if not (is_guess and error.response.status in (404, 410)):
+                self.outcome.failures.append(f"{request.url}: {flaw_of(error.response)}")
         elif isinstance(error, GIError):
-            self.outcome.fail(str(error))
+            self.outcome.failures.append(str(error))
         elif not isinstance(error, IgnoreRequest) or str(error):
-            self.outcome.fail(f"{request.url}: {error or type(error).__name__}")
+            self.outcome.failures.append(f"{request.url}: {str(error) or type(error).__name__}")
+
+    def closed(self, reason: str) -> None:
+        if reason != "finished":
+            self.outcome.failures.append(f"the crawl ended early ({reason})")
 
 
 class _Pages(_Sources):
     def parse(self, response: Response, **_: Any) -> Iterator[Request]:
         if flaw := flaw_of(response):
-            self.outcome.fail(f"{response.url}: {flaw}")
+            self.outcome.failures.append(f"{response.url}: {flaw}")
             return
-        page = cast("HtmlResponse", response.replace(request=None))
-        self.outcome.pages.append(page)
-        if url := next_page(page):
-            yield Request(url, errback=self.failed, meta={_ORIGIN: response.meta[_ORIGIN]})
+        if any(response.url == each.url or response.body == each.body for each in self.outcome.pages):
+            return
+        html, meta = cast("HtmlResponse", response.replace(request=None)), response.meta
+        site = self._options.site_of(html.url)
+        options, trail = self._options.of(site), Trail(str(self.sources[meta[_ORIGIN]]), meta.get("depth", 0) + 1)
+        try:
+            url = next_url(Page(html, site, trail, selector=options.next_link), options)
+        except GIError as error:
+            self.outcome.failures.append(f"{html.url}: {error}")
+            return
+        self.outcome.pages.append(html)
+        if url:
+            yield Request(url, errback=self.failed, meta={_ORIGIN: meta[_ORIGIN]})
 
 
 class _Disk:
@@ -194,9 +188,18 @@ class _Disk:
 class _Remarks(logging.Handler):
     """Of a crawl's log, the add-on's warnings and anyone's errors, each as one line."""
 
+    def __init__(self, outcome: Outcome) -> None:
+        super().__init__(logging.WARNING)
+        self._outcome = outcome
+
     def emit(self, record: logging.LogRecord) -> None:
-        is_ours = record.name.startswith("scrapy_gi")
         error = record.exc_info[1] if record.exc_info else None
-        is_told = record.name.endswith((".retry", ".robotstxt")) or (isinstance(error, GIError) and not is_ours)
-        if is_ours or (record.levelno >= logging.ERROR and not is_told):
-            note(f"warning: {record.getMessage()}" + (f": {error!r}" if error and not is_ours else ""))
+        message = record.getMessage()
+        if record.name.startswith("scrapy_gi"):
+            # These lines start with the site, which for saved pages has no name, and under hints is "*".
+            message = re.sub(r"^\*? ", "the input ", re.sub(r"^\*?: ", "", message))
+            message = message.replace('the site a "scope", "examples" or "kind" in GI_SITES', "--scope or --examples")
+            is_lost = record.levelno >= logging.ERROR
+            (self._outcome.failures if is_lost else self._outcome.warnings).append(message)
+        elif record.levelno >= logging.ERROR and not record.name.endswith((".retry", ".robotstxt")):
+            self._outcome.failures.append(f"{message}: {error!r}" if error else message)

@@ -25,8 +25,8 @@ class NoRecords(GIError):
 
 
 class Job:
-    def __init__(self, arguments: Namespace, settings: Settings) -> None:
-        self.arguments = arguments
+    def __init__(self, arguments: Namespace, settings: Settings, outcome: crawling.Outcome) -> None:
+        self.arguments, self.outcome = arguments, outcome
         named = [each for each in arguments.sources if each.lower().endswith(".json") and "://" not in each]
         wrappers = [*named, *filter(None, [arguments.wrapper])]
         if len(wrappers) > 1:
@@ -43,7 +43,6 @@ class Job:
         if hints and self.saved and arguments.command != "learn":
             raise GIError("hints steer learning, so they can't go with a saved wrapper")
         self.settings = _with_hints(settings, hints)
-        self.outcome = crawling.Outcome()
         if hints:
             from scrapy_gi.wrapper.induce import induce
 
@@ -53,13 +52,14 @@ class Job:
         """URLs are fetched at once, and files read when they are needed. One that fails is reported and left out."""
         urls, progress = [each for each in self.sources if isinstance(each, str)], Progress()
         if urls:
-            self.outcome = crawling.fetch(urls, self.settings, self.arguments.max_pages)
-        for number, page in enumerate([*self.outcome.pages, *(s for s in self.sources if isinstance(s, SavedPage))]):
+            crawling.fetch(urls, self.settings, self.arguments.max_pages, self.outcome)
+            yield from self.outcome.pages
+        for number, page in enumerate(each for each in self.sources if isinstance(each, SavedPage)):
             progress.show(f"{many(number, 'page')} read")
             try:
-                yield page.response() if isinstance(page, SavedPage) else page
+                yield page.response()
             except GIError as error:
-                self.outcome.fail(str(error))
+                self.outcome.failures.append(str(error))
         Progress.clear()
 
     @cached_property
@@ -81,7 +81,7 @@ class Job:
         try:
             document_of(page)
         except GIError as error:
-            self.outcome.fail(str(error))
+            self.outcome.failures.append(str(error))
             return False
         return True
 

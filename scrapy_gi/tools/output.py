@@ -65,8 +65,9 @@ def print_table(records: Sequence[Record]) -> None:
     """As many columns as can be read on the screen. Links, which only help when they are whole, are the first to go."""
     types = {name: meta.get("type") for record in records for name, meta in record.fields.items()}
     names = columns_of(records)
-    cells = {name: [cell(record[name]) if name in record else "" for record in records] for name in names}
-    chosen, room = set(), terminal.screen_width() + 2
+    cells = {name: [cell(record.get(name)) if name in record else "" for record in records] for name in names}
+    chosen: set[str] = set()
+    room = terminal.screen_width() + 2
     for name in sorted(names, key=lambda name: types[name] == "url" or name.endswith("_text")):
         needed = 2 + min(_USEFUL_WIDTH, max(map(terminal.width, [name, *cells[name][:1000]])))
         if needed <= room or not chosen:

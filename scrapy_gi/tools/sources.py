@@ -26,6 +26,9 @@ class SavedPage:
     url: str
     encoding: str | None
 
+    def __str__(self) -> str:
+        return str(self.path)
+
     def response(self) -> HtmlResponse:
         try:
             if (size := self.path.stat().st_size) > _MOST_BYTES:

@@ -1,8 +1,9 @@
 """A field's conversion for an exported spider, learned from what the wrapper makes of the sample's values."""
 
 import datetime
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
@@ -10,8 +11,8 @@ from urllib.parse import urlsplit
 
 from scrapy_gi.fields import Field, Identity, filler
 from scrapy_gi.fields.identity import lasting_url
-from scrapy_gi.fields.vocabulary import terms
-from scrapy_gi.tools.export.converting import NUMBER, Values, date_in, date_parts, number_in
+from scrapy_gi.fields.vocabulary import table, terms
+from scrapy_gi.tools.export.converting import NUMBER, Values, date_in, date_parts, number_in, opening
 from scrapy_gi.tools.export.source import Code, call
 
 _MOST_WORDINGS = 25
@@ -47,6 +48,8 @@ def conversion(field: Field, values: Sequence[Any]) -> Code | None:
         return _date_conversion(field, typed)
     if field.type == "boolean":
         return call("one_of", {text.lower(): result[field.name] for text, result in typed.items()})
+    if typed and all(text.lower() in terms("numerals") for text in typed):
+        return call("spelled", *table("words")["numerals"])
     return _amount_conversion(field, typed, len(results))
 
 
@@ -63,23 +66,29 @@ def _result(field: Field, text: str) -> Values:
 
 
 def _amount_conversion(field: Field, typed: dict[str, Values], count: int) -> Code:
-    wordings: dict[str, Values] = {}
     decimal = min((field.format.decimal or ".", ".", ","), key=lambda mark: _unexplained(field, typed, mark))
-    for text, result in typed.items():
-        if (meaning := _meaning(field, text, result, decimal)) is not None:
-            wordings.setdefault(NUMBER.sub("#", text), meaning)
-    for wording in list(wordings):  # "# comments" foretells "# comment"
-        other = wording[:-1] if wording.endswith("s") else wording + "s"
-        text = other.replace("#", "1")
-        if wording[-2:].isascii() and wording[-2:].islower() and wording[-2:].isalpha() and len(wordings[wording]) == 0:
-            if (meaning := _meaning(field, text, _result(field, text), decimal)) == {}:
-                wordings.setdefault(other, meaning)
+    wordings: dict[str, Values] = {}
+    first: dict[tuple[str, int], Values] = {}  # the meaning of the first wording with each opening
+    for text, result in [*typed.items(), *_foretold(field, typed)]:
+        wording, meaning = NUMBER.sub("#", text), _meaning(field, text, result, decimal)
+        if meaning is not None and meaning != first.get(opening(wording)):
+            wordings.setdefault(wording, meaning)
+            if "read" not in meaning:
+                first.setdefault(opening(wording), meaning | {f"{field.name}_text": ...})
     if len(wordings) > _MOST_WORDINGS and len(typed) == count:
         # Numbers amid free text: no table can list the wordings.
         usual = max(wordings.values(), key=list(wordings.values()).count)
         wordings = {"*": usual} | {wording: meaning for wording, meaning in wordings.items() if meaning != usual}
-    kind = Code("Decimal" if field.type == "money" else "float")
-    return call("amount", kind, wordings, decimal=decimal.strip("."))
+    return call("amount", Code("Decimal" if field.type == "money" else "float"), wordings, decimal=decimal.strip("."))
+
+
+def _foretold(field: Field, typed: dict[str, Values]) -> Iterator[tuple[str, Values]]:
+    """Texts that later pages are likely to have: "3 comments" foretells "1 comment", and "1 bed" "2 beds"."""
+    for text in {NUMBER.sub("#", text): text for text in typed}.values():
+        if re.search(r" [a-z]{3,}$", text) and (text.endswith("s") or text.startswith("1 ")):
+            other = text[:-1] if text.endswith("s") else text + "s"
+            if f"{field.name}_text" not in (result := _result(field, other)):
+                yield other, result
 
 
 def _unexplained(field: Field, typed: dict[str, Values], decimal: str) -> int:

@@ -25,21 +25,31 @@ def convert(found: Values, types: dict[str, Converter]) -> Values:
 
 
 def amount(kind: type, wordings: dict[str, Values], decimal: str = ".") -> Converter:
-    """Reads numbers. `wordings` says what the text around one (#) means; any other text goes to NAME_text."""
+    """Reads numbers. `wordings` says what the text around one (#) means, and which other keys it sets.
+
+    A new wording goes to NAME_text, and gives a number too if it starts as a known one does.
+    """
+    similar = {opening(wording): meaning for wording, meaning in reversed(wordings.items()) if "read" not in meaning}
 
     def put(name: str, text: str, item: Values) -> None:
-        meaning = wordings.get(NUMBER.sub("#", text), wordings.get("*"))
+        wording = NUMBER.sub("#", text)
+        meaning = wordings.get(wording, similar.get(opening(wording), wordings.get("*")))
         number = None if meaning is None else number_in(text, decimal, meaning.get("read", 0))
-        if meaning is None or number is None:
+        if meaning is None or number is None or wording not in wordings:
             item[f"{name}_text"] = text
-            return
-        number *= meaning.get("times", 1)
-        item[name] = number if kind is Decimal else int(number) if number % 1 == 0 else float(number)
-        for key, value in meaning.items():
-            if key not in ("read", "times"):
-                item.setdefault(key, text if value is ... else value)
+        if meaning is not None and number is not None:
+            number = Decimal(f"{(number * meaning['times']).normalize():f}") if "times" in meaning else number
+            item[name] = number if kind is Decimal else float(number) if "." in str(number) else int(number)
+            for key in [key for key in meaning if key not in ("read", "times")]:
+                if meaning[key] is ... or item.setdefault(key, meaning[key]) != meaning[key]:
+                    item[f"{name}_text"] = text
 
     return put
+
+
+def opening(wording: str) -> tuple[str, int]:
+    """The wording up to the word after its first number, and how many numbers it has."""
+    return re.sub(r"(#\S*(?: \S+)?).*", r"\1", wording), wording.count("#")
 
 
 def number_in(text: str, decimal: str, index: int | str) -> Decimal | None:
@@ -104,6 +114,16 @@ def one_of(meanings: dict[str, Any]) -> Converter:
 
     def put(name: str, text: str, item: Values) -> None:
         item.update({name: meanings[text.lower()]} if text.lower() in meanings else {f"{name}_text": text})
+
+    return put
+
+
+def spelled(*numerals: str) -> Converter:
+    """Reads numbers that are written as words, counting from zero."""
+
+    def put(name: str, text: str, item: Values) -> None:
+        item.update({name: numerals.index(text.lower())} if text.lower() in numerals else {})
+        item[f"{name}_text"] = text
 
     return put
 

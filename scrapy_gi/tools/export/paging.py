@@ -24,7 +24,7 @@ def next_link(responses: Sequence[TextResponse], expected: Sequence[str | None])
                     options.setdefault(call("link", Code("response"), selection), rank)
 
     def errors(option: Code) -> int:
-        found = (eval(option, {**HELPERS, "response": response}) for response in responses)  # noqa: S307
+        found = (eval(option, {**HELPERS, "response": response}) for response in responses)
         return sum(not is_same_page(one, other) for one, other in zip(found, expected, strict=True))
 
     best = min(options, key=lambda option: (errors(option), options[option]), default=None)
@@ -46,6 +46,11 @@ def _selections(node: Selector) -> Iterator[tuple[int, Code]]:
             yield 1, call("response.css", f'{tag}[{name}="{value}"]')
     if _QUOTABLE.fullmatch(words):
         yield 2, call("response.xpath", f'//{tag}[normalize-space()="{words}"]')
+    elif (start := _QUOTABLE.match(words)) and len(start[0]) > 2:  # Next 25
+        yield 3, call("response.xpath", f'//{tag}[starts-with(normalize-space(), "{start[0]}")]')
+    if is_number:  # the one after the number that is no link
+        before = "preceding-sibling::*[1][not(descendant-or-self::a/@href)]"
+        yield 6, call("response.xpath", f"//*[number() = number({before}) + 1]/descendant-or-self::a")
     for name in ("alt", "src", "class"):
         if _QUOTABLE.fullmatch(value := node.xpath(f"*/@{name}").get("")):
             yield 3, call("response.xpath", f'//{tag}[*/@{name}="{value}"]')
@@ -53,10 +58,10 @@ def _selections(node: Selector) -> Iterator[tuple[int, Code]]:
         # A number's own marks are those of every number. It is known by the current page's, which stand before it.
         for mark in () if is_number else _marks(holder):
             yield 1 if "next" in mark.lower() else 4, call("response.css", mark + below)
-        for before in holder.xpath("preceding-sibling::*[1]") if is_number else ():
+        for current in holder.xpath("preceding-sibling::*[1]") if is_number else ():
             for above in holder.xpath("ancestor::*[@class or @id][1]"):
                 for context in _marks(above):
-                    for mark in (*_marks(before), *_NAME.findall(before.root.tag)[:1]):
+                    for mark in (*_marks(current), *_NAME.findall(current.root.tag)[:1]):
                         yield 5, call("response.css", f"{context} {mark} + *{below or ':link'}")
 
 

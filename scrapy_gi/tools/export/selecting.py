@@ -10,6 +10,7 @@ from itertools import takewhile
 from typing import Any
 from urllib.parse import urlsplit
 
+import regex
 from parsel import Selector, SelectorList
 from scrapy.http import TextResponse
 
@@ -128,13 +129,49 @@ def linked_data(nodes: Nodes, path: str) -> str:
         members = thing.get("@graph") if isinstance(thing, dict) else thing
         things += members if isinstance(members, list) else []
     site = (None, "BreadcrumbList", "ItemList", "Organization", "WebPage", "WebSite")
-    value = max(
+    value: Any = max(
         (each for each in things if isinstance(each, dict) and each.get("@type") not in site), key=len, default={}
     )
     for key in path.split("."):
         value = value.get(key) if isinstance(value, dict) else None
         value = value[0] if value and isinstance(value, list) else value
     return " ".join(value.split()) if isinstance(value, str) else ""
+
+
+def selected(response: TextResponse, nodes: Nodes, are_links: bool = False) -> list[str]:
+    """The texts, attributes or elements that a selector found, each as one text."""
+    texts = (" ".join(node.get().split()) if isinstance(node.root, str) else line([node.root]) for node in nodes)
+    return [value for found in texts if (value := absolute(response, found) if are_links else found)]
+
+
+def first(values: list[str]) -> str:
+    return values[0] if values else ""
+
+
+def ruled(record: Selector, kind: str, *contexts: tuple[str, int | None]) -> str:
+    """A rule's value: the first match of a pattern, in all the record's texts or in the one with that number."""
+    strings = record.xpath(".//text()[not(ancestor::script or ancestor::style or ancestor::noscript)]").getall()
+    pieces = [" ".join(string.split()) for string in strings if string.strip()]
+    for pattern, number in contexts:
+        source = "\n".join(pieces[number - 1 : number] if number else pieces)
+        if found := regex.search(pattern, source, regex.IGNORECASE | regex.MULTILINE, timeout=1):
+            start, end = found.span("value" if found.groupdict().get("value") else 0)
+            amounts = re.finditer(r"(?:([£$€¥₹])\s?)?(\d+(?:[.,]\d+|[ ']\d{3}\b)*)(?=\s?([£$€¥₹])|)", source)
+            for around in amounts if kind in ("number", "money") else ():
+                if around.start(2) < end and around.end(2) > start:  # the 120 of £120,000 stands for all of it
+                    value = source[min(start, around.start(2)) : max(end, around.end(2))]
+                    sign = around[1] or around[3] or ""
+                    return f"{value} {sign}" if kind == "money" and sign not in value else value
+            return "yes" if kind == "boolean" else " ".join(source[start:end].split())
+    return "no" if kind == "boolean" and pieces else ""
+
+
+def inside(nodes: Nodes, scopes: Nodes, directly: bool = False) -> Nodes:
+    """The nodes that are one of the scopes or, unless `directly`, stand in one."""
+    roots = {scope.root for scope in scopes}
+    return Nodes(
+        node for node in nodes if node.root in roots or not (directly or roots.isdisjoint(node.root.iterancestors()))
+    )
 
 
 def each(nodes: Nodes, read: Callable[[Nodes], Any]) -> list[Any]:

@@ -3,6 +3,7 @@
 import ast
 import inspect
 import json
+import sys
 import textwrap
 from collections.abc import Iterable
 from functools import cache
@@ -63,6 +64,10 @@ def laid_out(start: str, expression: str, indent: int, end: str = "") -> str:
     elif isinstance(node, ast.BoolOp):
         inner = [laid_out("or " * bool(n), source(each), indent + 1) for n, each in enumerate(node.values)]
         return "\n".join([f"{margin}{start}(", *inner, f"{margin}){end}"])
+    elif isinstance(node, ast.IfExp):
+        clauses = (("", node.body), ("if ", node.test), ("else ", node.orelse))
+        inner = [laid_out(word, source(each), indent + 1) for word, each in clauses]
+        return "\n".join([f"{margin}{start}(", *inner, f"{margin}){end}"])
     elif isinstance(node, ast.Lambda):
         return laid_out(f"{start}lambda {ast.unparse(node.args)}: ", source(node.body), indent, end)
     else:
@@ -116,7 +121,8 @@ def _names(tree: ast.Module) -> set[str]:
 @cache
 def _library() -> tuple[dict[str, str], dict[str, str]]:
     """The module that each imported name is from ("" for a module itself), and the source of each definition."""
-    imports, definitions = {"scrapy": ""}, {}
+    imports = {"scrapy": ""}
+    definitions: dict[str, str] = {}
     for module in _MODULES:
         source = inspect.getsource(module)
         lines = source.splitlines()
@@ -140,12 +146,16 @@ def _word_set(name: str, words: Iterable[str]) -> str:
 
 def _import_lines(imports: dict[str, str]) -> str:
     blocks = []
-    for is_scrapy in (False, True):
+    for is_standard in (True, False):
         names = {
-            n: module for n, module in imports.items() if (module or n).startswith(("scrapy", "parsel")) == is_scrapy
+            name: module
+            for name, module in sorted(imports.items())
+            if ((module or name).partition(".")[0] in sys.stdlib_module_names) == is_standard
         }
-        lines = [f"import {name}" for name in sorted(names) if not names[name]]
-        for module in sorted(set(names.values()) - {""}):
-            lines.append(f"from {module} import {', '.join(sorted(name for name in names if names[name] == module))}")
+        lines = [f"import {name}" for name in names if not names[name]]
+        lines += [
+            f"from {module} import {', '.join(name for name in names if names[name] == module)}"
+            for module in sorted(set(names.values()) - {""})
+        ]
         blocks.append("\n".join(lines))
     return "\n\n".join(filter(None, blocks))

@@ -6,7 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import chain, islice, product
+from itertools import accumulate, chain, islice, product
+from math import inf
 from typing import Any
 
 from cssselect import SelectorError
@@ -14,11 +15,13 @@ from parsel import Selector
 from scrapy.http import TextResponse
 from turbohtml.convert import css_to_xpath
 
+from scrapy_gi.fields.rules.patterns import compile_pattern
 from scrapy_gi.template.plan import Slot, Step
 from scrapy_gi.template.reading import background, find_records, image
 from scrapy_gi.template.text import KEYS, text
 from scrapy_gi.tools.export import selecting
 from scrapy_gi.tools.export.source import HELPERS, Code, call, literal
+from scrapy_gi.wrapper.chunks import rule_of
 from scrapy_gi.wrapper.generate import slot_reader
 from scrapy_gi.wrapper.wrapper import Wrapper, document_of
 
@@ -42,7 +45,7 @@ class Translation:
             node.select_one("[rowspan]:not([rowspan='1'])") for reading in self._readings for node in reading.nodes
         )
         self._texts = [[text(node) for node in find_records(document_of(each), plan)] for each in responses]
-        self.records = _best(map(self._records, _spellings(plan.anchor)), self._record_errors)
+        self.records = self._witnessed(_best(self._selections(), self._record_errors))
         #: The lines that come before the loop over the records.
         self.preparations: dict[str, Code] = {}
         #: For each page: the names that an expression may use, and the records that both trees have.
@@ -63,10 +66,10 @@ class Translation:
         if slot.reader == "group":
             expected = [[_named(member, names) for member in members or ()] for members in expected]
 
-        def errors(expression: Code) -> int:
-            functions = (eval(f"lambda record: {expression}", space) for space, _ in self._pages)  # noqa: S307
+        def errors(expression: Code) -> Iterator[int]:
+            functions = (eval(f"lambda record: {expression}", space) for space, _ in self._pages)
             found = (read(each) for read, (_, records) in zip(functions, self._pages, strict=True) for each in records)
-            return sum(_filled(one) != _filled(other) for one, other in zip(found, expected, strict=True))
+            return (_filled(one) != _filled(other) for one, other in zip(found, expected, strict=True))
 
         return _best(self._expressions(slot, start, names), errors)
 
@@ -76,31 +79,40 @@ class Translation:
             selecting.repeat_spanning_cells(response)
         return {**HELPERS, "response": response}
 
-    def _records(self, spelling: str) -> Code:
-        anchors = Code(f"response{spelling}")
-        if unit := self._plan.unit:
-            tags = tuple(re.findall(r"[^\s,]+", unit.members))
-            return call("spans", anchors, Code(f"before={unit.before:d}, longest={unit.longest:d}"), tags=tags)
-        return anchors
+    def _selections(self) -> Iterator[Code]:
+        plan, unit = self._plan, self._plan.unit
+        scopes = list(islice(_user_spellings(plan.scope), 4)) if plan.scope else [""]
+        for spelling, scope in product(_spellings(plan.anchor), scopes):
+            anchors = Code(f"response{spelling}")
+            if scope:
+                anchors = call("inside", anchors, Code(f"response{scope}"), directly=plan.scope_is_anchor)
+            if unit:
+                reach = Code(f"before={unit.before:d}, longest={unit.longest:d}")
+                anchors = call("spans", anchors, reach, tags=tuple(re.findall(r"[^\s,]+", unit.members)))
+            yield anchors
 
-    def _record_errors(self, expression: Code) -> float:
-        errors = 0.0
+    def _witnessed(self, records: Code) -> Code:
+        """Without their usual container, things that look like records are only suggestions."""
+        expected = [reading.nodes != [] for reading in self._readings]
+        for spelling in _spellings(self._plan.witness) if self._plan.witness else ():
+            if [bool(eval(f"response{spelling}", self._page(each))) for each in self._responses] == expected:
+                return Code(f"{records} if response{spelling} else []")
+        return records
+
+    def _record_errors(self, expression: Code) -> Iterator[int]:
         for response, expected in zip(self._responses, self._texts, strict=True):
-            found = [selecting.line([each.root]) for each in eval(expression, self._page(response))]  # noqa: S307
-            mine, theirs = (
-                Counter(value.replace(" ", "")[:30] for value in each if value) for each in (found, expected)
-            )
-            errors += (mine - theirs).total() + (theirs - mine).total()
-        return errors
+            mine = Counter(_gist(selecting.line([each.root])) for each in eval(expression, self._page(response)))
+            theirs = Counter(map(_gist, expected))
+            yield sum(count for gist, count in ((mine - theirs) + (theirs - mine)).items() if gist)
 
     def _pair_records(self) -> None:
         read = slot_reader(self._plan, self._plan.slots)
         for response, reading in zip(self._responses, self._readings, strict=True):
             space = self._page(response)
-            records = eval(self.records, space)  # noqa: S307
-            mine = [selecting.line([record.root]).replace(" ", "")[:30] for record in records]
-            theirs = [text(node).replace(" ", "")[:30] for node in reading.nodes]
-            if mine == theirs or self._plan.anchor and len(mine) == len(theirs) == 1:
+            records = eval(self.records, space)
+            mine = [_gist(selecting.line([record.root])) for record in records]
+            theirs = [_gist(text(node)) for node in reading.nodes]
+            if mine == theirs or len(mine) == len(theirs) == 1:
                 pairs = [(index, index) for index in range(len(mine))]
             else:
                 blocks = SequenceMatcher(None, mine, theirs).get_matching_blocks()
@@ -114,14 +126,14 @@ class Translation:
     def _prepare(self, name: str, css: str) -> None:
         expected = [text(node) for reading in self._readings for node in reading.document.select(css)]
 
-        def errors(nodes: Code) -> bool:
-            found = (node for space, _ in self._pages for node in eval(nodes, space))  # noqa: S307
-            return [selecting.line([node.root]) for node in found] != expected
+        def errors(nodes: Code) -> Iterator[int]:
+            found = (node for space, _ in self._pages for node in eval(nodes, space))
+            yield [selecting.line([node.root]) for node in found] != expected
 
         nodes = _best((Code(f"response{spelling}") for spelling in _spellings(css)), errors)
         self.preparations[name] = call("headings", Code("response"), nodes)
         for space, _ in self._pages:
-            space[name] = eval(self.preparations[name], space)  # noqa: S307
+            space[name] = eval(self.preparations[name], space)
 
     def _expressions(self, slot: Slot, start: str, names: dict[str, tuple[int, ...]]) -> Iterator[Code]:
         """The ways to read the slot, the plainest first."""
@@ -131,7 +143,17 @@ class Translation:
                 parts = {part.id: found[turn % len(found)] for part, found in zip(slot.parts, options, strict=True)}
                 keys = {name: Code(" or ".join(parts[id] for id in ids)) for name, ids in names.items()}
                 member = literal(keys) if slot.reader == "group" else next(iter(parts.values()))
-                yield call("each", path, Code(f"lambda member: {member}"))
+                yield call("each", path, Code("text" if member == "text(member)" else f"lambda member: {member}"))
+        elif slot.reader == "rule":
+            rule = rule_of(slot.name)
+            contexts = ((compile_pattern(each.pattern or ".+").pattern, each.piece) for each in rule.contexts)
+            yield call("ruled", Code(start), rule.type, *contexts)
+        elif slot.reader in ("selector", "matches"):
+            nodes = next(self._paths(slot.path, start)) if slot.path else start
+            for spelling, are_links in product(islice(_user_spellings(slot.name), 8), (False, True)):
+                values = call("selected", Code("response"), Code(nodes + spelling), are_links=are_links)
+                yield call("first", values) if slot.reader == "selector" else values
+                yield call('" ".join', values)
         else:
             lazy = self._lazy_sources(slot) if slot.reader in ("image", "background") else []
             for path in self._paths(slot.path, start):
@@ -174,13 +196,11 @@ class Translation:
 
     def _icons(self, step: Step) -> list[str]:
         """The plan knows an icon by its markup as the browser writes it, which parsel can't give."""
-        found = {}
-        for reading in self._readings:
-            for record in reading.nodes[:_RECORDS_TRIED]:
-                for icon in record.select("svg, img, i, span:empty"):
-                    if icon.parent and (key := KEYS["icon"](icon.parent)) in step.keys and key not in found:
-                        first = icon.parent.select_one("svg, img, i, span:empty") or icon
-                        found[key] = selecting.icon(Selector(text=first.html))
+        found: dict[str, str] = {}
+        for record in (record for reading in self._readings for record in reading.nodes[:_RECORDS_TRIED]):
+            for fact in record.select("*"):
+                if (key := KEYS["icon"](fact)) in step.keys and key not in found:
+                    found[key] = selecting.icon(Selector(text=fact.inner_html))
         return [found.get(key, key) for key in step.keys]
 
 
@@ -219,14 +239,33 @@ def _filled(value: Any) -> Any:
     return value or None
 
 
-def _best(options: Iterable[Code], errors: Callable[[Code], float]) -> Code:
+def _gist(value: str) -> str:
+    """Enough of a record's text to know it in either tree."""
+    return value[:100].replace(" ", "")[:30]
+
+
+def _best(options: Iterable[Code], errors: Callable[[Code], Iterator[int]]) -> Code:
     """The first option without errors, else the one with fewest."""
-    counts: dict[Code, float] = {}
+    best, least = Code(), inf
     for option in islice(options, _SPELLINGS_TRIED):
-        counts[option] = errors(option)
-        if not counts[option]:
+        count = 0
+        for count in accumulate(errors(option)):
+            if count >= least:
+                break
+        if count < least:
+            best, least = option, count
+        if not least:
             break
-    return min(counts, key=lambda option: counts[option])
+    return best
+
+
+def _user_spellings(selector: str) -> Iterator[str]:
+    """A user's CSS or XPath addresses the browser's tree too, and a field's `//a` means the record's."""
+    for variant in dict.fromkeys([selector, re.sub(r"\btbody\s*[>/]?", "", selector)]):
+        for method, written in (("css", variant), ("xpath", re.sub(r"^(\(*)//", r"\1.//", variant))):
+            if _is_valid(method, written):
+                yield call(f".{method}", written)
+    yield from _spellings(selector)
 
 
 def _spellings(css: str) -> Iterator[str]:
@@ -257,6 +296,7 @@ def _variants(css: str) -> Iterator[str]:
     yield ", ".join(written((joint.strip(">"), compound) for joint, compound in branch) for branch in branches)
     for skipped in range(1, max(map(len, branches))):
         yield ", ".join(written(branch[min(skipped, len(branch) - 1) :]) for branch in branches)
+    yield ", ".join(written(branch[:-1] or branch) for branch in branches)
     for gap in range(1, max(map(len, branches)) - 1):
         yield ", ".join(written(branch[:gap] + branch[min(gap + 1, len(branch) - 1) :]) for branch in branches)
 

@@ -70,7 +70,8 @@ def _frames(readings: list[Reading], style: str) -> Iterator[str]:
     # With no allow-scripts, a frame runs nothing. Having the same origin only lets the report scroll it.
     for number, reading in enumerate(readings):
         page = escape(snapshot(reading.document, marks_of(reading, _MOST_ROWS), style))
-        yield f'<iframe sandbox="allow-same-origin" title="Page {number + 1}" srcdoc="{page}"{" hidden" * bool(number)}></iframe>'
+        hidden = " hidden" * bool(number)
+        yield f'<iframe sandbox="allow-same-origin" title="Page {number + 1}" srcdoc="{page}"{hidden}></iframe>'
 
 
 def _field_rows(wrapper: Wrapper) -> Iterator[str]:
@@ -94,13 +95,13 @@ def _table(wrapper: Wrapper, readings: list[Reading]) -> str:
     rows = []
     for page, reading in enumerate(readings):
         for number, record in enumerate(reading.records[:_MOST_ROWS]):
-            cells = "".join(
-                _cell(record[name] if name in record else None, record.fields[name]["type"]) for name in names
-            )
+            values = dict(record)
+            cells = "".join(_cell(values.get(name), record.fields[name]["type"]) for name in names)
             rows.append(f'<tr data-page="{page}" data-record="{number}"><td class="soft">{page + 1}</td>{cells}</tr>')
     is_cut = any(len(reading.records) > _MOST_ROWS for reading in readings)
     caption = f'<caption class="soft">The first {_MOST_ROWS} records of each page.</caption>' * is_cut
-    return f'<table id="records">{caption}<thead><tr><th class="soft">page</th>{head}</tr></thead><tbody>{"".join(rows)}</tbody></table>'
+    head = f'<thead><tr><th class="soft">page</th>{head}</tr></thead>'
+    return f'<table id="records">{caption}{head}<tbody>{"".join(rows)}</tbody></table>'
 
 
 def _cell(value: object, type: str) -> str:

@@ -11,17 +11,16 @@ from scrapy_gi.template.plan import UNIT
 from scrapy_gi.template.text import INLINE, UNSEEN
 from scrapy_gi.tools.report.marks import Marks
 
-_KEPT_TAGS = INLINE | set(
+_BLOCKS = (
     "address article aside blockquote body br button caption center col colgroup dd details div dl dt fieldset "
-    "figcaption figure footer h1 h2 h3 h4 h5 h6 header hr html img legend li main nav ol p pre section summary table "
-    "tbody td tfoot th thead tr ul".split()
+    "figcaption figure footer h1 h2 h3 h4 h5 h6 header hr img legend li main nav ol p pre section summary table "
+    "tbody td tfoot th thead tr ul"
 )
-_DROPPED_TAGS = UNSEEN | set("base embed input link meta noembed noframes source title track".split())
+_LOOKS = "align bgcolor border cellpadding cellspacing color colspan dir face height hidden size valign width"
+_KEPT_TAGS = INLINE.union(_BLOCKS.split())
+_DROPPED_TAGS = UNSEEN | {"base", "embed", "input", "link", "meta", "noembed", "noframes", "source", "title", "track"}
 _VOID_TAGS = ("br", "col", "hr", "img", "wbr")
-_KEPT_ATTRIBUTES = set(
-    "align bgcolor border cellpadding cellspacing class color colspan dir face height hidden id lang open size style "
-    "valign width".split()
-)
+_KEPT_ATTRIBUTES = {"class", "id", "lang", "open", "style", *_LOOKS.split()}
 _TABLE_PARTS = ("table", "tbody", "tfoot", "thead", "tr")
 _PICTURE = "data:image/svg+xml," + quote(
     '<svg xmlns="http://www.w3.org/2000/svg" width="96" height="64" viewBox="0 0 96 64">'

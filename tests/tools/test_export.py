@@ -1,0 +1,195 @@
+import ast
+import json
+import subprocess
+import sys
+from dataclasses import replace
+from datetime import date, datetime
+from decimal import Decimal
+from html import escape
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from example_project.demo_sites import Agency, Register, generate_homes
+from scrapy_gi import induce
+from scrapy_gi.tools.export import paging_differences, record_differences, run_spider, spider_source
+from scrapy_gi.tools.export.converting import amount, convert, day
+from scrapy_gi.tools.export.source import laid_out, literal
+from tests.tools.cli import ENVIRONMENT, NOUNS, card, offline, page, responses, saved, shop, title
+
+HOMES = generate_homes(80)
+MONTHS = ["Januar", "März", "Mai", "Oktober", "Dezember"]
+
+
+def pages_of(record, around="{}"):
+    return [page(around.format("".join(map(record, range(start, start + 12))))) for start in (0, 12, 24)]
+
+
+def link(n):
+    return f'<a href="item?id={n}&amp;utm_source=list">{title(n)}</a>'
+
+
+def facts(n):
+    known = [("Width", f"{20 + n} cm"), ("Maker", title(3 * n)), ("Made", f"{1 + n % 28}. {MONTHS[n % 5]} 2021")]
+    return [fact for number, fact in enumerate(known) if (n + number) % 4]
+
+
+def icons(n):
+    found = [("bed", 1 + n % 5), ("bath", 1 + n % 3), ("car", n % 7)]
+    return "".join(
+        f'<li><i class="icon-{name}"></i>{count}</li>' for k, (name, count) in enumerate(found) if (n + k) % 4
+    )
+
+
+def editions(n):
+    rows = (
+        f'<li><b class="format">{NOUNS[k + n % 3]}</b> <span class="price">${9 + n + k}.99</span></li>'
+        for k in range(4)
+    )
+    return "".join(list(rows)[: 1 + n % 4])
+
+
+LAYOUTS = {
+    "cards": [Agency(HOMES).list_page(number) for number in (1, 2, 3)],
+    "two rows a record": [Register([home for home in HOMES if home.price]).list_page(start) for start in (0, 25, 50)],
+    "detail pages": [Agency(HOMES).detail_page(number) for number in range(3)],
+    "no tbody": pages_of(
+        lambda n: f"<tr><td>{link(n)}<td>{n + 1}.250,50 €<td>2021-03-{1 + n % 28:02}", "<table>{}</table>"
+    ),
+    "rowspan": pages_of(
+        lambda n: f"<tr>{f'<td rowspan=3>{NOUNS[n // 3 % 11]} aisle' * (n % 3 == 0)}<td>{link(n)}<td>£{n + 2}k",
+        "<table>{}</table>",
+    ),
+    "no wrapper": pages_of(
+        lambda n: f"<b>{link(n)}</b><br>A {NOUNS[n % 11]} from {title(n * 5)}<br>Price: ${n + 5}<hr>"
+    ),
+    "labels": pages_of(
+        lambda n: f"<article><h3>{link(n)}</h3><dl>{''.join(f'<dt>{k}<dd>{v}' for k, v in facts(n))}</dl></article>"
+    ),
+    "labelled lines": pages_of(lambda n: f"<p>{link(n)}{''.join(f'<br>{k}: {v}' for k, v in facts(n))}</p>"),
+    "icons": pages_of(
+        lambda n: f"<article><h3>{link(n)}</h3><p>Near the {title(n * 2)} shop</p><ul>{icons(n)}</ul></article>"
+    ),
+    "groups": pages_of(lambda n: f"<article><h3>{link(n)}</h3><ul>{editions(n)}</ul></article>"),
+    "headings": pages_of(lambda n: f"<h4>{1 + n // 4} May 2024</h4>" * (n % 4 == 0) + card(n)),
+    "lazy pictures": pages_of(
+        lambda n: card(n).replace("<img src", '<img src="/blank.gif" data-src' if n % 3 else "<img src")
+    ),
+    "cut titles": pages_of(lambda n: card(n).replace(f'">{title(n)}', f'" title="{title(n)}">{title(n)[:12]}...')),
+    "stars": pages_of(lambda n: card(n).replace("<img", f'<p class="rating {["One", "Two", "Five"][n % 3]}"></p><img')),
+    "linked data": pages_of(
+        lambda n: card(n).replace(
+            "<img",
+            f'<script type="application/ld+json">{{"@type": "Place", "geo": {{"latitude": 51.{n}7}}}}</script><img',
+        )
+    ),
+}
+
+
+def agreed_source(pages, change=lambda wrapper: wrapper, **hints):
+    """A spider made from all but the last page, which gives the wrapper's records and links on all of them."""
+    everything = responses(*pages)
+    wrapper = change(induce(everything[:-1], **hints))
+    source = spider_source(wrapper, everything[:-1], "shop", [everything[0].url])
+    outputs = run_spider(source, everything)
+    assert all(outputs)
+    assert [*record_differences(wrapper, everything, outputs), *paging_differences(wrapper, everything, outputs)] == []
+    return source
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_spider_gives_the_wrappers_records_on_an_unseen_page_too(layout):
+    agreed_source(LAYOUTS[layout])
+
+
+def test_hints_are_exported(tmp_path):
+    rules = tmp_path / "shop.rules"
+    rules.write_text("number year = made in {[0-9]+}\nboolean handmade = handmade\nmoney cost = £{[0-9]+}\n", "utf-8")
+    pages = [shop(number).replace("</body>", f"<aside>{card(90)}{card(91)}</aside></body>") for number in (1, 2, 3)]
+    selectors = {"name": "h2 a::text", "link": "//a/@href", "labels": ".tags li"}
+    source = agreed_source(pages, scope="#results", selectors=selectors, rules=rules)
+    item = run_spider(source, responses(pages[2]))[0][0]
+    assert (item["name"], item["year"], item["handmade"], item["cost"]) == (title(16), 1966, True, Decimal("1592.50"))
+
+
+def test_only_the_helpers_in_use_are_written():
+    tree = ast.parse(agreed_source([shop(1), shop(2), shop(3)]))
+    defined = {node.name for node in tree.body if isinstance(node, ast.FunctionDef)}
+    assert {"text", "amount"} <= defined
+    assert defined.isdisjoint({"day", "spans", "having", "ruled", "linked_data"})
+
+
+def test_page_text_and_field_names_stay_text():
+    odd = "\"\"\"'\\N{x}\x1b\u202e{__import__('os').abort()}"
+    pages = [
+        shop(number).replace("£", escape(odd) + " £").replace('class="product"', f'data-kind="{escape(odd[:6])}"')
+        for number in (1, 2, 3)
+    ]
+    names = ["class", f"{odd}\n", "fields", "items", "ﬁle", "scrapy"]
+
+    def rename(wrapper):
+        fields = (replace(field, name=name) for field, name in zip(wrapper.fields, names, strict=False))
+        return replace(wrapper, fields=tuple(fields))
+
+    assert agreed_source(pages, rename).replace("\n", "").isprintable()
+
+
+def test_the_file_crawls_a_site_where_scrapy_gi_cant_be_imported(serve, tmp_path):
+    server = serve({f"/shop?page={number}": shop(number) for number in (1, 2, 3)})
+    folder, start = saved(tmp_path / "pages", shop(1), shop(2)), ("--base-url", server.url("/shop?page=1"))
+    done = offline("export", folder, *start, "-O", tmp_path / "shop_spider.py")
+    assert (done.status, done.err.endswith("the spider gives the wrapper's 16 records.\n")) == (0, True)
+    run = "import sys, scrapy.cmdline as c; sys.modules['scrapy_gi'] = None; "
+    run += "c.entry_points = lambda group: []; c.execute()"
+    quiet = ["-s", "TELNETCONSOLE_ENABLED=0", "-s", "REMOTE_CONTROL_ENABLED=0", "--nolog"]
+    command = [sys.executable, "-c", run, "runspider", "shop_spider.py", "-O", "out.json", *quiet]
+    subprocess.run(command, cwd=tmp_path, env=ENVIRONMENT, timeout=60, check=True)
+    items = json.loads((tmp_path / "out.json").read_bytes())
+    assert [item["title"] for item in items] == [title(number) for number in range(24)]
+    assert (items[23]["price"], items[23]["url"]) == (1851.5, server.url("/item/23"))
+
+
+def test_it_says_where_parsel_disagrees(tmp_path):
+    # A browser moves stray text out of a table, and parsel doesn't.
+    makers = [f"from {title(n * 3)}" for n in range(36)]
+    makers[5] = "<table><tr><td>Leeds</td></tr>from</table>"
+    pages = pages_of(lambda n: card(n).replace("<img", f'<div class="maker">{makers[n]}</div><img'))
+    done = offline("export", saved(tmp_path, *pages), "--base-url", "https://shop.example/")
+    assert done.status == 1
+    assert "differs in 1 of the records: record 6 of https://shop.example/" in done.err
+    assert "class ShopExampleSpider(scrapy.Spider)" in done.out
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("£1,250.50", {"price": Decimal("1250.50"), "currency": "GBP"}),
+        ("£1.2M", {"price_text": "£1.2M"}),
+        ("£3 million", {"price_text": "£3 million"}),
+        ("Save £5", {"price_text": "Save £5"}),
+        ("£1,2,3", {"price_text": "£1,2,3"}),
+        ("£900 pcm plus bills", {"price": 900, "unit": "pcm", "price_text": "£900 pcm plus bills"}),
+    ],
+)
+def test_a_wording_that_the_sample_lacked_is_kept_and_never_guessed(text, expected):
+    assert (
+        convert({"price": text}, {"price": amount(Decimal, {"£#": {"currency": "GBP"}, "£# pcm": {"unit": "pcm"}})})
+        == expected
+    )
+
+
+def test_dates_keep_their_text_when_it_says_more():
+    types = {"date": day("%d %b %Y %I %M %p", "%d %b %Y", fillers="on rd")}
+    assert convert({"date": "on 3rd March 2024"}, types) == {"date": date(2024, 3, 3)}
+    assert convert({"date": "3 Mar 2024, 5:30 p.m."}, types) == {"date": datetime(2024, 3, 3, 17, 30)}
+    assert convert({"date": "until 3 Mar 2024"}, types) == {"date": date(2024, 3, 3), "date_text": "until 3 Mar 2024"}
+    assert convert({"date": "31 Feb 2024"}, types) == {"date_text": "31 Feb 2024"}
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(st.dictionaries(st.text(), st.text(st.characters()) | st.lists(st.text(max_size=60)) | st.tuples(st.text())))
+def test_any_text_survives_as_a_literal(value):
+    source = laid_out("", literal(value), 0)
+    assert ast.literal_eval(source) == value
+    assert source.replace("\n", "").isprintable()
