@@ -3,7 +3,7 @@
     python benchmarks/packs.py CORPUS SCORER PACK [SITE...] [--everywhere] [--sites]
 
 The sites are those whose domain is the pack's name, or with --everywhere all list sites. "own names" is the field F1,
-under that very name, of the gold fields that the pack has a rule for.
+under that very name, of the gold fields that the pack has a rule for, other than booleans, which the gold lacks.
 """
 
 import argparse
@@ -38,13 +38,14 @@ def main():
     sys.path.insert(0, str(args.scorer))
     accuracy, corpus = importlib.import_module("accuracy"), importlib.import_module("corpus")
     names = {rule.name for rule in load_rules(args.pack)}
+    numbers = {rule.name for rule in load_rules(args.pack) if rule.type != "boolean"}
     totals, added = defaultdict(list), Counter()
     for site in corpus.load_sites(args.corpus, args.only):
         if site.kind != "list" or not (args.everywhere or site.label["domain"] == args.pack):
             continue
         responses = [site.response(page) for page in site.training_pages]
         plain, ruled = wrappers = [learn(responses) for learn in (induce, partial(induce, rules=args.pack))]
-        before, after = (figures(accuracy, site, lambda _, wrapper=wrapper: wrapper, names) for wrapper in wrappers)
+        before, after = (figures(accuracy, site, lambda _, wrapper=wrapper: wrapper, numbers) for wrapper in wrappers)
         added.update(names & {field.name for field in ruled.fields} - {field.name for field in plain.fields})
         for figure in before:
             totals[figure].append((before[figure], after[figure]))

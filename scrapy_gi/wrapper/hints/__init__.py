@@ -88,6 +88,8 @@ class Hints:
         for name, example in match.unplaced if match else ():
             value = example.values[name].text[:60]
             messages.append(f"the field {name!r} is left out: the record of {example.name} doesn't show {value!r}")
+        for name in match.undated if match else ():
+            messages.append(f"the field {name!r} stays text, as its day and month can't be told apart: use YYYY-MM-DD")
         return messages
 
 

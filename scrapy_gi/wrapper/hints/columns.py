@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count, groupby
+from typing import Any
 
 from turbohtml import Document, Element
 
-from scrapy_gi.fields import Column, Field, settle
+from scrapy_gi.fields import Column, Field, filler, settle
 from scrapy_gi.fields.candidate import as_text, candidates_of
 from scrapy_gi.fields.column import ColumnKind
 from scrapy_gi.fields.field import FieldType
@@ -65,11 +66,24 @@ def field_of(name: str, column: Column, draft: Draft, type: FieldType | None = N
     return Field(name, type, (column.slot,), format, round(candidate.fill, 3), samples)
 
 
+def source_of(field: Field) -> tuple[int, str | int | None]:
+    """Several fields may each take one piece of a slot's text."""
+    return field.slots[0], field.format.piece
+
+
+def converted(field: Field, raw: Any) -> dict[str, Any]:
+    """The keys that the field sets for this raw value."""
+    if not raw or not (fill := filler(field)):
+        return {field.name: raw} if raw else {}
+    fill(raw, item := dict[str, Any]())
+    return item
+
+
 def joined(first: Sequence[Field], others: Sequence[Field]) -> list[Field]:
-    """The `first` fields, then those of the others that read another slot, renamed where their name is taken."""
-    fields, read = list(first), {field.slots[0] for field in first}
+    """The `first` fields, then those of the others that read something else, renamed where their name is taken."""
+    fields, read = list(first), set(map(source_of, first))
     for field in others:
-        if read.isdisjoint(field.slots[:1]):
+        if source_of(field) not in read:
             names = (f"{field.name}_{number}" if number > 1 else field.name for number in count(1))
             fields.append(next(new for name in names if not _clashes(new := replace(field, name=name), fields)))
     return fields
@@ -86,10 +100,22 @@ def wrapper_of(draft: Draft, fields: Sequence[Field], inferred: Sequence[Field])
     if not inferred or list(fields) == list(inferred):
         return draft.wrapper(fields)
     identity = draft.wrapper(inferred).identity
-    names = {field.slots[0]: field.name for field in fields}
-    renamed = {field.name: names.get(field.slots[0], field.name) for field in inferred}
+    names = {source_of(field): field.name for field in fields}
+    renamed = {field.name: names.get(source_of(field), field.name) for field in inferred}
     keys = tuple(dict.fromkeys(renamed[key] for key in identity.keys if renamed[key] in names.values()))
-    wrapper = draft.wrapper(fields)
+    wrapper = draft.wrapper(_following_references(fields, renamed))
     used = {*(slot.id for slot in wrapper.plan.slots), identity.slot}
     plan = replace(wrapper.plan, slots=tuple(slot for slot in draft.plan.slots if slot.id in used))
     return replace(wrapper, plan=plan, identity=replace(identity, keys=keys))
+
+
+def _following_references(fields: Sequence[Field], renamed: dict[str, str]) -> list[Field]:
+    """An old price that is left out when it equals the price needs that field's new name, and must come after it."""
+    ordered = list(fields)
+    for field in fields:
+        if name := renamed.get(field.format.unlike):
+            place = ordered.index(field)
+            del ordered[place]
+            after = next((number + 1 for number, other in enumerate(ordered) if other.name == name), 0)
+            ordered.insert(max(place, after), replace(field, format=replace(field.format, unlike=name)))
+    return ordered

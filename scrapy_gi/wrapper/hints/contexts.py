@@ -39,7 +39,7 @@ def _sign(context: str) -> str:
 
 
 def _literal(context: str) -> str:
-    return r"\s".join(map(re.escape, context.split(" ")))
+    return " ".join(map(re.escape, context.split(" ")))
 
 
 def _rule(pattern: str) -> Rule:

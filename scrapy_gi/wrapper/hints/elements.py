@@ -17,13 +17,15 @@ from scrapy_gi.wrapper.hints.contexts import rules_for
 from scrapy_gi.wrapper.hints.examples import Value, comparable
 from scrapy_gi.wrapper.hints.fit import SAME, fit
 
+Proposals = Iterator[tuple[Slot, ColumnKind]]
+
 _MOST_ELEMENTS = 3000
 _THROUGH = tuple(sorted(EMPHASIS))
 
 
-def slots_for(value: Value, record: Element, base: reading.Base) -> Iterator[tuple[Slot, ColumnKind]]:
+def slots_for(value: Value, record: Element, base: reading.Base) -> Proposals:
     """The ways to read the value from this record, the plainest first."""
-    elements = [element for element in [record, *record.select("*")][:_MOST_ELEMENTS] if element.tag not in UNSEEN]
+    elements = _elements(record)
 
     def holds(found: str | None) -> bool:
         return fit(value, found, base) >= SAME
@@ -49,15 +51,22 @@ def slots_for(value: Value, record: Element, base: reading.Base) -> Iterator[tup
                 yield Slot(0, _path(element, record), "link", name), "link"
             elif name != "class" and holds(reading.attribute(element, name)):
                 yield Slot(0, _path(element, record), "attribute", name), "attribute"
-    for element in reversed(elements):
+    yield from rule_slots_for(value, record, base)
+
+
+def rule_slots_for(value: Value, record: Element, _base: reading.Base) -> Proposals:
+    """The ways to cut the value out of a longer text."""
+    for element in _elements(record):
         for run in reading.runs(element, ()):
             for rule in rules_for(value, run):
                 yield replace(slot_of(rule), path=_path(element, record)), "text"
 
 
-def _lists(
-    value: Value, record: Element, elements: list[Element], base: reading.Base
-) -> Iterator[tuple[Slot, ColumnKind]]:
+def _elements(record: Element) -> list[Element]:
+    return [element for element in [record, *record.select("*")][:_MOST_ELEMENTS] if element.tag not in UNSEEN]
+
+
+def _lists(value: Value, record: Element, elements: list[Element], base: reading.Base) -> Proposals:
     first = comparable(value.members[0])
     for element in elements[1:]:
         if comparable(text(element)) == first:

@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
@@ -36,6 +36,8 @@ _DASHES = str.maketrans("–—−‑", "----")
 _EDGES = ":.-()[]/"
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _EXPONENT = re.compile(r"-?\d+(?:[.,]\d+)?[eE][+-]?\d\d?")
+#: What a spreadsheet saves for a date, if the cell has lost its format.
+_SERIAL_DAY = re.compile(r"[2-5]\d{4}")
 _SHORTEST_TELLING = 24
 
 
@@ -93,14 +95,18 @@ class Value:
             return set() if isinstance(self.given, bool) else {Decimal(str(self.given))}
         if _EXPONENT.fullmatch(self.text):
             return {Decimal(self.text.replace(",", "."))}
+        if self.dates and not self.text.isdecimal():
+            return set()
         amount = read_amount(self.text, money=True)
         is_bare = amount and amount.frame.complete and not amount.frame.wording
-        return numbers_in(self.text) if is_bare and not self.dates and not self.members else set()
+        return numbers_in(self.text) if is_bare and not self.members else set()
 
     @cached_property
     def dates(self) -> set[date]:
         if isinstance(self.given, date):
             return {day_of(self.given)}
+        if _SERIAL_DAY.fullmatch(self.text):
+            return {date(1899, 12, 30) + timedelta(int(self.text))}
         dated = read_date(self.text, "dmy") or read_date(self.text, "mdy")
         return dates_in(self.text) if dated and len(letters(dated.rest)) < 10 and not self.members else set()
 
@@ -152,6 +158,8 @@ def _from_file(path: Path) -> list[Example]:
         records = read_records(path)
     except GIError as error:
         raise HintError(f"The examples file {error}") from None
+    if len(records) == 1 == len(records[0]) and isinstance(inner := next(iter(records[0].values())), list):
+        records = inner if all(isinstance(each, dict) for each in inner) else records  # {"homes": [...]}
     examples = [_example(record, f"example {number} of {path.name}") for number, record in enumerate(records, 1)]
     if not any(example.values for example in examples):
         raise HintError(f"The examples file {path} has no records. A CSV file needs a header and at least one row.")

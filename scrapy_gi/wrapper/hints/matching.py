@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
@@ -11,14 +11,16 @@ from typing import Any
 
 from turbohtml import Element
 
-from scrapy_gi.fields import Column, Field, Format, filler, settle
+from scrapy_gi.fields import Column, Field, Format, settle
 from scrapy_gi.fields.candidate import as_text, name_words, suggestions
 from scrapy_gi.fields.field import FieldType
+from scrapy_gi.fields.fillers import piece_of
 from scrapy_gi.fields.numbers import read_amount
 from scrapy_gi.template.reading import Base
+from scrapy_gi.wrapper.chunks import rule_of
 from scrapy_gi.wrapper.draft import Draft
-from scrapy_gi.wrapper.hints.columns import add_column, base_of, field_of
-from scrapy_gi.wrapper.hints.elements import slots_for
+from scrapy_gi.wrapper.hints.columns import add_column, base_of, converted, field_of
+from scrapy_gi.wrapper.hints.elements import Proposals, rule_slots_for, slots_for
 from scrapy_gi.wrapper.hints.examples import Example, Value, comparable, day_of, letters
 from scrapy_gi.wrapper.hints.fit import SAME, VERBATIM, fit
 
@@ -64,7 +66,7 @@ class Match:
 
     def __init__(self, examples: list[Example], draft: Draft, inferred: Sequence[Field]) -> None:
         self.draft = draft
-        self._owners = {slot: field for field in reversed(inferred) for slot in field.slots}
+        self._inferred = inferred
         texts = [as_text(value) for column in draft.sample.columns for value in column.values[:12] if value]
         self._months = settle("date", [text for text in texts if len(text) < 40], draft.sample).months
         records = [haystack([record]) for record in draft.records]
@@ -72,7 +74,8 @@ class Match:
         found = [place.example for place in self._places]
         self.missing = [example for example in examples if example not in found]
         del self._places[_EXAMPLES_USED:]
-        self.names = list(dict.fromkeys(name for example in examples for name in example.values))
+        fullest_first = sorted(examples, key=lambda example: -len(example.values))
+        self.names = list(dict.fromkeys(name for example in fullest_first for name in example.values))
         #: How many fields the template had a slot for.
         self.ready = sum(bool(self._holders(name)) for name in self.names)
         self.fields = self._fields()
@@ -83,6 +86,12 @@ class Match:
         known = {key for field in self.fields for key in field.outputs}
         names = [name for name in self.names if name not in known and not _is_companion(name, known)]
         return [(name, places[0].example) for name in names if (places := self._places_with(name))]
+
+    @property
+    def undated(self) -> list[str]:
+        """The fields that stay text because neither the pages nor the examples show which number is the day."""
+        texts = (field.name for field in self.fields if field.type == "text")
+        return [name for name in texts if all(len(p.example.values[name].dates) > 1 for p in self._places_with(name))]
 
     def _place(self, example: Example, records: list[str]) -> _Place | None:
         """The record that holds most of the example's values, if it holds enough to be that example."""
@@ -104,7 +113,12 @@ class Match:
         return value.weight_in(record) > 8 or any(self._fit(value, column, place) >= SAME for column in columns)
 
     def _fit(self, value: Value, column: Column, place: _Place) -> int:
-        return fit(value, column.values[place.row], place.base, self._months)
+        raw = column.values[place.row]
+        pieces = (_piece(field, raw) for field in self._owners(column) if field.format.piece is not None)
+        return max(fit(value, each, place.base, self._months) for each in (raw, *pieces))
+
+    def _owners(self, column: Column) -> list[Field]:
+        return [field for field in self._inferred if column.slot in field.slots]
 
     def _places_with(self, name: str) -> list[_Place]:
         return [place for place in self._places if name in place.example.values]
@@ -136,28 +150,40 @@ class Match:
 
     def _options(self, name: str) -> list[Column]:
         holders = self._holders(name)
+        fits = [self._fits(name, column) for column in holders]
         # Paragraphs that the user gave as one text are better read as one.
-        is_prose = all(c.kind in ("list", "group") and VERBATIM not in self._fits(name, c) for c in holders)
-        return holders + self._new_columns(name) if is_prose else holders
+        is_prose = all(c.kind in ("list", "group") and VERBATIM not in f for c, f in zip(holders, fits, strict=True))
+        if is_prose or not any(map(all, fits)):
+            return holders + self._new_columns(name, slots_for)
+        is_number = any(place.example.values[name].numbers for place in self._places_with(name))
+        if is_number and not any(self._is_named(name, column) for column in holders):
+            # A small number may equal another by chance, and stand in a sentence beside its own name.
+            return holders + [each for each in self._new_columns(name, rule_slots_for) if self._is_named(name, each)]
+        return holders
 
-    def _new_columns(self, name: str) -> list[Column]:
+    def _new_columns(self, name: str, propose: Callable[[Value, Element, Base], Proposals]) -> list[Column]:
         for place in self._places_with(name):
-            slots = slots_for(place.example.values[name], self.draft.records[place.row], place.base)
+            slots = propose(place.example.values[name], self.draft.records[place.row], place.base)
             columns = [add_column(self.draft, slot, kind) for slot, kind in islice(slots, _SLOTS_TRIED)]
             if columns := [column for column in columns if max(self._fits(name, column)) >= SAME]:
                 return columns
         return []
 
-    def _score(self, name: str, column: Column) -> float:
-        fits, owner = self._fits(name, column), self._owners.get(column.slot)
-        present = [as_text(value) for value in column.values if value]
-        called = [column.label, column.itemprop, column.attribute, owner.name if owner else ""]
+    def _is_named(self, name: str, column: Column) -> bool:
+        called = [column.label, column.itemprop, column.attribute, *(owner.name for owner in self._owners(column))]
         called += [each for names in column.names[:2] for each in names]
+        slot = next(slot for slot in self.draft.plan.slots if slot.id == column.slot)
+        called += [rule_of(slot.name).contexts[0].pattern] if slot.reader == "rule" else []
+        return any(not _meanings(name).isdisjoint(_meanings(each)) for each in called)
+
+    def _score(self, name: str, column: Column) -> float:
+        fits, owners = self._fits(name, column), self._owners(column)
+        present = [as_text(value) for value in column.values if value]
         evidence = {
             "examples": sum(each >= SAME for each in fits) / len(fits),
-            "named": any(not _meanings(name).isdisjoint(_meanings(each)) for each in called),
+            "named": self._is_named(name, column),
             "verbatim": fits.count(VERBATIM) / len(fits),
-            "inferred": owner is not None,
+            "inferred": bool(owners),
             "shown": column.kind not in ("attribute", "data", "class") and not column.hidden,
             "fill": len(present) / len(column.values),
             "varies": len(set(present)) > 1,
@@ -168,24 +194,33 @@ class Match:
         """The first conversion of the column that turns its value into the example's."""
         place = max(self._places_with(name), key=lambda each: self._fit(each.example.values[name], column, each))
         value, raw = place.example.values[name], column.values[place.row]
-        owner = self._owners.get(column.slot)
+        owners = [each for each in self._owners(column) if fit(value, _piece(each, raw), place.base, self._months)]
+        owner = max(owners, key=lambda each: not _meanings(name).isdisjoint(_meanings(each.name)), default=None)
         usual = replace(owner, name=name) if owner else field_of(name, column, self.draft)
-        if usual.slots[0] != column.slot:
-            usual = replace(usual, slots=tuple(dict.fromkeys([column.slot, *usual.slots])))
+        slots = [column.slot, *usual.slots, *self._stand_ins(usual, column)]
+        usual = replace(usual, slots=tuple(dict.fromkeys(slots)))
         options = self._conversions(usual, value, column, raw)
         return next((field for field in options if _gives(field, raw, value)), usual)
+
+    def _stand_ins(self, field: Field, column: Column) -> tuple[int, ...]:
+        """An example may be built unlike most records, which then have its field where the inducer found it."""
+        namesake = next((each for each in self._inferred if each.name == field.name.lower()), None)
+        if namesake is None or namesake.type != field.type or namesake.parts:
+            return ()
+        other = next(each for each in self.draft.sample.columns if each.slot == namesake.slots[0])
+        return () if any(map(all, zip(column.values, other.values, strict=True))) else namesake.slots
 
     def _conversions(self, usual: Field, value: Value, column: Column, raw: Any) -> Iterator[Field]:
         def retyped(type: FieldType) -> Field:
             return replace(field_of(usual.name, column, self.draft, type), slots=usual.slots)
 
         yield usual
-        if not isinstance(raw, str):
+        if not isinstance(raw, str) or usual.format.piece is not None:
             return
         is_verbatim = isinstance(value.given, str) and comparable(raw) == value.key
         if value.members:
             yield retyped("list")
-        if value.dates and (not is_verbatim or len(value.dates) == 1):
+        if len(value.dates) == 1:
             field = retyped("date")
             yield field
             # The example settles what the page leaves open: which number is the day.
@@ -194,15 +229,22 @@ class Match:
             amount = read_amount(raw, money=True)
             field = retyped("money" if amount and amount.frame.currency else "number")
             yield field
-            yield from (replace(field, format=replace(field.format, decimal=mark)) for mark in ".,")
+            marks = ".," if len(value.numbers) == 1 else ""
+            yield from (replace(field, format=replace(field.format, decimal=mark)) for mark in marks)
         yield (field := retyped("text"))
         yield replace(field, format=Format("text"))  # with the label that the inducer would leave out
 
 
+def _piece(field: Field, raw: Any) -> Any:
+    """What the field takes of a raw value."""
+    piece, separator = field.format.piece, field.format.separator
+    if piece is None or not raw:
+        return raw
+    return piece_of(raw, separator, piece) if isinstance(raw, str) else raw[0]
+
+
 def _gives(field: Field, raw: Any, value: Value) -> bool:
-    item = {field.name: raw}
-    if fill := filler(field):
-        fill(raw, item := {})
+    item = converted(field, raw)
     result = item.get(field.name)
     is_text = isinstance(value.given, str) and not (value.numbers or value.dates or value.members)
     if is_text and not isinstance(result, str | None) and comparable(as_text(raw)) == value.key:

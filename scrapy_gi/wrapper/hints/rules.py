@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from scrapy_gi.fields import Field, filler
+from scrapy_gi.fields import Field
 from scrapy_gi.fields.infer import FIRST
 from scrapy_gi.fields.rules import Chunk, Rule, record_score, ruled_field
 from scrapy_gi.template.candidates import Candidate
@@ -11,7 +11,7 @@ from scrapy_gi.template.ranking import LEAST_SCORE, spread
 from scrapy_gi.template.tree import TEXT, Node
 from scrapy_gi.wrapper.chunks import slot_of
 from scrapy_gi.wrapper.draft import Draft
-from scrapy_gi.wrapper.hints.columns import add_column
+from scrapy_gi.wrapper.hints.columns import add_column, converted
 
 _RECORDS_JUDGED = 12
 #: Candidates that match about as many rules are left to the ranking.
@@ -59,7 +59,8 @@ def with_ruled(rules: Sequence[Rule], draft: Draft, inferred: Sequence[Field]) -
         if field and rival and rule.bundled and _is_no_better(field, rival, draft):
             field = rival
         ruled += [field] if field else []
-    names = {field.name.lower() for field in ruled}
+    # What a pack overrides stays under another name, since nobody said that it isn't wanted.
+    names = {field.name.lower() for field in ruled} & {rule.name.lower() for rule in rules if not rule.bundled}
     given = [_values(field, draft) for field in ruled]
     others = [
         field
@@ -79,10 +80,5 @@ def _is_no_better(ruled: Field, inferred: Field, draft: Draft) -> bool:
 def _values(field: Field, draft: Draft) -> list[Any]:
     """The field's typed value in each sample record."""
     columns = {column.slot: column.values for column in draft.sample.columns}
-    fill, values = filler(field), []
-    for row in zip(*(columns[slot] for slot in field.slots if slot in columns), strict=True):
-        item = {field.name: next(filter(None, row), None)}
-        if fill and (raw := item.pop(field.name)):
-            fill(raw, item)
-        values.append(item.get(field.name))
-    return values
+    rows = zip(*(columns[slot] for slot in field.slots if slot in columns), strict=True)
+    return [converted(field, next(filter(None, row), None)).get(field.name) for row in rows]
