@@ -26,7 +26,7 @@ _DIGIT = re.compile(r"\d")
 
 
 class _Symbol(NamedTuple):
-    identity: Hashable  # where a key or a repeat has settled what it is
+    identity: int | None  # where a key or a repeat has settled what it is
     tag: str
     marks: frozenset[str]
     features: int
@@ -50,7 +50,7 @@ def link_shape(node: Node) -> str:
     return found[1] or "" if found else ""
 
 
-def align(strings: Strings, identities: Mapping[Node, Hashable], search: Search) -> list[dict[int, Node]]:
+def align(strings: Strings, identities: Mapping[Node, int], search: Search) -> list[dict[int, Node]]:
     """The columns, in order. Each maps the instances that have it to their node."""
     outlines = {tuple(identities.get(node) or (node.tag, node.marks) for node in string) for string in strings.values()}
     # Classes that change places, as `active` or `winner` do, are states: the position says what the element is.

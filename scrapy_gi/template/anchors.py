@@ -37,7 +37,9 @@ def widened(anchor: str, nodes: list[Node], documents: list[Document]) -> str | 
     conditions = anchor.rpartition(f" > {tag}")[2] if ", " not in anchor else ""
     for mark in stable_first(shared_marks(nodes))[:3]:
         css = tag + ("" if mark in conditions else mark) + conditions
-        if {element for document in documents for element in document.select(css) if element.text.strip()} == wanted:
+        found = {element for document in documents for element in document.select(css) if element.text.strip()}
+        # A record whose end tag is missing holds the ones after it.
+        if wanted <= found and all(element.select_one(css) for element in found - wanted):
             return css
     return None
 
@@ -52,6 +54,8 @@ def _css_for(nodes: list[Node], allowed: set[Element], documents: list[Document]
 
     tag = tag_of(nodes)
     steps = [tag, *(tag + mark for mark in stable_first(shared_marks(nodes))[:4])]
+    if tag == "tr" and all(len(node.children) > 1 for node in nodes):
+        steps = [f"{step}:has(> :nth-child(2))" for step in steps]  # a row of one cell is a notice or a pager
     options = [(context, step) for context in _contexts(nodes) for step in steps]
     errors = {}
     for context, step in options:
@@ -110,7 +114,7 @@ def _narrowed_container(nodes: list[Node], documents: list[Document]) -> str | N
     return context
 
 
-def group_headings(records: list[Node]) -> list[Node]:
+def group_headings(records: list[Node], *, most: float) -> list[Node]:
     """The short texts that stand above groups of records, such as a day above its events."""
     level = records
     for _ in range(4):
@@ -127,7 +131,7 @@ def group_headings(records: list[Node]) -> list[Node]:
                 elif _may_be_heading(child):
                     waiting[child.tag, child.marks[:1]] = child
         for headings in found.values():
-            if _head_groups(headings, records):
+            if len(headings) <= most and _head_groups(headings, records):
                 return headings
         level = parents
     return []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from scrapy_gi.template.membership import header_rows, look_alikes, real_records
+from scrapy_gi.template.membership import header_rows, look_alikes, real_records, separate_lists
 from scrapy_gi.template.pooling import Pool, pool_pages
 from scrapy_gi.template.repeats import Cut, cuts
 from scrapy_gi.template.tree import Node
@@ -36,7 +36,7 @@ def candidates(bodies: list[Node], scopes: list[Node] | None = None) -> list[Can
     for pool in pools:
         records = [node for node in pool.nodes if node.weight]
         if pool.parent and len(records) > len({node.parent for node in records}):
-            found.append(Candidate(records, pool))
+            found += [Candidate(members, pool) for members in separate_lists(records)]
         found += [Candidate(cut.units, cut.pool, cut) for cut in cuts(pool)]
     inside = None if scopes is None else {node for scope in scopes for node in scope.walk()}
     if inside is not None:

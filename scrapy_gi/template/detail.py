@@ -25,7 +25,10 @@ from scrapy_gi.template.tree import TEXT, Node, likeness
 _SUBJECT_SHARE = 0.3
 _MORE_IF_RICH = 0.2  # a list that scores `_RICH` is seldom a strip
 _MORE_IF_PAGED = 0.35  # nor is one with a next page, though reviews may have one
+_LESS_IF_SHORT = 0.15  # a strip has the same few places on every page, below a subject of several facts
 _RICH = 11.0
+_STRIP_LENGTH = 12
+_MANY_FACTS = 4
 #: A paragraph counts as one fact, so that a category's introduction doesn't make it a detail page.
 _MOST_PER_TEXT = 8.0
 _SAME_TEMPLATE = 0.6
@@ -43,7 +46,7 @@ def is_side_list(candidate: Candidate, bodies: list[Node], *, is_paged: bool) ->
     """Whether the pages are about something other than this list, as a product's page is with its related items."""
     pages_with = Counter(text for body in bodies for text in {n.text for n in body.walk() if n.tag == TEXT})
     inside = {node for record in candidate.records for node in record.walk()}
-    listed = subject = 0.0
+    listed = subject = facts = 0.0
     for body in bodies:
         emphasis = 1.0
         for node in body.walk():
@@ -53,8 +56,12 @@ def is_side_list(candidate: Candidate, bodies: list[Node], *, is_paged: bool) ->
                 listed += weight
             elif weight and not node.hidden and not node.element.closest(_NO_SUBJECT):
                 subject += emphasis * weight
+                facts += emphasis
     needed = _SUBJECT_SHARE + _MORE_IF_RICH * (candidate.score >= _RICH) + _MORE_IF_PAGED * is_paged
-    return subject > needed * (subject + listed) and subject > 3 * _MOST_PER_TEXT * len(bodies)
+    lengths = set(Counter(record.page for record in candidate.records).values())
+    if len(lengths) == 1 and lengths.pop() <= _STRIP_LENGTH and facts >= _MANY_FACTS * len(bodies):
+        needed -= _LESS_IF_SHORT
+    return subject > needed * (subject + listed) and subject > 2 * _MOST_PER_TEXT * len(bodies)
 
 
 def lower_pages(bodies: list[Node], ranked: list[Candidate], strategy: str) -> Template:

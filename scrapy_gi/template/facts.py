@@ -28,9 +28,13 @@ class _Fact(NamedTuple):
 def labelled_facts(bodies: list[Node]) -> list[Found]:
     """Their slots have no ids yet."""
     pages_with = Counter(text for body in bodies for text in {n.text for n in body.walk() if n.tag == TEXT})
+    # One page doesn't show what is constant, so there any words without a number may be a name.
+    recurring = {
+        text for text, n in pages_with.items() if n > 1 or (len(bodies) == 1 and not any(map(str.isdigit, text)))
+    }
     by_key: dict[tuple[str, str], dict[int, _Fact]] = defaultdict(dict)
     for page, body in enumerate(bodies):
-        for fact in _facts(body, {text for text, count in pages_with.items() if count > 1 or len(bodies) == 1}):
+        for fact in _facts(body, recurring):
             by_key[KEYS["label"](fact.holder.element), fact.holder.tag].setdefault(page, fact)
     lookups: dict[str, list[dict[str, object]]] = {}
     found = []
@@ -108,4 +112,4 @@ def _is_row_of_facts(row: Node, recurring: set[str]) -> bool:
     rows = [node for node in row.parent.children[:200] if node.size] if row.parent and is_pair(row) else []
     pairs = [node for node in rows if is_pair(node)]
     varies = any(node.children[-1].text not in recurring for node in pairs)
-    return len(pairs) >= max(_LEAST_ROWS, len(rows) / 2) and (varies or len(recurring) == 0)
+    return len(pairs) >= max(_LEAST_ROWS, len(rows) / 2) and varies

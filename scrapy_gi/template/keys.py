@@ -69,6 +69,9 @@ def _are_unmarked_labels(kind: list[Node], strings: Strings) -> bool:
     members = set(kind)
     values = [b for string in strings.values() for a, b in zip(string, string[1:], strict=False) if a in members]
     distinct = {value.text for value in values if value not in members and value.size}
+    units = {wording(value) for value in distinct}
+    if len(units) == 1 and units != {""}:
+        return False  # sub-records: `Hardback £12`, `Paperback £8`
     return len(values) == len(kind) and members.isdisjoint(values) and len(distinct) > len(words) > 1
 
 

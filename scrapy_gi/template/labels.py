@@ -7,6 +7,7 @@ from turbohtml import Element
 
 from scrapy_gi.template.page import cells_of, span
 from scrapy_gi.template.parts import Part
+from scrapy_gi.template.plan import UNIT
 from scrapy_gi.template.running_text import is_label
 from scrapy_gi.template.text import text, wording
 from scrapy_gi.template.tree import TEXT, Node
@@ -106,7 +107,8 @@ def _own_label(part: Part, headers: list[Node]) -> str:
         return part.label.first.text
     if part.tag == TEXT:
         return ""
-    if part.tag in ("td", "th") and part.parent and part.parent.parent is None:
+    row = part.parent
+    if part.tag in ("td", "th") and row and (row.parent is None or (row.parent.tag == UNIT and len(row.children) > 1)):
         if header := _column_header(part.first.element, headers):
             return header
     return _attribute_label(part) if part.parent and part.tag not in ("a", "img") else ""
@@ -142,6 +144,8 @@ def _column_header(cell: Element, headers: list[Node]) -> str:
     if not rows and first is not None and first is not row and first.select_one(":scope > th ~ th"):
         rows = [first]
     cells = cells_of(row)
+    if isinstance(row.parent, Element) and row.parent.tag == UNIT:
+        rows = [header for header in rows if len(cells_of(header)) == len(cells)]  # which of a record's rows it heads
     column = sum(span(before, "colspan") for before in cells[: cells.index(cell)])
     for header in cells_of(rows[0]) if rows else ():
         column -= span(header, "colspan")

@@ -39,14 +39,22 @@ def lower(candidate: Candidate, documents: list[Document], strategy: str, *, con
     """`confined` keeps the extractor to the containers that the candidate's records are in."""
     anchor = anchor_of(candidate, documents)
     unit = _unit(candidate)
+    if unit:
+        # What stands before every unit is part of it.
+        headings = group_headings(anchors_of(candidate), most=0.7 * len(candidate.records))
+    else:
+        headings = group_headings(candidate.records, most=len(candidate.records))
+    # Among units, a heading ends up inside the element around the one before it.
+    heading_css = ", ".join(
+        " ".join(css.rsplit(" > ", bool(unit))) for css in anchor_css(headings, documents).split(", ")
+    )
     with _wrapped(candidate, documents, anchor, unit) as records:
         if not records:
             return None
-        parts = template_of(_representatives(records), Search(strategy))
+        parts = template_of(_representatives(records), Search(strategy), lambda part: part.first in headings)
         slots = find_slots(parts, candidate.headers)
-    grouped = list(dict.fromkeys(r.parent for r in records if r.parent)) if unit else records
-    if headings := group_headings(grouped):
-        slot = Slot(next_id(slots), (), "text", heading=anchor_css(headings, documents))
+    if headings:
+        slot = Slot(next_id(slots), (), "text", heading=heading_css)
         evidence = {"tags": (headings[0].tag,), "inherited": True}
         slots.append(Found(slot, "text", Part(dict(enumerate(headings))), evidence))
     plan = Plan(anchor, unit, tuple(found.slot for found in slots))

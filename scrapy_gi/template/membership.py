@@ -2,7 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
+from itertools import islice
+from statistics import median
 
+from scrapy_gi.template.alignment import link_shape
 from scrapy_gi.template.pooling import Pool
 from scrapy_gi.template.tree import TEXT, Node, likeness, shared_marks
 
@@ -12,6 +15,7 @@ _CORE_OF_A_SIBLING = 0.75  # which a sibling of another kind needs to join
 _CORE_OF_A_STRANGER = 0.85  # which an element in another container needs
 #: So many features don't match by chance.
 _DISTINCTIVE = 8
+_LIGHT = 0.55  # of the usual weight
 _HIDING_CLASS = re.compile(r"\.(?:is-)?(?:hidden|hide|d-none)")
 _DIGIT = re.compile(r"\d")
 
@@ -48,7 +52,49 @@ def real_records(records: list[Node]) -> list[Node]:
     unreal = hidden | _placeholders(records)
     records = [record for record in records if record not in unreal]
     core = core_features(records) if records else 0
-    return [record for record in records if _share(record, core) >= _CORE_OF_A_RECORD]
+    odd = _stubs(records)
+    return [record for record in records if _share(record, core) >= _CORE_OF_A_RECORD and record not in odd]
+
+
+def _stubs(records: list[Node]) -> set[Node]:
+    """Pagers and teasers: they hold much less than the records do, and lead to another kind of page."""
+    if len(records) < 4:
+        return set()
+    usual = median(record.weight for record in records)
+    light = [record for record in records if record.weight < _LIGHT * usual]
+    shape = usual_link(records) if light else ""
+    return {record for record in light if shape and shape not in _link_shapes(record)}
+
+
+def _link_shapes(record: Node) -> set[str]:
+    return {link_shape(node) for node in islice(record.walk(), 200) if node.tag == "a"}
+
+
+def usual_link(records: list[Node]) -> str:
+    """How the address starts that nearly every record links to, or ""."""
+    sample = records[:: len(records) // 20 + 1]
+    shapes = Counter(shape for record in sample for shape in sorted(_link_shapes(record)) if shape)
+    return next((shape for shape, count in shapes.most_common(1) if count >= 0.75 * len(sample)), "")
+
+
+def separate_lists(records: list[Node]) -> list[list[Node]]:
+    """Plain records look alike by chance: a menu and a list of headlines are both links in a list."""
+    by_parent: dict[Node, list[Node]] = defaultdict(list)
+    for record in records:
+        by_parent[record.parent or record].append(record)
+    if not 1 < len(by_parent) <= len(records) / 4 or core_features(records).bit_count() >= _DISTINCTIVE:
+        return [records]
+    lists: list[tuple[Node, str, float, list[Node]]] = []
+    for parent, members in by_parent.items():
+        link, weight = usual_link(members), median(record.weight for record in members)
+        for other, other_link, other_weight, found in lists[:20]:
+            is_same_size = _setting(parent) == _setting(other) or 0.66 < weight / other_weight < 1.5
+            if len(members) < 3 or (is_same_size and link == other_link):
+                found += members
+                break
+        else:
+            lists.append((parent, link, weight, members))
+    return [found for *_, found in lists]
 
 
 def _hides(node: Node) -> bool:

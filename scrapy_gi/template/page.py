@@ -19,6 +19,14 @@ def parse(html: str) -> Document:
     if len(html) > MAX_TAGS and (tags := html.count("<")) > MAX_TAGS:
         raise PageRefused(f"the page has {tags:,} tags, and the limit is {MAX_TAGS:,}")
     document = turbohtml.parse(html, positions=False)
+    for tag in ("font", "b"):  # an unclosed one is opened again in each later record, one level deeper each time
+        for inner in document.select(f"{tag} > {tag}"):
+            if (
+                isinstance(outer := inner.parent, Element)
+                and outer.tag == tag
+                and inner.attrs.copy() == outer.attrs.copy()
+            ):
+                inner.unwrap()
     spanning = document.select("td[rowspan]") + document.select("th[rowspan]")
     rows = (cell.parent for cell in spanning if span(cell, "rowspan") > 1)
     for section in dict.fromkeys(row.parent for row in rows if row):

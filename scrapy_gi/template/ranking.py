@@ -40,6 +40,7 @@ _IN_REPEATS = 0.2  # what a value counts when it lies in a list within the insta
 _FULL = 0.8  # a slot that this share of the instances fill counts whole
 _FURNITURE = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo], [role=complementary]"
 _LONGEST_MENU_ENTRY = 36
+_COUNT = re.compile(r"[(\[（]\s*\d[\d,. ]*[)\]）]")
 _MENU_ENTRY = re.compile(r"\d?\D+\d?\D*(?:\(?\d[\d,.]*\)?)?")
 
 
@@ -127,13 +128,17 @@ def _is_furniture(record: Node) -> bool:
 
 
 def _menu_likeness(records: list[Node]) -> float:
-    texts = [node for record in records for node in islice(record.walk(), 150) if node.tag == TEXT and node.size > 1]
+    texts = [node for record in records for node in islice(record.walk(), 150) if _is_worded(node)]
     entries = 0
     for node in texts:
         link = next((above for above in node.ancestors() if above.tag == "a" or above.size > node.size + 8), None)
         if link and link.tag == "a" and link.size <= node.size + 8:
             entries += width(node.text) <= _LONGEST_MENU_ENTRY and bool(_MENU_ENTRY.fullmatch(node.text))
     return max(0.0, (entries / len(texts) - 0.6) / 0.4) if texts else 1.0
+
+
+def _is_worded(node: Node) -> bool:
+    return node.tag == TEXT and node.size > 1 and not _COUNT.fullmatch(node.text)
 
 
 def _is_control(record: Node) -> bool:
@@ -182,15 +187,17 @@ def _is_rich(candidate: Candidate, slots: float, regularity: float) -> bool:
 
 def _is_made_of(outer: Candidate, inner: Candidate) -> bool:
     """Whether `outer` is only a grid row or a group, which holds little but `inner`'s records."""
-    is_recut = outer.cut and inner.pool.parent is outer.pool.parent and inner.cut
-    if is_recut or len(inner.records) < 1.3 * len(outer.records) or not _is_rich(inner, 2.5, 0.6):
+    is_recut = outer.cut and inner.pool.parent is outer.pool.parent
+    if is_recut and inner.evidence["own link"] < outer.evidence["own link"] - 0.2:
+        return False
+    if len(inner.records) < 1.3 * len(outer.records) or not _is_rich(inner, 2.5, 0.6):
         return False
     return sum(record.weight for record in _holders(inner, outer)) >= 0.8 * outer.weight
 
 
 def _is_list_within(inner: Candidate, outer: Candidate) -> bool:
     """Whether `inner` is a list that most of `outer`'s records have, as a building has its flats."""
-    if outer.evidence["instances"] < log(3) or not _is_rich(outer, 3, 0.35):
+    if outer.evidence["instances"] < log(3) or not _is_rich(outer, 2.5, 0.35) or inner.pool.parent is outer.pool.parent:
         return False
     holders = _holders(inner, outer)
     return len(holders) >= 0.8 * len(inner.records) and len(set(holders.values())) >= 0.6 * len(outer.records)

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
+from copy import deepcopy
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
@@ -77,7 +78,12 @@ def find_records(document: Document, plan: Plan) -> list[Element]:
     if plan.scope:
         scopes = set(query(plan.scope).elements(document))
         anchors = [a for a in anchors if a in scopes or not (plan.scope_is_anchor or scopes.isdisjoint(a.ancestors))]
-    return units(anchors, plan.unit) if plan.unit else anchors
+    if plan.unit:
+        return units(anchors, plan.unit)
+    if plan.witness:
+        # Where a missing end tag has put records inside another, their values must not count as its own.
+        return [a if a.select_one(plan.anchor) is None else deepcopy(a).remove(plan.anchor) for a in anchors]
+    return anchors
 
 
 def units(anchors: list[Element], unit: Unit) -> list[Element]:
@@ -129,7 +135,7 @@ def headings(records: list[Element], css: str, anchor: str) -> list[Element | No
     """For each record, the last match of `css` before it."""
     if not records:
         return []
-    *_, document = records[0].ancestors
+    *_, document = records[-1], *records[-1].ancestors
     found: dict[Element, Element | None] = dict.fromkeys(records)
     candidates = set(document.select(css))
     heading = None

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from math import log
 
 from scrapy_gi.grammar import sample_cost
 from scrapy_gi.template.plan import UNIT
 from scrapy_gi.template.pooling import Pool
-from scrapy_gi.template.tree import TEXT, Node, joined
+from scrapy_gi.template.tree import TEXT, Node, joined, likeness
 
 _LONGEST_UNIT = 80
 _ANCHORS_TRIED = 8
@@ -28,15 +29,19 @@ class Cut:
 
 def cuts(container: Pool) -> list[Cut]:
     """The cheapest ways to read the container as `T -> T T | unit`."""
-    symbol: dict[Node, Hashable] = {node: n for n, pool in enumerate(container.children) for node in pool.nodes}
     by_count: dict[int, Pool] = {}
     for pool in sorted(container.children, key=lambda pool: not any(node.weight for node in pool.nodes)):
         parents = {node.parent for node in pool.nodes}
+        if len(pool.nodes) < len(parents) + 2:
+            continue
         # Kinds that are equally frequent cut the same units, so the first one serves.
-        if len(pool.nodes) >= len(parents) + 2 and (pool.nodes[0].weight or pool.nodes[0].tag == "hr"):
+        if pool.nodes[0].weight or pool.nodes[0].tag == "hr":
             # A rule also stands before and after other things, so it only serves where no content does.
             if pool.nodes[0].weight or not any(-1 <= len(pool.nodes) - n <= 3 * len(parents) for n in by_count):
                 by_count.setdefault(len(pool.nodes), pool)
+    if not by_count:
+        return []
+    symbol: dict[Node, Hashable] = {node: n for n, pool in enumerate(container.children) for node in pool.nodes}
     costed = []
     for count in sorted(by_count, reverse=True)[:_ANCHORS_TRIED]:
         if cut := _cut_at(by_count[count], symbol):
@@ -104,6 +109,14 @@ def _lead(head: list[Node], gaps: list[list[Node]], tail: list[Node], symbol: di
     reach = max(map(len, gaps))
     if symbols(tail[:reach]).count(start) < usual:
         return lead
-    # Both ends fit. The first lead is its record's if it is worded like the others, as `1.` is like `2.`.
-    sizes = [gap[-lead].size for gap in gaps if len(gap) >= lead]
-    return lead if max(sizes) <= 6 and head[-lead].size <= 6 else 0
+    # Both ends fit. The one that is more like the other units' is the record's, and the other is a pager or a title.
+    others = [gap[-lead] for gap in gaps[:30] if len(gap) >= lead]
+    last = next((node for node in reversed(tail[:reach]) if symbol.get(node, TEXT) == start), None)
+
+    def oddness(node: Node) -> float:
+        return min(
+            abs(log((1 + node.size) / (1 + other.size))) + 2 - 2 * likeness(node.features, other.features)
+            for other in others
+        )
+
+    return lead if last is None or oddness(head[-lead]) + 0.2 < oddness(last) else 0

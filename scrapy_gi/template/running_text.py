@@ -1,6 +1,7 @@
 """Inline markup inside running text is part of one value. Where it always stands in one place, it is structure."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
@@ -12,6 +13,10 @@ Strings = dict[int, list[Node]]  # the children of each instance of a nontermina
 #: The share of instances that must agree on a place.
 _AGREEMENT = 0.75
 
+
+_FREE_TEXT_SIZE = 120
+_PROSE_BLOCKS = frozenset(["blockquote", "br", "div", "h2", "h3", "h4", "h5", "hr", "li", "ol", "p", "ul"])
+_PROSE_TAGS = _PROSE_BLOCKS | INLINE
 
 _Symbol = tuple[str, tuple[str, ...]]
 
@@ -101,3 +106,33 @@ def _how_it_runs(symbol: _Symbol, places: dict[int, list[_Place]], instances: in
         return None
     apart = sum(len(found) > len(near) for found, near in zip(places.values(), in_prose, strict=True))
     return "in prose" if apart >= instances / 2 else "always"
+
+
+def is_free_text(instances: Iterable[Node]) -> bool:
+    """Whether the instances are long texts that their authors formatted, each in their own way."""
+    nodes = [node for node in instances if node.size]
+    if sum(node.size for node in nodes) < _FREE_TEXT_SIZE * len(nodes) or len(nodes) < 2:
+        return False
+    if sum(any(mark[0] == "." for mark in child.marks) for node in nodes for child in node.children) >= len(nodes):
+        return False
+    below = [inner for node in nodes[:20] for child in node.children for inner in child.walk() if inner.tag != TEXT]
+    marked = sum(any(mark[0] == "." for mark in node.marks) or node.tag not in _PROSE_TAGS for node in below)
+    if marked > 0.15 * len(below) or not any(node.tag in ("p", "br", "li") for node in below):
+        return False
+    blocks = Counter(tuple(child.tag for child in node.children if child.tag in _PROSE_BLOCKS) for node in nodes)
+    texts = [inner.size for node in nodes[:20] for inner in node.walk() if inner.tag == TEXT]
+    is_prose = sum(size for size in texts if size > 60) > 0.5 * sum(texts)
+    openings = (node.first_text().element for node in nodes)
+    is_headed = sum(first.tag not in ("p", "div", "li", "td", "dd", "span", "font") for first in openings) > 0.7 * len(
+        nodes
+    )
+    return is_prose and not is_headed and len(blocks) > 2 and blocks.most_common(1)[0][1] < 0.7 * len(nodes)
+
+
+def is_one_text(strings: Strings) -> bool:
+    """Running text, perhaps broken into any number of lines or paragraphs."""
+    nodes = [node for string in strings.values() for node in string]
+    if any(node.tag not in (TEXT, "br") for node in nodes):
+        return False
+    lines = Counter(sum(node.tag == TEXT for node in string) for string in strings.values() if string)
+    return max(lines) <= 1 or (len(lines) > 3 and lines.most_common(1)[0][1] < 0.6 * lines.total())

@@ -11,8 +11,9 @@ from turbohtml.query import escape_identifier
 
 from scrapy_gi.template.alignment import link_shape
 from scrapy_gi.template.keys import Keying
+from scrapy_gi.template.membership import usual_link
 from scrapy_gi.template.parts import Part
-from scrapy_gi.template.plan import Step
+from scrapy_gi.template.plan import UNIT, Step
 from scrapy_gi.template.reading import keyed
 from scrapy_gi.template.tree import TEXT, Node, shared_marks
 
@@ -43,9 +44,14 @@ def elements(part: Part) -> dict[int, Element]:
     return {owner: node.element for owner, node in part.nodes.items()}
 
 
-def locate(part: Part, parent: Place, label: Place | None) -> Place:
-    if label:
-        return Place((*label.path, Step("+")), elements(part))
+def locate(part: Part, parent: Place, before: Place | None) -> Place:
+    """`before` is the place of the part that this one follows."""
+    if before:
+        return Place((*before.path, Step("+")), elements(part))
+    if part.tag == UNIT:  # a list's unit is found by its first element
+        return _search([node.children[0] for node in part.nodes.values()], parent, None)
+    if part.parent and part.parent.tag == UNIT and part.parent.owners:
+        return parent
     if keying := part.keying:
         css = _loosest(part, keying, parent) or _search(part.peers, parent, None).css
         step = Step(css, key=keying.key, keys=keying.keys, other=keying.other)
@@ -173,8 +179,9 @@ def _refinements(step: str, nodes: list[Node], wrong: set[Element], by_position:
     starts = {link_shape(node) for node in nodes}
     if len(starts) == 1 and (start := starts.pop()):
         yield f'{step}[href*="{start}"]'
-    inside = _usual_descendants(nodes[:30])
-    yield from (f"{step}:has({css})" for css in inside[:8])
+    yield from (f"{step}:has({css})" for css in _usual_descendants(nodes[:30])[:8])
+    if link := usual_link(nodes):
+        yield f'{step}:has(a[href*="{link}"])'
     yield from positions
     if " + " not in step:
         yield from (f"{css} + {step}" for css in _neighbours(nodes, -1))

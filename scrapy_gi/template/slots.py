@@ -13,7 +13,7 @@ from scrapy_gi.template import reading
 from scrapy_gi.template.alignment import shape
 from scrapy_gi.template.labels import is_struck, is_switched, label_for, names_of
 from scrapy_gi.template.parts import Part
-from scrapy_gi.template.plan import Reader, Slot, Step
+from scrapy_gi.template.plan import UNIT, Reader, Slot, Step
 from scrapy_gi.template.selectors import Place, elements, locate
 from scrapy_gi.template.text import EMPHASIS, INLINE
 from scrapy_gi.template.tree import TEXT, Node
@@ -62,8 +62,8 @@ class _Finder:
     def _place(self, part: Part, places: dict[Part, Place]) -> Place:
         if part not in places:
             assert part.parent is not None
-            label = self._place(part.label, places) if part.label else None
-            places[part] = locate(part, self._place(part.parent, places), label)
+            before = self._place(part.follows, places) if part.follows else None
+            places[part] = locate(part, self._place(part.parent, places), before)
         return places[part]
 
     def _visit(self, part: Part, root: Part, places: dict[Part, Place]) -> list[Found]:
@@ -79,6 +79,8 @@ class _Finder:
             anchor, reader, details = _run_reader(part)
             return [found("text", reader, self._place(anchor, places).path, **details)]
 
+        if part.tag == UNIT:
+            return [each for child in part.children for each in self._visit(child, root, places)]
         own = [found(kind, reader, **details) for kind, reader, details in _markup_values(part)]
         inner = [each for child in part.children for each in self._visit(child, root, places)]
         if part.holds_text:
@@ -114,7 +116,7 @@ class _Finder:
             replace(each, slot=replace(each.slot, id=next(self.ids), path=path + each.slot.path), evidence=evidence)
             for each in pictures[:1]
         ]
-        if len(texts) > 1:
+        if len(texts) > 1 or (part.tag == UNIT and members):
             slot = Slot(next(self.ids), path, "group", parts=tuple(each.slot for each in members))
             return [*found, Found(slot, "group", part, evidence, members)]
         values = [each for each in members if each.kind == "link"][:1] + pictures[:1]
