@@ -37,10 +37,11 @@ _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º|°|\.)?"
 _YEAR = r"(?P<year>[12]\d{3})(?!\d)"
 _YEAR_FIRST = re.compile(rf"(?<!\d){_YEAR} ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)(?!\d) ?[日일号]?")
 _NUMBERED_MONTH = re.compile(rf"(?<!\d){_DAY} (?:tháng|thg) (?P<month>\d\d?),? (?:năm )?{_YEAR}")
+_THREE_DIGITS = re.compile(r"\d\D*\d\D*\d")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d)?)?", re.ASCII)
-NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?)([-/.]) ?(\d\d?)\2 ?([12]\d{3}|\d\d)(?![\d/]|[.-]\d)")
+NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?)\u200f?([-/.]) ?(\d\d?)\u200f?\2 ?([12]\d{3}|\d\d)(?![\d/]|[.-]\d)")
 _WITH_NAMES = (
-    re.compile(rf"(?<![\d:]){_DAY}[ /-]?(?:de |of )?{_MONTH}[ ,/-]*(?:del? )?{_YEAR}(?: ?(?:года|року|г|р|r)\b\.?)?"),
+    re.compile(rf"(?<![\d:]){_DAY}[ /-]?(?:de |of |ב)?{_MONTH}[ ,/-]*(?:del? )?{_YEAR}(?: ?(?:года|року|г|р|r)\b\.?)?"),
     re.compile(rf"(?<!\w){_MONTH}[ -]?{_DAY}(?:[ ,-]+|(?<=\.))(?:[\d:]{{8}} (?:[A-Z]{{3,4}} )?)?{_YEAR}"),
     re.compile(rf"(?<!\d){_YEAR}\.?[ -]{_MONTH}[ -]{_DAY}(?![\d:])"),
     re.compile(rf"(?<![\d:]){_DAY}[ /-]{_MONTH}[ /-]'?(?P<year>\d\d)(?![\d:.])"),
@@ -55,25 +56,22 @@ _TIME = re.compile(
 )
 
 
-#: Where a text has its year, its month (or which month it names) and its day.
-Layout = tuple[slice, slice | int, slice]
-
-
 class Dated(NamedTuple):
     value: date
     #: The text that is not part of the date.
     rest: str
-    #: Set if every text that differs from this one only in its digits is laid out the same way.
-    layout: Layout | None = None
+    #: A short way to read the texts that differ from this one only in their digits, if there is one.
+    reader: Callable[[str], date] | None = None
 
 
 def read_date(text: str, order: str = "", months: tuple[str, ...] = ()) -> Dated | None:
     """The first whole date in the text. `order` is that of dates such as 01/02/03; without it they must show theirs."""
-    if len(text) > MAX_LENGTH:
+    if len(text) > MAX_LENGTH or not _THREE_DIGITS.search(text):
         return None
-    if len(text) > 10 and _ISO.fullmatch(text):
+    if _ISO.fullmatch(text):
+        from_iso: Callable[[str], date] = datetime.fromisoformat if len(text) > 10 else date.fromisoformat
         with suppress(ValueError):
-            return Dated(datetime.fromisoformat(text), "")
+            return Dated(from_iso(text), "", from_iso)
     groups: tuple[str | int, ...] = ("year", "month", "day")
     named, settled = 0, True
     found = _YEAR_FIRST.search(text) or _NUMBERED_MONTH.search(text)
@@ -93,25 +91,21 @@ def read_date(text: str, order: str = "", months: tuple[str, ...] = ()) -> Dated
     if _PERIOD_SO_FAR.search(text, 0, found.start()):
         return None
     year, month, day = (slice(*found.span(group)) for group in groups)
-    try:
-        value = date(full_year(text[year]), named or int(text[month]), int(text[day]))
-    except ValueError:
-        return None
-    rest = f"{text[: found.start()]} {text[found.end() :]}"
-    return _with_time(value, rest) or Dated(value, rest.strip(), (year, named or month, day) if settled else None)
-
-
-def converter(text: str, dated: Dated) -> Callable[[str], date] | None:
-    """A short way to read the texts that differ from this one only in their digits, if there is one."""
-    if _ISO.fullmatch(text):
-        return datetime.fromisoformat if isinstance(dated.value, datetime) else date.fromisoformat
-    if dated.layout is None:
-        return None
-    year, month, day = dated.layout
     to_year = int if len(text[year]) == 4 else full_year
-    if isinstance(month, int):
-        return lambda text: date(to_year(text[year]), month, int(text[day]))
-    return lambda text: date(to_year(text[year]), int(text[month]), int(text[day]))
+
+    def read_day(text: str) -> date:
+        return date(to_year(text[year]), named or int(text[month]), int(text[day]))
+
+    # The date is blanked out, so that the time keeps its place.
+    rest = text[: found.start()] + " " * len(found[0]) + text[found.end() :]
+    readers: list[tuple[Callable[[str], date], str]] = [(read_day, rest)]
+    if clock := _TIME.search(rest):
+        without_time = f"{rest[: clock.start()].removesuffix('T')} {rest[clock.end() :]}"
+        readers.insert(0, (_time_reader(read_day, clock), without_time))
+    for reader, left in readers:
+        with suppress(ValueError):
+            return Dated(reader(text), " ".join(left.split()), reader if settled and reader is readers[0][0] else None)
+    return None
 
 
 def full_year(written: str) -> int:
@@ -119,24 +113,22 @@ def full_year(written: str) -> int:
     return year if year > 99 else year + (2000 if year < CENTURY_PIVOT else 1900)
 
 
-def _with_time(day: date, rest: str) -> Dated | None:
-    if not (found := _TIME.search(rest)):
-        return None
-    hour, half = int(found["hour"]), (found["half"] or "").lower()
-    if not half and any(word in rest for word in table("words")["afternoon"]):
-        half = "p"
-    if half and hour <= 12:
-        hour = hour % 12 + 12 * (half == "p")
-    try:
-        zone = UTC if found["utc"] else None
-        if offset := found["offset"]:
-            zone = timezone(timedelta(hours=int(offset), minutes=int(offset[0] + found["offset_minutes"])))
-        value = datetime(
-            day.year, day.month, day.day, hour, int(found["minute"] or 0), int(found["second"] or 0), 0, zone
-        )
-    except ValueError:
-        return None
-    return Dated(value, f"{rest[: found.start()].removesuffix('T')} {rest[found.end() :]}".strip())
+def _time_reader(read_day: Callable[[str], date], clock: re.Match[str]) -> Callable[[str], datetime]:
+    hours, minutes, seconds, offset, offset_minutes = (
+        slice(*clock.span(group)) for group in ("hour", "minute", "second", "offset", "offset_minutes")
+    )
+    half = (clock["half"] or "").lower() or "p" * any(word in clock.string for word in table("words")["afternoon"])
+    utc = UTC if clock["utc"] else None
+
+    def read(text: str) -> datetime:
+        day, hour, zone = read_day(text), int(text[hours]), utc
+        if half and hour <= 12:
+            hour = hour % 12 + 12 * (half == "p")
+        if shift := text[offset]:
+            zone = timezone(timedelta(hours=int(shift), minutes=int(shift[0] + text[offset_minutes])))
+        return datetime(day.year, day.month, day.day, hour, int(text[minutes] or 0), int(text[seconds] or 0), 0, zone)
+
+    return read
 
 
 @lru_cache(maxsize=64)
@@ -147,7 +139,7 @@ def month_numbers(months: tuple[str, ...]) -> dict[str, int]:
         named = {name: number for number, names in enumerate(language, 1) for name in names.split("|")}
         beginnings = {(name[:length], number) for name, number in named.items() for length in (3, 4)}
         shared = Counter(beginning for beginning, _ in beginnings)
-        numbers |= {beginning: number for beginning, number in beginnings if shared[beginning] == 1} | named
+        numbers = {beginning: number for beginning, number in beginnings if shared[beginning] == 1} | numbers | named
     return numbers
 
 

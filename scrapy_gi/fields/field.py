@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
+#: Sets a field's keys in an item, given the raw value of its slot.
+Filler = Callable[[Any, dict[str, Any]], None]
 FieldType = Literal["text", "url", "money", "number", "date", "boolean", "list", "group"]
 
 

@@ -6,26 +6,15 @@ NAME_text, and the typed key is set only if there is no doubt about it.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from datetime import date
-from decimal import Decimal
 from typing import Any
 
 from scrapy_gi.fields import dates
-from scrapy_gi.fields.field import Field, FieldType, Format
-from scrapy_gi.fields.formats import DIGIT, NINES, says_only, settle, shape
-from scrapy_gi.fields.locale import currency_of
-from scrapy_gi.fields.numbers import Amount, Frame, decimal_mark, read_amount
-from scrapy_gi.fields.vocabulary import index, mentions, table, terms, words
-
-Filler = Callable[[Any, dict[str, Any]], None]
-
-#: How many ways of wording a value a filler remembers. A column seldom has more than five.
-WORDINGS = 256
-
-_PADDED = re.compile(r"0\d\d+")
-_CONTINUED = re.compile(r"\W*\d")
+from scrapy_gi.fields.field import Field, FieldType, Filler, Format
+from scrapy_gi.fields.formats import DIGIT, NINES, SHAPES_KEPT, settle, shape
+from scrapy_gi.fields.quantities import quantity_filler
+from scrapy_gi.fields.vocabulary import terms, words
 
 
 def filler(field: Field) -> Filler | None:
@@ -154,129 +143,32 @@ def _group_filler(field: Field) -> Filler:
     return fill
 
 
-def _quantity_filler(field: Field, format: Format) -> Filler:
-    """Values that differ only in their digits are worded alike, so each wording is interpreted once."""
-    name, money, currency_key = field.name, field.type == "money", field.currency_key
-    text_key, unit_key = f"{name}_text", f"{name}_unit"
-    has_unit = unit_key in field.outputs
-    # By shape: where the digits are, their grouping mark, whether their decimal mark is a comma, the ending if it
-    # has digits that matter (m2), the currency, the unit, and whether these say all that the text does.
-    known: dict[bytes, tuple[slice, str, bool, str, str, str, bool]] = {}
-
-    def fill(raw: str, item: dict[str, Any]) -> None:
-        if not (plan := known.get(raw.encode("utf-8", "replace").translate(NINES))):
-            return interpret(raw, item)
-        where, grouping, comma, ending, currency, unit, exact = plan
-        digits = raw[where]
-        if (digits[0] == "0" and (grouping or digits[1:2].isdigit())) or (ending and not raw.endswith(ending)):
-            return interpret(raw, item)
-        if grouping:
-            digits = digits.replace(grouping, "")
-        if comma:
-            digits = digits.replace(",", ".")
-        item[name] = Decimal(digits) if money else float(digits) if "." in digits else int(digits)
-        if currency and item.setdefault(currency_key, currency) != currency:
-            exact = False
-        if unit:
-            item[unit_key] = unit
-        if not exact:
-            item[text_key] = raw
-        return None
-
-    def interpret(raw: str, item: dict[str, Any]) -> None:
-        amount = read_amount(raw.removeprefix(format.prefix), format.decimal, money)
-        if amount is None or not _belongs(amount, raw, format, money):
-            _fill_numeral(name, raw, item, money)
-            return
-        number, frame = amount.number, amount.frame
-        if abs(frame.factor) > 1 and number == number.to_integral_value():
-            number = Decimal(int(number))
-        item[name] = number if money else float(number) if "." in f"{number:f}" else int(number)
-        currency = currency_of(frame.currency, format) if money else ""
-        unit = frame.unit if has_unit else ""
-        exact = _is_exact(frame, format, money) and unit == frame.unit
-        clash = bool(currency) and item.setdefault(currency_key, currency) != currency
-        if unit:
-            item[unit_key] = unit
-        if clash or not exact:
-            item[text_key] = raw
-        if len(known) < WORDINGS and not format.prefix and not _CONTINUED.match(amount.after):
-            where = slice(len(amount.before.removesuffix("-")), len(raw) - len(amount.after))
-            ending = amount.after if DIGIT.search(frame.unit if frame.aside else amount.after) else ""
-            if marks := _marks(raw[where], number):
-                known[shape(raw)] = (where, *marks, ending, currency, unit, exact)
-
-    return fill
-
-
-def _marks(digits: str, number: Decimal) -> tuple[str, bool] | None:
-    """The grouping mark, and whether the decimal mark is a comma, if dealing with these alone gives the number."""
-    if digits.lstrip("-").startswith("0") and decimal_mark(digits.lstrip("-").replace("0", "9")) is None:
-        return None  # 0.250 shows its decimal mark, but 1.250 doesn't
-    for grouping in ("", *(mark for mark in digits if not mark.isdigit())):
-        plain = digits.replace(grouping, "")
-        if plain.replace(",", ".") == str(number):
-            return grouping, "," in plain
-    return None
-
-
-def _belongs(amount: Amount, raw: str, format: Format, money: bool) -> bool:
-    """Whether the number is of the column's kind, unlike "Save £5" among prices or "80 m²" among rooms."""
-    frame = amount.frame
-    if frame.currency:
-        return bool(money or format.currency) and (
-            says_only(frame, format.caption) or not mentions(frame.wording, "saving")
-        )
-    if _PADDED.fullmatch(raw):
-        return False
-    if not format.type:
-        return True
-    if frame.unit:
-        return format.units and (not money or index("units").get(frame.unit.lower(), "period") == "period")
-    familiar = {*format.caption.split(), *format.words}
-    return says_only(frame, format.caption) or familiar.issuperset(frame.wording.split())
-
-
-def _is_exact(frame: Frame, format: Format, money: bool) -> bool:
-    """Whether the number says all that its text does. A count of "1.2k" is rounded; a price of "$1.2M" is not."""
-    qualified = not terms("qualifiers").isdisjoint(frame.wording.split())
-    return (
-        frame.complete
-        and not qualified
-        and says_only(frame, format.caption)
-        and (money or (abs(frame.factor) == 1 and not frame.currency))
-    )
-
-
-def _fill_numeral(name: str, raw: str, item: dict[str, Any], money: bool) -> None:
-    """Text that holds no digits may still be a number: "Three"."""
-    if not money and raw.lower() in terms("numerals"):
-        item[name] = table("words")["numerals"].index(raw.lower())
-    item[f"{name}_text"] = raw
-
-
 def _date_filler(field: Field, format: Format) -> Filler:
     """Values that differ only in their digits are laid out alike, so each layout is found once."""
     name, text_key = field.name, f"{field.name}_text"
     familiar = {*format.caption.split(), *terms("date words")}
-    known: dict[bytes, Callable[[str], date]] = {}
+    known: dict[bytes, tuple[Callable[[str], date], bool]] = {}
 
     def fill(raw: str, item: dict[str, Any]) -> None:
-        if convert := known.get(raw.encode("utf-8", "replace").translate(NINES)):
+        if reader := known.get(raw.encode("utf-8", "replace").translate(NINES)):
             try:
-                item[name] = convert(raw)
+                item[name] = reader[0](raw)
             except ValueError:
-                item[text_key] = raw
-            return
+                pass  # February 31, or 25:00: the full reading decides what is left of it
+            else:
+                if not reader[1]:
+                    item[text_key] = raw
+                return
         dated = dates.read_date(raw, format.order, format.months)
+        exact = dated is not None and familiar.issuperset(words(dated.rest)) and not DIGIT.search(dated.rest)
         if dated:
             item[name] = dated.value
-        if not dated or not familiar.issuperset(words(dated.rest)) or any(map(str.isdigit, dated.rest)):
+            if dated.reader and len(known) < SHAPES_KEPT:
+                known[shape(raw)] = dated.reader, exact
+        if not exact:
             item[text_key] = raw
-        elif len(known) < WORDINGS and (convert := dates.converter(raw, dated)):
-            known[shape(raw)] = convert
 
     return fill
 
 
-_FILLERS = {"money": _quantity_filler, "number": _quantity_filler, "date": _date_filler, "boolean": _boolean_filler}
+_FILLERS = {"money": quantity_filler, "number": quantity_filler, "date": _date_filler, "boolean": _boolean_filler}

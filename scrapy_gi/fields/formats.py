@@ -15,6 +15,8 @@ from scrapy_gi.fields.vocabulary import index, phrase, terms
 
 #: How many differently shaped values are read in full.
 SHAPES_READ = 24
+#: How many shapes a filler remembers the layout of. A column seldom has more than ten.
+SHAPES_KEPT = 256
 #: What parts facts, or a list's items, within one text. The more telling marks come first.
 SEPARATORS = (" | ", " · ", " • ", " ∙ ", " — ", " – ", " - ", "; ", " / ", ", ", "、", "，", ",")
 LABEL = re.compile(r"[^\d:：]{1,40}(?:：|:(?!//)) ?")

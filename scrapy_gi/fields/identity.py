@@ -65,6 +65,8 @@ def infer_identity(sample: Sample, fields: Sequence[Field]) -> Identity:
         if url:
             owners[lasting_url(url, frozenset(volatile))].add(title)
     shared = tuple(url for url, found in owners.items() if len(found) > 1)
+    if len(shared) > max(1, len(owners) / 10) and len(set(titles)) == len(titles):
+        return Identity("values", None, keys)  # these links lead to something else, such as an author
     return Identity("url", None if listed else named["url"].slot, keys, volatile, shared)
 
 
@@ -164,13 +166,15 @@ def _is_own_id(column: Column, labelled: bool, pages: list[str], titles: list[An
         return True
     if not terms("passing ids").isdisjoint(said) or any(_is_tracking(word) for word in said):
         return False
+    paths = [url and url.partition("?")[0] for url in urls]
+    if len(set(zip(values, paths, strict=True))) > len(set(values)):
+        return False
     cores = [max(_NUMBER.findall(value) or [value], key=len) for value in values]
-    in_url = sum(
-        (bool(url) and core in _NUMBER.findall(lasting_url(url)))
-        or (bool(url) and len(core) > 4 and core in lasting_url(url))
-        for core, url in zip(cores, urls, strict=True)
-    )
-    if in_url > 0.7 * len(values):
+    linked = [(core, url, path) for core, url, path in zip(cores, urls, paths, strict=True) if url]
+    if sum(
+        core in lasting_url(url) if len(core) > 3 else core in _NUMBER.findall(path.split("/", 3)[-1])
+        for core, url, path in linked
+    ) > 0.7 * len(values):
         return True
     # An element's `id` may be made up for each rendering.
     return column.attribute != "id" and not (_is_position(values) and cores[0] in ("0", "1") and any(urls))

@@ -21,7 +21,7 @@ CONTROLS = frozenset({"button", "label", "legend", "option", "summary"})
 #: A text that never changes and is longer than this is the site's small print.
 LONGEST_CONSTANT = 40
 
-_ALPHANUMERIC = re.compile(r"[^\W_]|[★⭐✓✔✗✘✅❌]")
+_ALPHANUMERIC = re.compile(r"[^\W_]|[★☆⭐✓✔✗✘✅❌]")
 _COUNTER = re.compile(r"1 ?(?:/|of|von|de|sur) ?\d*|\+ ?\d\d?(?: more)?")
 _NUMBER = re.compile(r"\d+(?:[-_.]\d)?")
 
@@ -172,7 +172,7 @@ def _is_fixed(candidate: Candidate, link: Candidate | None, detail: bool) -> boo
 def _is_junk_link(candidate: Candidate) -> bool:
     some = candidate.distinct[:5]
     if not any(
-        url.startswith(("http", "ftp", "tel:")) or (url.startswith("mailto:") and "@" in url.partition("?")[0])
+        url.startswith(("http", "ftp", "file:", "tel:")) or (url.startswith("mailto:") and "@" in url.partition("?")[0])
         for url in some
     ):
         return True

@@ -13,7 +13,7 @@ from xml.parsers import expat
 from scrapy_gi.fields.candidate import OWN, Candidate, name_words, suggestions
 from scrapy_gi.fields.roles import ROLES, Context
 from scrapy_gi.fields.types import DISPLAYED_URL
-from scrapy_gi.fields.vocabulary import index, phrase, table, terms, words
+from scrapy_gi.fields.vocabulary import index, mentions, phrase, table, terms, words
 
 MAX_LENGTH = 40
 COMPANIONS = ("_text", "_unit", "_currency")
@@ -43,7 +43,7 @@ _SHAPES = {
     "rank": re.compile(r"#\d{1,4}|\d{1,4}\.|\[\d{1,4}\]"),
     "time": re.compile(r"\d\d?:\d\d(?: ?[apAP]\.?[mM]\.?)?"),
     "discount": re.compile(r"[-−–] ?\d\d? ?%"),
-    "rating": re.compile(r"[★☆⭐ ]+|\d(?:[.,]\d\d?)? ?(?:/|out of) ?(?:5|10)\b.*"),
+    "rating": re.compile(r"[★☆⭐️ ]+|\d(?:[.,]\d\d?)? ?(?:/|out of) ?(?:5|10)\b.*"),
     "postcode": re.compile(r"[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|\d{5}-\d{4}"),
     "location": re.compile(r"(?:[A-Z]{1,2}-)?\d{4,5} [A-ZÄÖÜÉ][^\d]+(?:\(.*\))?|[^\d,]+, [A-Z]{2}(?: \d{5})?"),
     "address": re.compile(rf".*\b{_STREET}\b.*[,\d].*|\d+ .* {_STREET}\b.*|.+ \d+\w?, \d{{4,5}} \D+"),
@@ -216,6 +216,17 @@ def _shape(candidate: Candidate, _: Context) -> Iterator[str]:
         yield "author"
 
 
+def _vocabulary(candidate: Candidate, _: Context) -> Iterator[str]:
+    some = candidate.distinct[:6]
+    if candidate.kind == "text" and candidate.type == "text" and candidate.length < 50:
+        for name in table("values"):
+            short = some if name == "company" else [value for value in some if value.count(" ") < 3]
+            if sum(mentions(value, name, "values") for value in short) >= (0.3 if name == "company" else 0.6) * len(
+                some
+            ):
+                yield name
+
+
 def _line(candidate: Candidate, context: Context) -> Iterator[str]:
     if sum(other.line is candidate for other in context.candidates) > bool(candidate.own_names):
         yield "details"
@@ -299,6 +310,7 @@ EVIDENCE: list[tuple[float, Source]] = [
     (5.2, _link_path),  # the text links to /user/...
     (5.0, _known_class),  # a class holds a common name
     (4.5, _shape),  # the values look like phone numbers, addresses, years
+    (4.2, _vocabulary),  # the values are "In stock", "Full-time", "Diesel"
     (4.0, _near_label),  # a fixed text stands beside the value
     (3.5, _unit),  # km is a distance
     (OWN_WORDS, _class_words),  # a class reads like words

@@ -24,6 +24,7 @@ _MYRIAD = re.compile(r"([\d,]+)(\D?)")
 _RANGE = re.compile(r"(\D{0,12}?) ?(?:[-–—~〜～+]|\b(?:to|bis|à|a|до|do|tot|till|and|und)\b|至|到) ?[^\d(]{0,5}")
 _PER = re.compile(r"/ ?(?:\d+ ?)?[^\W\d][\w²³]*\.?")
 _SCALE = re.compile(r"(?:/|out of|of|von|sur|de|su|из|van) ?(?:5|10|100)(?:[.,]0)?(?![\d.,])")
+_STARS = re.compile("[★⭐☆][★⭐☆\ufe0f ]*")
 _MINUS = re.compile(r"(?:^|[\s(:])[-–]$")
 _FREE_DIGITS = re.compile(r"(?<![^\W\d])\d+")
 _OTHER_NUMBERS = re.compile(r"([(（\[][^)\]]*\d|\d)")
@@ -104,6 +105,13 @@ def _range_frame(number: Decimal, before: str, second: re.Match[str], decimal: s
     return upper._replace(
         factor=factor, currency=lower.currency or upper.currency, unit=upper.unit or lower.unit, bound=True
     )
+
+
+def spelled_number(text: str) -> int | None:
+    """A number that is written without digits: "Three", "★★★☆☆"."""
+    if _STARS.fullmatch(text):
+        return text.count("★") + text.count("⭐")
+    return table("words")["numerals"].index(text.lower()) if text.lower() in terms("numerals") else None
 
 
 def to_decimal(digits: str, decimal: str = ".") -> Decimal | None:

@@ -15,12 +15,12 @@ from scrapy_gi.fields.column import Sample
 from scrapy_gi.fields.formats import settle
 from scrapy_gi.fields.locale import leaves
 from scrapy_gi.fields.types import is_displayed_url, resembles_date
-from scrapy_gi.fields.vocabulary import index, table, words
+from scrapy_gi.fields.vocabulary import index, is_unspaced, table, words
 
 #: In "author name" and "company title", it is not the record that is named.
 NAMES_OF_OTHERS = frozenset({"author", "user", "seller", "agent", "company", "brand", "category", "subtitle"})
 
-_CODE = re.compile(r"(?=.*\d)(?:[^a-zß-ÿа-я\u0370-\u03ff\u0530-\uffff]|(?<![a-z])[a-z]{1,2}(?![a-z])){1,24}$")
+_PER_IN_LABEL = re.compile(r"(?:/|\b(?:per|pro|par|por|au|za|за) ) ?(?:[mм][²2]|qm|sq|kg|кг|кв)", re.IGNORECASE)
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|avif)(?:\?|$)", re.IGNORECASE)
 
 
@@ -88,13 +88,33 @@ def _own_link(candidate: Candidate, context: Context) -> float:
     return link.variety * (candidate.shares[tags.index("a")] if "a" in tags[: len(candidate.shares)] else 1) ** 0.5
 
 
+def _is_code(text: str) -> bool:
+    worded = is_unspaced(text) or any(len(word) > 2 and not word.isupper() for word in re.findall(r"[^\W\d]+", text))
+    return len(text) < 25 and not worded and any(map(str.isdigit, text))
+
+
 def _is_on_title(link: Candidate, context: Context) -> bool:
     title = context.holder("title")
     return title is not None and any(column.link in link.slots for column in (*title.columns, *title.copies))
 
 
 def _is_labelled(candidate: Candidate) -> bool:
-    return bool(candidate.label or words(candidate.format.prefix))
+    """Whether it has a label of its own. In a table, every column has one."""
+    return bool((candidate.label and "td" not in candidate.column.tags[:4]) or words(candidate.format.prefix))
+
+
+def _is_sentence(candidate: Candidate) -> bool:
+    found = candidate.first[:200].split()
+    return len(found) > 3 and 2 * sum(word.islower() for word in found) >= len(found)
+
+
+def _leads_to_others(link: Candidate, context: Context) -> bool:
+    paths = (url.split("/", 3)[-1].rstrip("/").rpartition("/")[0] for url in link.distinct[:3])
+    return (
+        not _is_on_title(link, context)
+        and all(not NAMES_OF_OTHERS.isdisjoint(suggestions(path[:60])) for path in paths)
+        and link.variety < 0.9
+    )
 
 
 def _spelled_in_link(candidate: Candidate, context: Context) -> float:
@@ -150,6 +170,8 @@ def _is_minor(candidate: Candidate, context: Context) -> bool:
 
 
 def _per_measure(candidate: Candidate) -> bool:
+    if _PER_IN_LABEL.search(candidate.label):
+        return True
     return index("units").get(candidate.unit.lstrip("/ ").lower(), "period") not in ("period", "duration")
 
 
@@ -194,7 +216,7 @@ ROLES: dict[str, tuple[Callable[[Candidate], bool], float, list[Feature]]] = {
             (5.0, _names_the_page),  # a detail page is called after its record
             (1.0, lambda c, context: context.earliness[c]),  # it comes first
             (1.5, lambda c, _: min(c.length, 25) / 25),  # it is a few words
-            (-3.0, lambda c, _: fmean(bool(_CODE.match(value)) for value in c.distinct[:6])),  # and no code
+            (-3.0, lambda c, _: fmean(map(_is_code, c.distinct[:6]))),  # and no code
             (-3.0, lambda c, _: min(1, max(0, c.length - 110) / 100)),  # and no paragraph
             (-1.5, lambda c, _: _named_otherwise(c, "title")),  # the markup says it is something else
             (-2.0, lambda c, _: c.unseen),  # readers see it
@@ -213,7 +235,8 @@ ROLES: dict[str, tuple[Callable[[Candidate], bool], float, list[Feature]]] = {
             (0.5, lambda c, _: min(2, len(c.copies))),  # and so do the picture and the button
             (1.0, lambda c, context: context.earliness[c]),  # it comes first
             (-1.0, lambda c, _: c.hint("byline")),  # a link to an author or a category
-            (-8.0, lambda c, _: not c.first.startswith("http")),  # a mailbox or a phone number
+            (-6.0, _leads_to_others),  # /author/ann, which several records share
+            (-8.0, lambda c, _: c.first.startswith(("mailto:", "tel:"))),  # a mailbox or a phone number
             (-12.0, lambda _, context: context.sample.kind == "detail"),  # a detail page's address is page_url
         ],
     ),
@@ -285,6 +308,7 @@ ROLES: dict[str, tuple[Callable[[Candidate], bool], float, list[Feature]]] = {
             (1.0, lambda c, _: c.variety),  # each record has its own
             (2.5, lambda c, _: c.hint("description")),  # the markup says so
             (2.0, lambda c, _: "description" in suggestions(c.label or c.caption)),  # all the more if readers are told
+            (0.8, lambda c, _: _is_sentence(c)),  # it is worded as a sentence
             (0.5, lambda c, _: c.hint("prose")),  # or it calls it a text
             (-2.0, lambda c, _: _named_otherwise(c, "description")),  # the markup says it is something else
             (-2.0, lambda c, _: _is_labelled(c) and not c.hint("description")),  # so does a label

@@ -9,7 +9,7 @@ from scrapy_gi.fields import dates
 from scrapy_gi.fields.field import FieldType, Format
 from scrapy_gi.fields.formats import DIGIT, SCHEMA, SHAPES_READ, caption_of, says_only, settle, shape, shapes
 from scrapy_gi.fields.locale import month_names
-from scrapy_gi.fields.numbers import Amount, read_amount
+from scrapy_gi.fields.numbers import Amount, read_amount, spelled_number
 from scrapy_gi.fields.vocabulary import index, is_unspaced, mentions, phrase, terms, words
 
 #: The share of a column's distinct values that must fit a type.
@@ -39,6 +39,10 @@ def infer_type(values: Sequence[str], site: Format, hints: Collection[str] = ())
     worded = [value for value in some if not DIGIT.search(value)]
     if len(worded) == len(some) <= 6 and _are_answers(worded):
         return "boolean"
+    if len(worded) == len(some) > 1 and all(
+        spelled_number(value) is not None and not value.isalpha() for value in some
+    ):
+        return "number"
     if all(map(_WEB_ADDRESS.fullmatch, some)):
         return "text" if some[0].partition("://")[2].startswith(SCHEMA) else "url"
     needed = max(1.0, FITTING * (len(some) - min(len(worded), 3)))
@@ -144,6 +148,8 @@ def _are_codes(amounts: dict[str, Amount], caption: str, hints: Collection[str])
         return True
     if named and "title" not in hints:
         return False
+    if all(sum(word.istitle() for word in amount.after.split()) > 1 for amount in amounts.values()):
+        return True  # a house number
     if not CODES.isdisjoint(hints) or ("title" in hints and caption):
         return True
     if all(

@@ -51,17 +51,17 @@ def is_unspaced(text: str) -> bool:
     return not text.isascii() and bool(_UNSPACED.search(text))
 
 
-def mentions(text: str, key: str) -> bool:
+def mentions(text: str, key: str, name: str = "words") -> bool:
     """Whether one of the key's words, or phrases of two words, is in the text."""
-    listed, found = terms(key), words(text)
+    listed, found = terms(key, name), words(text)
     if not listed.isdisjoint(found) or not listed.isdisjoint(map(" ".join, itertools.pairwise(found))):
         return True
-    return is_unspaced(text) and any(term in text for term in _unspaced_terms(key))
+    return is_unspaced(text) and any(term in text for term in _unspaced_terms(key, name))
 
 
 @cache
-def _unspaced_terms(key: str) -> list[str]:
-    return [term for term in terms(key) if is_unspaced(term)]
+def _unspaced_terms(key: str, name: str) -> list[str]:
+    return [term for term in terms(key, name) if is_unspaced(term)]
 
 
 def longest_at_start(text: str, listed: Container[str], limit: int = 16) -> str:

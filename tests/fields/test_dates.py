@@ -46,6 +46,10 @@ def test_dates(text, language, value):
     assert convert([field_of([text], language=language)], {0: text}) == {"date": value}
 
 
+def test_english_months_keep_their_meaning_on_a_foreign_page():
+    assert convert([field_of(["12 Mar 2024"], language="fi")], {0: "12 Mar 2024"}) == {"date": DAY}
+
+
 def test_the_values_settle_the_order_before_the_language():
     assert convert([field_of(["03/12/2024", "03/25/2024"], language="de")], {0: "03/12/2024"}) == {"date": DAY}
     assert convert([field_of(["12/03/2024", "25/03/2024"], language="en-US")], {0: "12/03/2024"}) == {"date": DAY}

@@ -30,7 +30,7 @@ def test_the_sites_own_id_comes_first():
     [
         ("data-id", "123456"),
         ("id", ["x81", "x17", "x40", "x3", "x66", "x29"]),
-        ("data-agent-id", "717171"),
+        ("data-agent-id", "718293"),
         ("data-request-id", "adbfce"),
     ],
 )

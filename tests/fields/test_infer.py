@@ -188,6 +188,28 @@ def test_names_come_from_the_values(pattern, name):
     assert names(titles(), column(map(pattern.format, (3, 1, 4, 7, 5, 9)))) == ["title", name]
 
 
+@pytest.mark.parametrize(
+    ("values", "name", "value"),
+    [
+        (["In stock", "Sold out"], "availability", "In stock"),
+        (["Full-time", "Part-time"], "job_type", "Full-time"),
+        (["★★★☆☆", "★☆☆☆☆"], "rating", 3),
+        (["Rated 4.5 out of 5", "Rated 3 out of 5"], "rating", 4.5),
+    ],
+)
+def test_well_known_values_name_their_column(values, name, value):
+    assert extract(titles(), column(values * 3))[0][name] == value
+
+
+def test_a_table_without_links_keeps_its_headers():
+    cells = column(TITLES, path="td", label="Country"), column(PRICES, path="td", label="Price per m²")
+    assert names(*cells, column([f"£{n}000" for n in range(1, 7)], path="td", label="Total")) == [
+        "price",
+        "country",
+        "price_per_m2",
+    ]
+
+
 def test_json_ld_with_the_same_values_names_a_column():
     data = [{"itemListElement": [{"item": {"material": word}} for word in WORDS]}]
     assert names(titles(), column(WORDS), linked_data=data) == ["title", "material"]

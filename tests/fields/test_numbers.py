@@ -169,6 +169,7 @@ def test_separators_are_settled_by_all_values_and_then_the_language(values, lang
         ["A12", "A7"],
         ["Model 3", "Model 12"],
         ["12 Mill Lane", "7 High Street", "9 Park Road"],
+        ["1 Mill Lane, Leeds", "2 Mill Lane, Leeds"],
         ["1.2.10", "1.3.0", "2.0.1"],
         ["3 days ago", "5 days ago"],
         ["10:30", "11:45"],
