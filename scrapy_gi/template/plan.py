@@ -23,7 +23,7 @@ Reader = Literal[
     "data",  # the value at the dotted path `name` of a JSON-LD script
     "selector",  # the first value of the user's selector `name`
     "matches",  # all its values
-    "rule",  # what the domain rule `name`, in JSON, finds in the record's text
+    "rule",  # what the domain rule `name`, in JSON, finds in the text, outside the CSS `constants`
     "list",  # for each match of the last step, the one part's value
     "group",  # for each match of the last step, its parts' values
 ]

@@ -1,10 +1,9 @@
 """Running a domain rule as a slot: a record becomes a chunk of text, in which the rule finds its value."""
 
-from collections.abc import Iterable
 from functools import lru_cache
 
 import msgspec
-from turbohtml import Element, Node, Text
+from turbohtml import Element, Text
 
 from scrapy_gi.fields.rules import Chunk, Rule, values_of
 from scrapy_gi.template.plan import Slot
@@ -31,23 +30,26 @@ def rule_values(data: str, chunks: list[Chunk]) -> list[str | None]:
     return [value if chunk.text or chunk.links else None for value, chunk in zip(values, chunks, strict=True)]
 
 
-def chunk_of(record: Element | None, base: Base) -> Chunk:
+def chunk_of(record: Element | None, base: Base, left_out: str) -> Chunk:
+    """The record, without the matches of the CSS `left_out`."""
     if record is None:
         return Chunk(())
-    linked = record.iter_elements(("a", "img"), include_self=True)
+    parts = record.select(left_out) if left_out else ()
+    skipped = {each for part in parts for each in part.iter_elements(include_self=True)}
+    linked = (each for each in record.iter_elements(("a", "img"), include_self=True) if each not in skipped)
     urls = (image(each, base) if each.tag == "img" else base.absolute(each.attr("href")) for each in linked)
-    return Chunk(pieces_of([record]), filter(None, urls))
+    return Chunk(_pieces(record, skipped), filter(None, urls))
 
 
-def pieces_of(nodes: Iterable[Node]) -> list[str]:
+def _pieces(record: Element, skipped: set[Element]) -> list[str]:
     """The paper's `text` symbols: the texts between tags, in page order. A comment doesn't part them."""
     pieces = [""]
-    stack = [iter(nodes)]
+    stack = [iter(record)]
     while stack:
         for node in stack[-1]:
             if type(node) is Text:
                 pieces[-1] += node.data
-            elif type(node) is Element and node.tag not in UNSEEN:
+            elif type(node) is Element and node.tag not in UNSEEN and node not in skipped:
                 stack.append(iter(node))
                 break
         else:

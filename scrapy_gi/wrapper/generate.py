@@ -44,7 +44,7 @@ class _Function:
         """Writes the lines that read the slot, and returns the variable that holds its values."""
         elements = self.locate(slot)
         if slot.reader == "rule":
-            chunks = self._let(f"[chunk_of(e, base) for e in {elements}]")
+            chunks = self._let(f"[chunk_of(e, base, {', '.join(slot.constants)!r}) for e in {elements}]")
             values = f"rule_values({slot.name!r}, {chunks})"
         elif slot.reader in ("list", "group"):
             values = f"nested({self._member_reader(slot)}, {elements}, base)"

@@ -59,13 +59,13 @@ def induce(
         if not hints.scope:
             choices += _other_choices(pages, ranked, kind, choices, hints)
         choice, match, inferred = best_match(hints.examples, choices, strategy)
-        return _finished(hints.wrapper(match.draft, inferred, match), choice, ranked, pages)
+        return _finished(hints.wrapper(choice, match.draft, inferred, match), choice, ranked, pages)
     for choice in choices:
         if draft := choice.draft(strategy):
             inferred = infer_fields(draft.sample)
             is_guess = isinstance(choice, PageChoice) and kind == "auto" and not hints.selectors
             if not is_guess or len(inferred) >= _LEAST_DETAIL_FIELDS:
-                wrapper = hints.wrapper(draft, inferred)
+                wrapper = hints.wrapper(choice, draft, inferred)
                 if any(field.fill for field in wrapper.fields) or inferred:
                     return _finished(wrapper, choice, ranked, pages)
     return Wrapper(reason=_reason(choices, hints), alternatives=_alternatives(ranked, None, pages))

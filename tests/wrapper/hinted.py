@@ -4,7 +4,8 @@ import random
 
 from scrapy.http import HtmlResponse
 
-STREETS = ["Alder", "Birch", "Cedar", "Damson", "Elm", "Fir", "Gorse", "Hazel", "Ivy", "Juniper", "Kapok", "Larch", "Maple", "Nutmeg", "Oak", "Pine"]
+STREETS = ["Alder", "Birch", "Cedar", "Damson", "Elm", "Fir", "Gorse", "Hazel"]
+STREETS += ["Ivy", "Juniper", "Kapok", "Larch", "Maple", "Nutmeg", "Oak", "Pine"]
 TOWNS = ["Bath", "Leeds", "York", "Ely"]
 AGENTS = ["Ashby", "Brook", "Carver", "Dale", "Ewing", "Frost", "Garner", "Hale"]
 TAGS = ["garden", "garage", "lift", "cellar", "terrace"]
@@ -32,7 +33,7 @@ def card(home):
     return f"""<div class="home" data-key="/keys/{home["id"]}">
       <h2><a href="/homes/{home["id"]}">{home["street"]}, {home["town"]}</a></h2><img src="/p/{home["id"]}.jpg">
       <p class="price">£{home["price"]:,}</p>
-      <p class="about">A quiet {home["beds"]} bedroom house near the middle of town, with a view of {home["street"]}.</p>
+      <p class="about">A quiet {home["beds"]} bedroom house near the town centre, with a view of {home["street"]}.</p>
       <span class="wet">{home["baths"]}</span> <span class="listed">{home["day"]:02}/03/2024</span>
       <ul>{tags}</ul></div>"""
 

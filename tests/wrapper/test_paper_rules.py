@@ -5,7 +5,7 @@ import pytest
 from scrapy_gi import Wrapper, induce
 from scrapy_gi.errors import HintError, WrapperFileError
 from scrapy_gi.grammar import STRATEGIES
-from tests.wrapper.hinted import agents, column, homes, of, page, response
+from tests.wrapper.hinted import agents, card, column, homes, of, page, response
 
 #: After Fig. 6 of the paper on relative frequency, with its broken tags and prices.
 PHONES = """<html><head><title>Listing of NOKIA Mobile Phone</title></head><body><h1>India Price</h1>
@@ -82,6 +82,20 @@ def test_the_real_estate_pack_reads_prose():
     wrapper = induce([page(1)], rules="real-estate")
     assert column(wrapper, page(2), "bedrooms") == of(homes(2), "beds")
     assert column(wrapper, page(2), "garden") == ["garden" in tags for tags in of(homes(2), "tags")]
+
+
+def test_rules_on_a_detail_page_pass_over_its_menus_and_other_homes():
+    def detail(home):
+        similar = "".join(
+            f'<li><a href="/{home["id"]}/{n}"><img src="/{n}.jpg">9 bedroom villa {n}</a> with a garden</li>'
+            for n in range(3)
+        )
+        return response(f'<nav><a href="/7">7 bedroom homes</a></nav><ul class="more">{similar}</ul>{card(home)}')
+
+    wrapper = Wrapper.from_json(induce(map(detail, homes()[:4]), kind="detail", rules="real-estate").to_json())
+    records = [wrapper.extract(detail(home))[0] for home in homes(2)]
+    assert of(records, "bedrooms") == of(homes(2), "beds")
+    assert of(records, "garden") == ["garden" in tags for tags in of(homes(2), "tags")]
 
 
 def test_a_pack_finds_no_records_where_there_are_none():

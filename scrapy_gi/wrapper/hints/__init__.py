@@ -12,6 +12,7 @@ from scrapy_gi.fields.rules import Rule, RuleError, for_site, load_rules
 from scrapy_gi.fields.rules.syntax import Source
 from scrapy_gi.template.candidates import Candidate
 from scrapy_gi.wrapper.draft import Draft
+from scrapy_gi.wrapper.hints.choice import Choice
 from scrapy_gi.wrapper.hints.columns import joined, wrapper_of
 from scrapy_gi.wrapper.hints.examples import Example, Examples, listed, load_examples
 from scrapy_gi.wrapper.hints.matching import Match
@@ -63,14 +64,15 @@ class Hints:
         is_sure = best in lists or matched[best] == len(self.selectors)
         return [best, *(candidate for candidate in lists if candidate is not best)] if is_sure else lists
 
-    def wrapper(self, draft: Draft, inferred: Sequence[Field], match: Match | None = None) -> Wrapper:
+    def wrapper(self, choice: Choice, draft: Draft, inferred: Sequence[Field], match: Match | None = None) -> Wrapper:
         """The wrapper whose first fields are the hinted ones. A selector overrides a rule, and a rule an example."""
         selected = list(selected_fields(self.selectors, draft))
         names = {name.lower() for name in self.selectors}
         exemplified = match.fields if match else []
         shown = {field.name.lower() for field in exemplified}
         rules = [r for r in self.rules if r.name.lower() not in (names | shown if r.bundled else names)]
-        ruled, others = with_ruled(rules, draft, [field for field in inferred if field.name.lower() not in names])
+        others = [field for field in inferred if field.name.lower() not in names]
+        ruled, others = with_ruled(rules, draft, others, choice)
         names.update(field.name.lower() for field in ruled)
         hinted = [*ruled, *selected, *(field for field in exemplified if field.name.lower() not in names)]
         for message in self._unmet(selected, match):
@@ -88,9 +90,8 @@ class Hints:
         for name, example in match.unplaced if match else ():
             value = example.values[name].text[:60]
             messages.append(f"the field {name!r} is left out: the record of {example.name} doesn't show {value!r}")
-        for name in match.undated if match else ():
-            messages.append(f"the field {name!r} stays text, as its day and month can't be told apart: use YYYY-MM-DD")
-        return messages
+        advice = "stays text, as its day and month can't be told apart: use YYYY-MM-DD"
+        return messages + [f"the field {name!r} {advice}" for name in (match.undated if match else ())]
 
 
 class BadRule(HintError, RuleError):

@@ -11,7 +11,7 @@ from scrapy_gi.template.candidates import Candidate
 from scrapy_gi.template.detail import lower_pages
 from scrapy_gi.template.lowering import Template, anchors_of, lower
 from scrapy_gi.template.selectors import tag_of
-from scrapy_gi.template.tree import Node
+from scrapy_gi.template.tree import TEXT, Node
 from scrapy_gi.wrapper.draft import Draft, Pages
 
 
@@ -51,12 +51,16 @@ class PageChoice:
     pages: Pages
     ranked: list[Candidate]
     scope: str = ""
+    #: What drafting found to be no part of the record: menus, and strips of other items.
+    left_out: list[Node] = field(default_factory=list)
 
     def draft(self, strategy: str) -> Draft | None:
         children = {node: node.children for record in self.records for node in record.walk()}
         template = lower_pages(self.records, self.ranked, strategy)
         for node, all_of_them in children.items():  # lowering prunes the trees, which another choice may need
-            node.children = all_of_them
+            if node.children is not all_of_them:
+                kept, node.children = set(node.children), all_of_them
+                self.left_out += [child for child in all_of_them if child not in kept and child.tag != TEXT]
         if self.scope:
             _anchor_at(self.scope, self.records, template)
         draft = Draft.of(template, self.pages, "detail")

@@ -1,19 +1,24 @@
 """Domain rules (Hong & Clark, 4.2 and 4.3): they say which nonterminal is the record, and add fields to it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from scrapy_gi.fields import Field
 from scrapy_gi.fields.infer import FIRST
 from scrapy_gi.fields.rules import Chunk, Rule, record_score, ruled_field
+from scrapy_gi.template.anchors import anchor_css
 from scrapy_gi.template.candidates import Candidate
+from scrapy_gi.template.pooling import kinds
 from scrapy_gi.template.ranking import LEAST_SCORE, spread
 from scrapy_gi.template.tree import TEXT, Node
 from scrapy_gi.wrapper.chunks import slot_of
 from scrapy_gi.wrapper.draft import Draft
+from scrapy_gi.wrapper.hints.choice import Choice, PageChoice
 from scrapy_gi.wrapper.hints.columns import add_column, converted
 
 _RECORDS_JUDGED = 12
+_MOST_LEFT_OUT = 12
 #: Candidates that match about as many rules are left to the ranking.
 _TIE = 0.5
 #: A pack's rules are broad, so they must match this many more, and twice as many, to overturn the ranking.
@@ -48,16 +53,22 @@ def _chunk(record: Node) -> Chunk:
     return Chunk((node.text for node in nodes if node.tag == TEXT), links)
 
 
-def with_ruled(rules: Sequence[Rule], draft: Draft, inferred: Sequence[Field]) -> tuple[list[Field], list[Field]]:
+def with_ruled(
+    rules: Sequence[Rule], draft: Draft, inferred: Sequence[Field], choice: Choice
+) -> tuple[list[Field], list[Field]]:
     """The ruled fields, and the inferred ones that they neither override nor repeat."""
     named = {field.name.lower(): field for field in inferred}
+    skipped = _left_out(choice) if rules and isinstance(choice, PageChoice) else ()
+    standard = [_values(field, draft) for field in inferred if field.name in FIRST] if rules else []
     ruled = []
     for rule in rules:
-        column = add_column(draft, slot_of(rule), "text")
+        column = add_column(draft, replace(slot_of(rule), constants=skipped), "text")
         field = ruled_field(rule, column.slot, column.values, draft.sample)
         rival = named.get(rule.name.lower())
         if field and rival and rule.bundled and _is_no_better(field, rival, draft):
             field = rival
+        elif field and rule.bundled and _repeats(_values(field, draft), standard):
+            field = None  # a shop's price is no salary
         ruled += [field] if field else []
     # What a pack overrides stays under another name, since nobody said that it isn't wanted.
     names = {field.name.lower() for field in ruled} & {rule.name.lower() for rule in rules if not rule.bundled}
@@ -68,6 +79,20 @@ def with_ruled(rules: Sequence[Rule], draft: Draft, inferred: Sequence[Field]) -
         if field.name.lower() not in names and (field.name in FIRST or _values(field, draft) not in given)
     ]
     return ruled, others
+
+
+def _left_out(page: PageChoice) -> tuple[str, ...]:
+    """CSS for the menus and the strips of other items, whose words a rule must not take for the page's own."""
+    unwanted = {node.element for part in page.left_out for node in part.walk()}
+    documents = page.pages.documents
+    selectors = dict.fromkeys(anchor_css(nodes, documents) for nodes in kinds(page.left_out)[:_MOST_LEFT_OUT])
+    found = {css: [each for document in documents for each in document.select(css)] for css in selectors}
+    return tuple(css for css in selectors if all(each in unwanted or not each.text.strip() for each in found[css]))
+
+
+def _repeats(values: list[Any], columns: list[list[Any]]) -> bool:
+    rows = [row for row, value in enumerate(values) if value is not None]
+    return any(sum(values[row] == other[row] for row in rows) >= 0.8 * len(rows) for other in columns if other)
 
 
 def _is_no_better(ruled: Field, inferred: Field, draft: Draft) -> bool:
