@@ -19,6 +19,8 @@ _SAME_CONTENT = 2.0  # times the likeness of their subtrees
 _SAME_SHAPE = 0.5  # both numbers, both sentences...
 _SAME_WORDING = 1.0  # the same constant words or unit
 _BASE = -0.9
+#: Tags that say by themselves what an element is.
+TELLING_TAGS = frozenset(["h1", "h2", "h3", "h4", "h5", "h6", "time", "address", "cite", "del"])
 _EXEMPLARS = 4
 _MOST_COMPARISONS = 40_000
 _LINK_START = re.compile(r"(?:[a-z]+://[^/]*)?(/?[A-Za-z_.-]+[/?])?")
@@ -125,7 +127,8 @@ def _score(first: _Symbol, second: _Symbol, alternatives: set[frozenset[str]]) -
     if shared := first.marks & second.marks:
         total = _SAME_MARKS * len(shared) / len(first.marks | second.marks)
     elif first.marks or second.marks:
-        total = 0.0 if frozenset((_name(first), _name(second))) in alternatives else _OTHER_MARKS
+        is_one_thing = first.tag in TELLING_TAGS or frozenset((_name(first), _name(second))) in alternatives
+        total = 0.0 if is_one_thing else _OTHER_MARKS
     else:
         total = _NO_MARKS
     total += _SAME_CONTENT * (1.0 if first.tag == TEXT else likeness(first.features, second.features))

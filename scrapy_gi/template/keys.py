@@ -167,8 +167,11 @@ def _is_key(key: Key, words: tuple[str, ...], nodes: list[Node], instances: int)
     texts = [node.text for node in nodes]
     if key == "icon":
         return len(set(texts)) > 1 or bool(_DIGIT.search(texts[0]))
+    is_unit = key == "unit" or wording(texts[0]) in words
     values = [
-        text for text in texts if wording(text) not in words or (_DIGIT.search(text) and not _DATE_OR_CODE.search(text))
+        text
+        for text in texts
+        if (_DIGIT.search(text) and not _DATE_OR_CODE.search(text)) or not (is_unit or wording(text) in words)
     ]
     return len(values) >= 0.8 * len(nodes)
 

@@ -8,6 +8,7 @@ from turbohtml import Element
 from scrapy_gi.template.page import cells_of, span
 from scrapy_gi.template.parts import Part
 from scrapy_gi.template.plan import UNIT
+from scrapy_gi.template.reading import attribute
 from scrapy_gi.template.running_text import is_label
 from scrapy_gi.template.text import text, wording
 from scrapy_gi.template.tree import TEXT, Node
@@ -150,5 +151,7 @@ def _column_header(cell: Element, headers: list[Node]) -> str:
     for header in cells_of(rows[0]) if rows else ():
         column -= span(header, "colspan")
         if column < 0:
-            return text(header)[: 2 * _LONGEST_LABEL]
+            titled = header if header.attr("title") else header.select_one("[title], [alt]")
+            words = text(header) or (titled and (attribute(titled, "title") or attribute(titled, "alt")))
+            return (words or "")[: 2 * _LONGEST_LABEL]
     return ""

@@ -1,5 +1,6 @@
 """Parsing a page into the browser's tree, within stated limits."""
 
+import re
 from copy import deepcopy
 
 import turbohtml
@@ -9,6 +10,7 @@ from scrapy_gi.errors import PageRefused
 
 MAX_CHARACTERS = 32_000_000
 MAX_TAGS = 2_000_000
+_UNFINISHED_TAG = re.compile(r"(<[a-z]\w{0,9})(?=<a\s)", re.IGNORECASE)
 _MAX_COPIED_CELLS = 200_000
 
 
@@ -19,6 +21,9 @@ def parse(html: str) -> Document:
     if len(html) > MAX_TAGS and (tags := html.count("<")) > MAX_TAGS:
         raise PageRefused(f"the page has {tags:,} tags, and the limit is {MAX_TAGS:,}")
     document = turbohtml.parse(html, positions=False)
+    if any("<" in element.tag for element in document.select("[href]:not(a, link, use)")):
+        # A tag that lost its `>` swallows the link after it, and with it the rest of the record: <b<a href="...">.
+        document = turbohtml.parse(_UNFINISHED_TAG.sub(r"\1>", html), positions=False)
     for tag in ("font", "b"):  # an unclosed one is opened again in each later record, one level deeper each time
         for inner in document.select(f"{tag} > {tag}"):
             if (

@@ -32,6 +32,7 @@ LEAST_SCORE = 6.3
 
 _INSTANCES_JUDGED = 16
 _NODES_JUDGED = 800
+_LONGEST_SUBLIST = 5  # on average, where its members could be records themselves
 _WITHIN_REACH = 2.0
 _MOST_SLOTS = 8
 _PAGEFUL = 25  # more instances than this count less and less: a menu may have a thousand
@@ -199,5 +200,9 @@ def _is_list_within(inner: Candidate, outer: Candidate) -> bool:
     """Whether `inner` is a list that most of `outer`'s records have, as a building has its flats."""
     if outer.evidence["instances"] < log(3) or not _is_rich(outer, 2.5, 0.35) or inner.pool.parent is outer.pool.parent:
         return False
+    if max(outer.evidence["own link"], outer.evidence["own picture"]) < 0.5:
+        return False  # groups, each with a heading
     holders = _holders(inner, outer)
+    if _is_rich(inner, 2.5, 0.6) and len(holders) > _LONGEST_SUBLIST * len(set(holders.values())):
+        return False  # sections, each with a title and a link of its own
     return len(holders) >= 0.8 * len(inner.records) and len(set(holders.values())) >= 0.6 * len(outer.records)

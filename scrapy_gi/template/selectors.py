@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from turbohtml import Element
 from turbohtml.query import escape_identifier
 
-from scrapy_gi.template.alignment import link_shape
+from scrapy_gi.template.alignment import TELLING_TAGS, link_shape
 from scrapy_gi.template.keys import Keying
 from scrapy_gi.template.membership import usual_link
 from scrapy_gi.template.parts import Part
@@ -17,8 +17,6 @@ from scrapy_gi.template.plan import UNIT, Step
 from scrapy_gi.template.reading import keyed
 from scrapy_gi.template.tree import TEXT, Node, shared_marks
 
-#: Tags that say enough to be looked for anywhere in a record.
-_TELLING_TAGS = frozenset("h1 h2 h3 h4 h5 h6 time address cite del".split())
 #: Tags of which a page may add one anywhere, as a badge.
 _GENERIC_TAGS = frozenset(["div", "p", "span"])
 _MARKS_TRIED = 6
@@ -85,7 +83,7 @@ def _search(nodes: list[Node], parent: Place, single: Part | None) -> Place:
     tag = tag_of(nodes)
     marks = stable_first(shared_marks(nodes))[:_MARKS_TRIED]
     named = [tag + mark for mark in marks]
-    for css in named or [tag] * (tag in _TELLING_TAGS):
+    for css in named + [tag] * (tag in TELLING_TAGS):
         found = matches(css)
         if found == wanted:
             return place(css)

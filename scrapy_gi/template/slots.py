@@ -242,7 +242,7 @@ def _markup_values(part: Part) -> list[tuple[str, Reader, dict[str, Any]]]:
     for name, found in list(seen.items())[:40]:
         is_data = name.startswith("data-") or (name == "id" and part.parent is None)
         varies = len(set(found)) > 1
-        if (name in _VALUE_ATTRIBUTES and (varies or name == "content")) or (is_data and varies):
+        if (name in _VALUE_ATTRIBUTES and (varies or name in ("content", "datetime"))) or (is_data and varies):
             is_plain = all(len(value) <= _LONGEST_ATTRIBUTE and not value.startswith(("{", "[")) for value in found)
             if is_plain and not (is_data and _LOCATION.match(found[0])):
                 values.append(("attribute", "attribute", {"name": name}))

@@ -15,6 +15,7 @@ INLINE = frozenset(
 )
 EMPHASIS = frozenset(["b", "em", "i", "mark", "strong", "u", "wbr"])
 _NOT_LETTERS = re.compile(r"(?:[^\w%€$£¥]|[\d_])+")
+_NUMBER = re.compile(r"\d+")
 _DIGITS = frozenset("0123456789")
 _LABEL = re.compile(r"([^:：]{0,39}[^\d:：])[:：](?!//)")
 
@@ -63,7 +64,9 @@ def _caption_key(element: Element) -> str:
 
 
 def _unit_key(element: Element) -> str:
-    return wording(element.text)
+    """The words after the last number, so that `from 80 m²` is keyed as `80 m²` is."""
+    value = element.text
+    return wording(_NUMBER.split(value)[-1]) or wording(value)
 
 
 def _icon_key(element: Element) -> str:

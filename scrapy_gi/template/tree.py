@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from math import sqrt
 
 from turbohtml import Document, Element, Text
@@ -166,20 +166,26 @@ def trees(documents: Sequence[Document]) -> list[Node]:
     for nodes in pages:
         for node in reversed(nodes):
             features = marked[node.marks]
+            words = _words_in_prose(node) if len(node.children) > 1 else ()
             for child in node.children:
                 node.extent += child.extent
                 if child.size:
                     node.size += child.size
                     node.ends_with_colon = child.ends_with_colon
                 node.weight += child.weight
-                if child.tag not in EMPHASIS or not _is_emphasised_word(child, node):
+                if child not in words:
                     features |= child.features | bit((node.tag, child.tag))
             node.features = features
     return [nodes[0] for nodes in pages]
 
 
-def _is_emphasised_word(node: Node, parent: Node) -> bool:
-    return node.extent == 2 and node.size > 0 and any(child.tag == TEXT for child in parent.children[:8])
+def _words_in_prose(node: Node) -> Collection[Node]:
+    """The search terms and links in a running text, which don't make it unlike a text without them."""
+    own = sum([child.size for child in node.children if child.tag == TEXT])
+    if not own:
+        return ()
+    words = (child for child in node.children if child.extent == 2 and child.size)
+    return {child for child in words if child.tag in EMPHASIS or (child.tag == "a" and own > 60 + 2 * child.size)}
 
 
 def _nodes_of(document: Document, marker: _Marker) -> list[Node]:
