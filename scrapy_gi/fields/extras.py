@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from heapq import nsmallest
 
 from scrapy_gi.fields.candidate import OWN, PARAGRAPH, READABLE, Candidate, as_text
+from scrapy_gi.fields.context import Context
 from scrapy_gi.fields.junk import is_action
-from scrapy_gi.fields.roles import Context
 from scrapy_gi.fields.vocabulary import terms, words
 
 ROWS_READ = 8

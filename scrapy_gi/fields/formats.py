@@ -36,9 +36,9 @@ def shape(value: str) -> bytes:
 
 def shapes(values: Sequence[str]) -> Counter[str]:
     """One value for each way of writing a number, with the count of the values written like it."""
-    first: dict[tuple[bytes, bool], str] = {}
+    first: dict[tuple[bytes, bool, bool], str] = {}
     return Counter(
-        first.setdefault((shape(value), bool(_LEADING_ZERO.search(value))), value)
+        first.setdefault((shape(value), bool(_LEADING_ZERO.search(value)), "-00" in value), value)
         for value in values
         if len(value) <= MAX_LENGTH and DIGIT.search(value)
     )

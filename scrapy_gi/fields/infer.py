@@ -7,22 +7,23 @@ from dataclasses import replace
 
 from scrapy_gi.fields.candidate import PARAGRAPH, Candidate, candidates_of
 from scrapy_gi.fields.column import Column, Sample
+from scrapy_gi.fields.context import Context
 from scrapy_gi.fields.copies import with_alternatives_joined, without_copies
 from scrapy_gi.fields.dates import NUMERIC, order_shown
 from scrapy_gi.fields.extras import without_extras
 from scrapy_gi.fields.field import Field, Format
 from scrapy_gi.fields.junk import without_junk
 from scrapy_gi.fields.locale import site_format
-from scrapy_gi.fields.names import OWN_WORDS, give_names
+from scrapy_gi.fields.names import OWN_WORDS, STATED, give_names
 from scrapy_gi.fields.pieces import first_link, pieces_of
-from scrapy_gi.fields.roles import ROLES, Context, give_roles
+from scrapy_gi.fields.roles import ROLES, give_roles
 from scrapy_gi.fields.wholes import wholes_or_parts
 
 FIRST = tuple(ROLES)
 SAMPLES_KEPT = 12
 LONGEST_SAMPLE = 300
-#: On a detail page, every difference is a column. Those that nothing names are kept only to fill up to this many.
-DETAIL_FIELDS = 30
+#: On a detail page, every difference is a column. Past this many, only short facts that the page names are kept.
+DETAIL_FIELDS = 34
 
 
 def infer_fields(sample: Sample) -> tuple[Field, ...]:
@@ -51,7 +52,8 @@ def _fields(columns: Sequence[Column], sample: Sample, site: Format) -> tuple[Fi
         context.candidates, key=lambda each: _usefulness(each, strengths.get(each, 0), sample.kind == "detail")
     )
     if sample.kind == "detail":
-        chosen[DETAIL_FIELDS:] = [each for each in chosen[DETAIL_FIELDS:] if strengths.get(each, 0) > OWN_WORDS + 1]
+        beyond = chosen[DETAIL_FIELDS:]
+        chosen[DETAIL_FIELDS:] = [each for each in beyond if strengths.get(each, 0) >= STATED and not _is_long(each)]
     currency = next((candidate.format.currency for candidate in chosen if candidate.type == "money"), "")
     return tuple(_field(candidate, parts.get(candidate, ()), currency) for candidate in chosen)
 
@@ -67,8 +69,13 @@ def _usefulness(candidate: Candidate, strength: float, detail: bool) -> tuple[in
         "images",
     )
     rare = candidate.fill < 0.1
-    vague = detail and 2 * (strength <= OWN_WORDS) + 2 * (candidate.length > PARAGRAPH) + (candidate.fill < 0.6)
+    nameless = strength <= OWN_WORDS and candidate.type != "list"
+    vague = detail and 2 * nameless + 2 * _is_long(candidate) + (candidate.fill < 0.6)
     return 1 + 2 * unseen + candidate.constant + 2 * rare + vague, candidate.column.slot
+
+
+def _is_long(candidate: Candidate) -> bool:
+    return candidate.type == "text" and candidate.length > PARAGRAPH
 
 
 def _field(candidate: Candidate, parts: tuple[Field, ...], currency: str) -> Field:

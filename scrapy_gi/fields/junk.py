@@ -42,7 +42,7 @@ def without_junk(candidates: Sequence[Candidate], detail: bool) -> list[Candidat
             kept += [candidate] * (not _is_junk_link(candidate))
         elif candidate.kind in ("image", "images"):
             kept += [candidate] * (not _is_icon(candidate))
-        elif any(map(_ALPHANUMERIC.search, candidate.distinct)):
+        elif not _is_punctuation(candidate):
             if candidate in labels or candidate in switched or _is_counter(candidate):
                 continue
             if candidate.kind in ("attribute", "data"):
@@ -60,6 +60,13 @@ def _lend_currencies(texts: list[Candidate]) -> None:
             if amount := next((each for each in beside if each.rows <= sign.rows and each.first[0].isdigit()), None):
                 amount.site = replace(amount.site, currency=currency_of(sign.first, amount.site))
                 amount.hints["money"] = 1
+
+
+def _is_punctuation(candidate: Candidate) -> bool:
+    """Whether the texts are glyphs. A dash may also stand for a missing value, but a bracket or a comma doesn't."""
+    marks = [value for value in candidate.distinct[:20] if not _ALPHANUMERIC.search(value)]
+    joints = sum(candidate.values.count(mark) for mark in marks if mark[0] in "[](),;|")
+    return len(marks) == len(candidate.distinct[:20]) or joints > 0.7 * len(candidate.rows)
 
 
 def _is_currency(value: str) -> bool:
@@ -102,12 +109,16 @@ def _switched(candidates: Sequence[Candidate]) -> set[Candidate]:
     """Badges that every card holds, side by side, for a style sheet to show the right one."""
     alike: dict[str, list[Candidate]] = {}
     for each in candidates:
-        if each.kind == "text" and each.constant and each.fill > 0.9 and each.hint("badge", "status", "tags") >= OWN:
-            marks = each.column.names[0] if each.column.names else ()
-            alike.setdefault(
-                marks[0].partition("--")[0] if marks and any("--" in mark for mark in marks) else "", []
-            ).append(each)
-    return {each for mark, badges in alike.items() if mark and len(badges) > 1 for each in badges}
+        if each.kind == "text" and each.constant and each.fill > 0.9 and each.column.names:
+            for mark in each.column.names[0]:
+                if not {"badge", "status", "tags"}.isdisjoint(suggestions(mark)):
+                    alike.setdefault(mark.partition("--")[0], []).append(each)
+    groups = (set(badges) for badges in alike.values())
+    return {each for badges in groups if len(badges) > 1 and any(map(_is_variant, badges)) for each in badges}
+
+
+def _is_variant(badge: Candidate) -> bool:
+    return badge.column.hidden or any("--" in mark for mark in badge.column.names[0])
 
 
 def _is_counter(candidate: Candidate) -> bool:
@@ -126,7 +137,8 @@ def _is_furniture(candidate: Candidate) -> bool:
         return False
     if len(distinct) > 3 or (len(distinct) > 1 and candidate.variety > 0.5):
         return candidate.kind == "list" and 2 * sum(map(is_action, candidate.raw)) > len(candidate.raw) > 1
-    if candidate.kind == "text" and "button" in candidate.column.tags[:2] and not DIGIT.search(candidate.first):
+    pressed = "button" in candidate.column.tags[:2] or any("btn" in names for names in candidate.column.names[:2])
+    if candidate.kind == "text" and pressed and not DIGIT.search(candidate.first):
         return True
     actions = [value for value in distinct if is_action(value)]
     return (
@@ -162,8 +174,12 @@ def _is_fixed(candidate: Candidate, link: Candidate | None, detail: bool) -> boo
     named = any(strength >= OWN and name in table("names") for name, strength in candidate.hints.items())
     if detail:
         return not named or candidate.length > LONGEST_CONSTANT or not HEADINGS.isdisjoint(column.tags[:2])
-    if link and link.variety > 0.5 and "a" in column.tags[:2] and candidate.shares[column.tags.index("a")] == 1:
-        return not named  # the same words for a different link each time
+    if (
+        "a" in column.tags[:-1][:2]
+        and candidate.shares[column.tags.index("a")] == 1
+        and not (link and link.variety <= 0.5)
+    ):
+        return not candidate.own_names - {"url"}  # the same words for a different link each time, or for a script
     if candidate.fill > 0.9 and not words(candidate.first) and candidate.type != "money" and len(candidate.rows) > 5:
         return not named and not candidate.label and candidate.type != "date" and not resembles_date(candidate.first)
     return candidate.length > LONGEST_CONSTANT and not candidate.hint("title", "description", "address", "location")
@@ -200,6 +216,8 @@ def _is_technical(candidate: Candidate) -> bool:
     if column.kind == "data" or (column.itemprop and column.attribute not in READABLE):
         key = column.attribute.rpartition(".")[2] if column.kind == "data" else column.itemprop
         if key.startswith("@") or not terms("for machines").isdisjoint(name_words(key)):
+            return True
+        if not terms("other things").isdisjoint(column.attribute.split(".")[:-1]) and key not in ("url", "contentUrl"):
             return True
         return column.kind == "attribute" and column.attribute not in ("content", "datetime", "value")
     if column.attribute in READABLE:

@@ -11,7 +11,8 @@ from itertools import count
 from xml.parsers import expat
 
 from scrapy_gi.fields.candidate import OWN, Candidate, name_words, suggestions
-from scrapy_gi.fields.roles import ROLES, Context
+from scrapy_gi.fields.context import Context
+from scrapy_gi.fields.roles import ROLES
 from scrapy_gi.fields.types import DISPLAYED_URL
 from scrapy_gi.fields.vocabulary import index, mentions, phrase, table, terms, words
 
@@ -31,7 +32,9 @@ PLAIN_NAMES = {
 _UNPRONOUNCEABLE = re.compile(
     r"[^aeiouy]{5}|^[^aeiouy]+$|q(?!u)|^[^aeiouys]{3}|[jkx][^aeiouyst]|[^aeiouy]{3}[^aeiouysth]$"
 )
-_HASHED = re.compile(r"[A-Za-z]\d+[A-Za-z]|[A-Z]{2}[a-z]|[a-z][A-Z]{2}|^[a-hjkmnp-s]{8}$")
+_HASHED = re.compile(
+    r"[A-Za-z]\d+[A-Za-z]|[A-Z]{2}[a-z]|[a-z][A-Z]{2}|^[a-z][A-Z]|^[A-Za-z]{5,7}(?<=[A-Z].)$|^[a-hjkmnp-s]{8}$"
+)
 _STREET = "(?:St|Street|Rd|Road|Ave|Avenue|Lane|Drive|Blvd|Way|Close|Av|Rue|Rua|Calle)"
 _SHAPES = {
     "email": re.compile(r"[\w.+-]+@[\w-]+\.[\w.]+"),
@@ -208,7 +211,8 @@ def _unit(candidate: Candidate, _: Context) -> Iterator[str]:
 
 def _shape(candidate: Candidate, _: Context) -> Iterator[str]:
     if candidate.kind == "text" and candidate.type in ("text", "number", "url") and candidate.length < 120:
-        some = candidate.distinct[:6]
+        format = candidate.format
+        some = [text.removeprefix(format.prefix).removesuffix(format.suffix) for text in candidate.distinct[:6]]
         for name, shape in _SHAPES.items():
             if any(map(shape.fullmatch, some[:2])) and sum(map(bool, map(shape.fullmatch, some))) > 0.6 * len(some):
                 yield name
@@ -221,7 +225,7 @@ def _vocabulary(candidate: Candidate, _: Context) -> Iterator[str]:
     if candidate.kind == "text" and candidate.type == "text" and candidate.length < 50:
         for name in table("values"):
             short = some if name == "company" else [value for value in some if value.count(" ") < 3]
-            if sum(mentions(value, name, "values") for value in short) >= (0.3 if name == "company" else 0.6) * len(
+            if sum(mentions(value, name, "values") for value in short) >= (0.4 if name == "company" else 0.6) * len(
                 some
             ):
                 yield name
@@ -295,6 +299,8 @@ def _link_names(link: Candidate, context: Context) -> Iterator[str]:
 Source = Callable[[Candidate, Context], Iterable[str]]
 
 OWN_WORDS = 2.0
+#: From this strength, the page itself states the name.
+STATED = 7.5
 #: A typed fact has more right to a name than the line that it was taken from.
 PIECE_BONUS = 4.0
 #: Where names come from, and how far each source is trusted. A name at 0 is used when no other is free.

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import replace
 from heapq import nsmallest
 from statistics import fmean
 
-from scrapy_gi.fields.candidate import HEADINGS, OWN, Candidate, suggestions
-from scrapy_gi.fields.column import Sample
+from scrapy_gi.fields.candidate import HEADINGS, OWN, Candidate, name_words, suggestions
+from scrapy_gi.fields.context import Context
 from scrapy_gi.fields.formats import settle
-from scrapy_gi.fields.locale import leaves
 from scrapy_gi.fields.types import is_displayed_url, resembles_date
 from scrapy_gi.fields.vocabulary import index, is_unspaced, table, words
 
@@ -22,52 +19,6 @@ NAMES_OF_OTHERS = frozenset({"author", "user", "seller", "agent", "company", "br
 
 _PER_IN_LABEL = re.compile(r"(?:/|\b(?:per|pro|par|por|au|za|за) ) ?(?:[mм][²2]|qm|sq|kg|кг|кв)", re.IGNORECASE)
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|avif)(?:\?|$)", re.IGNORECASE)
-
-
-@dataclass
-class Context:
-    """The other columns of the record, against which one is judged."""
-
-    candidates: list[Candidate]
-    sample: Sample
-
-    def holder(self, role: str) -> Candidate | None:
-        return next((candidate for candidate in self.candidates if candidate.name == role), None)
-
-    @cached_property
-    def links(self) -> dict[int | None, Candidate]:
-        found = (c for c in self.candidates if c.kind == "link")
-        return {column.slot: link for link in found for column in (*link.columns, *link.copies)}
-
-    def link_of(self, candidate: Candidate | None) -> Candidate | None:
-        columns = (*candidate.columns, *candidate.copies) if candidate else ()
-        return next((self.links[column.link] for column in columns if column.link in self.links), None)
-
-    def text_of(self, link: Candidate | None) -> Candidate | None:
-        """The first field whose text the link is on."""
-        texts = (each for each in self.candidates if each.kind == "text" and link and self.link_of(each) is link)
-        return next(texts, None)
-
-    @cached_property
-    def earliness(self) -> dict[Candidate, float]:
-        """1 for the first column of its kind and type, falling off for later ones."""
-        before: Counter[tuple[str, str]] = Counter()
-        earliness = {}
-        for each in self.candidates:
-            earliness[each] = 1 / (1 + before[each.kind, each.type])
-            before[each.kind, each.type] += each.fill > 0.5 and not each.constant
-        return earliness
-
-    @cached_property
-    def described(self) -> dict[str, tuple[str, ...]]:
-        """Each value in the pages' JSON-LD, with the keys that lead to it."""
-        found = ((str(value), path) for path, value in leaves(self.sample.linked_data))
-        return {value: path for value, path in found if not path[-1].startswith("@") and len(value) > 2}
-
-    def replace(self, old: Sequence[Candidate], new: Candidate) -> None:
-        self.candidates = [new if each is old[0] else each for each in self.candidates if each not in old[1:]]
-        self.earliness[new] = self.earliness[old[0]]
-        vars(self).pop("links", None)
 
 
 Feature = tuple[float, Callable[[Candidate, Context], float]]
@@ -104,8 +55,8 @@ def _is_labelled(candidate: Candidate) -> bool:
 
 
 def _is_sentence(candidate: Candidate) -> bool:
-    found = candidate.first[:200].split()
-    return len(found) > 3 and 2 * sum(word.islower() for word in found) >= len(found)
+    texts = [text[:200].split() for text in candidate.distinct[:4]]
+    return 2 * sum(len(text) > 3 and 2 * sum(map(str.islower, text)) >= len(text) for text in texts) >= len(texts)
 
 
 def _leads_to_others(link: Candidate, context: Context) -> bool:
@@ -125,19 +76,22 @@ def _spelled_in_link(candidate: Candidate, context: Context) -> float:
 
 
 def _names_the_page(candidate: Candidate, context: Context) -> float:
-    if context.sample.kind != "detail":
+    if not context.heads:
         return 0
-    pages = [context.sample.metadata.get(url, {}) for url in context.sample.page_urls[:5]]
-    titles = [f"{page.get('title', '')} {page.get('og:title', '')}".lower() for page in pages]
+    titles = [f"{page.get('title', '')} {page.get('og:title', '')}".lower() for page in context.heads]
     pairs = zip(candidate.values, titles, strict=False)
     return sum(
         1 if title.startswith(value.lower()) else 0.6 * (value.lower() in title) for value, title in pairs if value
     ) / len(titles)
 
 
+def _is_shared_text(candidate: Candidate, context: Context) -> bool:
+    pairs = zip((page.get("og:description", "")[:40] for page in context.heads), candidate.values, strict=False)
+    return not candidate.unseen and any(start and text and start in text[:200] for start, text in pairs)
+
+
 def _is_shared_picture(candidate: Candidate, context: Context) -> float:
-    pages = [context.sample.metadata.get(url, {}) for url in context.sample.page_urls[:5]]
-    files = [page.get("og:image", "").rpartition("/")[2] for page in pages]
+    files = [page.get("og:image", "").rpartition("/")[2] for page in context.heads]
     return any(file and value and file in value for file, value in zip(files, candidate.values, strict=False))
 
 
@@ -308,6 +262,9 @@ ROLES: dict[str, tuple[Callable[[Candidate], bool], float, list[Feature]]] = {
             (1.0, lambda c, _: c.variety),  # each record has its own
             (2.5, lambda c, _: c.hint("description")),  # the markup says so
             (2.0, lambda c, _: "description" in suggestions(c.label or c.caption)),  # all the more if readers are told
+            (2.0, _is_shared_text),  # the page offers it for sharing
+            (-3.0, lambda c, context: context.sample.kind == "detail" and c.hint("reviews", "comments")),  # a reader's
+            (0.4, lambda c, _: c.column.tags[:1] == ("p",)),  # it is a paragraph
             (0.8, lambda c, _: _is_sentence(c)),  # it is worded as a sentence
             (0.5, lambda c, _: c.hint("prose")),  # or it calls it a text
             (-2.0, lambda c, _: _named_otherwise(c, "description")),  # the markup says it is something else
@@ -324,6 +281,7 @@ STAND_IN_MARGIN = 2.5
 
 def give_roles(context: Context) -> None:
     """Names the best column for each role, joined with those that play the role in the other records."""
+    _expect_price(context)
     for role, (eligible, needed, features) in ROLES.items():
         if context.holder(role):
             continue
@@ -350,6 +308,17 @@ def give_roles(context: Context) -> None:
         context.replace(joined, holder)
         if role == "price":
             _prefer_sale_price(holder, context)
+
+
+def _expect_price(context: Context) -> None:
+    """A column that is marked as the price is money, even if the sample had only "POA" or "Sold" in it."""
+    if all(each.type != "money" for each in context.candidates):
+        for each in context.candidates:
+            marks = (each.label, each.column.itemprop, *(each.column.names[0] if each.column.names else ()))
+            named = any(index("names").get("".join(name_words(mark)[-1:])) == "price" for mark in marks)
+            if named and each.kind == "text" == each.type and each.length < 40 and any(map(str.isalpha, each.first)):
+                context.replace([each], each.typed("money", settle("money", each.distinct, each.site)))
+                return
 
 
 def _has_its_own_name(text: Candidate, context: Context) -> bool:

@@ -50,6 +50,8 @@ def _is_one_value(whole: Candidate, parts: list[Candidate], with_junk: list[Cand
     varying = [part for part in parts if not part.constant] or parts
     if any(part.column.struck for part in parts) and not all(part.column.struck for part in varying):
         return False
+    if not whole.column.hidden and whole.type == "text" and any(part.column.hidden for part in with_junk):
+        return False
     if any(part.kind == "list" and part.type == "list" for part in parts):
         return False
     if whole.type in QUANTITIES:
@@ -119,7 +121,8 @@ def _is_one_quantity(whole: Candidate, parts: list[Candidate]) -> bool:
         )
     # The parts are better, unless the number's own part lacks its unit or currency, or many of the records.
     alone = [p for p in typed if (p.type, p.unit) == (whole.type, whole.unit) and len(p.rows) > 0.7 * len(whole.rows)]
-    return not alone and 2 * sum(bool(a and not a.frame.crowded) for a in amounts) > len(amounts)
+    read = sum("value" in item for item in whole.items.values()) > 0.7 * len(whole.items)
+    return not alone and read and 2 * sum(bool(a and not a.frame.crowded) for a in amounts) > len(amounts)
 
 
 def _is_bare(part: Candidate, whole: Candidate) -> bool:

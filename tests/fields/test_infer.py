@@ -56,6 +56,14 @@ def test_a_sale_price_beside_the_regular_one_takes_its_place():
     assert "old_price" not in second
 
 
+def test_a_price_column_is_money_before_it_shows_a_price():
+    fields = infer_fields(sample(titles(), column(["POA"] * 6, path="p.price")))
+    assert [convert(fields, {1: text}) for text in ("POA", "£5")] == [
+        {"price_text": "POA"},
+        {"price": 5, "currency": "GBP"},
+    ]
+
+
 def test_a_second_currency_is_kept():
     item = extract(titles(), column(PRICES), column([f"{n} €" for n in range(5, 11)], label="Deposit:"))[0]
     assert (item["currency"], item["deposit"], item["deposit_currency"]) == ("GBP", 5, "EUR")
@@ -132,6 +140,8 @@ def test_a_fixed_value_beside_another_is_not_its_label():
 def test_badges_that_every_card_holds_are_dropped():
     badges = [column([word] * 6, path=f"span.badge.badge--{word.lower()}") for word in ("Commercial", "Auction")]
     assert names(titles(), *badges) == ["title"]
+    shown, hidden = column(["Commercial"] * 6, path="span.tag"), column(["New"] * 6, path="span.tag", hidden=True)
+    assert names(titles(), shown, hidden) == ["title"]
 
 
 def test_classes_give_ratings_and_states():
