@@ -85,8 +85,8 @@ class Harvest:
             url = self._next_url(page) if follows and not (result and result.failed) else None
             sighting, items = self._sift(result) if result else (None, [])
             is_barren = not result.records if result else site.is_barren(page)
-            request = url and self._request_next(url, page, response, sighting, is_barren=is_barren)
-            self._put_away(site, page, result)
+            request = self._request_next(url, page, response, sighting, is_barren=is_barren) if url else None
+            self._put_away(site, page, result, request)
             is_due = site.is_due
         self.journal.publish()
         if request:
@@ -115,9 +115,13 @@ class Harvest:
 
     async def resume(self) -> None:
         self._repeats.starts.update(self._job.load_starts())
-        for page in self._job.held_pages():
+        held = list(self._job.held_pages())
+        urls = {page.url for page, _ in held}
+        for page, onward in held:
             self.journal.count_page(page)
             await self._offer(page)
+            if onward and onward.url not in urls:
+                self._crawler.engine.crawl(onward.replace(dont_filter=True))
 
     async def close(self) -> None:
         await self.settle()
@@ -139,10 +143,10 @@ class Harvest:
         tell = partial(self.journal.tell, site=page.site)
         return Site(Learner(library, options, self._options.strict, adapt, tell), self._options.sample_pages)
 
-    def _put_away(self, site: Site, page: Page, result: Result | None) -> None:
+    def _put_away(self, site: Site, page: Page, result: Result | None, onward: Request | None = None) -> None:
         if result is None:
             self.journal.count("pages/held")
-            self._job.keep(page)
+            self._job.keep(page, onward)
         if result is None or page in site.exemplars:
             page.shed()
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from scrapy import Request
 from scrapy.http import HtmlResponse
+from scrapy.utils.request import request_from_dict
 
 from scrapy_gi.crawl.learning.page import Page, Trail
 from scrapy_gi.crawl.options import JOB_FOLDER
@@ -29,13 +30,16 @@ class Job:
         self._files: dict[Page, Path] = {}
         self._has_failed = False
 
-    def keep(self, page: Page) -> None:
+    def keep(self, page: Page, onward: Request | None) -> None:
+        """`onward` is the page's next-page request, which a kill would take with Scrapy's queue."""
         if self._folder and page not in self._files:
             response = page.response
             was_start = bool(response.request and response.request.dont_filter)
             data = response.url, response.body, response.encoding, was_start, page.site, tuple(page.trail)
             self._files[page] = self._folder / f"{time.time_ns()}-{id(page):x}.page"
-            self._write(self._files[page], (*data, page.fields, page.record, page.selector))
+            # A method can't be pickled, and a spider with callbacks steers its own crawl.
+            plain = onward.to_dict() if onward and not (onward.callback or onward.errback) else None
+            self._write(self._files[page], (*data, page.fields, page.record, page.selector, plain))
 
     def release(self, page: Page) -> None:
         if file := self._files.pop(page, None):
@@ -44,16 +48,16 @@ class Job:
             except OSError as error:
                 self._warn(error)
 
-    def held_pages(self) -> Iterator[Page]:
-        """Those that a killed crawl left behind."""
+    def held_pages(self) -> Iterator[tuple[Page, Request | None]]:
+        """Those that a killed crawl left behind, each with its next-page request."""
         for file in sorted(self._folder.glob("*.page")) if self._folder else ():
             if data := self._read(file):
-                url, body, encoding, was_start, site, trail, fields, record, selector = data
+                url, body, encoding, was_start, site, trail, fields, record, selector, onward = data
                 request = Request(url, meta={"gi_fields": fields}, dont_filter=was_start)
                 response = HtmlResponse(url, body=body, encoding=encoding, request=request)
                 page = Page(response, site, Trail(*trail), fields, record, selector)
                 self._files[page] = file
-                yield page
+                yield page, request_from_dict(onward) if onward else None
 
     def save_starts(self, starts: Mapping[int, tuple[str, int]]) -> None:
         """Only on a clean close: a kill loses the feeds' last records too, and then they must come out again."""

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 class Middleware:
     def __init__(self, extension: Extension) -> None:
         self._extension = extension
-        # Both hooks see a response whose callback yields and then raises.
+        # Both hooks see a response whose callback yields and then raises. The output hook is first, and keeps it.
         self._handled: WeakSet[Response] = WeakSet()
 
     @classmethod
@@ -36,7 +36,7 @@ class Middleware:
 
     async def process_spider_output(self, response: Response | None, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         fields = response.meta.get("gi_fields") if response is not None else None
-        error = None
+        is_ours, error = response is not None and self._claim(response), None
         try:
             async for output in result:
                 if fields and isinstance(output, Request):
@@ -44,7 +44,7 @@ class Middleware:
                 yield output
         except Exception as raised:
             error = raised
-        if response is not None and self._claim(response):
+        if response is not None and is_ours:
             async for output in (await self._extension.harvest()).take(response):
                 yield output
         if error:
