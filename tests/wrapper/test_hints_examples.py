@@ -49,6 +49,14 @@ def test_a_spreadsheets_serial_number_finds_its_date():
     assert column(wrapper, page(2), "since")[1] == date(2024, 3, 3)
 
 
+def test_the_record_that_has_the_whole_value_is_the_example():
+    listing = response(
+        page(1).text.replace(ADDRESS, "Old Stables Yard").replace(homes()[3]["street"] + ", Ely", "Old Stables")
+    )
+    wrapper = induce([listing], examples={"name": "Old Stables"})
+    assert column(wrapper, page(2), "name") == [f"{home['street']}, {home['town']}" for home in homes(2)]
+
+
 def test_an_example_picks_its_list():
     wrapper = induce([page(1)], examples={"agent": agents()[1]["name"], "tel": agents()[1]["phone"]})
     assert column(wrapper, page(2, agent_count=4), "tel") == of(agents(2, 4), "phone")

@@ -35,6 +35,10 @@ WEIGHTS = {
     "varies": 1.0,  # a constant may equal one record's value by chance
     "taken": -4.0,  # another field of the example has it
 }
+#: The share of an example that a record must hold. The rest may have changed since, as prices do.
+_LEAST_HELD = 0.4
+#: Fewer letters than this stand in a text by chance.
+_LEAST_TRACE = 5
 _ROWS_TRIED = 60
 _EXAMPLES_USED = 20
 _SLOTS_TRIED = 4
@@ -101,16 +105,18 @@ class Match:
         rows = sorted((row for row, weight in enumerate(weights) if weight >= least), key=lambda row: -weights[row])
         for row in rows[:_ROWS_TRIED]:
             place = _Place(example, row, base_of(self.draft.records[row], self.draft.sample.page_urls[row]))
-            held = [value for value in example.values.values() if self._is_held(value, place, records[row])]
-            if (share := _weight(held) / _weight(list(example.values.values()))) > most:
+            held = sum(_weight(value) * self._held(value, place, records[row]) for value in example.values.values())
+            if (share := held / sum(map(_weight, example.values.values()))) > most:
                 best, most = place, share
                 if share == 1:
                     break
-        return best if most >= 0.4 else None
+        return best if most >= _LEAST_HELD else None
 
-    def _is_held(self, value: Value, place: _Place, record: str) -> bool:
-        columns = self.draft.sample.columns
-        return value.weight_in(record) > 8 or any(self._fit(value, column, place) >= SAME for column in columns)
+    def _held(self, value: Value, place: _Place, record: str) -> float:
+        """1 if a slot of the record has the value, and less if it only stands somewhere in its text."""
+        if any(self._fit(value, column, place) >= SAME for column in self.draft.sample.columns):
+            return 1.0
+        return 0.8 if value.weight_in(record) >= _LEAST_TRACE else 0.0
 
     def _fit(self, value: Value, column: Column, place: _Place) -> int:
         raw = column.values[place.row]
@@ -259,9 +265,9 @@ def _gives(field: Field, raw: Any, value: Value) -> bool:
     return result is not None
 
 
-def _weight(values: list[Value]) -> int:
+def _weight(value: Value) -> int:
     """A long value tells a record better than a small number does."""
-    return sum(min(len(value.key), 12) + 1 for value in values)
+    return min(len(value.key), 12) + 1
 
 
 def _meanings(name: str) -> set[str]:
