@@ -132,6 +132,11 @@ class Candidate:
         return items
 
     @cached_property
+    def median(self) -> float:
+        """Of a column of amounts."""
+        return float(sorted(item.get("value", 0) for item in self.items.values())[len(self.items) // 2])
+
+    @cached_property
     def unit(self) -> str:
         units = Counter(item.get("value_unit", "") for item in self.items.values()) if self.format.units else None
         return units.most_common(1)[0][0] if units else ""
@@ -161,7 +166,8 @@ class Candidate:
     def absorb(self, other: Candidate) -> None:
         """Takes what is known about a column that is dropped in this one's favour."""
         self.copies = [*self.copies, *other.columns, *other.copies]
-        self.label = self.label or other.label
+        if len(other.rows) > 0.7 * len(self.rows):
+            self.label = self.label or other.label
         vars(self).pop("hints", None)
 
     def typed(self, type: FieldType, format: Format) -> Candidate:

@@ -15,18 +15,21 @@ from scrapy_gi.fields.wholes import QUANTITIES
 AGREEING = 0.8
 #: How many of a column's records are tried to find the columns that it may be a copy of.
 ROWS_PROBED = 4
+#: The most columns that one is compared with, for each way of finding them. This keeps very wide records quick.
+MOST_SUSPECTS = 40
 
 
 def without_copies(candidates: Sequence[Candidate]) -> list[Candidate]:
     """One of each set of columns that hold the same values: the fullest visible one."""
     kept: list[Candidate] = []
     keys: list[dict[int, Any]] = []
+    shown: list[int] = []
     holders: dict[tuple[int, Any], list[int]] = {}
     for candidate in sorted(_with_exact_dates(candidates), key=_preference):
         ours = _keys(candidate)
-        suspects = {at for entry in list(ours.items())[:ROWS_PROBED] for at in holders.get(entry, ())}
+        suspects = {at for entry in list(ours.items())[:ROWS_PROBED] for at in holders.get(entry, [])[:MOST_SUSPECTS]}
         if _is_loose(candidate):
-            suspects.update(at for at, other in enumerate(kept) if other.type == "text" and other.length > 8)
+            suspects.update(shown[:MOST_SUSPECTS])
         for at in sorted(suspects):
             if _is_copy(candidate, kept[at], ours, keys[at]):
                 if not candidate.rows <= kept[at].rows and _can_stand_in(candidate, kept[at]):
@@ -37,6 +40,8 @@ def without_copies(candidates: Sequence[Candidate]) -> list[Candidate]:
         else:
             for entry in ours.items():
                 holders.setdefault(entry, []).append(len(kept))
+            if candidate.type == "text" and candidate.length > 8:
+                shown.append(len(kept))
             kept.append(candidate)
             keys.append(ours)
     return sorted(kept, key=lambda candidate: candidate.column.slot)

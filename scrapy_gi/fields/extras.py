@@ -8,7 +8,7 @@ from heapq import nsmallest
 from scrapy_gi.fields.candidate import OWN, PARAGRAPH, READABLE, Candidate, as_text
 from scrapy_gi.fields.context import Context
 from scrapy_gi.fields.junk import is_action
-from scrapy_gi.fields.vocabulary import terms, words
+from scrapy_gi.fields.vocabulary import mentions, terms, words
 
 ROWS_READ = 8
 DOCUMENTS = (".pdf", ".doc", ".docx", ".xls", ".xlsx", ".csv", ".zip", ".mp3", ".epub")
@@ -50,30 +50,31 @@ def _is_extra_link(link: Candidate, context: Context) -> bool:
         return False
     if link.kind == "links":
         return True
-    text = context.text_of(link)
+    text = context.texts.get(link)
     if link.first.startswith(("mailto:", "tel:")):
-        return (
-            text is not None
-            and text.length > 6
-            and any(map(str.isdigit, text.first) if link.first[0] == "t" else ["@" in text.first])
-        )
-    if (url := context.holder("url")) and (rows := nsmallest(ROWS_READ, link.rows & url.rows)):
-        pairs = [(link.values[row].partition("#")[0], url.values[row]) for row in rows]
-        if all(
-            ours.partition("?")[0].startswith(theirs.partition("?")[0].rstrip("/"))
-            and (
-                "?" not in theirs
-                or ours.partition("?")[0] != theirs.partition("?")[0]
-                or ours.partition("&")[0] == theirs.partition("&")[0]
-            )
-            for ours, theirs in pairs
-        ):
-            return True  # another view of the record's own page
+        return text is not None and ("@" in text.first or sum(map(str.isdigit, text.first)) > 5)
+    url = context.holder("url")
+    if (
+        url
+        and (rows := nsmallest(ROWS_READ, link.rows & url.rows))
+        and all(_is_view_of(link.values[row], url.values[row]) for row in rows)
+    ):
+        return True
     if all(not terms("action links").isdisjoint(words(url.split("/", 3)[-1])) for url in some):
         return True
     if text is not None:
         return text.type not in ("text", "url", "number") or text.fill < 0.1 or text.first == link.first
+    if mentions(link.label, "wanted links"):
+        return False
     return is_action(link.label) or link.fill < 0.3 or (context.sample.kind == "detail" and not link.label)
+
+
+def _is_view_of(link: str, url: str) -> bool:
+    """Whether the link only opens a part of the record's own page: /7/reviews, /7?tab=map, ?id=7&tab=map."""
+    (our_path, _, our_query), (path, _, query) = link.partition("#")[0].partition("?"), url.partition("?")
+    if our_path == path:
+        return not query or our_query.partition("&")[0] == query.partition("&")[0]
+    return our_path.startswith(path.rstrip("/") + "/")
 
 
 def _is_extra_picture(picture: Candidate, context: Context, kept: list[Candidate]) -> bool:
@@ -98,9 +99,8 @@ def _is_told_elsewhere(listed: Candidate, context: Context) -> bool:
     """Whether nearly all the items of a list are fields of their own."""
     if listed.type != "list":
         return False
-    texts = [other for other in context.candidates if other.kind == "text"]
     items = [(row, item) for row in nsmallest(ROWS_READ, listed.rows) for item in listed.values[row] if len(item) > 1]
-    return sum(any(other.values[row] == item for other in texts) for row, item in items) >= 0.9 * len(items)
+    return sum(item in context.texts_in(row) for row, item in items) >= 0.9 * len(items)
 
 
 def _is_in_description(text: Candidate, context: Context) -> bool:
@@ -117,7 +117,7 @@ def _is_tooltip(candidate: Candidate, context: Context) -> bool:
     if candidate.column.tags[0] == "img":
         tells = candidate.hint("byline") >= OWN or (candidate.variety < 0.3 and not candidate.hint("image"))
         return not tells or "logo" in words(candidate.first)
-    shown = context.text_of(context.link_of(candidate))
+    shown = context.texts.get(context.link_of(candidate))
     return (
         candidate.length > 40
         or candidate.fill < 0.3

@@ -49,25 +49,29 @@ def infer_identity(sample: Sample, fields: Sequence[Field]) -> Identity:
     named = {field.name: columns[field.slots[0]] for field in fields if field.slots and field.slots[0] in columns}
     keys = _lasting_keys(fields, named)
     pages = sample.page_urls[:ROWS]
-    titles: list[Any] = list(map(str, named["title"].values[:ROWS])) if "title" in named else list(range(len(pages)))
-    urls = named["url"].values[:ROWS] if "url" in named else [None] * len(pages)
-    if listed := "url" in named and named["url"].kind == "links":
-        urls = [links and links[0] for links in urls]
+    titles: list[Any] = list(map(str, named["title"].values[:ROWS])) if "title" in named else []
+    if len(set(titles)) < 2:
+        titles = list(range(len(pages)))
+    link, detail = named.get("url"), sample.kind == "detail"
+    urls: list[Any] = list(pages) if detail else link.values[:ROWS] if link else [None] * len(pages)
+    urls = [url[0] if isinstance(url, list) else url for url in urls]
     labelled = {column.slot for name, column in named.items() if name in ID_NAMES}
     for column in sorted(sample.columns, key=lambda column: column.slot not in labelled):
-        if _is_own_id(column, column.slot in labelled, pages, titles, urls):
+        if _is_own_id(column, column.slot in labelled, titles, urls, detail):
             return Identity("id", column.slot, keys)
     if not any(urls):
-        return Identity("page" if sample.kind == "detail" else "values", None, keys)
+        return Identity("values", None, keys)
     volatile = _volatile_parameters(urls, pages, titles)
     owners = defaultdict(set)
     for url, title in zip(urls, titles, strict=True):
         if url:
             owners[lasting_url(url, frozenset(volatile))].add(title)
     shared = tuple(url for url, found in owners.items() if len(found) > 1)
+    if link is None or detail:
+        return Identity("page", None, keys, volatile, shared)
     if len(shared) > max(1, len(owners) / 10) and len(set(titles)) == len(titles):
         return Identity("values", None, keys)  # these links lead to something else, such as an author
-    return Identity("url", None if listed else named["url"].slot, keys, volatile, shared)
+    return Identity("url", link.slot if link.kind == "link" else None, keys, volatile, shared)
 
 
 def identifier(identity: Identity) -> Callable[[dict[str, Any], str | None], str]:
@@ -124,7 +128,7 @@ def lasting_url(url: str, volatile: frozenset[str] = frozenset()) -> str:
 @lru_cache(maxsize=1024)
 def _is_tracking(key: str) -> bool:
     key, listed = key.lower(), terms("volatile")
-    return key in listed or any(key[:end] + "*" in listed for end in range(2, len(key) + 1))
+    return key in listed or key.startswith(tuple(word[:-1] for word in listed if word.endswith("*")))
 
 
 def _lasting_keys(fields: Sequence[Field], columns: dict[str, Column]) -> tuple[str, ...]:
@@ -150,7 +154,7 @@ def _is_position(values: Sequence[Any]) -> bool:
     return bool(steps) and steps.count(1) > 0.7 * len(steps)
 
 
-def _is_own_id(column: Column, labelled: bool, pages: list[str], titles: list[Any], urls: list[Any]) -> bool:
+def _is_own_id(column: Column, labelled: bool, titles: list[Any], urls: list[Any], detail: bool) -> bool:
     if column.inherited or not (labelled or column.kind in ("attribute", "data")):
         return False
     said = name_words(column.itemprop or column.attribute)
@@ -176,6 +180,8 @@ def _is_own_id(column: Column, labelled: bool, pages: list[str], titles: list[An
         for core, url, path in linked
     ) > 0.7 * len(values):
         return True
+    if len(values) < 2 or (detail and column.kind == "attribute" and not column.itemprop):
+        return False  # it may be the id of anything on the page
     # An element's `id` may be made up for each rendering.
     return column.attribute != "id" and not (_is_position(values) and cores[0] in ("0", "1") and any(urls))
 

@@ -10,8 +10,7 @@ from scrapy_gi.fields.candidate import HEADINGS, OWN, READABLE, Candidate, name_
 from scrapy_gi.fields.field import FieldType, Format
 from scrapy_gi.fields.formats import DIGIT, stems
 from scrapy_gi.fields.locale import currency_of
-from scrapy_gi.fields.types import resembles_date
-from scrapy_gi.fields.vocabulary import index, mentions, phrase, table, terms, words
+from scrapy_gi.fields.vocabulary import index, is_unspaced, mentions, phrase, table, terms, words
 
 #: Names that an attribute for scripts has only by accident, or that record_id serves.
 TECHNICAL = frozenset(
@@ -21,6 +20,7 @@ CONTROLS = frozenset({"button", "label", "legend", "option", "summary"})
 #: A text that never changes and is longer than this is the site's small print.
 LONGEST_CONSTANT = 40
 
+_LABEL_COPIES = 20
 _ALPHANUMERIC = re.compile(r"[^\W_]|[★☆⭐✓✔✗✘✅❌]")
 _COUNTER = re.compile(r"1 ?(?:/|of|von|de|sur) ?\d*|\+ ?\d\d?(?: more)?")
 _NUMBER = re.compile(r"\d+(?:[-_.]\d)?")
@@ -82,11 +82,8 @@ def _labels(candidates: Sequence[Candidate]) -> set[Candidate]:
             texts.setdefault(phrase(value), []).append(each)
     labels = set()
     for candidate in candidates:
-        found = [
-            each
-            for each in texts.get(phrase(candidate.column.label), ())
-            if each is not candidate and candidate.column.label
-        ]
+        label = phrase(candidate.column.label)
+        found = [each for each in texts.get(label, [])[:_LABEL_COPIES] if label and each is not candidate]
         fitting = [each for each in found if candidate.is_labelled or _can_label(each, candidate)]
         labels.update(fitting)
         if found and not fitting:
@@ -180,9 +177,16 @@ def _is_fixed(candidate: Candidate, link: Candidate | None, detail: bool) -> boo
         and not (link and link.variety <= 0.5)
     ):
         return not candidate.own_names - {"url"}  # the same words for a different link each time, or for a script
-    if candidate.fill > 0.9 and not words(candidate.first) and candidate.type != "money" and len(candidate.rows) > 5:
-        return not named and not candidate.label and candidate.type != "date" and not resembles_date(candidate.first)
-    return candidate.length > LONGEST_CONSTANT and not candidate.hint("title", "description", "address", "location")
+    if candidate.type == "list" and not words(candidate.first):
+        return True  # a scale to vote on
+    proper_name = (
+        candidate.length < 2 * LONGEST_CONSTANT
+        and not any(word.islower() and len(word) > 3 for word in candidate.first.split())
+        and not is_unspaced(candidate.first)
+    )
+    return candidate.length > LONGEST_CONSTANT and not (
+        proper_name or candidate.hint("title", "description", "address", "location")
+    )
 
 
 def _is_junk_link(candidate: Candidate) -> bool:

@@ -232,7 +232,7 @@ def _vocabulary(candidate: Candidate, _: Context) -> Iterator[str]:
 
 
 def _line(candidate: Candidate, context: Context) -> Iterator[str]:
-    if sum(other.line is candidate for other in context.candidates) > bool(candidate.own_names):
+    if context.pieces[candidate] > bool(candidate.own_names):
         yield "details"
 
 
@@ -284,7 +284,7 @@ def _link_names(link: Candidate, context: Context) -> Iterator[str]:
     ending = "urls" if link.kind == "links" else "url"
     if link.distinct[0].startswith(("mailto:", "tel:")):
         yield "email" if link.distinct[0].startswith("m") else "phone"
-    text = context.text_of(link)
+    text = context.texts.get(link)
     if text and not text.name.startswith(("text", "number", "badge")):
         yield f"{text.name.removesuffix('_url')} {ending}"
     if link.label and len(link.label.split()) <= 3:

@@ -114,13 +114,8 @@ def _compared(candidate: Candidate, other: Candidate | None, most: float = 10) -
     return sum(1 < ratio < most for ratio in ratios) / len(ratios) if ratios else 0
 
 
-def _size(candidate: Candidate) -> float:
-    return float(sorted(item.get("value", 0) for item in candidate.items.values())[len(candidate.items) // 2])
-
-
 def _is_minor(candidate: Candidate, context: Context) -> bool:
-    others = (other for other in context.candidates if other.type == "money" and other.fill > 0.5)
-    return any(_size(other) > 4 * _size(candidate) for other in others if other is not candidate)
+    return context.largest_amount > 4 * candidate.median
 
 
 def _per_measure(candidate: Candidate) -> bool:

@@ -61,7 +61,8 @@ def _is_one_value(whole: Candidate, parts: list[Candidate], with_junk: list[Cand
     if marked and all(_is_stress(part, whole) for part in marked) and not any(map(_has_label, parts)):
         return True
     ragged = sum(_is_bare(part, whole) and len(part.rows) < 0.8 * len(whole.rows) for part in parts)
-    if ragged >= (2 if whole.length > PARAGRAPH and not any(map(_has_label, parts)) else 3):
+    prose = whole.length > PARAGRAPH and not any(map(_has_label, parts))
+    if ragged >= (3 if not prose else 2 if marked else 1):
         return True  # text that breaks in a different place each time
     if is_displayed_url(whole.distinct) and " - " not in whole.first:
         return True

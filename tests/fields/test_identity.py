@@ -90,6 +90,16 @@ def test_numbered_titles_tell_records_apart():
     assert len(set(ids_of(column([f"Flat {n}" for n in range(6)], path="h2"), column(["Leeds", "York"] * 3)))) == 6
 
 
+def test_detail_pages_that_differ_only_in_a_volatile_parameter_stay_apart():
+    pages = sample(titles(2), kind="detail")
+    pages.page_urls = ["https://example.com/show?sid=71", "https://example.com/show?sid=15"]
+    identify = identifier(infer_identity(pages, infer_fields(pages)))
+    first, second = (
+        identify({"title": title, "page_url": url}, None) for title, url in zip(TITLES, pages.page_urls, strict=False)
+    )
+    assert first != second
+
+
 def test_a_detail_record_is_known_by_its_page():
     found = ids_of(titles(1), kind="detail", url="https://example.com/item/7?utm_source=x")
     assert found == ["https://example.com/item/7"]

@@ -125,6 +125,16 @@ def test_junk_and_copies_are_dropped(junk):
     assert names(column(TITLES, path="a h2", link=1), column(URLS, "link", "a h2"), junk) == ["title", "url"]
 
 
+def test_further_links_are_kept_if_they_lead_to_more():
+    own = column(TITLES, path="a h2", link=1), column(URLS, "link", "a h2")
+    documents = column([f"https://example.com/files/{n}.pdf" for n in range(6)], "link", "a")
+    jobs = (
+        column([f"https://jobs.example.org/{n}" for n in range(6)], "link", "a"),
+        column(["Apply"] * 6, path="a", link=3),
+    )
+    assert names(*own, documents, *jobs) == ["title", "url", "pdf_url", "apply_url"]
+
+
 def test_values_that_happen_to_be_equal_are_kept():
     city, stock = column(["Leeds"] * 6, path="span.city"), column(["In stock"] * 6, path="p.availability")
     beds, baths = column(["2"] * 6, label="Bedrooms"), column(["2"] * 6, label="Bathrooms")
