@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from scrapy_gi.template.labels import names_of
+from scrapy_gi.template.limits import check_time
 from scrapy_gi.template.parts import Part
 from scrapy_gi.template.plan import Slot, Step
 from scrapy_gi.template.reading import keyed
@@ -69,6 +70,7 @@ def _facts(body: Node, recurring: set[str]) -> Iterator[_Fact]:
         children = [child for child in parent.children if child.size or child.tag == "br"]
         if not children:
             continue
+        check_time()
         first = children[0]
         is_line = parent.size <= _LONGEST_LINE and sum(node.text.count(":") for node in children) == 1
         if first.tag == TEXT and first.text not in recurring and label_of(first.text) and is_line:

@@ -7,11 +7,10 @@ import turbohtml
 from turbohtml import Document, Element
 
 from scrapy_gi.errors import PageRefused
+from scrapy_gi.template.limits import MAX_CHARACTERS, MAX_SPANNED_CELLS, MAX_TAGS
 
-MAX_CHARACTERS = 32_000_000
-MAX_TAGS = 2_000_000
 _UNFINISHED_TAG = re.compile(r"(<[a-z]\w{0,9})(?=<a\s)", re.IGNORECASE)
-_MAX_COPIED_CELLS = 200_000
+_LARGEST_SPANNING_VALUE = 2000  # characters of HTML; a larger cell is a column of the layout
 
 
 def parse(html: str) -> Document:
@@ -51,6 +50,7 @@ def cells_of(row: Element) -> list[Element]:
 
 def _copy_spanning_cells(section: Element) -> None:
     pending: dict[int, tuple[Element, int]] = {}  # column -> the cell above, and the last row that it reaches
+    values: set[Element] = set()
     copied = 0
     for number, row in enumerate(section.select(":scope > tr")):
         cells = cells_of(row)
@@ -58,18 +58,19 @@ def _copy_spanning_cells(section: Element) -> None:
         pending = {column: pending[column] for column, _ in above}
         # A row of one wide cell continues the record above it, and is no record itself.
         continues = len(cells) == 1 and span(cells[0], "colspan") > 1
-        column = 0
+        column, copied = 0, copied + len(above)
         for cell in (*cells, None):
             while above and (cell is None or above[0][0] <= column):
                 _, source = above.pop(0)
                 column += span(source, "colspan")
-                if cells and not continues and source.select_one("table") is None and source.text.strip():
+                if cells and not continues and source in values:
                     copy = deepcopy(source)
-                    copied += 1
                     row.append(copy) if cell is None else cell.insert_before(copy)
             if cell is not None:
                 if (height := span(cell, "rowspan")) > 1:
                     pending[column] = (cell, number + height - 1)
+                    if cell.select_one("table") is None and cell.text.strip() and len(cell.html) <= _LARGEST_SPANNING_VALUE:
+                        values.add(cell)
                 column += span(cell, "colspan")
-        if copied > _MAX_COPIED_CELLS:
-            raise PageRefused(f"a table's cells span over {_MAX_COPIED_CELLS:,} places")
+        if copied > MAX_SPANNED_CELLS:
+            raise PageRefused(f"a table's cells span over {MAX_SPANNED_CELLS:,} places")

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from scrapy_gi.template.alignment import align
 from scrapy_gi.template.keys import Keying, keyed_facts, labelled_texts, labelled_values
+from scrapy_gi.template.limits import MAX_COLUMNS, check_time
 from scrapy_gi.template.lists import differ_by_class, is_repeat, repeated_units, separators
 from scrapy_gi.template.plan import UNIT
 from scrapy_gi.template.pooling import kinds
@@ -16,7 +17,6 @@ from scrapy_gi.template.search import Search
 from scrapy_gi.template.tree import TEXT, Node, joined
 
 _DEEPEST = 60
-_WIDEST = 500  # children of one element that get a part
 
 
 @dataclass(eq=False)
@@ -69,6 +69,7 @@ def template_of(records: list[Node], search: Search, skip: Callable[[Part], bool
     root = Part(dict(enumerate(records)))
     pending = [(root, 0)]
     for part, depth in pending:
+        check_time()
         if skip and part is not root and skip(part):
             part.is_skipped = True
         elif part.tag != TEXT and depth < _DEEPEST:
@@ -85,7 +86,7 @@ def _divide(part: Part, search: Search) -> list[Part]:
     is_unit = part.tag == UNIT and part.owners is not None
     if not is_unit and not _has_one_outline(part):
         return _Division(part, search).children()
-    columns = zip(*(node.children[:_WIDEST] for node in nodes), strict=True)
+    columns = zip(*(node.children[: MAX_COLUMNS + 1] for node in nodes), strict=True)
     children = [Part(dict(zip(part.nodes, column, strict=True)), part) for column in columns]
     for before, child in pairwise(children if is_unit else ()):
         child.follows = before
@@ -108,7 +109,7 @@ class _Division:
     def __init__(self, part: Part, search: Search) -> None:
         self.part = part
         self.search = search
-        self.strings = join_running_text({owner: node.children for owner, node in part.nodes.items()})
+        self.strings = join_running_text({owner: list(node.children) for owner, node in part.nodes.items()})
         self.owners = {node: owner for owner, string in self.strings.items() for node in string}
         self.settled: dict[Node, Part] = {}
         #: The nodes that another one stands for in its string, as a list's first member does for the rest.
@@ -132,14 +133,14 @@ class _Division:
                 self._settle_siblings(members)
 
         numbers = {part: number for number, part in enumerate(dict.fromkeys(self.settled.values()), 1)}
-        strings = {n: [node for node in row if node not in self.absorbed][:_WIDEST] for n, row in self.strings.items()}
+        strings = {n: [node for node in row if node not in self.absorbed][: MAX_COLUMNS + 1] for n, row in self.strings.items()}
         children: dict[Part, None] = {}
         for column in align(strings, {node: numbers[part] for node, part in self.settled.items()}, self.search):
             child = self.settled.get(next(iter(column.values()))) or Part({}, self.part)
             if child.owners is None:
                 child.nodes = dict(sorted((column | child.nodes).items()))
             children[child] = None
-        return list(children)[:_WIDEST]
+        return list(children)[: MAX_COLUMNS + 1]
 
     def _settle(self, node: Node, key: Hashable, new: Part) -> Part:
         self.settled[node] = self._keyed.setdefault(key, new)
@@ -157,8 +158,7 @@ class _Division:
             if keying in runs:
                 self.absorbed.update(value)
                 first, string = joined(TEXT, value), self.strings[self.owners[node]]
-                index = string.index(node) + 1
-                self.strings[self.owners[node]] = [*string[:index], first, *string[index:]]
+                string.insert(string.index(node) + 1, first)
             self._settle(first, ("value", keying), Part({}, self.part, follows=label))
 
     def _settle_siblings(self, members: list[Node]) -> None:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from scrapy_gi.template.limits import check_time
 from scrapy_gi.template.tree import TEXT, Node, likeness, recurring_marks
 
 #: How alike two siblings' contents must be, when they are marked alike and when they aren't.
@@ -28,6 +29,7 @@ def pool_pages(bodies: list[Node]) -> list[Pool]:
     """Every nonterminal of the sample, each before those below it."""
     pools = [Pool(bodies)]
     for pool in pools:
+        check_time()
         children = [child for node in pool.nodes for child in node.children if child.tag != TEXT]
         pool.children = [Pool(nodes, pool) for nodes in kinds(children)]
         pools.extend(child for child in pool.children if any(node.children for node in child.nodes))
@@ -54,7 +56,7 @@ def _split(nodes: list[Node]) -> list[list[Node]]:
     for variant in sorted(counts, key=lambda variant: -counts[variant]):
         marks, features = recurring[variant[0]], variant[1]
         best, margin = len(exemplars), 0.0
-        for number, kind in enumerate(exemplars[:_KINDS_COMPARED]):
+        for number, kind in enumerate(exemplars[: _KINDS_COMPARED if len(exemplars) < 10 * _KINDS_COMPARED else 2]):
             for other_marks, other_features in kind:
                 marked_alike = marks and other_marks and 2 * len(marks & other_marks) >= len(marks | other_marks)
                 excess = likeness(features, other_features) - (_ALIKE_WITH_MARKS if marked_alike else _ALIKE_WITHOUT)

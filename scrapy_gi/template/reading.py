@@ -81,9 +81,24 @@ def find_records(document: Document, plan: Plan) -> list[Element]:
     if plan.unit:
         return units(anchors, plan.unit)
     if plan.witness:
-        # Where a missing end tag has put records inside another, their values must not count as its own.
-        return [a if a.select_one(plan.anchor) is None else deepcopy(a).remove(plan.anchor) for a in anchors]
+        return _unnested(anchors, plan.anchor)
     return anchors
+
+
+def _unnested(records: list[Element], css: str) -> list[Element]:
+    """Where a missing end tag has put records inside another, copies of them apart, so that no value is shared."""
+    found: list[Element] = []
+    nested: set[Element] = set()
+    for record in records:
+        if record in nested:
+            continue
+        if record.select_one(css) is None:
+            found.append(record)
+        else:
+            nested.update(record.select(css))
+            copy = deepcopy(record)
+            found += [copy, *(inner.extract() for inner in copy.select(css))]
+    return found
 
 
 def units(anchors: list[Element], unit: Unit) -> list[Element]:
@@ -135,7 +150,7 @@ def headings(records: list[Element], css: str, anchor: str) -> list[Element | No
     """For each record, the last match of `css` before it."""
     if not records:
         return []
-    *_, document = records[-1], *records[-1].ancestors
+    document = next(filter(None, (record.closest("html") for record in records)), records[0])
     found: dict[Element, Element | None] = dict.fromkeys(records)
     candidates = set(document.select(css))
     heading = None

@@ -11,6 +11,7 @@ from turbohtml.query import escape_identifier
 
 from scrapy_gi.template.alignment import TELLING_TAGS, link_shape
 from scrapy_gi.template.keys import Keying
+from scrapy_gi.template.limits import check_time
 from scrapy_gi.template.membership import usual_link
 from scrapy_gi.template.parts import Part
 from scrapy_gi.template.plan import UNIT, Step
@@ -140,6 +141,7 @@ def refine(
     wanted = {node.element for node in nodes}
 
     def errors(step: str) -> int:
+        check_time()
         found = matches(context + step)
         return len(found ^ wanted)
 

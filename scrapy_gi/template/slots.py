@@ -9,9 +9,11 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
+from scrapy_gi.errors import PageRefused
 from scrapy_gi.template import reading
 from scrapy_gi.template.alignment import shape
 from scrapy_gi.template.labels import is_struck, is_switched, label_for, names_of
+from scrapy_gi.template.limits import MAX_COLUMNS, MAX_PARTS, check_time
 from scrapy_gi.template.parts import Part
 from scrapy_gi.template.plan import UNIT, Reader, Slot, Step
 from scrapy_gi.template.selectors import Place, elements, locate
@@ -23,7 +25,6 @@ _LINK_ATTRIBUTES = ("data-href", "data-url", "data-link")
 _LOCATION = re.compile(r"https?://|/")
 _LONGEST_ATTRIBUTE = 300
 _LIST_KINDS = {"text": "list", "link": "links", "image": "images"}
-_MOST_SLOTS = 2000
 
 
 @dataclass
@@ -40,6 +41,9 @@ class Found:
 
 def find_slots(template: Part, headers: list[Node]) -> list[Found]:
     """In the order of the page. `headers` are the header rows, if the records are rows of a table."""
+    parts = list(template.walk())
+    if len(parts) > MAX_PARTS or any(len(part.children) > MAX_COLUMNS for part in parts):
+        raise PageRefused(f"a record has over {MAX_COLUMNS:,} columns, or over {MAX_PARTS:,} parts in all")
     return _Finder(headers).below(template)
 
 
@@ -57,7 +61,7 @@ class _Finder:
             for relation in ("link", "whole"):
                 if relation in each.evidence:
                     each.evidence[relation] = ids[each.evidence[relation]]
-        return list(distinct.values())[:_MOST_SLOTS]
+        return list(distinct.values())
 
     def _place(self, part: Part, places: dict[Part, Place]) -> Place:
         if part not in places:
@@ -71,6 +75,7 @@ class _Finder:
             slot = Slot(next(self.ids), self._place(part, places).path if path is None else path, reader, **details)
             return Found(slot, kind, part, self._evidence(part, kind, slot))
 
+        check_time()
         if part.is_skipped:
             return []
         if part is not root and part.owners is not None:

@@ -12,7 +12,7 @@ from w3lib.encoding import resolve_encoding
 from w3lib.url import safe_url_string
 
 from scrapy_gi.errors import GIError, PageRefused
-from scrapy_gi.template.page import MAX_CHARACTERS
+from scrapy_gi.template.limits import MAX_CHARACTERS
 from scrapy_gi.wrapper.sites import site_of
 
 _SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")

@@ -10,6 +10,7 @@ from scrapy_gi.fields import infer_fields
 from scrapy_gi.grammar import STRATEGIES
 from scrapy_gi.template.candidates import Candidate, candidates
 from scrapy_gi.template.detail import is_side_list, share_a_template
+from scrapy_gi.template.limits import learning_from
 from scrapy_gi.template.lowering import anchor_of, anchors_of
 from scrapy_gi.template.ranking import LEAST_SCORE, rank
 from scrapy_gi.wrapper.continuity import remember
@@ -52,6 +53,12 @@ def induce(
     if not responses:
         return Wrapper(reason="there were no pages to learn from")
     pages = Pages.of(responses)
+    largest = max(responses, key=lambda response: len(response.text))
+    with learning_from(largest.url, sum(len(response.text) for response in responses)):
+        return _learned(pages, kind, strategy, hints)
+
+
+def _learned(pages: Pages, kind: str, strategy: str, hints: Hints) -> Wrapper:
     ranked = rank(candidates(pages.bodies), len(pages.bodies))
     choices = scoped_choices(hints.scope, pages, ranked, kind) if hints.scope else _choices(pages, ranked, kind, hints)
 
