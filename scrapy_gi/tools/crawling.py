@@ -90,7 +90,7 @@ def _crawl(
     """Returns each page's place: the number of its source, and its number in that source's list."""
     process = AsyncCrawlerProcess(settings)
     if not settings.getbool("LOG_ENABLED"):
-        logging.getLogger("scrapy").setLevel(logging.WARNING)
+        logging.disable(logging.INFO)  # or a line would be made for every record
         logging.root.addHandler(_Remarks(outcome))
     places: dict[str, tuple[int, int]] = {}
     task = process.crawl(spider, sources=sources, max_pages=max_pages, outcome=outcome, places=places)
@@ -144,7 +144,8 @@ class _Sources(Spider):
         elif isinstance(error, GIError):
             self.outcome.failures.append(str(error))
         elif not isinstance(error, IgnoreRequest) or str(error):
-            self.outcome.failures.append(f"{request.url}: {str(error) or type(error).__name__}")
+            cause = re.sub(r"\[<[\w.]+Failure [\w.]+: (.*?)>.*", r"\1", str(error))  # Twisted nests its errors
+            self.outcome.failures.append(f"{request.url}: {cause or type(error).__name__}")
 
     def closed(self, reason: str) -> None:
         if reason != "finished":

@@ -77,6 +77,9 @@ LAYOUTS = {
         lambda n: card(n).replace("<img src", '<img src="/blank.gif" data-src' if n % 3 else "<img src")
     ),
     "cut titles": pages_of(lambda n: card(n).replace(f'">{title(n)}', f'" title="{title(n)}">{title(n)[:12]}...')),
+    "facts in one text": pages_of(
+        lambda n: card(n).replace("<img", f"<p>{1 + n % 5} rooms · {40 + n} m² · floor {n % 7}</p><img")
+    ),
     "stars": pages_of(lambda n: card(n).replace("<img", f'<p class="rating {["One", "Two", "Five"][n % 3]}"></p><img')),
     "linked data": pages_of(
         lambda n: card(n).replace(

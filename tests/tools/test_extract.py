@@ -2,8 +2,10 @@ import csv
 import json
 import os
 import pty
+import signal
 import subprocess
 import sys
+import threading
 from contextlib import suppress
 
 from tests.server import Reply
@@ -12,9 +14,9 @@ from tests.tools.cli import ENVIRONMENT, SCRAPY, gi, offline, page, saved, shop,
 BASE = "https://shop.example/shop/"
 
 
-def site(last=3, **others):
+def site(last=3):
     pages = {f"/shop?page={number}": shop(number, last) for number in range(1, last + 1)}
-    return {**pages, "/robots.txt": Reply("User-agent: *\nDisallow: /private"), **others}
+    return {**pages, "/robots.txt": Reply("User-agent: *\nDisallow: /private")}
 
 
 def test_a_url_is_followed_through_its_pages_into_a_csv_for_excel(serve, tmp_path):
@@ -32,14 +34,34 @@ def test_a_url_is_followed_through_its_pages_into_a_csv_for_excel(serve, tmp_pat
 
 
 def test_the_limit_robots_txt_and_failures_are_told_and_cost_no_other_record(serve, tmp_path):
-    server = serve(site())
-    urls = [server.url(path) for path in ("/private", "/gone", "/shop?page=1")]
+    server = serve(site() | {"/hang": Reply("", status=0)})
+    urls = [server.url(path) for path in ("/private", "/gone", "/hang", "/shop?page=1")]
     done = gi("extract", *urls, "--max-pages", 2, cwd=tmp_path)
     assert (done.status, len(done.items)) == (1, 16)
     assert not {"/private", "/shop?page=3"} & set(server.paths)
     assert "/private: Forbidden by robots.txt" in done.err
     assert "/gone: it answered with HTTP status 404" in done.err
+    assert "/hang: " in done.err
+    assert "Failure" not in done.err
     assert f"stopped after 2 pages, before {server.url('/shop?page=3')}" in done.err
+
+
+def test_ctrl_c_writes_the_records_so_far(serve):
+    reached = threading.Event()
+
+    def endless(visit):
+        number = int(visit.path.rpartition("=")[2]) if "=" in visit.path else 0
+        if number == 3:
+            reached.set()
+        return Reply(shop(number, 1000), delay=0.2 * (number > 2)) if number else None
+
+    command = [*SCRAPY, "gi", "extract", serve(endless).url("/shop?page=1")]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=ENVIRONMENT) as process:
+        assert reached.wait(60)
+        process.send_signal(signal.SIGINT)
+        out, err = process.communicate()
+    assert (process.returncode, b"ended early" in err) == (1, True)
+    assert [json.loads(line)["title"] for line in out.splitlines()[:16]] == [title(number) for number in range(16)]
 
 
 def test_a_projects_settings_hold_but_its_pipelines_and_feeds_get_nothing(serve, tmp_path):

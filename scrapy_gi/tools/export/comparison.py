@@ -29,9 +29,9 @@ def record_differences(wrapper: Wrapper, responses: Sequence[TextResponse], outp
         if len(found) != len(expected):
             yield f"{response.url}: the spider finds {len(found)} records, and the wrapper {len(expected)}"
             continue
-        for number, (mine, theirs) in enumerate(zip(found, expected, strict=True), 1):
-            for name in dict.fromkeys([*theirs, *mine]):
-                one, other = (plain(dict(each).get(name)) for each in (mine, theirs))
+        for number, (mine, theirs) in enumerate(zip(map(dict, found), map(dict, expected), strict=True), 1):
+            for name in theirs | mine if mine != theirs else ():
+                one, other = (plain(each.get(name)) for each in (mine, theirs))
                 if one != other:
                     counts[name] += 1
                     place = f"record {number} of {response.url}"

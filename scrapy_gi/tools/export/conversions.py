@@ -5,15 +5,18 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 from urllib.parse import urlsplit
 
 from scrapy_gi.fields import Field, Identity, filler
+from scrapy_gi.fields.fillers import piece_of
 from scrapy_gi.fields.identity import lasting_url
 from scrapy_gi.fields.vocabulary import table, terms
 from scrapy_gi.tools.export.converting import NUMBER, Values, date_in, date_parts, number_in, opening
 from scrapy_gi.tools.export.source import Code, call
+from scrapy_gi.wrapper.items import Record
 
 _MOST_WORDINGS = 25
 _DAYS = ("%d %b %Y", "%b %d %Y", "%Y %m %d", "%Y %b %d", "%d %b %y")
@@ -38,11 +41,25 @@ def conversion(field: Field, values: Sequence[Any]) -> Code | None:
         return call("members", {name: code for name, code in found.items() if code}, flat=field.type != "group")
     if field.type == "list":
         return call("split_at", format.separator or None)
+    if format.type == "list":
+        joint, most = format.separator or ", ", None if format.piece is None else 1
+        texts = [value if isinstance(value, str) else joint.join(value[:most]) for value in values]
+        return call("joined", joint, _single(field, texts), most=most)
+    if format.piece is not None:
+        texts = [text for value in values if (text := piece_of(value, format.separator, format.piece))]
+        return call("piece", format.separator, format.piece, _single(field, texts))
+    return call("unlike", format.unlike, _single(field, values)) if format.unlike else _single(field, values)
+
+
+def _single(field: Field, values: Sequence[str]) -> Code:
+    """The conversion of texts that each hold one value."""
+    format = replace(field.format, piece=None, separator="", unlike="")
+    field = replace(field, format=format, samples=field.samples if format.type == field.type else tuple(values[:200]))
     if field.type in ("text", "url"):
-        return call("without", format.prefix, *filter(None, [format.suffix]))
+        return call("without", prefix=format.prefix, suffix=format.suffix)
     if field.type == "boolean" and format.caption:
         return call("has_class", format.caption)
-    results = {text: _result(field, text) for text, _ in Counter(v for v in values if isinstance(v, str)).most_common()}
+    results = {text: _result(field, text) for text, _ in Counter(values).most_common()}
     typed = {text: result for text, result in results.items() if field.name in result}
     if field.type == "date":
         return _date_conversion(field, typed)
@@ -129,24 +146,22 @@ def _date_conversion(field: Field, typed: dict[str, Values]) -> Code:
     return call("day", *sorted(layouts, key=options.index), months=months, fillers=" ".join(fillers))
 
 
-def record_id(identity: Identity, own: str, items: Sequence[Values], values: Sequence[str | None]) -> Code:
+def record_id(identity: Identity, own: str, items: Sequence[Record], values: Sequence[str | None]) -> Code:
     """`own` is the expression for the identity's slot, and `values` are that slot's in the sample."""
     digest = call("digest", Code("item"), *identity.keys)
     if identity.source == "values":
         return digest
-    urls = [url for url in (*values, *(item.get("url") for item in items)) if isinstance(url, str)]
     if identity.source == "id":
-        return Code(f"{own} or {digest}")
-    urls = urls or [item["page_url"] for item in items]
-    own = own or 'item.get("url", response.url)'
-    volatile = frozenset(identity.volatile)
+        return Code(
+            f'{own} or item.get("url") or {digest}' if any("url" in item for item in items) else f"{own} or {digest}"
+        )
+    key, fallback = ("page_url", "response.url") if identity.source == "page" else ("url", 'item.get("url", "")')
+    urls = [url for url in (*values, *(item.get(key) for item in items)) if isinstance(url, str)]
+    own, volatile = own or fallback, frozenset(identity.volatile)
     if any(lasting_url(url, volatile) != url for url in urls):
         own = call("lasting", Code(own), *_dropped_parameters(urls, volatile))
-    ids = {item["record_id"] for item in items}
-    lasting = {lasting_url(url, volatile) for url in urls}
-    shared = sorted(
-        url for url in lasting - ids if url in identity.shared or url.rpartition("/")[2] in terms("redirects")
-    )
+    extended = {found[1] for item in items if (found := re.fullmatch(r"(.*)#[\da-f]{16}", item["record_id"]))}
+    shared = sorted({url if url in identity.shared else url.partition("?")[0] for url in extended})
     return call("unique", Code(own), digest, shared) if shared else Code(f"{own} or {digest}")
 
 

@@ -105,6 +105,7 @@ def date_in(text: str, parts: list[str], layouts: tuple[str, ...]) -> tuple[date
             length = layout.count("%")
             with suppress(ValueError):
                 value = datetime.datetime.strptime(" ".join(parts[start : start + length]), layout)
+                value = value.replace(tzinfo=datetime.UTC) if re.search(r"\b(GMT|UTC)\b", text) else value
                 return value if length > 3 else value.date(), length
     return None, 0
 
@@ -129,10 +130,10 @@ def spelled(*numerals: str) -> Converter:
 
 
 def has_class(flag: str) -> Converter:
-    return lambda name, classes, item: item.update({name: flag in classes.split()})
+    return lambda name, classes, item: item.update({name: True} if flag in classes.split() else {})
 
 
-def without(prefix: str, suffix: str = "") -> Converter:
+def without(prefix: str = "", suffix: str = "") -> Converter:
     def put(name: str, text: str, item: Values) -> None:
         if text != prefix.rstrip() and (rest := text.removeprefix(prefix).removesuffix(suffix)):
             item[name] = rest
@@ -146,6 +147,37 @@ def split_at(separator: str | None) -> Converter:
         item[name] = [part.strip() for part in parts if part.strip()]
 
     return put
+
+
+def piece(separator: str, which: str | int, put: Converter) -> Converter:
+    """Of several facts in a text, takes the one in this place, or the first that has a number and this word."""
+
+    def put_piece(name: str, text: str, item: Values) -> None:
+        pieces = text.split(separator)
+        if isinstance(which, int):
+            pieces = pieces[which : which + 1 or None]
+        else:
+            pieces = [each for each in pieces if which in each and re.search(r"\d", each)]
+        if pieces and pieces[0]:
+            put(name, pieces[0], item)
+
+    return put_piece
+
+
+def joined(joint: str, put: Converter, most: int | None = None) -> Converter:
+    return lambda name, value, item: put(name, value if isinstance(value, str) else joint.join(value[:most]), item)
+
+
+def unlike(other: str, put: Converter) -> Converter:
+    """Leaves out a value that only repeats another key's."""
+
+    def put_if_different(name: str, text: str, item: Values) -> None:
+        own: Values = {}
+        put(name, text, own)
+        if own.get(name) != item.get(other):
+            put(name, text, item)
+
+    return put_if_different
 
 
 def members(types: dict[str, Converter], flat: bool = False) -> Converter:
@@ -178,8 +210,8 @@ def digest(item: Values, *keys: str) -> str:
 
 
 def unique(url: str, digest: str, shared: list[str]) -> str:
-    """The URL as an id, with the digest if several records share it."""
-    return f"{url}#{digest}" if url in shared else url or digest
+    """The URL as an id, with the digest if several records share it or it only redirects."""
+    return f"{url}#{digest}" if url in shared or url.partition("?")[0] in shared else url or digest
 
 
 def plain(value: Any) -> Any:

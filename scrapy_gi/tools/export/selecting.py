@@ -148,7 +148,7 @@ def first(values: list[str]) -> str:
     return values[0] if values else ""
 
 
-def ruled(record: Selector, kind: str, *contexts: tuple[str, int | None]) -> str:
+def ruled(record: Selector | Nodes, kind: str, *contexts: tuple[str, int | None]) -> str:
     """A rule's value: the first match of a pattern, in all the record's texts or in the one with that number."""
     strings = record.xpath(".//text()[not(ancestor::script or ancestor::style or ancestor::noscript)]").getall()
     pieces = [" ".join(string.split()) for string in strings if string.strip()]
@@ -207,7 +207,8 @@ def caption(node: Selector) -> str:
 
 
 def unit(node: Selector) -> str:
-    return wording(node.root.xpath("string()"))
+    string = node.root.xpath("string()")
+    return wording(re.split(r"\d+", string)[-1]) or wording(string)
 
 
 def icon(node: Selector) -> str:

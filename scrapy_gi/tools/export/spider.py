@@ -84,11 +84,10 @@ def _parse_method(
         loop.append("            # What has few of the usual values is an advert or a notice.")
         loop.append(laid_out("usual = ", literal([value(id) for id in plan.core]), 3))
         condition += f" and sum(map(bool, usual)) >= {plan.needed:d}"
-    items = [dict(record) for response in responses for record in wrapper.extract(response)]
     own, ids = ("", []) if identity.slot is None else (value(identity.slot), translation.values[identity.slot])
     loop += [
         f"            if {condition}:",
-        laid_out("record_id = ", record_id(identity, own, items, ids), 4),
+        laid_out("record_id = ", record_id(identity, own, translation.items, ids), 4),
         f"                yield {item}(item, record_id=record_id, page_url=response.url)",
     ]
     lines = [f"        {call('repeat_spanning_cells', Code('response'))}"] * translation.repeats_cells

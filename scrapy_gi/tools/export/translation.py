@@ -41,10 +41,11 @@ class Translation:
         self._plan = plan = wrapper.plan
         self._responses = responses
         self._readings = [wrapper.read(response) for response in responses]
+        self.items = [record for reading in self._readings for record in reading.records]
         self.repeats_cells = any(
             node.select_one("[rowspan]:not([rowspan='1'])") for reading in self._readings for node in reading.nodes
         )
-        self._texts = [[text(node) for node in find_records(document_of(each), plan)] for each in responses]
+        self._gists = [[_gist(node.text) for node in find_records(document_of(each), plan)] for each in responses]
         self.records = self._witnessed(_best(self._selections(), self._record_errors))
         #: The lines that come before the loop over the records.
         self.preparations: dict[str, Code] = {}
@@ -100,9 +101,9 @@ class Translation:
         return records
 
     def _record_errors(self, expression: Code) -> Iterator[int]:
-        for response, expected in zip(self._responses, self._texts, strict=True):
-            mine = Counter(_gist(selecting.line([each.root])) for each in eval(expression, self._page(response)))
-            theirs = Counter(map(_gist, expected))
+        for response, expected in zip(self._responses, self._gists, strict=True):
+            mine = Counter(_gist(each.root.xpath("string()")) for each in eval(expression, self._page(response)))
+            theirs = Counter(expected)
             yield sum(count for gist, count in ((mine - theirs) + (theirs - mine)).items() if gist)
 
     def _pair_records(self) -> None:
@@ -110,8 +111,8 @@ class Translation:
         for response, reading in zip(self._responses, self._readings, strict=True):
             space = self._page(response)
             records = eval(self.records, space)
-            mine = [_gist(selecting.line([record.root])) for record in records]
-            theirs = [_gist(text(node)) for node in reading.nodes]
+            mine = [_gist(record.root.xpath("string()")) for record in records]
+            theirs = [_gist(node.text) for node in reading.nodes]
             if mine == theirs or len(mine) == len(theirs) == 1:
                 pairs = [(index, index) for index in range(len(mine))]
             else:
@@ -146,10 +147,11 @@ class Translation:
                 yield call("each", path, Code("text" if member == "text(member)" else f"lambda member: {member}"))
         elif slot.reader == "rule":
             rule = rule_of(slot.name)
-            contexts = ((compile_pattern(each.pattern or ".+").pattern, each.piece) for each in rule.contexts)
-            yield call("ruled", Code(start), rule.type, *contexts)
+            contexts = [(compile_pattern(each.pattern or ".+").pattern, each.piece) for each in rule.contexts]
+            for nodes in self._paths(slot.path, start) if slot.path else [Code(start)]:
+                yield call("ruled", Code(f"{nodes}[:1]") if slot.path else nodes, rule.type, *contexts)
         elif slot.reader in ("selector", "matches"):
-            nodes = next(self._paths(slot.path, start)) if slot.path else start
+            nodes = next(self._paths(slot.path, start)) if slot.path else Code(start)
             for spelling, are_links in product(islice(_user_spellings(slot.name), 8), (False, True)):
                 values = call("selected", Code("response"), Code(nodes + spelling), are_links=are_links)
                 yield call("first", values) if slot.reader == "selector" else values
@@ -241,7 +243,7 @@ def _filled(value: Any) -> Any:
 
 def _gist(value: str) -> str:
     """Enough of a record's text to know it in either tree."""
-    return value[:100].replace(" ", "")[:30]
+    return "".join(value.split(maxsplit=30))[:30]
 
 
 def _best(options: Iterable[Code], errors: Callable[[Code], Iterator[int]]) -> Code:

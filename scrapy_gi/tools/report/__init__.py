@@ -99,7 +99,7 @@ def _table(wrapper: Wrapper, readings: list[Reading]) -> str:
             cells = "".join(_cell(values.get(name), record.fields[name]["type"]) for name in names)
             rows.append(f'<tr data-page="{page}" data-record="{number}"><td class="soft">{page + 1}</td>{cells}</tr>')
     is_cut = any(len(reading.records) > _MOST_ROWS for reading in readings)
-    caption = f'<caption class="soft">The first {_MOST_ROWS} records of each page.</caption>' * is_cut
+    caption = f'<caption class="soft">The report shows the first {_MOST_ROWS} records of each page.</caption>' * is_cut
     head = f'<thead><tr><th class="soft">page</th>{head}</tr></thead>'
     return f'<table id="records">{caption}{head}<tbody>{"".join(rows)}</tbody></table>'
 

@@ -19,13 +19,15 @@ _PARTIAL = ("own", "run", "labelled", "after", "selector", "matches", "rule")
 class Marks:
     #: The number of each record's element.
     records: dict[Node, int]
+    #: Records past the most that are shown.
+    omitted: set[Node]
     #: The numbers of the fields that are read from a node.
     fields: dict[Node, list[int]] = field(default_factory=lambda: defaultdict(list))
 
 
 def marks_of(reading: Reading, most_records: int) -> Marks:
     plan, records = reading.wrapper.plan, reading.nodes[:most_records]
-    marks = Marks({record: number for number, record in enumerate(records)})
+    marks = Marks({record: number for number, record in enumerate(records)}, set(reading.nodes[most_records:]))
     slots = {slot.id: slot for slot in plan.slots}
     values = slot_reader(plan, plan.slots)(records, reading.base)
     for number, each in enumerate(reading.wrapper.fields):

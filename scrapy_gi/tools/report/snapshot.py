@@ -58,7 +58,7 @@ def _written(root: Element, marks: Marks) -> Iterator[str]:
         elif type(node) is Text:
             marked = _mark_attributes(node, marks)
             yield f"<gi-text{marked}>{escape(node.data)}</gi-text>" if marked else escape(node.data)
-        elif type(node) is Element and node.tag not in _DROPPED_TAGS:
+        elif type(node) is Element and node.tag not in _DROPPED_TAGS and node not in marks.omitted:
             if _is_unit_in_table(node):  # a parser would move it out of the table, so its rows are marked instead
                 marks.records |= {child: marks.records[node] for child in node if node in marks.records}
             else:
