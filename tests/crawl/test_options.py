@@ -127,3 +127,11 @@ def test_an_example_that_is_nowhere_is_reported_and_loses_no_record(serve, crawl
 def test_a_scope_that_matches_nothing_is_reported(serve, crawl):
     [warning] = crawl(serve(shop.catalogue(2)).url("/products"), site(scope="#nowhere")).messages()
     assert "#nowhere" in warning
+
+
+def test_a_scope_that_a_redesign_has_broken_is_reported(serve, crawl):
+    server = serve(shop.catalogue(6))
+    server.pages[shop.path(6)] = shop.listing(6).replace('class="', 'class="new-')
+    [warning] = crawl(server.url("/products"), site(scope=".grid")).messages()
+    assert server.url(shop.path(6)) in warning
+    assert ".grid" in warning

@@ -28,6 +28,16 @@ def test_home_about_login_and_help_pages_give_nothing(serve, crawl, lists):
         assert (shop.found(done), done.messages()) == (shop.titles(*range(1, lists + 1)), [])
 
 
+def test_the_sections_of_a_text_are_no_records(serve, crawl):
+    def sections(topic):
+        parts = (f"<section><h2>{topic} {thing}</h2><p>{shop.product(n)['story']}</p></section>" for n, thing in things)
+        return shop.frame(f'<h1>{topic}</h1><div class="text">{"".join(parts)}</div>')
+
+    things = list(enumerate(shop.THINGS))
+    server = serve({**shop.catalogue(2), "/about": sections("Our"), "/help": sections("Returning a")})
+    assert shop.found(crawl(map(server.url, ["/about", "/help", "/products"]))) == shop.titles(1, 2)
+
+
 def test_a_home_page_that_is_the_list_is_kept(serve, crawl):
     server = serve({"/": shop.listing(1), "/?page=2": shop.listing(2), "/about": shop.prose("About us")})
     assert shop.found(crawl(map(server.url, server.pages))) == shop.titles(1, 2)

@@ -57,7 +57,7 @@ def diagnose(page: Page, reason: str) -> Diagnosis:
             return SCRIPTED
     return Diagnosis(
         3,
-        f"it has no repeated records ({reason.rstrip('.')})",
+        reason.rstrip("."),
         'Start from a page of results, or give the site a "scope", "examples" or "kind" in GI_SITES.',
         is_obstacle=False,
     )

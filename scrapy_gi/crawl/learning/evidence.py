@@ -20,6 +20,7 @@ WEIGHTS = {
     "long list": 2,  # teasers and "meet the team" stop short of ten
     "fills the page": 2,  # the page exists for the list: it has little other text of its own
     "rich details": 2,  # several pages with typed or many values; help pages have a heading and prose
+    "plain": -3,  # no link, no typed value and few fields: the sections of a text, questions and answers
     "front page": -3,  # a home page shows a few of what is listed elsewhere
     "frame": -20,  # the site's other pages have the very same text: a menu or a footer
 }
@@ -34,6 +35,7 @@ def weigh(wrapper: Wrapper, readings: Mapping[Page, Reading], others: Sequence[S
         "paged": any(page.next_link for page in pages),
         "front page": all(page.is_front for page in pages),
     }
+    types = {field.type for field in wrapper.fields}
     if wrapper.kind == "list":
         counts = [len(reading.records) for reading in readings.values()]
         share = mean(repeated_share(page.signature, others, count) for page, count in zip(pages, counts, strict=True))
@@ -41,14 +43,15 @@ def weigh(wrapper: Wrapper, readings: Mapping[Page, Reading], others: Sequence[S
             "several lists": len({each.records[0].get("record_id") for each in readings.values()}) > 1,
             "long list": max(counts) >= 10,
             "fills the page": share >= 0.75,
+            "plain": len(wrapper.fields) <= 3 and types.isdisjoint(_TYPED) and "url" not in wrapper.item_class.fields,
             "frame": share == 0,
         }
     else:
-        is_rich = len(wrapper.fields) > 4 or any(field.type in _TYPED for field in wrapper.fields)
+        is_rich = len(wrapper.fields) > 4 or not types.isdisjoint(_TYPED)
         signs["rich details"] = is_rich and len(pages) > 1
     return sum(WEIGHTS[sign] for sign, present in signs.items() if present)
 
 
 def is_conceivable(weight: int) -> bool:
     """Whether they may pass for records on a site that has nothing better."""
-    return weight >= WEIGHTS["front page"]
+    return weight >= WEIGHTS["front page"] + WEIGHTS["plain"]

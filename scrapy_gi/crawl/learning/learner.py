@@ -71,7 +71,10 @@ class Learner:
             asked = self.options.is_pointed and not self.library.templates
             weight = evidence.weigh(wrapper, readings, others, asked=asked)
             if weight < evidence.ENOUGH and not (alone and evidence.is_conceivable(weight)):
-                return Verdict(reason="what repeats there looks like menus, teasers or prose", weight=weight)
+                return Verdict(
+                    reason="it has no repeated records, other than what looks like menus, teasers or prose",
+                    weight=weight,
+                )
         if kin:
             return self._relearn(kin, wrapper, pages)
         # Other records have taken a template's place: it has found none of its own, or its pages led here.

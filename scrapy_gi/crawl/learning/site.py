@@ -11,7 +11,7 @@ from scrapy_gi.crawl.learning.events import Event, failure
 from scrapy_gi.crawl.learning.learner import Learner, Verdict
 from scrapy_gi.crawl.learning.library import Overtaken, Result
 from scrapy_gi.crawl.learning.page import Page
-from scrapy_gi.crawl.learning.signature import Signature, are_alike, are_twins, repeated_places
+from scrapy_gi.crawl.learning.signature import Signature, are_alike, are_twins, repeated_places, repeated_share
 from scrapy_gi.errors import HintError
 
 #: A page is compared with each group, and a group may wait for ever, so both are limited.
@@ -203,7 +203,9 @@ class Site:
         # Where a list used to be, a page that is more than just empty means that records are being missed.
         lists = {address for template in self._library.templates for address in template.profile.addresses}
         message = f"no records on {which}: {found.cause}"
-        if found.is_obstacle and any(page.address in lists for page in pages):
+        signatures = [template.signature for template in self._library.templates]
+        has_moved = "scope" in self._learner.options.hints and repeated_share(first.signature, signatures, 5) > 0.5
+        if (found.is_obstacle or has_moved) and any(page.address in lists for page in pages):
             self._tell(Event("unreadable", f"{message}. {found.advice}", pages, found, close_reason="gi_no_records"))
         else:
             self._tell(Event("skipped", message, pages, found))
