@@ -35,21 +35,26 @@ CENTURY_PIVOT = 50
 _MONTH = r"(?P<month>[^\W\d_][^\s\d.,/-]{1,14})\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º|°|\.)?"
 _YEAR = r"(?P<year>[12]\d{3})(?!\d)"
-_YEAR_FIRST = re.compile(rf"(?<!\d){_YEAR} ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)(?!\d) ?[日일号]?")
+_YEAR_FIRST = re.compile(
+    rf"(?<!\d)(?<!\d[-/.]){_YEAR} ?(?:(?P<mark>[-/.])|[年년]) ?(?P<month>\d\d?) ?(?(mark)(?P=mark)|[月월]) ?"
+    r"(?P<day>\d\d?)(?!\d) ?[日일号]?"
+)
 _NUMBERED_MONTH = re.compile(rf"(?<!\d){_DAY} (?:tháng|thg) (?P<month>\d\d?),? (?:năm )?{_YEAR}")
 _THREE_DIGITS = re.compile(r"\d\D*\d\D*\d")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d)?)?", re.ASCII)
 NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?)\u200f?([-/.]) ?(\d\d?)\u200f?\2 ?([12]\d{3}|\d\d)(?![\d/]|[.-]\d)")
 _WITH_NAMES = (
     re.compile(rf"(?<![\d:]){_DAY}[ /-]?(?:de |of |ב)?{_MONTH}[ ,/-]*(?:del? )?{_YEAR}(?: ?(?:года|року|г|р|r)\b\.?)?"),
-    re.compile(rf"(?<!\w){_MONTH}[ -]?{_DAY}(?:[ ,-]+|(?<=\.))(?:[\d:]{{8}} (?:[A-Z]{{3,4}} )?)?{_YEAR}"),
+    re.compile(rf"(?<!\w){_MONTH}[ -]?{_DAY}(?:[ ,-]+|(?<=\.))(?P<clock>[\d:]{{8}} (?:[A-Z]{{3,4}} )?)?{_YEAR}"),
     re.compile(rf"(?<!\d){_YEAR}\.?[ -]{_MONTH}[ -]{_DAY}(?![\d:])"),
     re.compile(rf"(?<![\d:]){_DAY}[ /-]{_MONTH}[ /-]'?(?P<year>\d\d)(?![\d:.])"),
+    re.compile(rf"(?<!\w){_MONTH} {_DAY},? ['’](?P<year>\d\d)(?!\d)"),
 )
 #: What stands before the last day of "12-15 March 2024".
 _PERIOD_SO_FAR = re.compile(r"(?<![\d:])\d\d?\.?(?: ?[^\W\d]+\.?)? ?(?:[-–—]|to|bis) ?$")
 _TIME = re.compile(
-    r"(?<![\d:])(?P<hour>\d\d?)(?:[:h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?|(?= ?[ap]\.?m\b))"
+    r"(?<![\d:])(?P<hour>\d\d?)(?:(?:[:h]|[時时시] ?)(?P<minute>\d\d)[分분]?(?::(?P<second>\d\d)(?:\.\d+)?)?"
+    r"|(?= ?[ap]\.?m\b))"
     r" ?(?:(?P<half>[ap])\.? ?m\b\.?)?(?: ?(?P<utc>Z|UTC|GMT)\b)?"
     r"(?:(?P<offset>(?:(?<=:\d\d:\d\d)|(?<=\.\d{3})|(?<=[CT ]))[-+]\d\d|\+\d\d):?(?P<offset_minutes>\d\d)(?! ?[ap]m))?",
     re.IGNORECASE,
@@ -98,6 +103,8 @@ def read_date(text: str, order: str = "", months: tuple[str, ...] = ()) -> Dated
 
     # The date is blanked out, so that the time keeps its place.
     rest = text[: found.start()] + " " * len(found[0]) + text[found.end() :]
+    if found.groupdict().get("clock"):
+        rest = rest[: found.start("clock")] + found["clock"] + rest[found.end("clock") :]
     readers: list[tuple[Callable[[str], date], str]] = [(read_day, rest)]
     if clock := _TIME.search(rest):
         without_time = f"{rest[: clock.start()].removesuffix('T')} {rest[clock.end() :]}"

@@ -114,10 +114,11 @@ def _settle_decimal(values: Sequence[str], frames: Sequence[Frame], format: Form
             votes[mark] += 1
         elif "." in digits or "," in digits:
             votes["," if "." in digits else "."] += 1
-    if votes:
+    # With several currencies, one price says nothing of how another is written.
+    if votes and (format.type != "money" or len({frame.currency for frame in frames} - {""}) < 2):
         return votes.most_common(1)[0][0]
     if format.type == "money":
-        scaled = any(abs(frame.factor) > 1 for frame in frames)
+        scaled = not votes and any(abs(frame.factor) > 1 for frame in frames)
         fuel = any(index("units").get(frame.unit.lstrip("/ ").lower()) in ("volume", "energy") for frame in frames)
         return usual_decimal(format) if scaled or fuel or format.currency in terms("thousandths", "regions") else ""
     # Beside 990, 1.250 is the next number up.

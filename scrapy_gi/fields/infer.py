@@ -12,7 +12,7 @@ from scrapy_gi.fields.copies import with_alternatives_joined, without_copies
 from scrapy_gi.fields.dates import NUMERIC, order_shown
 from scrapy_gi.fields.extras import without_extras
 from scrapy_gi.fields.field import Field, Format
-from scrapy_gi.fields.junk import without_junk
+from scrapy_gi.fields.junk import is_currency, is_sign, without_junk
 from scrapy_gi.fields.locale import site_format
 from scrapy_gi.fields.names import OWN_WORDS, STATED, give_names
 from scrapy_gi.fields.pieces import first_link, pieces_of
@@ -42,6 +42,7 @@ def _fields(columns: Sequence[Column], sample: Sample, site: Format) -> tuple[Fi
     if not any(each.kind == "link" for each in chosen):
         context.candidates += [first_link(each) for each in chosen if each.kind == "links"][:1]
     give_roles(context)
+    _name_signs(context)
     context.candidates = [
         each
         for each in without_extras(context, everything)
@@ -56,6 +57,15 @@ def _fields(columns: Sequence[Column], sample: Sample, site: Format) -> tuple[Fi
         chosen[DETAIL_FIELDS:] = [each for each in beyond if strengths.get(each, 0) >= STATED and not _is_long(each)]
     currency = next((candidate.format.currency for candidate in chosen if candidate.type == "money"), "")
     return tuple(_field(candidate, parts.get(candidate, ()), currency) for candidate in chosen)
+
+
+def _name_signs(context: Context) -> None:
+    """A price's currency or period that has an element to itself takes the name that it would have had."""
+    price = context.holder("price")
+    for each in context.candidates:
+        if price and not each.name and abs(each.column.slot - price.column.slot) <= 2 and is_sign(each):
+            name, own = ("currency", price.format.currency) if is_currency(each.first) else ("price_unit", price.unit)
+            each.name = "" if own or context.holder(name) else name
 
 
 def _usefulness(candidate: Candidate, strength: float, detail: bool) -> tuple[int, int]:

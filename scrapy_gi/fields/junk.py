@@ -10,6 +10,7 @@ from scrapy_gi.fields.candidate import HEADINGS, OWN, READABLE, Candidate, name_
 from scrapy_gi.fields.field import FieldType, Format
 from scrapy_gi.fields.formats import DIGIT, stems
 from scrapy_gi.fields.locale import currency_of
+from scrapy_gi.fields.numbers import read_amount
 from scrapy_gi.fields.vocabulary import index, is_unspaced, mentions, phrase, table, terms, words
 
 #: Names that an attribute for scripts has only by accident, or that record_id serves.
@@ -42,7 +43,7 @@ def without_junk(candidates: Sequence[Candidate], detail: bool) -> list[Candidat
             kept += [candidate] * (not _is_junk_link(candidate))
         elif candidate.kind in ("image", "images"):
             kept += [candidate] * (not _is_icon(candidate))
-        elif not _is_punctuation(candidate):
+        elif not _is_punctuation(candidate) or is_sign(candidate):
             if candidate in labels or candidate in switched or _is_counter(candidate):
                 continue
             if candidate.kind in ("attribute", "data"):
@@ -55,10 +56,11 @@ def without_junk(candidates: Sequence[Candidate], detail: bool) -> list[Candidat
 def _lend_currencies(texts: list[Candidate]) -> None:
     """A currency sign that has a column to itself belongs to the number beside it."""
     for at, sign in enumerate(texts):
-        if len(sign.distinct) == 1 and _is_currency(sign.first):
+        if len(sign.distinct) <= 6 and all(map(is_currency, sign.distinct)):
             beside = (*texts[at + 1 : at + 2], *texts[max(0, at - 1) : at])
             if amount := next((each for each in beside if each.rows <= sign.rows and each.first[0].isdigit()), None):
-                amount.site = replace(amount.site, currency=currency_of(sign.first, amount.site))
+                currency = currency_of(sign.first, amount.site) if len(sign.distinct) == 1 else ""
+                amount.site = replace(amount.site, currency=currency)
                 amount.hints["money"] = 1
 
 
@@ -69,7 +71,19 @@ def _is_punctuation(candidate: Candidate) -> bool:
     return len(marks) == len(candidate.distinct[:20]) or joints > 0.7 * len(candidate.rows)
 
 
-def _is_currency(value: str) -> bool:
+def is_sign(candidate: Candidate) -> bool:
+    """Whether the texts are the currencies or the periods of amounts that stand in another column."""
+    values = candidate.distinct
+    if candidate.kind != "text" or len(values) > 6:
+        return False
+    if all(map(is_currency, values)):
+        return len(values) > 1
+    amounts = [read_amount(f"1 {value}", money=True) for value in values if len(value) < 20]
+    units = [amount.frame.unit for amount in amounts if amount]
+    return units == values and all(index("units").get(unit.lower(), "period") == "period" for unit in units)
+
+
+def is_currency(value: str) -> bool:
     return value in index("currencies") or value in table("currencies")
 
 
@@ -139,14 +153,14 @@ def _is_furniture(candidate: Candidate) -> bool:
         return True
     actions = [value for value in distinct if is_action(value)]
     return (
-        all(map(_is_label, distinct))
+        (all(map(_is_label, distinct)) and not is_sign(candidate))
         or len(actions) == len(distinct)
         or 2 * sum(map(candidate.values.count, actions)) > len(candidate.rows) * 1.5
     )
 
 
 def _is_label(value: str) -> bool:
-    if value.endswith((":", "：")) or _is_currency(value) or value.lower() in index("units"):
+    if value.endswith((":", "：")) or is_currency(value) or value.lower() in index("units"):
         return True
     wording = phrase(value)
     named = wording in index("names") and wording not in terms("stand-alone")

@@ -205,6 +205,8 @@ def _unit(candidate: Candidate, _: Context) -> Iterator[str]:
     if unit and candidate.type == "money":
         what = unit.lstrip("/ ").removeprefix("per ").rstrip(".")
         yield f"price per {index('periods').get(what, what)}"
+    elif unit.startswith("/"):
+        yield f"per {index('periods').get(unit[1:], unit[1:])}"
     elif unit:
         yield index("units").get(unit, unit)
 

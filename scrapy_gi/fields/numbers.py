@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -25,6 +26,8 @@ _RANGE = re.compile(r"(\D{0,12}?) ?(?:[-–—~〜～+]|\b(?:to|bis|à|a|до|do
 _PER = re.compile(r"/ ?(?:\d+ ?)?[^\W\d][\w²³]*\.?")
 _SCALE = re.compile(r"(?:/|out of|of|von|sur|de|su|из|van) ?(?:5|10|100)(?:[.,]0)?(?![\d.,])")
 _STARS = re.compile("[★⭐☆][★⭐☆\ufe0f ]*")
+_INITIALS = re.compile(r"\w\. ?[^\W\d]\b")
+_FRACTION = re.compile(" ?([¼½¾])")
 _MINUS = re.compile(r"(?:^|[\s(:])[-–]$")
 _FREE_DIGITS = re.compile(r"(?<![^\W\d])\d+")
 _OTHER_NUMBERS = re.compile(r"([(（\[][^)\]]*\d|\d)")
@@ -76,12 +79,16 @@ def read_amount(text: str, decimal: str = ".", money: bool = False) -> Amount | 
     if not (found := DIGITS.search(text)) or (number := to_decimal(found[0], decimal)) is None:
         return None
     before, after = text[: found.start()], text[found.end() :]
+    if fraction := _FRACTION.match(after):
+        number, after = number + Decimal(unicodedata.numeric(fraction[1])), after[fraction.end() :]
     second = DIGITS.search(after)
     if second and (frame := _range_frame(number, before, second, decimal, money)):
         return Amount(number * frame.factor, frame, before, after)
     if second and _CODED.match(after) and not _SCALE.match(after) and not _PER.match(after):
         return None  # a date, a time or a code
     frame = _frame(before, after if _SCALE.search(after) or _PER.search(after) else _masked(after), money)
+    if not decimal and abs(frame.factor) >= 10**6:
+        number = to_decimal(found[0]) or number  # $1.250M
     if money and frame.crowded and second and frame.currency and frame.currency in after[1:]:
         if mentions(frame.lead, "former"):
             now = read_amount(after, decimal, money)
@@ -164,7 +171,7 @@ def _power(magnitude: str) -> int:
 
 @lru_cache(maxsize=4096)
 def _frame(before: str, after: str, money: bool) -> Frame:
-    currencies, units = index("currencies"), index("units")
+    currencies = index("currencies")
     negative = bool(_MINUS.search(before)) or (before[-1:] == "-" and bool(longest_at_end(before[:-1], currencies)))
     before = before.removesuffix("-").rstrip()
     currency = longest_at_end(before, currencies) or longest_at_end(before, table("currencies"))
@@ -176,27 +183,40 @@ def _frame(before: str, after: str, money: bool) -> Frame:
     if no_cents := _NO_CENTS.match(after):
         after = after[no_cents.end() :]
     after = after.lstrip()
-    magnitude = longest_at_start(after, index("magnitudes"))
-    power = _power(magnitude)
-    if longest_at_start(after, ("m",)) and (currency or longest_at_start(after[1:].lstrip(), currencies)):
-        magnitude, power = after[0], 6  # elsewhere, metres
-    elif len(longest_at_start(after, units)) > len(magnitude) or (magnitude == "B" and not money):
-        magnitude, power = "", 0
+    magnitude = _magnitude_at_start(after, bool(currency), money)
     after = after.removeprefix(magnitude).lstrip()
+    power = 6 if magnitude == "m" else _power(magnitude)
     if code := longest_at_start(after, table("currencies")) or (
         "" if currency else longest_at_start(after, currencies)
     ):
         currency, after = code, after.removeprefix(code).lstrip()
 
+    # A sign that no list has is still a currency, and not to be overlooked.
+    currency = currency or next((sign for sign in before[-1:] + after[:1] if unicodedata.category(sign) == "Sc"), "")
+    at_least, after = after.startswith("+"), after.removeprefix(currency).removeprefix("+").lstrip()
     unit = _unit_at_start(after, bool(currency) or money)
     after = after.removeprefix(unit)
     if scale := _SCALE.match(after):
         after = after[scale.end() :]
-    bound = any(sign in before for sign in "<>≤≥~≈") or after.startswith("+")
+    bound = any(sign in before for sign in "<>≤≥~≈") or at_least
     tail, *others = _OTHER_NUMBERS.split(after, maxsplit=1)
     aside = bool(others) and others[0][0] in "(（["
     factor = 10**power * (-1 if negative else 1)
     return Frame(factor, currency, unit, phrase(before), phrase(tail), bound, bool(others) and not aside, aside)
+
+
+def _magnitude_at_start(text: str, after_currency: bool, money: bool) -> str:
+    magnitude = longest_at_start(text, index("magnitudes"))
+    if (
+        text[:1] == "m"
+        and not magnitude
+        and (after_currency or longest_at_start(text[1:].lstrip(), index("currencies")))
+    ):
+        magnitude = longest_at_start(text, ("m",))  # elsewhere, metres
+    shortened = _INITIALS.match(text)
+    if shortened or len(longest_at_start(text, index("units"))) > len(magnitude) or (magnitude == "B" and not money):
+        return ""
+    return magnitude
 
 
 def _unit_at_start(text: str, money: bool) -> str:

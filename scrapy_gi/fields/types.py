@@ -22,7 +22,7 @@ CAPTION_WORDS = 3
 CODES = frozenset({"id", "sku", "isbn", "ean", "reference", "phone", "postcode", "address"})
 
 _NOT_WORDS = re.compile(r"[\d., ]+")
-_MAYBE_DATE = re.compile(rb"9999|9[-/.] ?9+[-/.] ?99|9[ /-][^\d ]{3,9}[ /-]'?99")
+_MAYBE_DATE = re.compile(rb"9999|9[-/.] ?9+[-/.] ?99|9[ /-][^\d ]{3,9}[ /-]'?99|'99")
 _PART_OF_DATE = re.compile(
     r"(?:(?:19|20)\d\d[-/.年] ?[01]?\d(?:月|-00)?|[01]?\d[-/] ?(?:19|20)\d\d|\d\d?月\d\d?日|0\d-[0-3]\d)(?: [\d:]+)?"
 )

@@ -80,6 +80,12 @@ def test_a_currency_in_its_own_cell_goes_to_the_number():
     assert item == {"title": "Blue lamp", "price": 30, "currency": "GBP"}
 
 
+def test_a_varying_currency_or_period_in_its_own_cell_is_kept():
+    signs, periods = column(["£", "€"] * 3, path="td"), column(["pcm", "per week"] * 3, path="td")
+    item = extract(titles(), signs, column(map(str, range(30, 36)), path="td"), periods)[1]
+    assert item == {"title": "Oak table", "price": 31, "currency": "€", "price_unit": "per week"}
+
+
 def test_facts_on_one_line_are_taken_apart():
     beds, baths = [f"{n} beds" for n in range(2, 8)], [f"{n % 3 + 1} baths" for n in range(6)]
     whole = column(map(" ".join, zip(beds, baths, strict=True)), path="p")

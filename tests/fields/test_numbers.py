@@ -50,6 +50,8 @@ from tests.fields.columns import convert, field_of
         ("R$ 1.234,56", "1234.56", "BRL"),
         ("Rp 1.500.000", "1500000", "IDR"),
         ("43 990 руб.", "43990", "руб."),
+        ("€ 250.000 k.k.", "250000", "EUR"),
+        ("99¢", "99", "¢"),
         ("KWD 1.250", "1.250", "KWD"),
         ("٣٥٠ د.إ", "350", "AED"),
     ],
@@ -57,6 +59,12 @@ from tests.fields.columns import convert, field_of
 def test_prices(text, amount, currency):
     field = field_of([text])
     assert convert([field], {0: text}) == {"price": Decimal(amount), "currency": currency}
+
+
+def test_prices_in_several_currencies_are_each_read_their_own_way():
+    prices = {"1.250 €": 1250, "$5.00": 5, "£1,250": 1250, "1,50 zł": Decimal("1.5"), "$1.250M": 1250000}
+    field = field_of(prices)
+    assert {text: convert([field], {0: text})["price"] for text in prices} == prices
 
 
 def test_a_magnitude_needs_no_currency():
@@ -75,6 +83,7 @@ def test_a_magnitude_needs_no_currency():
         ("900 €/m²", "/m²"),
         ("£900 / sq ft", "/ sq ft"),
         ("£900 a year", "a year"),
+        ("£900 m²", "m²"),
         ("900元/月", "/月"),
     ],
 )
@@ -190,6 +199,7 @@ def test_a_label_tells_a_code_from_a_count():
     [
         ("1 bedroom", {"bedrooms": 1}),
         ("12", {"bedrooms": 12}),
+        ("2½ bedrooms", {"bedrooms": 2.5}),
         ("2-3 bedrooms", {"bedrooms": 2, "bedrooms_text": "2-3 bedrooms"}),
         ("Studio", {"bedrooms_text": "Studio"}),
         ("2 garages", {"bedrooms_text": "2 garages"}),
