@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from scrapy_gi.template.membership import header_rows, look_alikes, real_records, separate_lists
 from scrapy_gi.template.pooling import Pool, pool_pages
 from scrapy_gi.template.repeats import Cut, cuts
+from scrapy_gi.template.setting import is_in_furniture, is_in_named_furniture
 from scrapy_gi.template.tree import Node
 
-_MOST_CANDIDATES = 8
+_MOST_CANDIDATES = 9
+_FURNITURE_SHARE = 0.25
 _LEAST_SHARE = 0.05  # of the best candidate's promise
 
 
@@ -44,6 +46,10 @@ def candidates(bodies: list[Node], scopes: list[Node] | None = None) -> list[Can
             anchors = candidate.cut.anchors if candidate.cut else candidate.records
             candidate.records = [r for r, anchor in zip(candidate.records, anchors, strict=True) if anchor in inside]
     promise = {candidate: _promise(candidate) for candidate in found if candidate.records}
+    # Menus come in dozens, and must not crowd out a short list.
+    for candidate in sorted(promise, key=lambda candidate: -promise[candidate])[: 10 * _MOST_CANDIDATES]:
+        if is_in_furniture(candidate.records[0]) or is_in_named_furniture(candidate.records[0]):
+            promise[candidate] *= _FURNITURE_SHARE
     best: list[Candidate] = []
     for candidate in sorted(promise, key=lambda candidate: -promise[candidate]):
         if len(best) == _MOST_CANDIDATES or (best and promise[candidate] < _LEAST_SHARE * promise[best[0]]):
@@ -66,4 +72,4 @@ def _promise(candidate: Candidate) -> float:
     count = len(candidate.records)
     each = candidate.weight / count
     parents = len({record.parent for record in candidate.records})
-    return count * min(each, 150) * min(1.0, each / 20) * min(1.0, count / parents / 4)
+    return min(count, 5 * count**0.5) * min(each, 150) * min(1.0, each / 30) * min(1.0, count / parents / 4)

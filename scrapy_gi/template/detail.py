@@ -31,6 +31,8 @@ _STRIP_LENGTH = 12
 _MANY_FACTS = 4
 #: A paragraph counts as one fact, so that a category's introduction doesn't make it a detail page.
 _MOST_PER_TEXT = 8.0
+#: A page's subject comes first. Beyond so many parts, only labelled facts are read.
+_PARTS_READ = 1000
 _SAME_TEMPLATE = 0.6
 _FURNITURE = "nav, footer, [role=navigation], [role=contentinfo], [role=dialog]"
 _NO_SUBJECT = "a, label, nav, footer"
@@ -76,6 +78,8 @@ def lower_pages(bodies: list[Node], ranked: list[Candidate], strategy: str) -> T
                 node.children = kept
                 node.is_partial = True
     parts = template_of(bodies, Search(strategy), skip=_is_site_wide if len(bodies) > 1 else None)
+    for part in list(parts.walk())[_PARTS_READ:]:
+        part.is_skipped = True
     slots = _with_facts([found for found in find_slots(parts, []) if not _holds_a_strip(found)], bodies)
     slots += _stated_slots(parts, slots)
     return Template(parts, Plan("body", None, tuple(found.slot for found in slots)), slots)

@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 
 from turbohtml import Document, Element
 
+from scrapy_gi.errors import PageRefused
 from scrapy_gi.template.anchors import anchor_css, group_headings, widened
 from scrapy_gi.template.candidates import Candidate
+from scrapy_gi.template.limits import MAX_COLUMNS, MAX_PARTS
 from scrapy_gi.template.parts import Part, template_of
 from scrapy_gi.template.plan import UNIT, Plan, Slot, Unit
 from scrapy_gi.template.ranking import spread
@@ -52,6 +54,9 @@ def lower(candidate: Candidate, documents: list[Document], strategy: str, *, con
         if not records:
             return None
         parts = template_of(_representatives(records), Search(strategy), lambda part: part.first in headings)
+        every = list(parts.walk())
+        if len(every) > MAX_PARTS or any(len(part.children) > MAX_COLUMNS for part in every):
+            raise PageRefused(f"a record has over {MAX_COLUMNS:,} columns, or over {MAX_PARTS:,} parts in all")
         slots = find_slots(parts, candidate.headers)
     if headings:
         slot = Slot(next_id(slots), (), "text", heading=heading_css)

@@ -69,7 +69,11 @@ def _copy_spanning_cells(section: Element) -> None:
             if cell is not None:
                 if (height := span(cell, "rowspan")) > 1:
                     pending[column] = (cell, number + height - 1)
-                    if cell.select_one("table") is None and cell.text.strip() and len(cell.html) <= _LARGEST_SPANNING_VALUE:
+                    if (
+                        cell.select_one("table") is None
+                        and cell.text.strip()
+                        and len(cell.html) <= _LARGEST_SPANNING_VALUE
+                    ):
                         values.add(cell)
                 column += span(cell, "colspan")
         if copied > MAX_SPANNED_CELLS:

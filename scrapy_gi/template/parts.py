@@ -133,7 +133,9 @@ class _Division:
                 self._settle_siblings(members)
 
         numbers = {part: number for number, part in enumerate(dict.fromkeys(self.settled.values()), 1)}
-        strings = {n: [node for node in row if node not in self.absorbed][: MAX_COLUMNS + 1] for n, row in self.strings.items()}
+        strings = {
+            n: [node for node in row if node not in self.absorbed][: MAX_COLUMNS + 1] for n, row in self.strings.items()
+        }
         children: dict[Part, None] = {}
         for column in align(strings, {node: numbers[part] for node, part in self.settled.items()}, self.search):
             child = self.settled.get(next(iter(column.values()))) or Part({}, self.part)

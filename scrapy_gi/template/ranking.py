@@ -9,6 +9,7 @@ from statistics import fmean
 from scrapy_gi.template.candidates import Candidate
 from scrapy_gi.template.parts import Part, template_of
 from scrapy_gi.template.search import Search
+from scrapy_gi.template.setting import is_above_heading, is_in_furniture, is_in_named_furniture
 from scrapy_gi.template.tree import TEXT, URL_WEIGHT, Node, information, likeness, width
 
 #: A candidate's score is the sum of these weights times its evidence.
@@ -22,24 +23,29 @@ WEIGHTS = {
     "spans siblings": -0.3,  # any row of things can be cut into units, so a cut has to gain something
     "same on every page": -2.0,  # the share of instances that another sample page has too
     "furniture": -1.5,  # the share inside <nav>, <header>, <footer> or <aside>
+    "named as furniture": -1.2,  # the share inside an element that is called a menu, sidebar, carousel...
+    "above the heading": -0.8,  # the share that comes before the page's <h1>
+    "terse": -2.0,  # how far the text falls short of a few words, as in a row of icons and counters
+    "opens with prose": -0.6,  # units that start with a paragraph were probably cut in the middle
     "hidden": -1.0,  # the share that the markup hides
     "menu": -3.5,  # how nearly all the text is links of a word or two
     "controls": -1.0,  # the share that hold a tick box and no link, as filters do
     "columns": -2.0,  # 1 if the instances differ by their position in each parent, as a row's cells do
 }
 #: Below this score a repeat is part of the page's furniture, and the page holds no records.
-LEAST_SCORE = 6.3
+LEAST_SCORE = 6.8
 
 _INSTANCES_JUDGED = 16
 _NODES_JUDGED = 800
 _LONGEST_SUBLIST = 5  # on average, where its members could be records themselves
 _WITHIN_REACH = 2.0
-_MOST_SLOTS = 8
+_MOST_SLOTS = 10
+_TERSE = 16
+_PROSE = 120
 _PAGEFUL = 25  # more instances than this count less and less: a menu may have a thousand
-_MOST_INFORMATION = 80  # of one instance: an essay is no better a record than a summary
+_MOST_INFORMATION = 90  # of one instance: an essay is no better a record than a summary
 _IN_REPEATS = 0.2  # what a value counts when it lies in a list within the instance
 _FULL = 0.8  # a slot that this share of the instances fill counts whole
-_FURNITURE = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo], [role=complementary]"
 _LONGEST_MENU_ENTRY = 36
 _COUNT = re.compile(r"[(\[（]\s*\d[\d,. ]*[)\]）]")
 _MENU_ENTRY = re.compile(r"\d?\D+\d?\D*(?:\(?\d[\d,.]*\)?)?")
@@ -99,7 +105,11 @@ def _evidence(candidate: Candidate, pages: int) -> dict[str, float]:
         "own picture": variety.get("src", 0.0),
         "spans siblings": candidate.cut is not None,
         "same on every page": _share_on_several_pages(candidate.records) if pages > 1 else 0.0,
-        "furniture": fmean(map(_is_furniture, records)),
+        "furniture": fmean(map(is_in_furniture, records[::3])),
+        "named as furniture": fmean(map(is_in_named_furniture, records[::3])),
+        "above the heading": fmean(map(is_above_heading, records[::3])),
+        "terse": max(0.0, 1 - fmean(width(record.text[:100]) for record in records) / _TERSE),
+        "opens with prose": fmean(r.first_text().size > _PROSE for r in records) if candidate.cut else 0.0,
         "hidden": fmean(record.hidden for record in records),
         "menu": _menu_likeness(records),
         "controls": fmean(map(_is_control, records)),
@@ -124,22 +134,19 @@ def _share_on_several_pages(records: list[Node]) -> float:
     return sum(count for count in pages_with.values() if count > 1) / len(placed)
 
 
-def _is_furniture(record: Node) -> bool:
-    return record.parent is not None and record.parent.element.closest(_FURNITURE) is not None
-
-
 def _menu_likeness(records: list[Node]) -> float:
     texts = [node for record in records for node in islice(record.walk(), 150) if _is_worded(node)]
-    entries = 0
+    entries = 0.0
     for node in texts:
         link = next((above for above in node.ancestors() if above.tag == "a" or above.size > node.size + 8), None)
         if link and link.tag == "a" and link.size <= node.size + 8:
-            entries += width(node.text) <= _LONGEST_MENU_ENTRY and bool(_MENU_ENTRY.fullmatch(node.text))
-    return max(0.0, (entries / len(texts) - 0.6) / 0.4) if texts else 1.0
+            if width(node.text) <= _LONGEST_MENU_ENTRY and _MENU_ENTRY.fullmatch(node.text):
+                entries += 1 if node.text.count(" ") < 3 else 0.7
+    return min(1.0, max(0.0, (entries / len(texts) - 0.55) / 0.35)) if texts else 1.0
 
 
 def _is_worded(node: Node) -> bool:
-    return node.tag == TEXT and node.size > 1 and not _COUNT.fullmatch(node.text)
+    return node.tag == TEXT and node.weight > 0 and not _COUNT.fullmatch(node.text)
 
 
 def _is_control(record: Node) -> bool:

@@ -9,11 +9,10 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
-from scrapy_gi.errors import PageRefused
 from scrapy_gi.template import reading
 from scrapy_gi.template.alignment import shape
 from scrapy_gi.template.labels import is_struck, is_switched, label_for, names_of
-from scrapy_gi.template.limits import MAX_COLUMNS, MAX_PARTS, check_time
+from scrapy_gi.template.limits import check_time
 from scrapy_gi.template.parts import Part
 from scrapy_gi.template.plan import UNIT, Reader, Slot, Step
 from scrapy_gi.template.selectors import Place, elements, locate
@@ -41,9 +40,6 @@ class Found:
 
 def find_slots(template: Part, headers: list[Node]) -> list[Found]:
     """In the order of the page. `headers` are the header rows, if the records are rows of a table."""
-    parts = list(template.walk())
-    if len(parts) > MAX_PARTS or any(len(part.children) > MAX_COLUMNS for part in parts):
-        raise PageRefused(f"a record has over {MAX_COLUMNS:,} columns, or over {MAX_PARTS:,} parts in all")
     return _Finder(headers).below(template)
 
 
