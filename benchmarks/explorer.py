@@ -34,6 +34,11 @@ SWEEP = """async () => {
 }"""
 
 
+def cpu_seconds(session) -> float:
+    """The CPU time of the page's main thread, which other work on the machine doesn't inflate."""
+    return next(m["value"] for m in session.send("Performance.getMetrics")["metrics"] if m["name"] == "TaskDuration")
+
+
 def main(count: int = 20_000) -> None:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         feed, output = Path(folder, "homes.json"), Path(folder, "homes.html")
@@ -51,11 +56,15 @@ def main(count: int = 20_000) -> None:
         page.goto(output.as_uri())
         page.wait_for_selector("body.ready")
         print(f"opened in {time.perf_counter() - start:.1f} s")
+        session = page.context.new_cdp_session(page)
+        session.send("Performance.enable", {"timeDomain": "threadTicks"})
         for view in ("map", "scatter plot"):
             page.get_by_label("View").select_option(view)
             page.evaluate("plot.built")
+            before = cpu_seconds(session)
             times = page.evaluate(SWEEP)
-            print(f"{view}: median {median(times):.0f} ms, worst {max(times):.0f} ms, over {len(times)} moves")
+            cpu = 1000 * (cpu_seconds(session) - before) / len(times)
+            print(f"{view}: median {median(times):.0f} ms, worst {max(times):.0f} ms, CPU {cpu:.0f} ms a move")
             page.get_by_text("Reset", exact=True).click()
 
 
