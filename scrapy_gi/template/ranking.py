@@ -22,18 +22,19 @@ WEIGHTS = {
     "own picture": 0.3,  # so do their pictures differ, where a menu repeats its icons
     "spans siblings": -0.3,  # any row of things can be cut into units, so a cut has to gain something
     "same on every page": -2.0,  # the share of instances that another sample page has too
-    "furniture": -1.5,  # the share inside <nav>, <header>, <footer> or <aside>
-    "named as furniture": -1.2,  # the share inside an element that is called a menu, sidebar, carousel...
+    "furniture": -2.0,  # the share inside <nav>, <header>, <footer> or <aside>
+    "named as furniture": -1.8,  # the share inside an element that is called a menu, sidebar, carousel...
     "above the heading": -0.8,  # the share that comes before the page's <h1>
     "terse": -2.0,  # how far the text falls short of a few words, as in a row of icons and counters
     "opens with prose": -0.6,  # units that start with a paragraph were probably cut in the middle
     "hidden": -1.0,  # the share that the markup hides
-    "menu": -3.5,  # how nearly all the text is links of a word or two
-    "controls": -1.0,  # the share that hold a tick box and no link, as filters do
+    "menu": -4.5,  # how nearly all the text is links of a word or two
+    "bare links": -2.0,  # instances are a link and no more, and shorter than a headline
+    "controls": -2.0,  # the share that hold tick boxes, as filters do
     "columns": -2.0,  # 1 if the instances differ by their position in each parent, as a row's cells do
 }
 #: Below this score a repeat is part of the page's furniture, and the page holds no records.
-LEAST_SCORE = 6.8
+LEAST_SCORE = 7.0
 
 _INSTANCES_JUDGED = 16
 _NODES_JUDGED = 800
@@ -41,6 +42,7 @@ _LONGEST_SUBLIST = 5  # on average, where its members could be records themselve
 _WITHIN_REACH = 2.0
 _MOST_SLOTS = 10
 _TERSE = 16
+_HEADLINE = 55
 _PROSE = 120
 _PAGEFUL = 25  # more instances than this count less and less: a menu may have a thousand
 _MOST_INFORMATION = 90  # of one instance: an essay is no better a record than a summary
@@ -92,6 +94,7 @@ def _evidence(candidate: Candidate, pages: int) -> dict[str, float]:
                 slots += fill**2 * min(1.0, 4 * len(values) / len(part.nodes))
                 variety[kind] = max(variety.get(kind, 0.0), len(values) / len(records))
     count = len(candidate.records) / pages
+    length = fmean(width(record.text[:100]) for record in records)
     return {
         "information": log(
             1
@@ -108,7 +111,8 @@ def _evidence(candidate: Candidate, pages: int) -> dict[str, float]:
         "furniture": fmean(map(is_in_furniture, records[::3])),
         "named as furniture": fmean(map(is_in_named_furniture, records[::3])),
         "above the heading": fmean(map(is_above_heading, records[::3])),
-        "terse": max(0.0, 1 - fmean(width(record.text[:100]) for record in records) / _TERSE),
+        "terse": max(0.0, 1 - length / _TERSE),
+        "bare links": min(1.0, max(0.0, 2 - 2 * length / _HEADLINE)) if slots <= 2 and "href" in variety else 0.0,
         "opens with prose": fmean(r.first_text().size > _PROSE for r in records) if candidate.cut else 0.0,
         "hidden": fmean(record.hidden for record in records),
         "menu": _menu_likeness(records),
@@ -150,8 +154,11 @@ def _is_worded(node: Node) -> bool:
 
 
 def _is_control(record: Node) -> bool:
-    tags = {node.tag for node in record.walk()} if record.extent < 30 else set()
-    return bool(tags & {"input", "select"}) and "a" not in tags
+    """One tick box beside a link selects a record. Several, or one with no link, are a filter."""
+    below = list(islice(record.walk(), 150))
+    boxes = sum(node.tag == "input" and node.element.attr("type") in ("checkbox", "radio") for node in below)
+    is_form = record.extent < 30 and any(node.tag in ("input", "select") for node in below)
+    return (boxes > 1 and 15 * boxes > len(below)) or (is_form and all(node.tag != "a" for node in below))
 
 
 def _are_columns(records: list[Node]) -> bool:

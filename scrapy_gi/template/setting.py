@@ -7,10 +7,11 @@ from importlib.resources import files
 from scrapy_gi.template.plan import UNIT
 from scrapy_gi.template.tree import TEXT, Node
 
-_LANDMARKS = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo], [role=complementary]"
+_LANDMARKS = (
+    "nav, header, footer, aside, fieldset, [role=navigation], [role=banner], [role=contentinfo], [role=complementary]"
+)
 _WORD = re.compile(r"[A-Z]?[a-z]+")
-#: An element with more of the page than this is the page's frame, whatever it is called: `with-sidebar`.
-_FRAME = 0.6
+_QUALIFIERS = frozenset(["has", "no", "with", "without"])
 
 
 def is_in_furniture(record: Node) -> bool:
@@ -18,11 +19,12 @@ def is_in_furniture(record: Node) -> bool:
 
 
 def is_in_named_furniture(record: Node) -> bool:
-    for above in record.ancestors():
-        is_frame = above.weight > _FRAME * record.page.weight
-        words = {word.lower() for word in _WORD.findall(" ".join(above.marks))}
-        if not words.isdisjoint(_furniture_words()) and not (is_frame and above.element.select_one("h1, main")):
-            return above.tag != "body"
+    for above in (record, *record.ancestors()):
+        for mark in above.marks:
+            words = {word.lower() for word in _WORD.findall(mark)}
+            if not words.isdisjoint(_furniture_words()) and words.isdisjoint(_QUALIFIERS):
+                # What holds the page's heading is its frame, whatever it is called: `sidebar-left`.
+                return above.tag not in ("body", "main") and above.element.select_one("h1, main") is None
     return False
 
 
