@@ -21,14 +21,20 @@ from scrapy_gi.template.search import Search
 from scrapy_gi.template.slots import Found, find_slots
 from scrapy_gi.template.tree import TEXT, Node, likeness
 
-#: A list is a strip beside the page's own subject if this share of what varies lies outside it.
-_SUBJECT_SHARE = 0.3
-_MORE_IF_RICH = 0.2  # a list that scores `_RICH` is seldom a strip
-_MORE_IF_PAGED = 0.35  # nor is one with a next page, though reviews may have one
-_LESS_IF_SHORT = 0.15  # a strip has the same few places on every page, below a subject of several facts
+#: A list is only a strip beside the page's own subject if these weights times the evidence come to `_ENOUGH`.
+WEIGHTS = {
+    "subject": 1.0,  # of the text that differs between pages, the share that lies outside the list
+    "labelled facts": 0.35,  # how nearly there are many of them outside the list, with values that differ
+    "same short length": 0.1,  # a strip has the same few places on every page
+    "rich": -0.1,  # few strips score as a main list does
+    "paged": -0.3,  # and few have a next page, though reviews may
+}
+_ENOUGH = 0.34
+_AFTER_THE_LIST = 0.1  # the subject comes first; what follows a list is mostly there for search engines
+_LEAST_SUBJECT = 15.0  # a title and a few values
+_MANY_FACTS = 10
 _RICH = 11.0
-_STRIP_LENGTH = 12
-_MANY_FACTS = 4
+_STRIP_LENGTH = 10
 #: A paragraph counts as one fact, so that a category's introduction doesn't make it a detail page.
 _MOST_PER_TEXT = 8.0
 #: A page's subject comes first. Beyond so many parts, only labelled facts are read.
@@ -48,22 +54,33 @@ def is_side_list(candidate: Candidate, bodies: list[Node], *, is_paged: bool) ->
     """Whether the pages are about something other than this list, as a product's page is with its related items."""
     pages_with = Counter(text for body in bodies for text in {n.text for n in body.walk() if n.tag == TEXT})
     inside = {node for record in candidate.records for node in record.walk()}
-    listed = subject = facts = 0.0
-    for body in bodies:
-        emphasis = 1.0
+    lengths = Counter(record.page for record in candidate.records)
+    listed = before = after = 0.0
+    for body in lengths:
+        is_past = False
         for node in body.walk():
             weight = min(node.weight, _MOST_PER_TEXT) if node.tag == TEXT and pages_with[node.text] == 1 else 0
             if node in inside:
-                emphasis = 0.5  # the subject comes first; what follows a list is often small print
+                is_past = True
                 listed += weight
             elif weight and not node.hidden and not node.element.closest(_NO_SUBJECT):
-                subject += emphasis * weight
-                facts += emphasis
-    needed = _SUBJECT_SHARE + _MORE_IF_RICH * (candidate.score >= _RICH) + _MORE_IF_PAGED * is_paged
-    lengths = set(Counter(record.page for record in candidate.records).values())
-    if len(lengths) == 1 and lengths.pop() <= _STRIP_LENGTH and facts >= _MANY_FACTS * len(bodies):
-        needed -= _LESS_IF_SHORT
-    return subject > needed * (subject + listed) and subject > 2 * _MOST_PER_TEXT * len(bodies)
+                before, after = before + weight * (not is_past), after + weight * is_past
+    subject = before + _AFTER_THE_LIST * after
+    if subject < _LEAST_SUBJECT * len(lengths):
+        return False
+    listed_elements = {node.element for node in inside}
+    facts = sum(
+        len({node.text for node in fact.part.nodes.values()}) > 1 and fact.part.first.element not in listed_elements
+        for fact in labelled_facts(bodies)
+    )
+    evidence = {
+        "subject": subject / (subject + listed),
+        "labelled facts": min(1.0, facts / _MANY_FACTS),
+        "same short length": len(set(lengths.values())) == 1 and max(lengths.values()) <= _STRIP_LENGTH,
+        "rich": candidate.score >= _RICH,
+        "paged": is_paged,
+    }
+    return sum(WEIGHTS[name] * value for name, value in evidence.items()) > _ENOUGH
 
 
 def lower_pages(bodies: list[Node], ranked: list[Candidate], strategy: str) -> Template:
