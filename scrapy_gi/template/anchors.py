@@ -103,12 +103,11 @@ def _narrowed_container(nodes: list[Node], documents: list[Document]) -> str | N
     context = "body > "
     for level in levels:
         above = {node.parent.element for node in level if node.parent}
-        below = nodes[0].tag
 
         def matches(css: str, above: set[Element] = above, level: list[Node] = level) -> set[Element]:
             mine = {node.element for node in level}
             found = (element for document in documents for element in document.select(css))
-            return {e for e in found if e in mine or (e.parent in above and e.find(below) is not None)}
+            return {e for e in found if e in mine or (e.parent in above and e.find(nodes[0].tag) is not None)}
 
         context = refine(context, tag_of(level), level, matches)[0] + " > "
     return context

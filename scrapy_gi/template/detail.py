@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from itertools import combinations, count, islice, pairwise
 from math import log
-from statistics import fmean, median
+from statistics import fmean, median, median_low
 
 from turbohtml import Element
 
@@ -26,6 +26,7 @@ WEIGHTS = {
     "subject": 1.0,  # of the text that differs between pages, the share that lies outside the list
     "labelled facts": 0.35,  # how nearly there are many of them outside the list, with values that differ
     "same short length": 0.1,  # a strip has the same few places on every page
+    "not on every page": 0.1,  # as when a product has no reviews yet
     "rich": -0.1,  # few strips score as a main list does
     "paged": -0.3,  # and few have a next page, though reviews may
 }
@@ -55,18 +56,19 @@ def is_side_list(candidate: Candidate, bodies: list[Node], *, is_paged: bool) ->
     pages_with = Counter(text for body in bodies for text in {n.text for n in body.walk() if n.tag == TEXT})
     inside = {node for record in candidate.records for node in record.walk()}
     lengths = Counter(record.page for record in candidate.records)
-    listed = before = after = 0.0
-    for body in lengths:
-        is_past = False
+    listed, subjects = 0.0, []
+    for body in bodies:
+        subject, emphasis = 0.0, 1.0
         for node in body.walk():
             weight = min(node.weight, _MOST_PER_TEXT) if node.tag == TEXT and pages_with[node.text] == 1 else 0
             if node in inside:
-                is_past = True
-                listed += weight
+                emphasis = _AFTER_THE_LIST
+                listed += weight / len(bodies)
             elif weight and not node.hidden and not node.element.closest(_NO_SUBJECT):
-                before, after = before + weight * (not is_past), after + weight * is_past
-    subject = before + _AFTER_THE_LIST * after
-    if subject < _LEAST_SUBJECT * len(lengths):
+                subject += emphasis * weight
+        subjects.append(subject)
+    subject = median_low(subjects)  # a banner on one page is no subject
+    if subject < _LEAST_SUBJECT:
         return False
     listed_elements = {node.element for node in inside}
     facts = sum(
@@ -77,6 +79,7 @@ def is_side_list(candidate: Candidate, bodies: list[Node], *, is_paged: bool) ->
         "subject": subject / (subject + listed),
         "labelled facts": min(1.0, facts / _MANY_FACTS),
         "same short length": len(set(lengths.values())) == 1 and max(lengths.values()) <= _STRIP_LENGTH,
+        "not on every page": len(lengths) < len(bodies),
         "rich": candidate.score >= _RICH,
         "paged": is_paged,
     }
@@ -191,7 +194,7 @@ def _stated_slots(page: Part, shown: list[Found]) -> list[Found]:
     slots = []
     for name in ("title", "description", "image"):
         css = f'meta[property="og:{name}"]'
-        stated = [(meta := root.select_one(css)) and meta.attr("content") for root in roots]
+        stated = [meta.attr("content") if (meta := root.select_one(css)) else None for root in roots]
         if name == "image" and (picture := _same_picture(stated, shown)):
             picture.evidence["itemprop"] = name
         elif name != "title" or not any("h1" in found.evidence["tags"] for found in shown):

@@ -83,9 +83,9 @@ def _facts(body: Node, recurring: set[str]) -> Iterator[_Fact]:
                 continue
             after = children[index + 1]
             is_marked = is_label(child) or child.tag in ("dt", "th") or after.text.startswith((":", "："))
-            if is_marked or (child.text in recurring and index == 0 and _is_row_of_facts(parent, recurring)):
-                if after.tag != "th" and (value := _value(children[index + 1 : index + 60])):
-                    yield _Fact(child.text, child, value)
+            is_name = is_marked or (child.text in recurring and index == 0 and _is_row_of_facts(parent, recurring))
+            if is_name and after.tag != "th" and (value := _value(children[index + 1 : index + 60])):
+                yield _Fact(child.text, child, value)
 
 
 def _value(following: list[Node]) -> list[Node]:

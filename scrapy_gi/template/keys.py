@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 
 from scrapy_gi.template.plan import Key
 from scrapy_gi.template.running_text import Strings, is_label
@@ -67,7 +68,7 @@ def _are_unmarked_labels(kind: list[Node], strings: Strings) -> bool:
     if sum(count for word, count in words.items() if count > 1 and wording(word)) < 0.8 * len(kind):
         return False
     members = set(kind)
-    values = [b for string in strings.values() for a, b in zip(string, string[1:], strict=False) if a in members]
+    values = [b for string in strings.values() for a, b in pairwise(string) if a in members]
     distinct = {value.text for value in values if value not in members and value.size}
     units = {wording(value) for value in distinct}
     if len(units) == 1 and units != {""}:

@@ -15,6 +15,12 @@ from scrapy_gi.template.tree import TEXT, Node
 
 _LONGEST_LABEL = 40
 _NAMING_ATTRIBUTE = re.compile(r"class|id|data-(?:test|qa|cy|cmp|auto|label|th|name|role|element|component)[\w-]*")
+_ICON_NAME = re.compile(
+    r"(?:\b(?:fa|bi|mdi|la|ico|icon|icons)[-_]+|#)(?!icon)([a-z]{3,})|\b([a-z]{3,})(?:-icon\b|\.svg)"
+)
+_ICON_STYLE = re.compile(
+    r"solid|regular|light|outline|small|large|medium|wrap|wrapper|container|left|right|icons?|sprites?"
+)
 _LABEL_ATTRIBUTES = ("data-label", "data-th", "data-title", "title", "aria-label", "alt")
 _INSTANCES_READ = 12
 _MOST_SIBLINGS = 20
@@ -28,9 +34,9 @@ def names_of(part: Part) -> tuple[str, ...]:
     """The class names, id and test ids that the part's elements share."""
     first, *others = (node.element for node in _sample(part))
     names = []
-    for attribute in filter(_NAMING_ATTRIBUTE.fullmatch, first.attrs):
-        theirs = [value.split() for value in {element.attr(attribute) or "" for element in others}]
-        names += [name for name in (first.attr(attribute) or "").split() if all(name in found for found in theirs)]
+    for source in filter(_NAMING_ATTRIBUTE.fullmatch, first.attrs):
+        theirs = [value.split() for value in {element.attr(source) or "" for element in others}]
+        names += [name for name in (first.attr(source) or "").split() if all(name in found for found in theirs)]
     return tuple(names)
 
 
@@ -109,9 +115,11 @@ def _own_label(part: Part, headers: list[Node]) -> str:
     if part.tag == TEXT:
         return ""
     row = part.parent
-    if part.tag in ("td", "th") and row and (row.parent is None or (row.parent.tag == UNIT and len(row.children) > 1)):
-        if header := _column_header(part.first.element, headers):
-            return header
+    is_cell = (
+        part.tag in ("td", "th") and row and (row.parent is None or (row.parent.tag == UNIT and len(row.children) > 1))
+    )
+    if is_cell and (header := _column_header(part.first.element, headers)):
+        return header
     return _attribute_label(part) if part.parent and part.tag not in ("a", "img") else ""
 
 
@@ -119,9 +127,9 @@ def _attribute_label(part: Part) -> str:
     nodes = _sample(part)
     for name in _LABEL_ATTRIBUTES:
         value = (nodes[0].element.attr(name) or "").strip()
-        if 0 < len(value) <= _LONGEST_LABEL and len(nodes) > 1 and wording(value):
-            if all((node.element.attr(name) or "").strip() == value for node in nodes):
-                return value
+        is_words = 0 < len(value) <= _LONGEST_LABEL and wording(value)
+        if is_words and len(nodes) > 1 and all((node.element.attr(name) or "").strip() == value for node in nodes):
+            return value
     return ""
 
 
@@ -132,7 +140,19 @@ def _icon_label(icon: Part) -> str:
         titles = {title.text for node in _sample(part) if (title := node.element.select_one("svg title"))}
         if len(titles) == 1 and part.tag == "svg":
             return " ".join(titles.pop().split())[:_LONGEST_LABEL]
-    return ""
+    return next(filter(None, (_icon_name(part) for part in icon.walk())), "")
+
+
+def _icon_name(icon: Part) -> str:
+    """`bed` in `fa-bed`, `#icon-bed` and `/icons/bed.svg`."""
+    names = set()
+    for node in _sample(icon):
+        used = node.element.select_one("use") if node.tag == "svg" else None
+        addresses = (used.attr("href"), used.attr("xlink:href")) if used else (node.element.attr("src"),)
+        described = " ".join(filter(None, (node.element.attr("class"), *addresses)))[:500]
+        found = (name for groups in _ICON_NAME.findall(described) for name in groups if name)
+        names.add(next((name for name in found if not _ICON_STYLE.fullmatch(name)), ""))
+    return names.pop() if len(names) == 1 else ""
 
 
 def _column_header(cell: Element, headers: list[Node]) -> str:

@@ -65,7 +65,7 @@ def is_repeat(members: list[Node], strings: Strings, owners: dict[Node, int]) ->
     uniform = shapes.most_common(1)[0][1] >= 0.75 * shapes.total()
     if longest >= _LONG_RUN and (uniform or len(lengths) > 2 or len(counts) == 1):
         return True
-    if len(lengths) == 1 or lengths.most_common(1)[0][1] > 0.9 * len(counts) and longest - min(lengths) < 2:
+    if len(lengths) == 1 or (lengths.most_common(1)[0][1] > 0.9 * len(counts) and longest - min(lengths) < 2):
         return False
     if tag == "a":
         return Counter(map(link_shape, members)).most_common(1)[0][1] >= 0.75 * len(members)

@@ -31,7 +31,7 @@ Reader = Literal[
 
 @dataclass(frozen=True)
 class Step:
-    """From one element to another: the `index`th match of `css` below it. `+` is the next element, and `..` the parent."""
+    """To the `index`th match of `css` below an element. `+` leads to the next element, and `..` to the parent."""
 
     css: str
     index: int = 0

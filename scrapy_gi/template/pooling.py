@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from scrapy_gi.template.limits import check_time
@@ -70,14 +70,20 @@ def _split(nodes: list[Node]) -> list[list[Node]]:
     result: dict[int, list[Node]] = defaultdict(list)
     for node in nodes:
         result[kind_of[node.marks, node.features]].append(node)
-    # What stands in the same place on different pages is one thing, however its content differs.
+    return _joined_across_pages(result.values(), recurring)
+
+
+def _joined_across_pages(
+    found: Iterable[list[Node]], marks: Mapping[tuple[str, ...], frozenset[str]]
+) -> list[list[Node]]:
+    """What stands in the same place on different pages is one thing, however its content differs."""
     places: dict[frozenset[str], list[Node]] = {}
-    found = []
-    for kind in result.values():
-        other = places.setdefault(recurring[kind[0].marks], kind)
+    joined = []
+    for kind in found:
+        other = places.setdefault(marks[kind[0].marks], kind)
         pages = {node.page for node in kind}
         if other is not kind and len(pages) == len(kind) and pages.isdisjoint(node.page for node in other):
             other += kind
         else:
-            found.append(kind)
-    return found
+            joined.append(kind)
+    return joined

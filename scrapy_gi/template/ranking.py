@@ -143,9 +143,9 @@ def _menu_likeness(records: list[Node]) -> float:
     entries = 0.0
     for node in texts:
         link = next((above for above in node.ancestors() if above.tag == "a" or above.size > node.size + 8), None)
-        if link and link.tag == "a" and link.size <= node.size + 8:
-            if width(node.text) <= _LONGEST_MENU_ENTRY and _MENU_ENTRY.fullmatch(node.text):
-                entries += 1 if node.text.count(" ") < 3 else 0.7
+        is_link = link and link.tag == "a" and link.size <= node.size + 8
+        if is_link and width(node.text) <= _LONGEST_MENU_ENTRY and _MENU_ENTRY.fullmatch(node.text):
+            entries += 1 if node.text.count(" ") < 3 else 0.7
     return min(1.0, max(0.0, (entries / len(texts) - 0.55) / 0.35)) if texts else 1.0
 
 

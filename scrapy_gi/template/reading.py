@@ -185,7 +185,7 @@ def full_text(element: Element) -> str:
     value = text(element)
     if value.endswith(_ELLIPSES):
         titled = element if element.attr("title") else element.select_one("[title]") or element.closest("[title]")
-        title = " ".join((titled and titled.attr("title") or "").split())
+        title = " ".join(((titled and titled.attr("title")) or "").split())
         if (start := value.rstrip(".… ")) and title.startswith(start):
             return title
     return value

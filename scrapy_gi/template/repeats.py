@@ -34,11 +34,10 @@ def cuts(container: Pool) -> list[Cut]:
         parents = {node.parent for node in pool.nodes}
         if len(pool.nodes) < len(parents) + 2:
             continue
-        # Kinds that are equally frequent cut the same units, so the first one serves.
-        if pool.nodes[0].weight or pool.nodes[0].tag == "hr":
-            # A rule also stands before and after other things, so it only serves where no content does.
-            if pool.nodes[0].weight or not any(-1 <= len(pool.nodes) - n <= 3 * len(parents) for n in by_count):
-                by_count.setdefault(len(pool.nodes), pool)
+        # A rule also stands before and after other things, so it only serves where no content does.
+        is_needed = not any(-1 <= len(pool.nodes) - count <= 3 * len(parents) for count in by_count)
+        if pool.nodes[0].weight or (pool.nodes[0].tag == "hr" and is_needed):
+            by_count.setdefault(len(pool.nodes), pool)  # kinds that are equally frequent cut the same units
     if not by_count:
         return []
     symbol: dict[Node, Hashable] = {node: n for n, pool in enumerate(container.children) for node in pool.nodes}

@@ -101,14 +101,15 @@ def _search(nodes: list[Node], parent: Place, single: Part | None) -> Place:
             return place(css)
 
     step = min([*steps, tag + "".join(marks) + bare], key=lambda step: len(matches(f"{above} > {step}")))
-    if single and not any(child.tag != TEXT for node in nodes for child in node.children) and tag not in ("td", "th"):
-        # Counting only its like, a leaf keeps its number when a badge comes in before it.
-        if (index := _index(single, f"{above} > {step}", origins)) is not None:
-            return Place((*parent.steps, Step(f"{above} > {step}", index)), elements(single))
-    css, errors = refine(f"{above} > ", step, nodes, matches)
-    if errors and single and (index := _index(single, f"{above} > {step}", origins)) is not None:
-        return Place((*parent.steps, Step(f"{above} > {step}", index)), elements(single))
-    return place(css)
+    is_leaf = not any(child.tag != TEXT for node in nodes for child in node.children) and tag not in ("td", "th")
+    index = _index(single, f"{above} > {step}", origins) if single else None
+    # Counting only its like, a leaf keeps its number when a badge comes in before it.
+    if index is None or not is_leaf:
+        css, errors = refine(f"{above} > ", step, nodes, matches)
+        if index is None or not errors:
+            return place(css)
+    assert single is not None
+    return Place((*parent.steps, Step(f"{above} > {step}", index)), elements(single))
 
 
 def _twins(part: Part, css: str, origins: dict[int, Element], extra: set[Element]) -> list[int]:

@@ -143,7 +143,7 @@ class _Finder:
             "itemprop": next(props, ""),
             "label": label_for(part, self.headers, near=kind in ("image", "link")) if kind != "data" else "",
             "struck": any(map(is_struck, chain)),
-            "hidden": all(node.hidden for node in part.nodes.values()) and not chain[-1].first.hidden
+            "hidden": (all(node.hidden for node in part.nodes.values()) and not chain[-1].first.hidden)
             or (kind == "text" and is_switched(part)),
         }  # fmt: skip
 
@@ -171,6 +171,8 @@ def _reads_as_one(part: Part, inner: list[Found]) -> bool:
     valued = [child for child in part.children if any(node.size for node in child.nodes.values())]
     if len(texts) < 2 or len(valued) < 2 or any(each.kind == "group" for each in inner):
         return False
+    if len(texts) <= 4 and all(node.size <= 5 for each in texts for node in each.part.nodes.values()):
+        return True  # `£`, `12` and `99`, or a calendar leaf
     if any(child.tag == TEXT for child in valued) or part.tag in ("h1", "h2", "h3", "h4", "address"):
         return True
     return all(

@@ -159,5 +159,5 @@ def compile_extractor(
 
 def _execute(source: str, names: dict[str, Any]) -> dict[str, Any]:
     namespace = {**vars(reading), "chunk_of": chunk_of, "rule_values": rule_values, **names}
-    exec(compile(source, "<generated extractor>", "exec"), namespace)  # noqa: S102
+    exec(compile(source, "<generated extractor>", "exec"), namespace)
     return namespace

@@ -49,7 +49,7 @@ def test_the_wrapper_is_the_same_whatever_the_hash_seed():
     code = (
         "from example_project.demo_sites import Agency, generate_homes; from scrapy.http import HtmlResponse;"
         "from scrapy_gi import induce; site = Agency(generate_homes(40));"
-        "pages = lambda write: [HtmlResponse(f'http://a.example/{n}', body=write(n), encoding='utf-8') for n in (1, 2)];"
+        "pages = lambda html: [HtmlResponse(f'http://a.example/{n}', body=html(n), encoding='utf-8') for n in (1, 2)];"
         "print(induce(pages(site.list_page)).to_json(), induce(pages(site.detail_page)).to_json())"
     )
     runs = [

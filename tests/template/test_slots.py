@@ -96,7 +96,7 @@ def test_repeated_groups_keep_their_values_paired(row):
 def test_buildings_keep_their_flats():
     def building(t):
         flats = "".join(
-            f'<tr><td>{n + 1}F</td><td>£{t.price + n}</td><td>{t.area + n} m²</td><td><a href="/flat/{t.id}-{n}">View</a>'
+            f'<tr><td>{n + 1}F</td><td>£{t.price + n}</td><td>{t.area + n} m²</td><td><a href="/f/{t.id}-{n}">See</a>'
             for n in range(1 + t.n % 3)
         )
         return f'<div class="b"><img src="/{t.id}.jpg"><h2>{t.title}</h2><p>{t.text}</p><table>{flats}</table></div>'
@@ -218,3 +218,22 @@ def test_text_that_a_class_shows_or_hides_is_not_true_of_all():
     items, records = with_extra(lambda t: f'<span class="kind{" off" * (t.n % 4 > 0)}">Commercial</span>')
     assert not has_column(records, ["Commercial"] * len(items))
     assert not has_column(records, [True] * len(items))
+
+
+def test_an_icon_names_its_value():
+    items, records = with_extra(
+        lambda t: (
+            f'<ul><li><i class="fa fa-solid fa-bed"></i> {t.rooms}</li>'
+            f'<li><svg><use href="/sprite.svg#icon-bath"/></svg> {t.area % 3 + 1}</li></ul>'
+        )
+    )
+    assert [(r["bedrooms"], r["bathrooms"]) for r in records] == [(t.rooms, t.area % 3 + 1) for t in items]
+
+
+def test_a_price_in_three_blocks_is_one_price():
+    items = things(12)
+    blocks = "<div><div>£</div><div>{0.price}</div><div>{1}</div></div>"
+    records = learn_and_extract(
+        listing(card(t).replace(f'<span class="price">£{t.price}</span>', blocks.format(t, 10 + t.n)) for t in items)
+    )
+    assert [record["price"] for record in records] == [Decimal(f"{t.price}.{10 + t.n}") for t in items]
