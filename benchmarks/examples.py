@@ -4,11 +4,13 @@
 
 CORPUS is the folder of labelled sites, and SCORER the folder of its accuracy.py and corpus.py. The example is the
 fullest record of the pages that are learned from, as the page words it. Without SITEs, all list sites are scored.
+For --autoscraper: pip install autoscraper beautifulsoup4==4.12.3
 """
 
 import argparse
 import importlib
 import logging
+import signal
 import sys
 import time
 from datetime import date
@@ -18,6 +20,17 @@ from pathlib import Path
 from statistics import mean, median
 
 from scrapy_gi import induce
+
+#: A site that takes more CPU seconds than this is left out, and counted.
+LIMIT = 5
+
+
+class TooSlow(BaseException):
+    pass
+
+
+def give_up(*_):
+    raise TooSlow
 
 
 def example_of(site, first, typed):
@@ -74,7 +87,8 @@ def main():
     sys.path.insert(0, str(args.scorer))
     accuracy, corpus = importlib.import_module("accuracy"), importlib.import_module("corpus")
     logging.disable(logging.NOTSET if args.sites else logging.WARNING)
-    rows = []
+    signal.signal(signal.SIGPROF, give_up)
+    rows, slow = [], 0
     for site in corpus.load_sites(args.corpus, args.only):
         if site.kind != args.kind:
             continue
@@ -82,17 +96,23 @@ def main():
         learn = partial(Autoscraper if args.autoscraper else induce, examples=example_of(site, args.first, args.typed))
         start = time.process_time()
         try:
+            signal.setitimer(signal.ITIMER_PROF, LIMIT)
             scores = accuracy.score_site(site, learn, args.explain)
+        except TooSlow:
+            slow += 1
+            continue
         except Exception as error:  # a failure scores as a site with nothing extracted
             print(f"{site.id if args.sites else 'a site'} failed: {type(error).__name__}", file=sys.stderr)
             scores = {"named": 0.0, "field": 0.0, "record": 0.0}
+        finally:
+            signal.setitimer(signal.ITIMER_PROF, 0)
         rows.append((scores["named"], scores["field"], scores["record"], time.process_time() - start, site.id))
     for named, field, record, _, name in sorted(rows) if args.sites else ():
         print(f"{name:28} named {named:.2f}  any column {field:.2f}  record {record:.2f}")
     named, field, record, seconds, _ = zip(*rows, strict=True)
     print(
         f"{len(rows)} sites: field F1 under the gold's names {mean(named):.3f}, by any column {mean(field):.3f}, "
-        f"record F1 {mean(record):.3f}, median {median(seconds):.2f} s a site with scoring"
+        f"record F1 {mean(record):.3f}, median {median(seconds):.2f} s a site with scoring; {slow} more took over {LIMIT} s"
     )
 
 
