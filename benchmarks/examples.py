@@ -112,7 +112,7 @@ def main():
     named, field, record, seconds, _ = zip(*rows, strict=True)
     print(
         f"{len(rows)} sites: field F1 under the gold's names {mean(named):.3f}, by any column {mean(field):.3f}, "
-        f"record F1 {mean(record):.3f}, median {median(seconds):.2f} s a site with scoring; {slow} more took over {LIMIT} s"
+        f"record F1 {mean(record):.3f}, median {median(seconds):.2f} s with scoring; {slow} more took over {LIMIT} s"
     )
 
 
