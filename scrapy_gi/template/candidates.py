@@ -12,7 +12,7 @@ from scrapy_gi.template.tree import Node
 
 _MOST_CANDIDATES = 9
 _FURNITURE_SHARE = 0.25
-_LEAST_SHARE = 0.05  # of the best candidate's promise
+_LEAST_SHARE = 0.02  # of the best candidate's promise
 
 
 @dataclass(eq=False)
@@ -46,13 +46,15 @@ def candidates(bodies: list[Node], scopes: list[Node] | None = None) -> list[Can
             anchors = candidate.cut.anchors if candidate.cut else candidate.records
             candidate.records = [r for r, anchor in zip(candidate.records, anchors, strict=True) if anchor in inside]
     promise = {candidate: _promise(candidate) for candidate in found if candidate.records}
+    least = _LEAST_SHARE * max(promise.values(), default=0)
+    promise = {candidate: value for candidate, value in promise.items() if value >= least}
     # Menus come in dozens, and must not crowd out a short list.
     for candidate in sorted(promise, key=lambda candidate: -promise[candidate])[: 10 * _MOST_CANDIDATES]:
         if is_in_furniture(candidate.records[0]) or is_in_named_furniture(candidate.records[0]):
             promise[candidate] *= _FURNITURE_SHARE
     best: list[Candidate] = []
     for candidate in sorted(promise, key=lambda candidate: -promise[candidate]):
-        if len(best) == _MOST_CANDIDATES or (best and promise[candidate] < _LEAST_SHARE * promise[best[0]]):
+        if len(best) == _MOST_CANDIDATES:
             break
         if any(candidate.records[0] in other.records for other in best):
             continue  # taken in by a richer one

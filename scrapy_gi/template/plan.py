@@ -11,7 +11,7 @@ UNIT = "gi-record"
 Key = Literal["label", "unit", "caption", "icon"]
 Reader = Literal[
     "text",  # the element's text
-    "own",  # its runs of text, without its children's
+    "own",  # its runs of text, without its children's; if it has none, the text of the child `name`
     "run",  # one of those runs, by `index`
     "labelled",  # the run that starts with the label `name`
     "after",  # the run that follows the element

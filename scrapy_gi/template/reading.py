@@ -16,11 +16,11 @@ from scrapy_gi.template.text import KEYS, label_of, spaced, text
 from scrapy_gi.template.tree import INVISIBLE, LINKED_DATA, is_invisible
 
 _SITE_TYPES = frozenset(["None", "BreadcrumbList", "ItemList", "Organization", "WebPage", "WebSite"])
-_ELLIPSES = ("...", "…")
 _LAZY_SOURCES = frozenset(
     "data-src data-original data-original-src data-lazy data-lazy-src data-lazyload data-echo data-url data-image "
     "data-img data-bg data-background data-background-image data-ks-lazyload lazy-src original".split()
 )
+_PLAIN_IMAGE = frozenset("align alt border class decoding height id itemprop loading src style title width".split())
 _MAY_BE_SOURCE = re.compile(
     r"(?!.*(?:set|error|fallback|ghost|default|placeholder)).*(?:.src|src.|url|im[a]?g|lazy|thumb).*"
 )
@@ -48,7 +48,7 @@ class Base:
     def absolute(self, url: str | None) -> str | None:
         if not url:
             return None
-        if url.isprintable() and url[-1] not in "?#; " and "/." not in url and "[" not in url:
+        if url[-1] not in "?#; \t\r\n" and "/." not in url and "[" not in url and "\n" not in url and "\t" not in url:
             if url[0] == "/":
                 return (self._scheme if url[1:2] == "/" else self._origin) + url
             if url.startswith(("https://", "http://")):
@@ -180,17 +180,6 @@ def other(elements: dict[str, Element], keys: Collection[str]) -> Element | None
     return next((element for key, element in reversed(elements.items()) if key not in keys), None)
 
 
-def full_text(element: Element) -> str:
-    """The text, completed from a `title` if the page shortened it."""
-    value = text(element)
-    if value.endswith(_ELLIPSES):
-        titled = element if element.attr("title") else element.select_one("[title]") or element.closest("[title]")
-        title = " ".join(((titled and titled.attr("title")) or "").split())
-        if (start := value.rstrip(".… ")) and title.startswith(start):
-            return title
-    return value
-
-
 def runs(nodes: Iterable[Node], through: Collection[str], *, only_first: bool = False) -> list[str]:
     """The stretches of text among some siblings. A label ends one, whatever its tag."""
     found, value = [], ""
@@ -215,8 +204,11 @@ def after(element: Element, through: Collection[str]) -> str:
     return "".join(runs(element.next_siblings, through, only_first=True))
 
 
-def own(element: Element, through: Collection[str]) -> str:
-    return " ".join(runs(element, through))
+def own(element: Element, through: Collection[str], wrapper: str) -> str:
+    """`wrapper` is CSS for a child that is no part of the template, and so can only have been put around the text."""
+    if found := runs(element, through):
+        return " ".join(found)
+    return text(child) if wrapper and (child := element.select_one(wrapper)) else ""
 
 
 def run(element: Element, through: Collection[str], index: int) -> str | None:
@@ -239,6 +231,8 @@ def classes(element: Element, constants: Collection[str]) -> str:
 def image(element: Element, base: Base) -> str | None:
     """The real picture of an <img>, wherever lazy loading has put it."""
     source = element.attr("src") or ""
+    if source and _PLAIN_IMAGE.issuperset(element.attrs) and element.closest("picture") is None:
+        return base.absolute(source)  # there is nowhere else for the picture to be
     stands_in = not source or source.startswith("data:") or _is_placeholder(source)
     if (stands_in or not _LAZY_SOURCES.isdisjoint(element.attrs)) and (
         lazy := _lazy_source(element, surely=not stands_in)

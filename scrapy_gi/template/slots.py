@@ -211,7 +211,9 @@ def _run_readers(
     """Each way with the values that it gives, the most dependable first."""
     runs = {owner: reading.runs(parent.nodes[owner].element, through) for owner in owners}
     if is_alone:
-        yield {owner: " ".join(found) for owner, found in runs.items()}, parent, "own", {"through": through}
+        has_bare_span = any(n.tag == "span" and not n.marks for node in parent.nodes.values() for n in node.children)
+        details = {"through": through, "name": "" if has_bare_span else ":scope > span:not([class])"}
+        yield {owner: " ".join(found) for owner, found in runs.items()}, parent, "own", details
     index = parent.children.index(part)
     for before in parent.children[max(0, index - 3) : index][::-1]:
         if before.tag != TEXT and before.owners is None:

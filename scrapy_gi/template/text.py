@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from turbohtml import Element, Node, Text
 
@@ -16,14 +17,26 @@ INLINE = frozenset(
 EMPHASIS = frozenset(["b", "em", "i", "mark", "strong", "u", "wbr"])
 _NOT_LETTERS = re.compile(r"(?:[^\w%€$£¥]|[\d_])+")
 _NUMBER = re.compile(r"\d+")
+_ELLIPSES = ("...", "…")
 _DIGITS = frozenset("0123456789")
 _LABEL = re.compile(r"([^:：]{0,39}[^\d:：])[:：](?!//)")
 
 
 def text(element: Element) -> str:
-    if len(element) == 1 and type(only := element[0]) is Text:
-        return " ".join(only.data.split())
-    return " ".join(spaced(element).split())
+    """The text, completed from a `title` if the page has shortened it."""
+    inner: Node = element
+    while len(inner) == 1 and type(inner := inner[0]) is Element and inner.tag not in UNSEEN:
+        pass  # most values are one text, in one or a few elements
+    value = (inner.data if type(inner) is Text else spaced(element)).strip()
+    if not value.isprintable() or "  " in value:
+        value = " ".join(value.split())
+    return _completed(value, element) if value and value[-1] in ".…" and value.endswith(_ELLIPSES) else value
+
+
+def _completed(value: str, element: Element) -> str:
+    titled = element if element.attr("title") else element.select_one("[title]") or element.closest("[title]")
+    title = " ".join(((titled and titled.attr("title")) or "").split())
+    return title if (start := value.rstrip(".… ")) and title.startswith(start) else value
 
 
 def spaced(nodes: Iterable[Node], before: str = "") -> str:
@@ -54,9 +67,14 @@ def label_of(value: str) -> str:
 
 def _label_key(element: Element) -> str:
     for string in element.stripped_strings:
-        if key := wording(string.partition(":")[0].partition("：")[0]):
+        if key := _wording_of_label(string[:200].partition(":")[0]):
             return key
     return ""
+
+
+@lru_cache(maxsize=1024)  # a list has the same labels in every record
+def _wording_of_label(label: str) -> str:
+    return wording(label.partition("：")[0])
 
 
 def _caption_key(element: Element) -> str:
@@ -66,7 +84,7 @@ def _caption_key(element: Element) -> str:
 def _unit_key(element: Element) -> str:
     """The words after the last number, so that `from 80 m²` is keyed as `80 m²` is."""
     value = element.text
-    return wording(_NUMBER.split(value)[-1]) or wording(value)
+    return _wording_of_label(_NUMBER.split(value)[-1][:200]) or wording(value)
 
 
 def _icon_key(element: Element) -> str:

@@ -94,6 +94,7 @@ def _selectors(slots: Sequence[Slot]) -> Iterator[str]:
         moves = [step for step in slot.path[: len(slot.path) - is_nested] if step.css in ("+", "..") and not step.key]
         yield from (
             slot.heading,
+            slot.name if slot.reader == "own" else "",
             *(slot.constants if slot.reader == "rule" else ()),
             *(step.css or "?" for step in slot.path if step not in moves),
             *_selectors(slot.parts),

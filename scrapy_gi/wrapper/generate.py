@@ -15,8 +15,8 @@ SlotReader = Callable[[list[Element], reading.Base], dict[int, list[Any]]]
 
 _MOVES = {"+": "next_element(e)", "..": "e.parent"}
 _EXPRESSIONS = {
-    "text": "full_text(e)",
-    "own": "own(e, {0.through!r})",
+    "text": "text(e)",
+    "own": "own(e, {0.through!r}, {0.name!r})",
     "run": "run(e, {0.through!r}, {0.index:d})",
     "labelled": "labelled(e, {0.through!r}, {0.name!r})",
     "after": "after(e, {0.through!r})",

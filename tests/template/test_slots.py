@@ -237,3 +237,13 @@ def test_a_price_in_three_blocks_is_one_price():
         listing(card(t).replace(f'<span class="price">£{t.price}</span>', blocks.format(t, 10 + t.n)) for t in items)
     )
     assert [record["price"] for record in records] == [Decimal(f"{t.price}.{10 + t.n}") for t in items]
+
+
+def test_a_bare_text_may_gain_a_wrapper():
+    def reduced(t, price="£{}"):
+        was = f'<span class="was">£{t.price + 50}</span>' * (t.n % 3 == 0)
+        return card(t).replace(f'<span class="price">£{t.price}</span>', f"<div>{price.format(t.price)} {was}</div>")
+
+    wrapper = induce([listing(map(reduced, things(12)))])
+    records = wrapper.extract(listing(reduced(thing, "<span>£{}</span>") for thing in things(6, 1)))
+    assert [record["price"] for record in records] == [thing.price for thing in things(6, 1)]
