@@ -6,7 +6,7 @@ from scrapy_gi.fields import formats
 from scrapy_gi.fields.column import Column, Sample
 from scrapy_gi.fields.field import Field, Format
 from scrapy_gi.fields.fillers import filler, read
-from scrapy_gi.fields.identity import Identity, identifier, infer_identity
+from scrapy_gi.fields.identity import Identity, identifier, infer_identity, tell_apart
 from scrapy_gi.fields.infer import infer_fields
 from scrapy_gi.fields.locale import site_format
 from scrapy_gi.fields.names import safe_name
@@ -24,6 +24,7 @@ __all__ = [
     "read",
     "safe_name",
     "settle",
+    "tell_apart",
 ]
 
 

@@ -112,7 +112,7 @@ class Candidate:
             own.add("price")
         if not HEADINGS.isdisjoint(self.column.tags[:2]):
             own.add("title")
-        return infer_type(self.distinct, self.site, own)
+        return infer_type(self.distinct, self.site, own, bool(self.label))
 
     @cached_property
     def format(self) -> Format:

@@ -34,15 +34,17 @@ CENTURY_PIVOT = 50
 
 _MONTH = r"(?P<month>[^\W\d_][^\s\d.,/-]{1,14})\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º|°|\.)?"
-_YEAR = r"(?P<year>[12]\d{3})(?!\d)"
+#: A year outside these centuries is of another calendar: 1403 in Iran, 2567 in Thailand.
+_CENTURY = "(?:1[5-9]|2[01])"
+_YEAR = rf"(?P<year>{_CENTURY}\d\d)(?!\d)"
 _YEAR_FIRST = re.compile(
     rf"(?<!\d)(?<!\d[-/.]){_YEAR} ?(?:(?P<mark>[-/.])|[年년]) ?(?P<month>\d\d?) ?(?(mark)(?P=mark)|[月월]) ?"
     r"(?P<day>\d\d?)(?!\d) ?[日일号]?"
 )
 _NUMBERED_MONTH = re.compile(rf"(?<!\d){_DAY} (?:tháng|thg) (?P<month>\d\d?),? (?:năm )?{_YEAR}")
 _THREE_DIGITS = re.compile(r"\d\D*\d\D*\d")
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d)?)?", re.ASCII)
-NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?)\u200f?([-/.]) ?(\d\d?)\u200f?\2 ?([12]\d{3}|\d\d)(?![\d/]|[.-]\d)")
+_ISO = re.compile(_CENTURY + r"\d\d-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d)?)?", re.ASCII)
+NUMERIC = re.compile(rf"(?<![\d/.-])(\d\d?)\u200f?([-/.]) ?(\d\d?)\u200f?\2 ?({_CENTURY}\d\d|\d\d)(?![\d/]|[.-]\d)")
 _WITH_NAMES = (
     re.compile(rf"(?<![\d:]){_DAY}[ /-]?(?:de |of |ב)?{_MONTH}[ ,/-]*(?:del? )?{_YEAR}(?: ?(?:года|року|г|р|r)\b\.?)?"),
     re.compile(rf"(?<!\w){_MONTH}[ -]?{_DAY}(?:[ ,-]+|(?<=\.))(?P<clock>[\d:]{{8}} (?:[A-Z]{{3,4}} )?)?{_YEAR}"),
@@ -51,7 +53,9 @@ _WITH_NAMES = (
     re.compile(rf"(?<!\w){_MONTH} {_DAY},? ['’](?P<year>\d\d)(?!\d)"),
 )
 #: What stands before the last day of "12-15 March 2024".
-_PERIOD_SO_FAR = re.compile(r"(?<![\d:])\d\d?\.?(?: ?[^\W\d]+\.?)? ?(?:[-–—]|to|bis) ?$")
+_PERIOD_SO_FAR = re.compile(r"(?<![\d:])\d\d?\.?(?: ?[^\W\d]+\.?)? ?(?:[-–—&]|to|bis|au|al|tot|till|t/m|and|und|et) ?$")
+#: In "7-9pm" and "11:30 - 1:00 pm", the half of the day is only written for the end.
+_HOURS = re.compile(r"(?<![\d:])\d\d?(?:[:.]\d\d)? ?(?:[-–—]|to) ?\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b", re.IGNORECASE)
 _TIME = re.compile(
     r"(?<![\d:])(?P<hour>\d\d?)(?:(?:[:h]|[時时시] ?)(?P<minute>\d\d)[分분]?(?::(?P<second>\d\d)(?:\.\d+)?)?"
     r"|(?= ?[ap]\.?m\b))"
@@ -106,7 +110,7 @@ def read_date(text: str, order: str = "", months: tuple[str, ...] = ()) -> Dated
     if found.groupdict().get("clock"):
         rest = rest[: found.start("clock")] + found["clock"] + rest[found.end("clock") :]
     readers: list[tuple[Callable[[str], date], str]] = [(read_day, rest)]
-    if clock := _TIME.search(rest):
+    if (clock := _TIME.search(rest)) and not _HOURS.search(rest):
         without_time = f"{rest[: clock.start()].removesuffix('T')} {rest[clock.end() :]}"
         readers.insert(0, (_time_reader(read_day, clock), without_time))
     for reader, left in readers:

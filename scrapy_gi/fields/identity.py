@@ -8,7 +8,7 @@ from __future__ import annotations
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
@@ -19,7 +19,7 @@ from scrapy_gi.fields.candidate import name_words
 from scrapy_gi.fields.column import Column, Sample
 from scrapy_gi.fields.field import Field
 from scrapy_gi.fields.types import resembles_date
-from scrapy_gi.fields.vocabulary import index, terms
+from scrapy_gi.fields.vocabulary import index, mentions, table, terms
 
 #: How many records are looked at.
 ROWS = 500
@@ -48,6 +48,7 @@ def infer_identity(sample: Sample, fields: Sequence[Field]) -> Identity:
     columns = {column.slot: column for column in sample.columns}
     named = {field.name: columns[field.slots[0]] for field in fields if field.slots and field.slots[0] in columns}
     keys = _lasting_keys(fields, named)
+    by_values = Identity("values", None, _telling_keys(fields, named, keys))
     pages = sample.page_urls[:ROWS]
     titles: list[Any] = list(map(str, named["title"].values[:ROWS])) if "title" in named else []
     if len(set(titles)) < 2:
@@ -60,37 +61,36 @@ def infer_identity(sample: Sample, fields: Sequence[Field]) -> Identity:
         if _is_own_id(column, column.slot in labelled, titles, urls, detail):
             return Identity("id", column.slot, keys)
     if not any(urls):
-        return Identity("values", None, keys)
+        return by_values
     volatile = _volatile_parameters(urls, pages, titles)
     owners = defaultdict(set)
-    for url, title in zip(urls, titles, strict=True):
+    for row, (url, title) in enumerate(zip(urls, titles, strict=True)):
         if url:
-            owners[lasting_url(url, frozenset(volatile))].add(title)
+            facts = str([named[key].values[row] for key in keys if key != "description"])
+            owners[lasting_url(url, frozenset(volatile))].add((title, facts))
     shared = tuple(url for url, found in owners.items() if len(found) > 1)
     if link is None or detail:
         return Identity("page", None, keys, volatile, shared)
-    if len(shared) > max(1, len(owners) / 10) and len(set(titles)) == len(titles):
-        return Identity("values", None, keys)  # these links lead to something else, such as an author
+    if len(shared) > max(1, len(owners) / 10):
+        return by_values  # these links lead to something else: an author, or the show that has these dates
     return Identity("url", link.slot if link.kind == "link" else None, keys, volatile, shared)
 
 
 def identifier(identity: Identity) -> Callable[[dict[str, Any], str | None], str]:
     """A function from an item's values, and the raw value of the identity's slot, to its record_id."""
     keys, volatile, shared = identity.keys, frozenset(identity.volatile), frozenset(identity.shared)
-    redirects, fallback = terms("redirects"), "page_url" if identity.source == "page" else "url"
+    redirects, missing = terms("redirects"), terms("no id")
+    fallback = "page_url" if identity.source == "page" else "url"
 
     def by_values(item: dict[str, Any], raw: str | None = None) -> str:
-        found = [str(item[key]) if key in item else "" for key in keys]
-        if not any(found):
-            found = [str(value) for key, value in item.items() if key != "page_url" and not isinstance(value, Decimal)]
-        return blake2b("\x1f".join(found).encode("utf-8", "replace"), digest_size=8).hexdigest()
+        return _digest(item, keys)
 
     def by_id(item: dict[str, Any], raw: str | None) -> str:
-        return raw or (lasting_url(url, volatile) if isinstance(url := item.get("url"), str) else by_values(item))
+        return raw if raw and raw.lower() not in missing else by_url(item, None)
 
     def by_url(item: dict[str, Any], raw: str | None) -> str:
         url = raw or item.get(fallback)
-        if not url:
+        if not isinstance(url, str):
             return by_values(item)
         path = url
         if "=" in url or "#" in url:
@@ -101,6 +101,25 @@ def identifier(identity: Identity) -> Callable[[dict[str, Any], str | None], str
         return url
 
     return {"id": by_id, "url": by_url, "page": by_url, "values": by_values}[identity.source]
+
+
+def tell_apart(items: Collection[dict[str, Any]], identity: Identity) -> None:
+    """Adds a digest to the ids of a page's records that share a URL and yet differ, as no sample record did."""
+    if identity.source != "url" or len({item["record_id"] for item in items}) == len(items):
+        return
+    digests = defaultdict(set)
+    for item in items:
+        digests[item["record_id"]].add(_digest(item, identity.keys))
+    for item in items:
+        if len(digests[item["record_id"]]) > 1:
+            item["record_id"] += f"#{_digest(item, identity.keys)}"
+
+
+def _digest(item: dict[str, Any], keys: Sequence[str]) -> str:
+    found = [str(item[key]) if key in item else item.get(f"{key}_text", "") for key in keys]
+    if not any(found):
+        found = [str(value) for key, value in item.items() if key != "page_url" and not isinstance(value, Decimal)]
+    return blake2b("\x1f".join(found).encode("utf-8", "replace"), digest_size=8).hexdigest()
 
 
 def lasting_url(url: str, volatile: frozenset[str] = frozenset()) -> str:
@@ -131,16 +150,29 @@ def _is_tracking(key: str) -> bool:
     return key in listed or key.startswith(tuple(word[:-1] for word in listed if word.endswith("*")))
 
 
-def _lasting_keys(fields: Sequence[Field], columns: dict[str, Column]) -> tuple[str, ...]:
-    """The fields that nearly every record has and that are no price, state, age or position."""
-    lasting = [
-        field
+def _lasts(field: Field, columns: dict[str, Column]) -> bool:
+    """Whether the field is no price, state, age or position."""
+    if field.name not in columns or field.name.rstrip("_0123456789") in terms("changing"):
+        return False
+    if field.type == "number":
+        return not _is_position(columns[field.name].values[:ROWS])
+    is_age = any(resembles_date(text) and mentions(text, "relative") for text in field.samples)
+    return field.type == "date" or (field.type in ("text", "list") and not is_age)
+
+
+def _telling_keys(fields: Sequence[Field], columns: dict[str, Column], keys: tuple[str, ...]) -> tuple[str, ...]:
+    """Where values alone tell records apart, all count but numbers that may grow, such as "12 views"."""
+    return tuple(
+        field.name
         for field in fields
-        if field.name in columns and field.type in ("text", "date", "number") and field.fill >= 0.9
-        if field.name not in terms("changing")
-        and not (field.type == "text" and any(map(resembles_date, field.samples)))
-        if field.type != "number" or not _is_position(columns[field.name].values[:ROWS])
-    ]
+        if _lasts(field, columns) and field.name != "image_urls"
+        if field.name in keys or not field.format.caption or field.type != "number" or field.name in table("names")
+    )
+
+
+def _lasting_keys(fields: Sequence[Field], columns: dict[str, Column]) -> tuple[str, ...]:
+    """The lasting fields that nearly every record has."""
+    lasting = [field for field in fields if field.type != "list" and field.fill >= 0.9 and _lasts(field, columns)]
     # A number without a unit may be a count that grows, so it is used only if the rest won't do.
     sure = [field for field in lasting if field.type != "number" or field.format.units]
     rows = list(zip(*(map(str, columns[field.name].values[:ROWS]) for field in sure), strict=True))
@@ -183,7 +215,7 @@ def _is_own_id(column: Column, labelled: bool, titles: list[Any], urls: list[Any
     if len(values) < 2 or (detail and column.kind == "attribute" and not column.itemprop):
         return False  # it may be the id of anything on the page
     # An element's `id` may be made up for each rendering.
-    return column.attribute != "id" and not (_is_position(values) and cores[0] in ("0", "1") and any(urls))
+    return column.attribute != "id" and not (_is_position(values) and cores[0] in ("0", "1"))
 
 
 def _volatile_parameters(urls: list[Any], pages: list[str], titles: list[Any]) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from xml.parsers import expat
 from scrapy_gi.fields.candidate import OWN, Candidate, name_words, suggestions
 from scrapy_gi.fields.context import Context
 from scrapy_gi.fields.roles import ROLES
-from scrapy_gi.fields.types import DISPLAYED_URL
+from scrapy_gi.fields.types import DISPLAYED_URL, YEAR
 from scrapy_gi.fields.vocabulary import index, mentions, phrase, table, terms, words
 
 MAX_LENGTH = 40
@@ -42,7 +42,7 @@ _SHAPES = {
         r"(?=(?:\D*\d){8})(?:[+(0]\(?\d{1,4}\)?(?:[ /-]?\(?\d{2,8}\)?){1,5}|\d{3}-\d{3}-\d{4}|\d{4} \d{4})"
     ),
     "display_url": DISPLAYED_URL,
-    "year": re.compile(r"\(?(?:1[89]|20)\d\d\)?"),
+    "year": YEAR,
     "rank": re.compile(r"#\d{1,4}|\d{1,4}\.|\[\d{1,4}\]"),
     "time": re.compile(r"\d\d?:\d\d(?: ?[apAP]\.?[mM]\.?)?"),
     "discount": re.compile(r"[-−–] ?\d\d? ?%"),

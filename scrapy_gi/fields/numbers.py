@@ -20,8 +20,8 @@ DIGITS = re.compile(r"(?:(?<![\w.,])\.)?(?:\d{1,3}(?:[ ']\d{3}(?!\d))+|\d+)(?:[.
 _GROUPED = re.compile(r"\d+|(?!0)\d{1,3}([.,' ])(?:\d{2,3}\1)*\d{3}")
 _CENTS = re.compile(r"(?<=\d)(?: ?[.,] | [.,]| |(?P<sign> ?[€$£] ?))(?P<cents>\d\d)(?![\d%]|[.,]\d| ?[€$£] ?\d)")
 _NO_CENTS = re.compile(r"[.,:] ?[-–—]+|/-")
-_MYRIADS = re.compile(r"(?:\d[\d,]*[亿億억万萬만] ?)+\d[\d,]*[万萬만]?")
-_MYRIAD = re.compile(r"([\d,]+)(\D?)")
+_MYRIADS = re.compile(r"(?:\d[\d,]*[千천]?[亿億억万萬만] ?)+\d[\d,]*[千천]?[万萬만]?")
+_MYRIAD = re.compile(r"([\d,]+)([千천]?)(\D?)")
 _RANGE = re.compile(r"(\D{0,12}?) ?(?:[-–—~〜～+]|\b(?:to|bis|à|a|до|do|tot|till|and|und)\b|至|到) ?[^\d(]{0,5}")
 _PER = re.compile(r"/ ?(?:\d+ ?)?[^\W\d][\w²³]*\.?")
 _SCALE = re.compile(r"(?:/|out of|of|von|sur|de|su|из|van) ?(?:5|10|100)(?:[.,]0)?(?![\d.,])")
@@ -162,7 +162,7 @@ def _with_cents(found: re.Match[str]) -> str:
 def _sum_of_myriads(found: re.Match[str]) -> str:
     """1億2000万 in plain digits."""
     parts = _MYRIAD.findall(found[0])
-    return str(sum(int(digits.replace(",", "") or 0) * 10 ** _power(word) for digits, word in parts))
+    return str(sum(int(digits.replace(",", "") or 0) * 10 ** sum(map(_power, words)) for digits, *words in parts))
 
 
 def _power(magnitude: str) -> int:
@@ -183,9 +183,8 @@ def _frame(before: str, after: str, money: bool) -> Frame:
     if no_cents := _NO_CENTS.match(after):
         after = after[no_cents.end() :]
     after = after.lstrip()
-    magnitude = _magnitude_at_start(after, bool(currency), money)
+    magnitude, power = _magnitude_at_start(after, currency, money)
     after = after.removeprefix(magnitude).lstrip()
-    power = 6 if magnitude == "m" else _power(magnitude)
     if code := longest_at_start(after, table("currencies")) or (
         "" if currency else longest_at_start(after, currencies)
     ):
@@ -205,18 +204,21 @@ def _frame(before: str, after: str, money: bool) -> Frame:
     return Frame(factor, currency, unit, phrase(before), phrase(tail), bound, bool(others) and not aside, aside)
 
 
-def _magnitude_at_start(text: str, after_currency: bool, money: bool) -> str:
-    magnitude = longest_at_start(text, index("magnitudes"))
-    if (
-        text[:1] == "m"
-        and not magnitude
-        and (after_currency or longest_at_start(text[1:].lstrip(), index("currencies")))
-    ):
-        magnitude = longest_at_start(text, ("m",))  # elsewhere, metres
-    shortened = _INITIALS.match(text)
-    if shortened or len(longest_at_start(text, index("units"))) > len(magnitude) or (magnitude == "B" and not money):
-        return ""
-    return magnitude
+def _magnitude_at_start(text: str, currency: str, money: bool) -> tuple[str, int]:
+    """The word as written, and its power of ten."""
+    if _INITIALS.match(text):
+        return "", 0
+    magnitude, unit = longest_at_start(text, index("magnitudes")), longest_at_start(text, index("units"))
+    # Beside a currency, these are no metres, millimetres or litres.
+    if unit == "m" and (currency or longest_at_start(text[1:].lstrip(), index("currencies"))):
+        return unit, 6
+    if unit == "MM" and currency:
+        return unit, 6
+    if unit == "L" and currency.startswith(("₹", "Rs", "INR")):
+        return unit, 5
+    if len(unit) > len(magnitude) or (magnitude == "B" and not money):
+        return "", 0
+    return magnitude, _power(magnitude)
 
 
 def _unit_at_start(text: str, money: bool) -> str:

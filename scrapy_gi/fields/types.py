@@ -20,6 +20,7 @@ VALUES_TYPED = 60
 CAPTION_WORDS = 3
 #: What a column can be called that holds digits and yet no quantity.
 CODES = frozenset({"id", "sku", "isbn", "ean", "reference", "phone", "postcode", "address"})
+PLACES = frozenset({"address", "location", "city", "district", "region", "country", "postcode"})
 
 _NOT_WORDS = re.compile(r"[\d., ]+")
 _MAYBE_DATE = re.compile(rb"9999|9[-/.] ?9+[-/.] ?99|9[ /-][^\d ]{3,9}[ /-]'?99|'99")
@@ -28,11 +29,14 @@ _PART_OF_DATE = re.compile(
 )
 _WEB_ADDRESS = re.compile(r"https?://\S+")
 DISPLAYED_URL = re.compile(r"(?:https?://)?[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}(?:[/:]\S*| ?[›>].*)?(?: - .*)?")
+_CLOCK = re.compile(r"\d\d?:\d\d|\d\d?(?:\.\d\d)?(?= ?(?:[ap]\.?m\b|[-–—] ?[\d:.]+ ?[ap]\.?m\b))", re.IGNORECASE)
+YEAR = re.compile(r"\(?(?:1[89]|20)\d\d\)?")
 _PADDED = re.compile(r"0\d")
+_DOTTED = re.compile(r"\d+\.\d+")
 _SERIAL = re.compile(r"\d{4,}\.\d{4,}")
 
 
-def infer_type(values: Sequence[str], site: Format, hints: Collection[str] = ()) -> FieldType:
+def infer_type(values: Sequence[str], site: Format, hints: Collection[str] = (), labelled: bool = True) -> FieldType:
     """The type of a column with these distinct values. `hints` are the names that its markup suggests."""
     some = values[:: len(values) // VALUES_TYPED + 1]
     # A few stand-ins such as "POA" don't count against a type, however often they occur.
@@ -45,6 +49,8 @@ def infer_type(values: Sequence[str], site: Format, hints: Collection[str] = ())
         return "number"
     if all(map(_WEB_ADDRESS.fullmatch, some)):
         return "text" if some[0].partition("://")[2].startswith(SCHEMA) else "url"
+    if (not hints and _are_versions(some)) or (not labelled and PLACES.issuperset(hints) and _may_be_postcodes(some)):
+        return "text"
     needed = max(1.0, FITTING * (len(some) - min(len(worded), 3)))
     if len(some) - len(worded) < needed or (written := shapes(some)).total() < needed:
         return "text"
@@ -57,6 +63,18 @@ def infer_type(values: Sequence[str], site: Format, hints: Collection[str] = ())
     if len({_NOT_WORDS.sub("", value) for value in read}) > max(6, min(len(some), 2 * SHAPES_READ - 2) / 2):
         return "text"
     return _quantity_type(read, needed, site, hints)
+
+
+def _are_versions(values: Sequence[str]) -> bool:
+    """Beside 2.4, 1.10 is a version or a section, and not 1.1."""
+    if not all(map(_DOTTED.fullmatch, values)):
+        return False
+    minors = [value.partition(".")[2] for value in values]
+    return any(len(minor) == 1 for minor in minors) and any(minor[0] != "0" and minor[1:] == "0" for minor in minors)
+
+
+def _may_be_postcodes(values: Sequence[str]) -> bool:
+    return all(len(value) == 4 and value.isdigit() for value in values) and not all(map(YEAR.fullmatch, values))
 
 
 def _are_answers(values: Sequence[str]) -> bool:
@@ -108,7 +126,7 @@ def _is_only_date(rest: str, format: Format) -> bool:
     """Whether what is left beside a date is a few words, or the end of a period."""
     if end := rest and dates.read_date(rest, format.order, format.months):
         rest = end.rest
-    return _length(phrase(rest)) <= CAPTION_WORDS and not DIGIT.search(re.sub(r"\d\d?:\d\d", "", rest))
+    return _length(phrase(rest)) <= CAPTION_WORDS and not DIGIT.search(_CLOCK.sub("", rest))
 
 
 def _quantity_type(read: dict[str, int], needed: float, site: Format, hints: Collection[str]) -> FieldType:

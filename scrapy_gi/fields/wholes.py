@@ -7,13 +7,12 @@ from collections.abc import Sequence
 from scrapy_gi.fields.candidate import HEADINGS, OWN, PARAGRAPH, Candidate
 from scrapy_gi.fields.formats import says_only, stems
 from scrapy_gi.fields.numbers import read_amount
-from scrapy_gi.fields.types import is_displayed_url
+from scrapy_gi.fields.types import PLACES, is_displayed_url
 from scrapy_gi.fields.vocabulary import terms, words
 
 #: Markup that stresses words in running text.
 STRESS = frozenset({"b", "strong", "em", "i", "mark", "u", "sup", "sub", "wbr"})
 QUANTITIES = ("money", "number", "date")
-PLACE_NAMES = frozenset({"address", "location", "city", "district", "region", "country", "postcode"})
 
 
 def wholes_or_parts(everything: Sequence[Candidate], kept: Sequence[Candidate]) -> list[Candidate]:
@@ -74,7 +73,7 @@ def _is_one_value(whole: Candidate, parts: list[Candidate], with_junk: list[Cand
     if whole.hint("address", "location") >= OWN or whole.column.tags[0] == "address":
         return (
             len(links) == 1
-            and all(map(PLACE_NAMES.issuperset, named))
+            and all(map(PLACES.issuperset, named))
             and all(not part.first.startswith("+") for part in with_junk)
         )
     if whole.hint("description") == 1 and whole.length > 80:

@@ -1,6 +1,6 @@
 import pytest
 
-from scrapy_gi.fields import identifier, infer_fields, infer_identity
+from scrapy_gi.fields import Identity, identifier, infer_fields, infer_identity, tell_apart
 from tests.fields.columns import TITLES, column, convert, sample, titles
 
 IDS = ["71", "15", "38", "92", "44", "60"]
@@ -103,3 +103,41 @@ def test_detail_pages_that_differ_only_in_a_volatile_parameter_stay_apart():
 def test_a_detail_record_is_known_by_its_page():
     found = ids_of(titles(1), kind="detail", url="https://example.com/item/7?utm_source=x")
     assert found == ["https://example.com/item/7"]
+
+
+def test_the_dates_of_one_show_stay_apart():
+    shows = ["Hamlet", "Hamlet", "Macbeth", "Othello", "Othello", "Tempest"]
+    pages = column([f"https://example.com/{show}" for show in shows], "link", "a")
+    assert len(set(ids_of(column(shows, path="h2"), pages, column([f"{day} March 2024" for day in range(1, 7)])))) == 6
+
+
+def test_records_that_share_a_url_only_on_a_later_page_are_told_apart():
+    items = [
+        {"title": title, "date": day, "record_id": title}
+        for title, day in [("Lear", 1), ("Lear", 2), ("Faust", 3), ("Faust", 3), ("Medea", 4)]
+    ]
+    tell_apart(items, Identity("url", keys=("title", "date")))
+    first, second, *others = (item["record_id"] for item in items)
+    assert first != second
+    assert others == ["Faust", "Faust", "Medea"]
+
+
+@pytest.mark.parametrize(
+    ("values", "label", "first", "second"),
+    [
+        (["Adjourned", None, None, "Settled", None, None], "Note", "Adjourned", "Second hearing"),
+        (["12", "4", "7", "12", "3", "9"], "Court", "4", "5"),
+        (["2 March", "4 March", "9 April", "1 May", "3 May", "7 June"], "", "2 March", "3 March"),
+    ],
+)
+def test_a_digest_counts_values_that_the_sample_had_no_need_of(values, label, first, second):
+    pages = sample(titles(), column(values, path="td", label=label))
+    fields = infer_fields(pages)
+    identify = identifier(infer_identity(pages, fields))
+    assert len({identify(convert(fields, {0: "A v B", 1: value}), None) for value in (first, second)}) == 2
+
+
+def test_row_numbers_and_stand_ins_are_no_ids():
+    assert ids_of(titles(), column("123456", "attribute", "li", attribute="data-id"))[0] != "1"
+    identify = identifier(Identity("id", 1, ("title",)))
+    assert identify({"title": "Loft"}, "N/A") != identify({"title": "Barn"}, "N/A")

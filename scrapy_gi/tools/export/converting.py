@@ -203,7 +203,7 @@ def lasting(url: str, *volatile: str) -> str:
 
 def digest(item: Values, *keys: str) -> str:
     """An id for a record that has none of its own."""
-    values = [str(item.get(key, "")) for key in keys]
+    values = [str(item.get(key, item.get(f"{key}_text", ""))) for key in keys]
     if not any(values):
         values = [*(str(value) for value in item.values() if not isinstance(value, Decimal)), "None"]
     return hashlib.blake2b("\x1f".join(values).encode(errors="replace"), digest_size=8).hexdigest()
