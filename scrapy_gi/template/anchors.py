@@ -31,17 +31,30 @@ def anchor_css(nodes: list[Node], documents: list[Document], *, exact: bool = Fa
     return ", ".join(selectors)
 
 
-def widened(anchor: str, nodes: list[Node], documents: list[Document]) -> str | None:
+def widened(nodes: list[Node], documents: list[Document]) -> str | None:
     """The anchor without its container, if the records' own class finds nothing else on these pages."""
     tag, wanted = tag_of(nodes), {node.element for node in nodes}
-    conditions = anchor.rpartition(f" > {tag}")[2] if ", " not in anchor else ""
-    for mark in stable_first(shared_marks(nodes))[:3]:
-        css = tag + ("" if mark in conditions else mark) + conditions
-        found = {element for document in documents for element in document.select(css) if element.text.strip()}
-        # A record whose end tag is missing holds the ones after it.
-        if wanted <= found and all(element.select_one(css) for element in found - wanted):
-            return css
+
+    def matches(css: str) -> set[Element]:
+        found = {element for document in documents for element in document.select(css)}
+        # A record whose end tag is missing holds the ones after it, and is no false match.
+        return {e for e in found if e in wanted or (e.text.strip() and e.select_one(css) is None)}
+
+    steps = [tag + mark + _cells(nodes) for mark in stable_first(shared_marks(nodes))[:3]]
+    if exact := next((step for step in steps if matches(step) == wanted), None):
+        return exact
+    # Conditions may tell the records from their header, but another list under the same class needs the container.
+    parents = {node.element.parent for node in nodes}
+    for step in steps[:1]:
+        if all(element.parent in parents for element in matches(step)):
+            css, errors = refine("", step, nodes, matches, conditions="own")
+            return None if errors else css
     return None
+
+
+def _cells(nodes: list[Node]) -> str:
+    """A row of one cell among rows of several is a notice or a pager."""
+    return ":has(> :nth-child(2))" if all(node.tag == "tr" and len(node.children) > 1 for node in nodes) else ""
 
 
 def _css_for(nodes: list[Node], allowed: set[Element], documents: list[Document], exact: bool) -> str:
@@ -53,9 +66,7 @@ def _css_for(nodes: list[Node], allowed: set[Element], documents: list[Document]
         return (found & wanted) | (strays if exact else {element for element in strays if element.text.strip()})
 
     tag = tag_of(nodes)
-    steps = [tag, *(tag + mark for mark in stable_first(shared_marks(nodes))[:4])]
-    if tag == "tr" and all(len(node.children) > 1 for node in nodes):
-        steps = [f"{step}:has(> :nth-child(2))" for step in steps]  # a row of one cell is a notice or a pager
+    steps = [tag + mark + _cells(nodes) for mark in ("", *stable_first(shared_marks(nodes))[:4])]
     options = [(context, step) for context in _contexts(nodes) for step in steps]
     errors = {}
     for context, step in options:
@@ -63,9 +74,9 @@ def _css_for(nodes: list[Node], allowed: set[Element], documents: list[Document]
         if not errors[context, step]:
             return context + step
     context, step = min(options, key=lambda option: errors[option])
-    css, remaining = refine(context, step, nodes, matches, by_position=False)
+    css, remaining = refine(context, step, nodes, matches, conditions="neighbours" if exact else "own")
     if remaining and (narrower := _narrowed_container(nodes, documents)):
-        other, fewer = refine(narrower, step, nodes, matches, by_position=False)
+        other, fewer = refine(narrower, step, nodes, matches, conditions="neighbours" if exact else "own")
         if fewer < remaining:
             return other
     return css

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from scrapy_gi.template.membership import header_rows, look_alikes, real_records, separate_lists
+from scrapy_gi.template.membership import header_rows, look_alikes, real_records, separate_lists, without_copies
 from scrapy_gi.template.pooling import Pool, pool_pages
 from scrapy_gi.template.repeats import Cut, cuts
 from scrapy_gi.template.setting import is_in_furniture, is_in_named_furniture
@@ -64,6 +64,7 @@ def candidates(bodies: list[Node], scopes: list[Node] | None = None) -> list[Can
         if candidate.records and not candidate.cut:
             others = look_alikes(candidate.records, [pool for pool in pools if pool is not candidate.pool])
             candidate.records += [node for node in others if inside is None or node in inside]
+            candidate.records = without_copies(candidate.records)
         if candidate.records:
             best.append(candidate)
     return best

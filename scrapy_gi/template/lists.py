@@ -14,6 +14,7 @@ from scrapy_gi.template.tree import Node, joined, likeness, recurring_marks
 _LIST_TAGS = frozenset(["a", "dd", "img", "li", "source", "tr"])
 #: From this length, like siblings are a list whatever they hold.
 _LONG_RUN = 6
+_LARGE = 20  # nodes
 _LONGEST_SEPARATOR = 5
 
 
@@ -51,6 +52,8 @@ def is_repeat(members: list[Node], strings: Strings, owners: dict[Node, int]) ->
     longest, tag = max(lengths), members[0].tag
     if tag in ("td", "th") or longest < 2:
         return False
+    if lengths[1] > 0.85 * len(counts) and members[0].extent > _LARGE:
+        return False  # the body of the record, which an odd instance has twice
     inside = set(members)
     interrupted = 0
     alike = []

@@ -64,7 +64,7 @@ def lower(candidate: Candidate, documents: list[Document], strategy: str, *, con
         slots.append(Found(slot, "text", Part(dict(enumerate(headings))), evidence))
     plan = Plan(anchor, unit, tuple(found.slot for found in slots))
     # On another page, a promoted record or a broken tag may put some records outside their container.
-    if not unit and not confined and (wider := widened(anchor, records, documents)):
+    if not unit and not confined and (wider := widened(records, documents)):
         plan = replace(plan, anchor=wider, witness=anchor)
     return Template(parts, plan, slots)
 

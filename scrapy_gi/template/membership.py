@@ -2,19 +2,22 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Hashable
 from itertools import islice
 from statistics import median
 
 from scrapy_gi.template.alignment import link_shape
 from scrapy_gi.template.pooling import Pool
-from scrapy_gi.template.tree import TEXT, Node, likeness, shared_marks
+from scrapy_gi.template.tree import TEXT, Node, likeness, shared_marks, width
 
 # Shares of the features that most records have.
 _CORE_OF_A_RECORD = 0.4  # which an element of the records' own kind needs to stay
+_CORE_OF_AN_ANCHOR = 0.55  # which a sibling needs to start a record that spans siblings
 _CORE_OF_A_SIBLING = 0.75  # which a sibling of another kind needs to join
 _CORE_OF_A_STRANGER = 0.85  # which an element in another container needs
 #: So many features don't match by chance.
 _DISTINCTIVE = 8
+_LONGEST_BUTTON = 20
 _LIGHT = 0.55  # of the usual weight
 _HIDING_CLASS = re.compile(r"\.(?:is-)?(?:hidden|hide|d-none)")
 _DIGIT = re.compile(r"\d")
@@ -50,7 +53,8 @@ def real_records(records: list[Node]) -> list[Node]:
     if len({record.text for record in hidden}) > max(2, len(hidden) / 2):
         hidden = set()
     unreal = hidden | _placeholders(records)
-    records = [record for record in records if record not in unreal]
+    outline = _usual_outline(records)
+    records = [inner for record in records if record not in unreal for inner in _unwrapped(record, outline)]
     core = core_features(records) if records else 0
     odd = _stubs(records)
     return [record for record in records if _share(record, core) >= _CORE_OF_A_RECORD and record not in odd]
@@ -61,9 +65,13 @@ def _stubs(records: list[Node]) -> set[Node]:
     if len(records) < 4:
         return set()
     usual = median(record.weight for record in records)
-    light = [record for record in records if record.weight < _LIGHT * usual]
+    light = [record for record in records if record.weight < _LIGHT * usual and not _has_title(record)]
     shape = usual_link(records) if light else ""
     return {record for record in light if shape and shape not in _link_shapes(record)}
+
+
+def _has_title(record: Node) -> bool:
+    return any(node.tag == TEXT and width(node.text) > _LONGEST_BUTTON for node in record.walk())
 
 
 def _link_shapes(record: Node) -> set[str]:
@@ -110,42 +118,75 @@ def _placeholders(records: list[Node]) -> set[Node]:
     return {record for group in copies for record in group} if len(copies) < len(by_marks) else set()
 
 
-def look_alikes(records: list[Node], pools: list[Pool]) -> list[Node]:
+def look_alikes(records: list[Node], pools: list[Pool], *, are_anchors: bool = False) -> list[Node]:
     """The records that are styled or placed differently, and so fell into other pools."""
-    core = core_features(records)
+    core, outline = core_features(records), _usual_outline(records)
     tag, marks = records[0].tag, set(shared_marks(records))
-    pools = [pool for pool in pools if pool.nodes[0].tag == tag]
     members, parents = set(records), {record.parent for record in records if record.parent}
     above = {ancestor for parent in parents for ancestor in (parent, *parent.ancestors())}
     settings = {_setting(parent) for parent in parents}
     heaviest = max(record.weight for record in records)
 
     def belongs(node: Node) -> bool:
-        if (
-            node.parent is None
-            or not 0 < node.weight <= 3 * heaviest
-            or node in above
-            or _hides(node) > records[0].hidden
-        ):
+        if node.parent is None or not 0 < node.weight <= 3 * heaviest or node in above:
+            return False
+        share = _share(node, core)
+        if share < _CORE_OF_AN_ANCHOR or _hides(node) > records[0].hidden:
             return False
         if node.parent in parents:
-            return core.bit_count() >= 4 and _share(node, core) >= _CORE_OF_A_SIBLING
-        if _share(node, core) < _CORE_OF_A_STRANGER or likeness(node.features, core) < 0.7:
+            return core.bit_count() >= 4 and (are_anchors or share >= _CORE_OF_A_SIBLING)
+        # The elements just around and just inside a record have much the same features, but not its children.
+        if share < _CORE_OF_A_STRANGER or likeness(node.features, core) < 0.7 or not _has_outline(node, outline):
             return False
         in_like_container = core.bit_count() >= 3 and _setting(node.parent) in settings and any(_setting(node.parent))
         is_distinctive = core.bit_count() >= _DISTINCTIVE and (not marks or not marks.isdisjoint(node.marks))
         return (in_like_container or is_distinctive) and members.isdisjoint(node.ancestors())
 
     found = []
-    texts: set[tuple[Node, str]] = set()
     for pool in pools:
-        if nodes := [node for node in pool.nodes if belongs(node)]:
-            # A second copy of the list, for another screen size, adds nothing.
-            texts = texts or {(record.page, record.text) for record in records}
-            if 2 * sum((node.page, node.text) in texts for node in nodes) <= len(nodes):
-                headers = set(header_rows(nodes))
-                found += [node for node in nodes if node not in headers]
+        if pool.nodes[0].tag == tag and (nodes := [n for n in pool.nodes if n not in members and belongs(n)]):
+            headers = set(header_rows(nodes))
+            found += [node for node in nodes if node not in headers]
+            members.update(nodes)
     return found
+
+
+def without_copies(records: list[Node]) -> list[Node]:
+    """A second copy of a list, for another screen size, adds nothing. Equal records in one list both stay."""
+    by_parent: dict[Node | None, list[Node]] = defaultdict(list)
+    for record in records:
+        by_parent[record.parent].append(record)
+    if len(by_parent) == len({record.page for record in records}):
+        return records
+    seen: set[tuple[Node, str]] = set()
+    copies = set()
+    for parent, members in by_parent.items():
+        texts = {(record.page, record.text) for record in members}
+        if len(texts) > 2 and len(texts & seen) > 0.8 * len(texts):
+            copies.add(parent)
+        seen |= texts
+    return [record for record in records if record.parent not in copies]
+
+
+def _usual_outline(records: list[Node]) -> set[Hashable]:
+    """The children that most records have."""
+    sample = records[:: len(records) // 40 + 1]
+    counts = Counter(name for record in sample for name in {(c.tag, c.marks[:1]) for c in record.children if c.weight})
+    return {name for name, count in counts.items() if count > 0.6 * len(sample)}
+
+
+def _has_outline(node: Node, outline: set[Hashable]) -> bool:
+    return not outline or any((child.tag, child.marks[:1]) in outline for child in node.children)
+
+
+def _unwrapped(record: Node, outline: set[Hashable]) -> list[Node]:
+    """The record, or the records inside it if it is only a frame, such as promoted ones get."""
+    level = [record]
+    for _ in range(3):
+        if found := [node for node in level if node.tag == record.tag and _has_outline(node, outline)]:
+            return found if sum(node.weight for node in found) > 0.7 * record.weight else [record]
+        level = [child for node in level for child in node.children]
+    return [record]
 
 
 def _setting(container: Node) -> tuple[tuple[str, ...], ...]:

@@ -20,10 +20,11 @@ WEIGHTS = {
     "regularity": 1.5,  # the share of an instance's information that lies in those slots
     "own link": 0.8,  # records lead somewhere, each to its own page; paragraphs and questions don't
     "own picture": 0.3,  # so do their pictures differ, where a menu repeats its icons
+    "scattered": -0.3,  # 1 if the instances lie at several depths: they may be parts of other things
     "spans siblings": -0.3,  # any row of things can be cut into units, so a cut has to gain something
     "same on every page": -2.0,  # the share of instances that another sample page has too
-    "furniture": -2.0,  # the share inside <nav>, <header>, <footer> or <aside>
-    "named as furniture": -1.8,  # the share inside an element that is called a menu, sidebar, carousel...
+    "furniture": -2.3,  # the share inside <nav>, <header>, <footer> or <aside>
+    "named as furniture": -2.3,  # the share inside an element that is called a menu, sidebar, carousel...
     "above the heading": -0.8,  # the share that comes before the page's <h1>
     "terse": -2.0,  # how far the text falls short of a few words, as in a row of icons and counters
     "opens with prose": -0.6,  # units that start with a paragraph were probably cut in the middle
@@ -106,6 +107,8 @@ def _evidence(candidate: Candidate, pages: int) -> dict[str, float]:
         "regularity": regular / (total + _IN_REPEATS * nested) if total else 0.0,
         "own link": variety.get("href", 0.0),
         "own picture": variety.get("src", 0.0),
+        "scattered": len({(record.page, len(list(record.ancestors()))) for record in records})
+        > len({record.page for record in records}),
         "spans siblings": candidate.cut is not None,
         "same on every page": _share_on_several_pages(candidate.records) if pages > 1 else 0.0,
         "furniture": fmean(map(is_in_furniture, records[::3])),

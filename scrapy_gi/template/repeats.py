@@ -7,6 +7,7 @@ from itertools import pairwise
 from math import log
 
 from scrapy_gi.grammar import sample_cost
+from scrapy_gi.template.membership import look_alikes
 from scrapy_gi.template.plan import UNIT
 from scrapy_gi.template.pooling import Pool
 from scrapy_gi.template.tree import TEXT, Node, joined, likeness
@@ -43,7 +44,10 @@ def cuts(container: Pool) -> list[Cut]:
     symbol: dict[Node, Hashable] = {node: n for n, pool in enumerate(container.children) for node in pool.nodes}
     costed = []
     for count in sorted(by_count, reverse=True)[:_ANCHORS_TRIED]:
-        if cut := _cut_at(by_count[count], symbol):
+        # A record that lacks a part may have fallen into a small kind of its own.
+        rare = [pool for pool in container.children if 4 * len(pool.nodes) <= count]
+        variants = look_alikes(by_count[count].nodes, rare, are_anchors=True) if rare else []
+        if cut := _cut_at(by_count[count], variants, symbol):
             sample = Counter(tuple(_squeezed(unit.children, symbol)) for unit in cut.units[:200])
             # Short units are cheap one by one, but more of them are needed.
             costed.append((sample_cost(sample) + 2 * count, cut))
@@ -57,8 +61,8 @@ def _squeezed(nodes: list[Node], symbol: dict[Node, Hashable]) -> Iterator[Hasha
             yield (last := current)
 
 
-def _cut_at(pool: Pool, symbol: dict[Node, Hashable]) -> Cut | None:
-    anchors = set(pool.nodes)
+def _cut_at(pool: Pool, variants: list[Node], symbol: dict[Node, Hashable]) -> Cut | None:
+    anchors = {*pool.nodes, *variants}
     rows = []
     for parent in dict.fromkeys(node.parent for node in pool.nodes):
         assert parent is not None

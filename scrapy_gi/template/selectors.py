@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
+from typing import Literal
 
 from turbohtml import Element
 from turbohtml.query import escape_identifier
@@ -20,8 +22,12 @@ from scrapy_gi.template.tree import TEXT, Node, shared_marks
 
 #: Tags of which a page may add one anywhere, as a badge.
 _GENERIC_TAGS = frozenset(["div", "p", "span"])
+#: What a selector may ask of an element: its own markup, its neighbours' too, or also its position.
+Conditions = Literal["own", "neighbours", "any"]
 _MARKS_TRIED = 6
 _REFINEMENTS = 3
+#: A record that a selector misses is lost, while a false match must still pass for a record.
+_LOST_RECORD = 5
 
 
 @dataclass
@@ -136,7 +142,12 @@ def _index(part: Part, css: str, origins: dict[int, Element]) -> int | None:
 
 
 def refine(
-    context: str, step: str, nodes: list[Node], matches: Callable[[str], set[Element]], *, by_position: bool = True
+    context: str,
+    step: str,
+    nodes: list[Node],
+    matches: Callable[[str], set[Element]],
+    *,
+    conditions: Conditions = "any",
 ) -> tuple[str, int]:
     """Adds conditions to the step until it matches only the nodes. Returns the CSS and its remaining errors."""
     wanted = {node.element for node in nodes}
@@ -144,14 +155,14 @@ def refine(
     def errors(step: str) -> int:
         check_time()
         found = matches(context + step)
-        return len(found ^ wanted)
+        return len(found - wanted) + len(wanted - found) * (1 if conditions == "any" else _LOST_RECORD)
 
     least = errors(step)
     for _ in range(_REFINEMENTS):
         if not least:
             break
         best = step
-        for option in _refinements(step, nodes, matches(context + step) - wanted, by_position):
+        for option in _refinements(step, nodes, matches(context + step) - wanted, conditions):
             if (count := errors(option)) < least:
                 best, least = option, count
                 if not least:
@@ -162,9 +173,9 @@ def refine(
     return context + step, least
 
 
-def _refinements(step: str, nodes: list[Node], wrong: set[Element], by_position: bool) -> Iterator[str]:
+def _refinements(step: str, nodes: list[Node], wrong: set[Element], conditions: Conditions) -> Iterator[str]:
     """Narrower steps, the most dependable first."""
-    positions = [step + position for position in _positions(nodes[:20])] if by_position else []
+    positions = [step + position for position in _positions(nodes[:20])] if conditions == "any" else []
     if nodes[0].tag in ("td", "th"):
         yield from positions
     mine = {mark for marks in {node.marks for node in nodes} for mark in marks}
@@ -184,16 +195,17 @@ def _refinements(step: str, nodes: list[Node], wrong: set[Element], by_position:
     if link := usual_link(nodes):
         yield f'{step}:has(a[href*="{link}"])'
     yield from positions
-    if " + " not in step:
-        yield from (f"{css} + {step}" for css in _neighbours(nodes, -1))
-    yield from (f"{step}:has(+ {css})" for css in _neighbours(nodes, 1))
+    if conditions != "own":
+        yield from (f"{css} + {step}" for css in _neighbours(nodes, -1) if " + " not in step)
+        yield from (f"{step}:has(+ {css})" for css in _neighbours(nodes, 1))
     yield f"{step}:not(:first-child)"
     own = Counter(node.marks[0] for node in nodes if node.marks)
     if 1 < len(own) <= 4:
         yield f"{step}:is({', '.join(own)})"
     tags = sorted({child.tag for element in wrong for child in element if type(child) is Element})
     yield from (f"{step}:not(:has(> {escape_identifier(tag)}))" for tag in tags[:4])
-    yield f"{step}:not(:last-child)"
+    if conditions == "any":
+        yield f"{step}:not(:last-child)"
 
 
 def _positions(nodes: list[Node]) -> list[str]:
@@ -221,7 +233,8 @@ def _usual_descendants(nodes: list[Node]) -> list[str]:
     counts: Counter[str] = Counter()
     for node in nodes:
         names: dict[str, None] = {}
-        for _, inner in zip(range(40), node.walk(), strict=False):
+        # What holds a value is surer to be there than a decoration is.
+        for inner in sorted(islice(node.walk(), 40), key=lambda inner: not inner.weight):
             if inner is not node and inner.tag != TEXT:
                 tag = escape_identifier(inner.tag)
                 names[tag + "".join(inner.marks[:1])] = names[tag] = None

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from math import sqrt
+from sys import intern
 
 from turbohtml import Document, Element, Text
 from turbohtml.query import escape_identifier
@@ -21,11 +22,12 @@ _NAMING_ATTRIBUTES = frozenset(["color", "size", "face", "align", "colspan", "it
 _NAMING_DATA = re.compile(r"data-(?!.*(?:title|name$|url|src|href|price|date))[a-z-]+")
 _WORD = re.compile(r"[A-Za-z][A-Za-z_ -]{2,48}")
 _PLAIN_VALUE = re.compile(r"[\w #+:/.,-]{1,60}")
-_SERIAL = re.compile(r"\d{3}")
+_SERIAL = re.compile(r"\d{3}|\d[A-Za-z]+\d")
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _FEATURE_BITS = 8192
 #: A link or a picture tells as much as a few words do.
 URL_WEIGHT = 4.0
+_NO_CHILDREN: list[Node] = []  # shared by all texts, to save memory
 
 
 class Node:
@@ -57,7 +59,7 @@ class Node:
         self.element = element  # for a text, the element around it
         self.parent = parent
         self.page: Node = parent.page if parent else self
-        self.children: list[Node] = []
+        self.children: list[Node] = [] if value is None else _NO_CHILDREN
         self.marks: tuple[str, ...] = ()
         self.features = 0
         self.extent = 1  # nodes in the subtree
@@ -211,7 +213,7 @@ def _nodes_of(document: Document, marker: _Marker) -> list[Node]:
                         node.children.append(Node(TEXT, node.element, node, value))
                     texts = []
                 if child is not None:
-                    element = Node(child.tag, child, node)
+                    element = Node(intern(child.tag), child, node)
                     marker.describe(element)
                     node.children.append(element)
                     nodes.append(element)
