@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from scrapy_gi.template.running_text import Strings
 from scrapy_gi.template.search import Search
-from scrapy_gi.template.text import wording
+from scrapy_gi.template.text import LONGEST_PHRASE, shape_of, wording
 from scrapy_gi.template.tree import TEXT, Node, likeness, recurring_marks
 
 # What speaks for two symbols filling one slot. They may if the sum is above zero.
@@ -24,7 +24,6 @@ TELLING_TAGS = frozenset(["h1", "h2", "h3", "h4", "h5", "h6", "time", "address",
 _EXEMPLARS = 4
 _MOST_COMPARISONS = 40_000
 _LINK_START = re.compile(r"(?:[a-z]+://[^/]*)?(/?[A-Za-z_.-]+[/?])?")
-_DIGIT = re.compile(r"\d")
 
 
 class _Symbol(NamedTuple):
@@ -37,13 +36,7 @@ class _Symbol(NamedTuple):
 
 
 def shape(node: Node) -> str:
-    """The coarse kind of a node's text."""
-    if node.size > 50:
-        return "prose"
-    value = node.text
-    if _DIGIT.search(value):
-        return "number" if len(wording(value)) <= 4 else "mixed"
-    return "words" if wording(value) else "sign" if value else "none"
+    return "prose" if node.size > LONGEST_PHRASE else shape_of(node.text)
 
 
 def link_shape(node: Node) -> str:
@@ -100,7 +93,7 @@ def align(strings: Strings, identities: Mapping[Node, int], search: Search) -> l
 
 
 def _stem(node: Node) -> str:
-    return (node.tag == "a" and link_shape(node)) or (wording(node.text) if node.size <= 50 else "")
+    return (node.tag == "a" and link_shape(node)) or (wording(node.text) if node.size <= LONGEST_PHRASE else "")
 
 
 def _name(symbol: _Symbol) -> str:

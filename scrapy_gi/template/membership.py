@@ -158,13 +158,14 @@ def without_copies(records: list[Node]) -> list[Node]:
         by_parent[record.parent].append(record)
     if len(by_parent) == len({record.page for record in records}):
         return records
-    seen: set[tuple[Node, str]] = set()
+    seen: dict[tuple[Node, str], Hashable] = {}
     copies = set()
     for parent, members in by_parent.items():
         texts = {(record.page, record.text) for record in members}
-        if len(texts) > 2 and len(texts & seen) > 0.8 * len(texts):
+        # Like containers are groups, such as days, and those may well list the same things.
+        setting = parent and _setting(parent)
+        if len(texts) > 2 and sum(seen.setdefault(text, setting) != setting for text in texts) > 0.8 * len(texts):
             copies.add(parent)
-        seen |= texts
     return [record for record in records if record.parent not in copies]
 
 

@@ -12,7 +12,7 @@ Key = Literal["label", "unit", "caption", "icon"]
 Reader = Literal[
     "text",  # the element's text
     "own",  # its runs of text, without its children's; if it has none, the text of the child `name`
-    "run",  # one of those runs, by `index`
+    "run",  # one of those runs, by `index`; `constants` are their shapes, as in a step
     "labelled",  # the run that starts with the label `name`
     "after",  # the run that follows the element
     "link",
@@ -35,6 +35,8 @@ class Step:
 
     css: str
     index: int = 0
+    #: If the sample always had the same number of matches, the shapes of text that each of them had.
+    shapes: tuple[str, ...] = ()
     #: Where siblings are told apart by their wording: how it is read, and which wordings are meant.
     key: Key | None = None
     keys: tuple[str, ...] = ()

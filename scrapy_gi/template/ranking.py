@@ -18,6 +18,7 @@ WEIGHTS = {
     "slots": 0.8,  # log of the number of such slots: menus and filters have one or two
     "instances": 0.3,  # log of the instances a page: a page's few sections also look alike
     "regularity": 1.5,  # the share of an instance's information that lies in those slots
+    "fills the page": 1.5,  # its share of the page's text, where it has several slots: a short list may be all there is
     "own link": 0.8,  # records lead somewhere, each to its own page; paragraphs and questions don't
     "own picture": 0.3,  # so do their pictures differ, where a menu repeats its icons
     "scattered": -0.3,  # 1 if the instances lie at several depths: they may be parts of other things
@@ -35,7 +36,7 @@ WEIGHTS = {
     "columns": -2.0,  # 1 if the instances differ by their position in each parent, as a row's cells do
 }
 #: Below this score a repeat is part of the page's furniture, and the page holds no records.
-LEAST_SCORE = 7.0
+LEAST_SCORE = 7.1
 
 _INSTANCES_JUDGED = 16
 _NODES_JUDGED = 800
@@ -105,6 +106,9 @@ def _evidence(candidate: Candidate, pages: int) -> dict[str, float]:
         "slots": log(min(_MOST_SLOTS, max(slots, 0.5))),
         "instances": log(min(_PAGEFUL, count)),
         "regularity": regular / (total + _IN_REPEATS * nested) if total else 0.0,
+        "fills the page": candidate.weight
+        / sum(page.weight for page in {r.page for r in candidate.records})
+        * (slots > 1.5),
         "own link": variety.get("href", 0.0),
         "own picture": variety.get("src", 0.0),
         "scattered": len({(record.page, len(list(record.ancestors()))) for record in records})

@@ -5,16 +5,17 @@ import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from copy import deepcopy
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urljoin, urlsplit
 
 from turbohtml import Document, Element, Node, Text, parse
 
 from scrapy_gi.template.plan import UNIT, Plan, Unit
 from scrapy_gi.template.query import query
-from scrapy_gi.template.text import KEYS, label_of, spaced, text
+from scrapy_gi.template.text import KEYS, label_of, shape_of, spaced, text
 from scrapy_gi.template.tree import INVISIBLE, LINKED_DATA, is_invisible
 
+_Value = TypeVar("_Value", str, Element)
 _SITE_TYPES = frozenset(["None", "BreadcrumbList", "ItemList", "Organization", "WebPage", "WebSite"])
 _LAZY_SOURCES = frozenset(
     "data-src data-original data-original-src data-lazy data-lazy-src data-lazyload data-echo data-url data-image "
@@ -162,8 +163,35 @@ def headings(records: list[Element], css: str, anchor: str) -> list[Element | No
     return list(found.values())
 
 
-def nth(elements: list[Element], index: int) -> Element | None:
-    return elements[index] if -len(elements) <= index < len(elements) else None
+def nth(row: list[_Value], index: int, shapes: Sequence[str] = ()) -> _Value | None:
+    """`shapes` are those that each place had, if the sample's rows were all of one length.
+
+    In a row of another length, a value is taken only if the shapes leave no doubt about its place.
+    """
+    if not shapes or len(row) == len(shapes):
+        return row[index] if -len(row) <= index < len(row) else None
+    index %= len(shapes)
+    found = [shape_of(value if isinstance(value, str) else text(value)) for value in row]
+    if len(row) > len(shapes) and all(map(str.__contains__, shapes, found)):
+        return row[index]  # what is new comes last
+    forwards = _paired(found, shapes).get(index)
+    backwards = _paired(found[::-1], shapes[::-1]).get(len(shapes) - 1 - index)
+    return row[forwards] if forwards is not None and backwards == len(row) - 1 - forwards else None
+
+
+def _paired(found: list[str], shapes: Sequence[str]) -> dict[int, int]:
+    """For each place, the first value that can stand there, passing over places or values, whichever are more."""
+    pairs: dict[int, int] = {}
+    place = value = 0
+    while place < len(shapes) and value < len(found):
+        if found[value] in shapes[place]:
+            pairs[place] = value
+            place, value = place + 1, value + 1
+        elif len(found) < len(shapes):
+            place += 1
+        else:
+            value += 1
+    return pairs
 
 
 def next_element(element: Element) -> Element | None:
@@ -209,11 +237,6 @@ def own(element: Element, through: Collection[str], wrapper: str) -> str:
     if found := runs(element, through):
         return " ".join(found)
     return text(child) if wrapper and (child := element.select_one(wrapper)) else ""
-
-
-def run(element: Element, through: Collection[str], index: int) -> str | None:
-    found = runs(element, through)
-    return found[index] if -len(found) <= index < len(found) else None
 
 
 def labelled(element: Element, through: Collection[str], label: str) -> str | None:

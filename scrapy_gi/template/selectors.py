@@ -18,6 +18,7 @@ from scrapy_gi.template.membership import usual_link
 from scrapy_gi.template.parts import Part
 from scrapy_gi.template.plan import UNIT, Step
 from scrapy_gi.template.reading import keyed
+from scrapy_gi.template.text import shape_of, text
 from scrapy_gi.template.tree import TEXT, Node, shared_marks
 
 #: Tags of which a page may add one anywhere, as a badge.
@@ -115,7 +116,16 @@ def _search(nodes: list[Node], parent: Place, single: Part | None) -> Place:
         if index is None or not errors:
             return place(css)
     assert single is not None
-    return Place((*parent.steps, Step(f"{above} > {step}", index)), elements(single))
+    rows = [[text(match) for match in origin.select(f"{above} > {step}")] for origin in origins.values()]
+    return Place((*parent.steps, Step(f"{above} > {step}", index, shapes_of(rows))), elements(single))
+
+
+def shapes_of(rows: list[list[str]]) -> tuple[str, ...]:
+    """If the rows are all of one length, the shapes of text that each place has."""
+    rows = [row for row in rows if row]
+    if len({len(row) for row in rows}) != 1 or len(rows) < 3:
+        return ()
+    return tuple(" ".join(sorted(set(map(shape_of, column)))) for column in zip(*rows, strict=True))
 
 
 def _twins(part: Part, css: str, origins: dict[int, Element], extra: set[Element]) -> list[int]:

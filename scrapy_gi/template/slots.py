@@ -15,7 +15,7 @@ from scrapy_gi.template.labels import is_struck, is_switched, label_for, names_o
 from scrapy_gi.template.limits import check_time
 from scrapy_gi.template.parts import Part
 from scrapy_gi.template.plan import UNIT, Reader, Slot, Step
-from scrapy_gi.template.selectors import Place, elements, locate
+from scrapy_gi.template.selectors import Place, elements, locate, shapes_of
 from scrapy_gi.template.text import EMPHASIS, INLINE
 from scrapy_gi.template.tree import TEXT, Node
 
@@ -214,6 +214,10 @@ def _run_readers(
         has_bare_span = any(n.tag == "span" and not n.marks for node in parent.nodes.values() for n in node.children)
         details = {"through": through, "name": "" if has_bare_span else ":scope > span:not([class])"}
         yield {owner: " ".join(found) for owner, found in runs.items()}, parent, "own", details
+    shapes = shapes_of(list(runs.values()))
+    for number in range(len(shapes)):
+        values = {owner: found[number] for owner, found in runs.items() if found}
+        yield values, parent, "run", {"through": through, "index": number, "constants": shapes}
     index = parent.children.index(part)
     for before in parent.children[max(0, index - 3) : index][::-1]:
         if before.tag != TEXT and before.owners is None:

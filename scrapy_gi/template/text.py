@@ -17,6 +17,7 @@ INLINE = frozenset(
 EMPHASIS = frozenset(["b", "em", "i", "mark", "strong", "u", "wbr"])
 _NOT_LETTERS = re.compile(r"(?:[^\w%€$£¥]|[\d_])+")
 _NUMBER = re.compile(r"\d+")
+LONGEST_PHRASE = 50
 _ELLIPSES = ("...", "…")
 _DIGITS = frozenset("0123456789")
 _LABEL = re.compile(r"([^:：]{0,39}[^\d:：])[:：](?!//)")
@@ -57,6 +58,15 @@ def spaced(nodes: Iterable[Node], before: str = "") -> str:
 def wording(value: str) -> str:
     """What stays of a label or unit when numbers, punctuation and a plural s are taken away."""
     return (value if value.isalpha() else _NOT_LETTERS.sub("", value)).lower().removesuffix("s")
+
+
+def shape_of(value: str) -> str:
+    """The coarse kind of a text."""
+    if len(value) > LONGEST_PHRASE:
+        return "prose"
+    if _NUMBER.search(value):
+        return "number" if len(wording(value)) <= 4 else "mixed"
+    return "words" if wording(value) else "sign" if value else "none"
 
 
 def label_of(value: str) -> str:

@@ -17,7 +17,7 @@ _MOVES = {"+": "next_element(e)", "..": "e.parent"}
 _EXPRESSIONS = {
     "text": "text(e)",
     "own": "own(e, {0.through!r}, {0.name!r})",
-    "run": "run(e, {0.through!r}, {0.index:d})",
+    "run": "nth(runs(e, {0.through!r}), {0.index:d}, {0.constants!r})",
     "labelled": "labelled(e, {0.through!r}, {0.name!r})",
     "after": "after(e, {0.through!r})",
     "link": "base.absolute(e.attr({0.name!r}))",
@@ -75,9 +75,9 @@ class _Function:
                 expression = f"other(e, {step.keys!r})" if step.other else f"({any_key or None})"
             elif step.css in _MOVES:
                 expression = _MOVES[step.css]
-            elif step.index:
+            elif step.index or step.shapes:
                 elements = self._each(f"e.select({step.css!r})", elements)
-                expression = f"nth(e, {step.index:d})"
+                expression = f"nth(e, {step.index:d}, {step.shapes!r})"
             else:
                 expression = f"e.select_one({step.css!r})"
             elements = self._each(expression, elements)

@@ -13,7 +13,7 @@ from scrapy.http import TextResponse
 from turbohtml import Document, Element
 
 from scrapy_gi.errors import PageRefused
-from scrapy_gi.fields import Field, Identity
+from scrapy_gi.fields import Field, Identity, tell_apart
 from scrapy_gi.grammar import Grammar
 from scrapy_gi.template.page import parse
 from scrapy_gi.template.plan import Plan
@@ -73,6 +73,7 @@ class Wrapper:
             document = document_of(response)
         base = Base(document, response.url)
         items = self._extractor(find_records(document, self.plan), base, response.url)
+        tell_apart(items.values(), self.identity)
         records, cls = [], self.item_class
         for values in items.values():
             record = object.__new__(cls)  # Item.__init__ checks each key, which the generated code has no need of

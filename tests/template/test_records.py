@@ -209,3 +209,9 @@ def test_a_cell_that_spans_rows_reaches_each():
     records = learn_and_extract(page(f"<table>{rows}</table>"))
     assert [record["price"] for record in records] == [thing.price for thing in items]
     assert has_column(records, [name for name, size in zip(names, sizes, strict=True) for _ in range(size)])
+
+
+def test_groups_that_list_the_same_things_all_come_out():
+    films, days = things(4), ["Monday 4", "Tuesday 5", "Wednesday 6"]
+    records = learn_and_extract(page(each(lambda day: f"<h3>{day}</h3><div>{each(card, films)}</div>", days)))
+    assert titles(records) == [film.title for film in films] * 3

@@ -149,14 +149,17 @@ def test_what_the_sample_did_not_show_is_tolerated(change):
     [
         '<span class="owner">{0.name}</span><span class="floors">{0.rooms} floors</span>',
         "<div><span>{0.name}</span><span>{0.rooms} floors</span></div>",
+        "<div><span>{0.name}</span><span>{0.area}</span></div>",
+        "<p>{0.name}<br>{0.day}</p>",
     ],
-    ids=["named", "bare"],
+    ids=["named", "with a unit", "bare", "lines"],
 )
 def test_a_missing_value_is_not_filled_by_its_neighbour(write):
     wrapper = induce([listing(card(thing, write.format(thing)) for thing in things(8))])
     [thing] = things(1, 1)
     whole = card(thing, write.format(thing))
     lacking = whole.replace(f'<span class="owner">{thing.name}</span>', "").replace(f"<span>{thing.name}</span>", "")
+    lacking = lacking.replace(f"{thing.name}<br>", "")
     [full], [record] = wrapper.extract(listing([whole])), wrapper.extract(listing([lacking]))
     assert dict(record) == {name: value for name, value in full.items() if value != thing.name}
 
