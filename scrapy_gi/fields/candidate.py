@@ -53,6 +53,8 @@ class Candidate:
     copies: list[Column] = field(default_factory=list)
     label: str = ""
     name: str = ""
+    #: The name that an icon beside the value suggests.
+    icon: str = ""
     #: The line of facts that this is one of.
     line: Candidate | None = None
 
@@ -238,11 +240,14 @@ def candidates_of(columns: Sequence[Column], site: Format) -> list[Candidate]:
 
 
 def _without_false_label(candidate: Candidate) -> Candidate:
-    """A sentence, or the words of a button nearby, are no label."""
+    """A sentence, the words of a button nearby, and an icon that is only a shape are no label."""
     label = candidate.label
     if label and not candidate.is_labelled:
         too_long = len(label) > 12 if is_unspaced(label) else label.count(" ") > 3
-        candidate.label = "" if too_long or mentions(label, "actions") else label
+        candidate.label = "" if too_long or mentions(label, "actions") or label in terms("layout") else label
+        if label in index("icons"):
+            candidate.label = ""
+            candidate.icon = index("icons")[label]
     return candidate
 
 

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from heapq import nsmallest
 
 from scrapy_gi.fields.candidate import OWN, PARAGRAPH, READABLE, Candidate, as_text
 from scrapy_gi.fields.context import Context
 from scrapy_gi.fields.junk import is_action
+from scrapy_gi.fields.names import OWN_WORDS, STATED, number_of
 from scrapy_gi.fields.vocabulary import mentions, terms, words
 
 ROWS_READ = 8
+#: This many nameless columns that only one record has are something put into it, such as a survey.
+INSERT = 4
 DOCUMENTS = (".pdf", ".doc", ".docx", ".xls", ".xlsx", ".csv", ".zip", ".mp3", ".epub")
 
 
@@ -27,18 +31,54 @@ def without_extras(context: Context, everything: Sequence[Candidate]) -> list[Ca
         elif candidate.kind in ("image", "images"):
             extra = _is_extra_picture(candidate, context, kept)
         elif candidate.kind == "class" and candidate.label == "rating":
-            extra = any(
-                c.type == "number" and c.hint("rating") >= OWN for c in context.candidates if c is not candidate
-            )
+            extra = _has_rating(context, candidate)
         elif candidate.kind == "list":
             extra = _is_told_elsewhere(candidate, context)
         elif candidate.column.attribute in READABLE:
             extra = _is_tooltip(candidate, context)
         else:
-            extra = (candidate.unseen and candidate.type == "url") or _is_in_description(candidate, context)
+            is_address = candidate.type == "url" or candidate.first.startswith("/")
+            extra = (candidate.unseen and is_address) or _is_in_description(candidate, context)
         if not extra:
             kept.append(candidate)
     return kept
+
+
+def strays(context: Context, strengths: dict[Candidate, float]) -> set[Candidate]:
+    """The texts that the page doesn't name and that repeat a field or are not about the record, with their links."""
+    unstated = [each for each in context.candidates if strengths.get(each, STATED) < STATED]
+    unstated = [each for each in unstated if each.type in ("text", "list")]
+    lone = Counter(each.rows for each in unstated if len(each.rows) == 1 and each.fill < 0.1)
+    # A record that lacks what the others have may hold just that in columns of its own.
+    usual = [each for each in context.candidates if each.fill > 0.9]
+    inserts = {rows for rows, count in lone.items() if count >= INSERT and all(rows <= each.rows for each in usual)}
+    kept = dict.fromkeys(context.candidates)
+    for each in reversed(unstated):
+        nameless = strengths[each] <= OWN_WORDS
+        # On a detail page, every difference is a column, down to its menus and notices.
+        aside = context.sample.kind == "detail" and ((nameless and each.fill < 0.5) or number_of(each.name) > 2)
+        if aside or each.rows in inserts or (nameless and _is_repeated(each, kept)):
+            del kept[each]
+    links = {link for link, text in context.texts.items() if link and link in strengths and text not in kept}
+    return (set(unstated) - set(kept)) | {link for link in links if not link.first.lower().endswith(DOCUMENTS)}
+
+
+def _is_repeated(text: Candidate, others: Collection[Candidate]) -> bool:
+    """Whether another field says the same in each record, with a currency or a few words more."""
+    if text.kind != "text" or text.type != "text" or text.length < 4:
+        return False
+    return any(
+        other is not text
+        and other.kind == "text"
+        and text.rows <= other.rows
+        and other.length < text.length + 4
+        and all(text.values[row] in other.values[row] for row in text.rows)
+        for other in others
+    )
+
+
+def _has_rating(context: Context, besides: Candidate) -> bool:
+    return any(c.type == "number" and c.hint("rating") >= OWN for c in context.candidates if c is not besides)
 
 
 def _is_extra_link(link: Candidate, context: Context) -> bool:
@@ -112,7 +152,9 @@ def _is_in_description(text: Candidate, context: Context) -> bool:
 
 def _is_tooltip(candidate: Candidate, context: Context) -> bool:
     """Whether an `alt` or a `title` only describes its picture or link, or explains a text."""
-    if candidate.type != "text" or candidate.hint("rating") >= OWN:
+    if candidate.type == "text" and candidate.hint("rating") >= OWN:
+        return candidate.length > 50 or _has_rating(context, candidate)
+    if candidate.type != "text":
         return candidate.length > 50
     if candidate.column.tags[0] == "img":
         tells = candidate.hint("byline") >= OWN or (candidate.variety < 0.3 and not candidate.hint("image"))

@@ -37,6 +37,8 @@ class Format:
     words: tuple[str, ...] = ()
     #: Whether the field has a NAME_unit.
     units: bool = False
+    #: Whether the amounts stand in brackets. Among others that don't, one in brackets may be negative.
+    bracketed: bool = False
     #: The currency of amounts that name none, or only a symbol that several currencies share.
     currency: str = ""
     #: Whether the currency goes into NAME_currency, because it differs from that of the record's price.

@@ -75,6 +75,7 @@ def _settle_quantity(values: Sequence[str], format: Format) -> Format:
         decimal=_settle_decimal(written, frames, format),
         caption=caption,
         words=tuple(sorted(word for word, count in seen.items() if count > 1 and word not in caption.split())),
+        bracketed=2 * sum(value.startswith("(") for value in values) > len(values),
         units=any(frame.unit for frame in frames),
     )
 

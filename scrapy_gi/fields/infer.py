@@ -10,7 +10,7 @@ from scrapy_gi.fields.column import Column, Sample
 from scrapy_gi.fields.context import Context
 from scrapy_gi.fields.copies import with_alternatives_joined, without_copies
 from scrapy_gi.fields.dates import NUMERIC, order_shown
-from scrapy_gi.fields.extras import without_extras
+from scrapy_gi.fields.extras import strays, without_extras
 from scrapy_gi.fields.field import Field, Format
 from scrapy_gi.fields.junk import is_currency, is_sign, without_junk
 from scrapy_gi.fields.locale import site_format
@@ -48,13 +48,17 @@ def _fields(columns: Sequence[Column], sample: Sample, site: Format) -> tuple[Fi
         for each in without_extras(context, everything)
         if each.name or not (each.line and (each.line.name or each.type == "url"))
     ]
-    strengths = give_names(context)
+    strengths = give_names(context, lambda each: _usefulness(each, 0, sample.kind == "detail"))
+    if (pay := context.holder("price")) and context.holder("job_type") and not context.holder("salary"):
+        pay.name = "salary"
     chosen = sorted(
         context.candidates, key=lambda each: _usefulness(each, strengths.get(each, 0), sample.kind == "detail")
     )
     if sample.kind == "detail":
         beyond = chosen[DETAIL_FIELDS:]
         chosen[DETAIL_FIELDS:] = [each for each in beyond if strengths.get(each, 0) >= STATED and not _is_long(each)]
+    stray = strays(context, strengths)
+    chosen = [each for each in chosen if each not in stray]
     currency = next((candidate.format.currency for candidate in chosen if candidate.type == "money"), "")
     return tuple(_field(candidate, parts.get(candidate, ()), currency) for candidate in chosen)
 
@@ -93,7 +97,10 @@ def _field(candidate: Candidate, parts: tuple[Field, ...], currency: str) -> Fie
     if type == "money":
         own_currency = bool(currency) and format.currency not in ("", currency)
         # A price may turn out to be "per week" on any page.
-        format = replace(format, units=format.units or candidate.name == "price", own_currency=own_currency)
+        format = replace(format, units=format.units or candidate.name in ("price", "salary"), own_currency=own_currency)
+    scheme = candidate.first.partition(":")[0]
+    if candidate.kind == "link" and candidate.name not in FIRST and scheme in ("mailto", "tel"):
+        type, format = "text", Format("text", prefix=f"{scheme}:")
     if len(parts) == 1 and parts[0].type in ("text", "url"):
         type = "list"
     distinct = (candidate.line or candidate).distinct

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, takewhile
 
 from scrapy_gi.fields.candidate import HEADINGS, OWN, READABLE, Candidate, name_words, suggestions
 from scrapy_gi.fields.field import FieldType, Format
@@ -34,7 +35,7 @@ def without_junk(candidates: Sequence[Candidate], detail: bool) -> list[Candidat
         candidate.column.slot: candidate for candidate in candidates if candidate.kind == "link"
     }
     labels = _labels(candidates)
-    switched = _switched(candidates)
+    switched = _switched(candidates) | _steps(candidates)
     kept = []
     for candidate in candidates:
         if candidate.kind == "class":
@@ -68,7 +69,7 @@ def _is_punctuation(candidate: Candidate) -> bool:
     """Whether the texts are glyphs. A dash may also stand for a missing value, but a bracket or a comma doesn't."""
     marks = [value for value in candidate.distinct[:20] if not _ALPHANUMERIC.search(value)]
     joints = sum(candidate.values.count(mark) for mark in marks if mark[0] in "[](),;|")
-    return len(marks) == len(candidate.distinct[:20]) or joints > 0.7 * len(candidate.rows)
+    return len(marks) == len(candidate.distinct[:20]) or joints > 0.5 * len(candidate.rows)
 
 
 def is_sign(candidate: Candidate) -> bool:
@@ -128,6 +129,16 @@ def _switched(candidates: Sequence[Candidate]) -> set[Candidate]:
     return {each for badges in groups if len(badges) > 1 and any(map(_is_variant, badges)) for each in badges}
 
 
+def _steps(candidates: Sequence[Candidate]) -> set[Candidate]:
+    """Texts that count 1, 2, 3 in every record: a slider's buttons, or a scale to vote on."""
+    fixed = [each for each in candidates if each.kind == "text" and len(each.distinct) == 1 and not each.is_labelled]
+    steps: set[Candidate] = set()
+    for start in (at for at, each in enumerate(fixed) if each.first == "1"):
+        run = list(takewhile(lambda step: step[1].first == str(step[0]), enumerate(fixed[start:], 1)))
+        steps.update(each for _, each in run if len(run) > 2)
+    return steps
+
+
 def _is_variant(badge: Candidate) -> bool:
     return badge.column.hidden or any("--" in mark for mark in badge.column.names[0])
 
@@ -144,6 +155,8 @@ def _is_counter(candidate: Candidate) -> bool:
 def _is_furniture(candidate: Candidate) -> bool:
     """Whether the texts are labels or the words of buttons."""
     distinct = candidate.distinct
+    if any(name.startswith(("material-icons", "material-symbols")) for name in chain(*candidate.column.names[:1])):
+        return True  # a font draws these words as icons
     if candidate.kind == "group" or (candidate.is_labelled and not candidate.first.endswith((":", "："))):
         return False
     if len(distinct) > 3 or (len(distinct) > 1 and candidate.variety > 0.5):
@@ -178,6 +191,8 @@ def _is_fixed(candidate: Candidate, link: Candidate | None, detail: bool) -> boo
         return False
     if column.hidden or not CONTROLS.isdisjoint(column.tags[:2]) or candidate.hint("hidden") >= OWN:
         return True
+    if candidate.first.endswith(("?", "？")) and "a" in column.tags[:2] and candidate.fill < 1:
+        return True  # a link to a help page
     if not candidate.constant or column.itemprop:
         return False
     if candidate.is_labelled:
@@ -190,7 +205,10 @@ def _is_fixed(candidate: Candidate, link: Candidate | None, detail: bool) -> boo
         and candidate.shares[column.tags.index("a")] == 1
         and not (link and link.variety <= 0.5)
     ):
-        return not candidate.own_names - {"url"}  # the same words for a different link each time, or for a script
+        return not candidate.own_names - {
+            "url",
+            "type",
+        }  # the same words for a different link each time, or for a script
     if candidate.type == "list" and not words(candidate.first):
         return True  # a scale to vote on
     proper_name = (

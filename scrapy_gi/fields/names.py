@@ -12,11 +12,15 @@ from xml.parsers import expat
 
 from scrapy_gi.fields.candidate import OWN, Candidate, name_words, suggestions
 from scrapy_gi.fields.context import Context
+from scrapy_gi.fields.formats import DIGIT
+from scrapy_gi.fields.junk import is_currency
 from scrapy_gi.fields.roles import ROLES
 from scrapy_gi.fields.types import DISPLAYED_URL, YEAR
 from scrapy_gi.fields.vocabulary import index, mentions, phrase, table, terms, words
 
 MAX_LENGTH = 40
+#: The strength of a class on the value's own element or the two around it. Further out, classes are about the layout.
+NEAR = 0.9
 COMPANIONS = ("_text", "_unit", "_currency")
 #: What a field is called, by kind or else by type, when nothing tells more.
 PLAIN_NAMES = {
@@ -33,8 +37,9 @@ _UNPRONOUNCEABLE = re.compile(
     r"[^aeiouy]{5}|^[^aeiouy]+$|q(?!u)|^[^aeiouys]{3}|[jkx][^aeiouyst]|[^aeiouy]{3}[^aeiouysth]$"
 )
 _HASHED = re.compile(
-    r"[A-Za-z]\d+[A-Za-z]|[A-Z]{2}[a-z]|[a-z][A-Z]{2}|^[a-z][A-Z]|^[A-Za-z]{5,7}(?<=[A-Z].)$|^[a-hjkmnp-s]{8}$"
+    r"[A-Za-z]\d+[A-Za-z]|[A-Z]{2}[a-z]|[a-z][A-Z]{2}|^[a-z][A-Z]|^[a-z]{3}[A-Z][a-z]{2}$|^[A-Za-z]{5,7}(?<=[A-Z].)$|^[a-hjkmnp-s]{8}$"
 )
+_NUMBERED = re.compile(r"_(?:[2-9]|[1-9]\d)$")
 _STREET = "(?:St|Street|Rd|Road|Ave|Avenue|Lane|Drive|Blvd|Way|Close|Av|Rue|Rua|Calle)"
 _SHAPES = {
     "email": re.compile(r"[\w.+-]+@[\w-]+\.[\w.]+"),
@@ -70,8 +75,11 @@ def _is_name(text: str) -> bool:
     return text.isidentifier()
 
 
-def give_names(context: Context) -> dict[Candidate, float]:
-    """Stronger evidence gets its name first. Returns the strength of the evidence for each name given."""
+def give_names(context: Context, place: Callable[[Candidate], tuple[int, int]]) -> dict[Candidate, float]:
+    """Stronger evidence gets its name first. Returns the strength of the evidence for each name given.
+
+    Plain names are numbered in the order of the `place` that a field without evidence has in the item.
+    """
     taken = {candidate.name for candidate in context.candidates} | terms("reserved") | ROLES.keys()
     strengths: dict[Candidate, float] = {}
     # Links come last, because they are named after the text that they are on.
@@ -87,7 +95,8 @@ def give_names(context: Context) -> dict[Candidate, float]:
         # A class that several columns have is about their looks.
         shared = Counter(name for strength, name, _ in offers if 0 < strength <= OWN_WORDS)
         offers = [offer for offer in offers if not 0 < offer[0] <= OWN_WORDS or shared[offer[1]] == 1]
-        offers.sort(key=lambda offer: (-offer[0], -round(offer[2].fill * (not offer[2].constant), 1)))
+        offers.sort(key=lambda offer: () if offer[0] else place(offer[2]))
+        offers.sort(key=lambda offer: (-offer[0], offer[0] and -round(offer[2].fill * (not offer[2].constant), 1)))
         for numbered in (False, True):
             for strength, name, candidate in offers:
                 if not candidate.name and (numbered or (name not in taken and strength > 0)):
@@ -98,10 +107,17 @@ def give_names(context: Context) -> dict[Candidate, float]:
     return strengths
 
 
+def number_of(name: str) -> int:
+    """3 for `text_3`, and 1 for `text`."""
+    return int(found[0][1:]) if (found := _NUMBERED.search(name)) else 1
+
+
 def _fitting(name: str, candidate: Candidate) -> str:
     """The name as it suits the candidate's type, and clear of any field's companions."""
     if not name:
         return name
+    if name == "rating" and candidate.type == "number" and candidate.label == "star" and candidate.median > 10:
+        return "reviews"
     if candidate.kind == "image" and not name.endswith(("image", "logo", "avatar", "icon")):
         return f"{name}_image"
     if name in ("reviews", "comments") and candidate.type == "text" and not candidate.first[0].isdigit():
@@ -183,7 +199,9 @@ def _known(text: str, candidate: Candidate) -> list[str]:
     names = [name for name in suggestions(text) if name in table("names") and name not in ROLES]
     if candidate.type == "money":
         return [name for name in names if name in ("salary", "shipping", "discount")]
-    return [name for name in names if candidate.type in ("number", "text") or name not in terms("counted")]
+    has_digits = candidate.type in ("number", "text") and any(map(DIGIT.search, candidate.distinct[:6]))
+    worded = ("reviews", "rating", "floor") if candidate.type in ("number", "text") else ()
+    return [name for name in names if has_digits or name in worded or name not in terms("counted")]
 
 
 def _known_class(candidate: Candidate, _: Context) -> Iterator[str]:
@@ -211,15 +229,22 @@ def _unit(candidate: Candidate, _: Context) -> Iterator[str]:
         yield index("units").get(unit, unit)
 
 
-def _shape(candidate: Candidate, _: Context) -> Iterator[str]:
+def _shape(candidate: Candidate, context: Context) -> Iterator[str]:
     if candidate.kind == "text" and candidate.type in ("text", "number", "url") and candidate.length < 120:
         format = candidate.format
         some = [text.removeprefix(format.prefix).removesuffix(format.suffix) for text in candidate.distinct[:6]]
         for name, shape in _SHAPES.items():
             if any(map(shape.fullmatch, some[:2])) and sum(map(bool, map(shape.fullmatch, some))) > 0.6 * len(some):
                 yield name
+    is_count = candidate.type == "number" and candidate.first[1:-1].replace(",", "").isdigit()
+    if is_count and candidate.format.bracketed and any(map(_is_rating, context.candidates)):
+        yield "reviews"
     if candidate.type == "text" and phrase(candidate.format.prefix) in terms("author", "names"):
         yield "author"
+
+
+def _is_rating(candidate: Candidate) -> bool:
+    return bool(candidate.hint("rating")) or "rating" in suggestions(candidate.caption)
 
 
 def _vocabulary(candidate: Candidate, _: Context) -> Iterator[str]:
@@ -251,16 +276,22 @@ def _link_path(candidate: Candidate, context: Context) -> Iterator[str]:
 
 
 def _near_label(candidate: Candidate, _: Context) -> Iterator[str]:
-    yield from _wordings(candidate.label) if candidate.label else ()
+    if candidate.icon and (candidate.type == "number") != (candidate.icon == "location"):
+        yield candidate.icon
+    if candidate.label and _is_sayable(candidate.label):
+        yield from _wordings(candidate.label)
 
 
 def _class_words(candidate: Candidate, _: Context) -> Iterator[str]:
-    for name, strength in candidate.classes():
+    for name, strength in candidate.classes() if candidate.kind != "image" else ():
         telling = _telling_words(name)[-2:]
-        sayable = not any(word.isascii() and _UNPRONOUNCEABLE.search(word) for word in telling)
-        if telling and sayable and strength >= OWN and " ".join(telling) not in index("names"):
+        if telling and all(map(_is_sayable, telling)) and strength >= NEAR and " ".join(telling) not in index("names"):
             yield " ".join(telling)
             return
+
+
+def _is_sayable(word: str) -> bool:
+    return not (word.isascii() and word.isalpha() and word.islower() and _UNPRONOUNCEABLE.search(word))
 
 
 @lru_cache(maxsize=4096)
@@ -287,9 +318,12 @@ def _link_names(link: Candidate, context: Context) -> Iterator[str]:
     if link.distinct[0].startswith(("mailto:", "tel:")):
         yield "email" if link.distinct[0].startswith("m") else "phone"
     text = context.texts.get(link)
+    if text and text.name.startswith("display_url"):
+        yield "website"
+        return
     if text and not text.name.startswith(("text", "number", "badge")):
         yield f"{text.name.removesuffix('_url')} {ending}"
-    if link.label and len(link.label.split()) <= 3:
+    if link.label and len(link.label.split()) <= 3 and not is_currency(link.label):
         yield f"{link.label} {ending}"
     if all(url.partition("?")[0].lower().endswith(".pdf") for url in link.distinct[:5]):
         yield f"pdf {ending}"

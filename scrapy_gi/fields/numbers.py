@@ -19,7 +19,7 @@ _PLAIN = str.maketrans(_SPACES + "’‘´`٬٫，．−", " " * len(_SPACES) + 
 DIGITS = re.compile(r"(?:(?<![\w.,])\.)?(?:\d{1,3}(?:[ ']\d{3}(?!\d))+|\d+)(?:[.,]\d+)*")
 _GROUPED = re.compile(r"\d+|(?!0)\d{1,3}([.,' ])(?:\d{2,3}\1)*\d{3}")
 _CENTS = re.compile(r"(?<=\d)(?: ?[.,] | [.,]| |(?P<sign> ?[€$£] ?))(?P<cents>\d\d)(?![\d%]|[.,]\d| ?[€$£] ?\d)")
-_NO_CENTS = re.compile(r"[.,:] ?[-–—]+|/-")
+NO_CENTS = re.compile(r"[.,:] ?[-–—]+|/-")
 _MYRIADS = re.compile(r"(?:\d[\d,]*[千천]?[亿億억万萬만] ?)+\d[\d,]*[千천]?[万萬만]?")
 _MYRIAD = re.compile(r"([\d,]+)([千천]?)(\D?)")
 _RANGE = re.compile(r"(\D{0,12}?) ?(?:[-–—~〜～+]|\b(?:to|bis|à|a|до|do|tot|till|and|und)\b|至|到) ?[^\d(]{0,5}")
@@ -28,7 +28,7 @@ _SCALE = re.compile(r"(?:/|out of|of|von|sur|de|su|из|van) ?(?:5|10|100)(?:[.,
 _STARS = re.compile("[★⭐☆][★⭐☆\ufe0f ]*")
 _INITIALS = re.compile(r"\w\. ?[^\W\d]\b")
 _FRACTION = re.compile(" ?([¼½¾])")
-_MINUS = re.compile(r"(?:^|[\s(:])[-–]$")
+_MINUS = re.compile(r"(?:^|[\s(:])[-–]$|[▼↓] ?$")
 _FREE_DIGITS = re.compile(r"(?<![^\W\d])\d+")
 _OTHER_NUMBERS = re.compile(r"([(（\[][^)\]]*\d|\d)")
 _CODED = re.compile(r"[-/:.,']\d|[^\W\d]{1,2}\d{2}|[eE][-+]?\d")
@@ -180,7 +180,7 @@ def _frame(before: str, after: str, money: bool) -> Frame:
     if code := currency and longest_at_end(before.rstrip(), table("currencies")):  # CAD $5
         currency, before = code, before.rstrip().removesuffix(code)
 
-    if no_cents := _NO_CENTS.match(after):
+    if no_cents := NO_CENTS.match(after):
         after = after[no_cents.end() :]
     after = after.lstrip()
     magnitude, power = _magnitude_at_start(after, currency, money)
@@ -197,7 +197,7 @@ def _frame(before: str, after: str, money: bool) -> Frame:
     after = after.removeprefix(unit)
     if scale := _SCALE.match(after):
         after = after[scale.end() :]
-    bound = any(sign in before for sign in "<>≤≥~≈") or at_least
+    bound = any(sign in before for sign in "<>≤≥~≈±▼↓") or at_least
     tail, *others = _OTHER_NUMBERS.split(after, maxsplit=1)
     aside = bool(others) and others[0][0] in "(（["
     factor = 10**power * (-1 if negative else 1)
@@ -216,7 +216,7 @@ def _magnitude_at_start(text: str, currency: str, money: bool) -> tuple[str, int
         return unit, 6
     if unit == "L" and currency.startswith(("₹", "Rs", "INR")):
         return unit, 5
-    if len(unit) > len(magnitude) or (magnitude == "B" and not money):
+    if len(unit) > len(magnitude) or (magnitude == "B" and not money) or (magnitude == "CR" and not currency):
         return "", 0
     return magnitude, _power(magnitude)
 

@@ -124,6 +124,8 @@ def _layout(raw: str, amount: Amount, currency: str, unit: str, exact: bool) -> 
 def _belongs(amount: Amount, raw: str, format: Format, money: bool) -> bool:
     """Whether the number is of the column's kind, unlike "Save £5" among prices or "80 m²" among rooms."""
     frame = amount.frame
+    if money and format.type and not format.bracketed and raw[0] + raw[-1] == "()" and not frame.wording:
+        return False
     if frame.currency == "¢":
         return format.currency == "¢"
     if frame.currency:

@@ -49,6 +49,13 @@ def _is_on_title(link: Candidate, context: Context) -> bool:
     return title is not None and any(column.link in link.slots for column in (*title.columns, *title.copies))
 
 
+def _follows_title(candidate: Candidate, context: Context) -> bool:
+    return "subtitle" in candidate.own_names and any(
+        other.own_names == {"title"} and other.rows >= candidate.rows and _heading(other)
+        for other in context.candidates
+    )
+
+
 def _is_labelled(candidate: Candidate) -> bool:
     """Whether it has a label of its own. In a table, every column has one."""
     return bool((candidate.label and "td" not in candidate.column.tags[:4]) or words(candidate.format.prefix))
@@ -168,6 +175,7 @@ ROLES: dict[str, tuple[Callable[[Candidate], bool], float, list[Feature]]] = {
             (-3.0, lambda c, _: fmean(map(_is_code, c.distinct[:6]))),  # and no code
             (-3.0, lambda c, _: min(1, max(0, c.length - 110) / 100)),  # and no paragraph
             (-1.5, lambda c, _: _named_otherwise(c, "title")),  # the markup says it is something else
+            (-4.0, _follows_title),  # it is the second half of a heading
             (-2.0, lambda c, _: c.unseen),  # readers see it
             (-4.0, lambda c, _: is_displayed_url(c.distinct)),  # search results show their address too
             (-3.0, lambda c, _: c.column.inherited),  # a heading above several records is not theirs

@@ -9,7 +9,7 @@ from scrapy_gi.fields import dates
 from scrapy_gi.fields.field import FieldType, Format
 from scrapy_gi.fields.formats import DIGIT, SCHEMA, SHAPES_READ, caption_of, says_only, settle, shape, shapes
 from scrapy_gi.fields.locale import month_names
-from scrapy_gi.fields.numbers import Amount, read_amount, spelled_number
+from scrapy_gi.fields.numbers import NO_CENTS, Amount, read_amount, spelled_number
 from scrapy_gi.fields.vocabulary import index, is_unspaced, mentions, phrase, terms, words
 
 #: The share of a column's distinct values that must fit a type.
@@ -130,7 +130,8 @@ def _is_only_date(rest: str, format: Format) -> bool:
 
 
 def _quantity_type(read: dict[str, int], needed: float, site: Format, hints: Collection[str]) -> FieldType:
-    priced = "price" in hints and "rating" not in hints
+    without_cents = sum(bool(NO_CENTS.fullmatch(value.lstrip("0123456789 \u00a0"))) for value in read)  # 249:-
+    priced = ("price" in hints and "rating" not in hints) or 2 * without_cents > len(read)
     amounts = {value: amount for value in read if (amount := _read(value, priced))}
     with_currency = [
         v for v, a in amounts.items() if a.frame.currency and _length(a.frame.wording) <= CAPTION_WORDS + 2

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from scrapy_gi.fields.candidate import HEADINGS, OWN, PARAGRAPH, Candidate
 from scrapy_gi.fields.formats import says_only, stems
 from scrapy_gi.fields.numbers import read_amount
-from scrapy_gi.fields.types import PLACES, is_displayed_url
+from scrapy_gi.fields.types import PLACES, is_displayed_url, resembles_date
 from scrapy_gi.fields.vocabulary import terms, words
 
 #: Markup that stresses words in running text.
@@ -37,12 +37,16 @@ def wholes_or_parts(everything: Sequence[Candidate], kept: Sequence[Candidate]) 
         parts = [part for part in all_parts[whole] if part in chosen]
         if whole in chosen and parts and _is_one_value(whole, parts, all_parts[whole]):
             drop_parts(whole, whole)
-        elif whole in chosen and (parts or whole.constant):
+        elif whole in chosen and (parts or _hardly_varies(whole)):
             chosen.remove(whole)
             chosen -= _remnants(whole, parts)
         elif whole.constant and whole not in kept:
             chosen -= {part for part in parts if _is_bare(part, whole) or whole.length > 40}
     return [candidate for candidate in kept if candidate in chosen]
+
+
+def _hardly_varies(whole: Candidate) -> bool:
+    return whole.constant or (whole.type == "text" and len(whole.distinct) <= 3 and whole.variety < 0.5)
 
 
 def _is_one_value(whole: Candidate, parts: list[Candidate], with_junk: list[Candidate]) -> bool:
@@ -55,6 +59,8 @@ def _is_one_value(whole: Candidate, parts: list[Candidate], with_junk: list[Cand
         return False
     if whole.type in QUANTITIES:
         return _is_one_quantity(whole, parts)
+    if all(map(resembles_date, whole.distinct[:5])) and all(part.length < 10 for part in parts) and whole.length < 13:
+        return not any(resembles_date(part.first) for part in parts)  # a calendar leaf: a day, and a month below it
     marked = [part for part in with_junk if not _is_bare(part, whole)]
     links = {part.column.link for part in parts}
     if marked and all(_is_stress(part, whole) for part in marked) and not any(map(_has_label, parts)):

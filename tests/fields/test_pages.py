@@ -32,6 +32,8 @@ def later(sampled, text):
         ("$3 MM", Decimal(3_000_000)),
         ("₹45 L", Decimal(4_500_000)),
         ("99¢", "99¢"),
+        ("($50.00)", "($50.00)"),
+        ("5.00 CR", "5.00 CR"),
     ],
 )
 def test_a_rare_way_of_writing_a_price_gives_no_wrong_one(text, value):
@@ -57,9 +59,11 @@ def test_periods_and_other_calendars_give_no_wrong_date(text, value):
     [
         (["8001", "3011", "4051", "6003", "1201"], "8001"),
         (["1.10", "2.4", "3.12", "1.1", "0.9"], "1.10"),
+        (["1 299:-", "249:-", "99:-", "500:-", "75:-"], Decimal(1299)),
+        (["▼ 2.1%", "-3.2%", "1.5%", "▲ 4.0%", "0.3%"], -2.1),
         (["1984", "2001", "1999", "2020", "1975"], 1984),
         (["1.10", "2.40", "3.12", "1.15", "0.90"], 1.1),
     ],
 )
-def test_postcodes_and_versions_stay_text(sampled, value):
+def test_bare_digits_are_read_by_their_column(sampled, value):
     assert later(sampled, sampled[0]) == value

@@ -1,0 +1,61 @@
+"""What a person would have left out, or called something else."""
+
+import pytest
+
+from tests.fields.columns import column, extract, names, titles
+
+TOWNS = ["Leeds", "York", "Bath", "Hull", "Ely", "Ryde"]
+COUNTS = ["12", "7", "33", "90", "5", "41"]
+
+
+@pytest.mark.parametrize(
+    "junk",
+    [
+        [column([step] * 6, path="span") for step in "123"],
+        [column(["location_on"] * 6, path="span.material-icons")],
+        [column([None, "Am I eligible?", None, None, "Am I eligible?", None], path="a")],
+        [column([f"/author/{town}" for town in TOWNS], "data", attribute="author.url")],
+    ],
+)
+def test_controls_and_addresses_for_machines_are_left_out(junk):
+    assert names(titles(), *junk) == ["title"]
+
+
+def test_a_survey_inside_one_record_is_left_out_but_a_rare_badge_is_not():
+    def once(text, row):
+        return column([text if at == row else None for at in range(12)])
+
+    survey = [once(text, 3) for text in ("How are we doing", "Poorly", "Very well", "Thank you")]
+    headings = column([f"{size} flat in {town}" for town in TOWNS for size in ("Small", "Large")], path="h2")
+    items = extract(headings, *survey, once("Under offer", 7))
+    assert list(items[3]) == ["title"]
+    assert "Under offer" in items[7].values()
+
+
+@pytest.mark.parametrize(
+    ("icon", "values", "name"),
+    [("eye", COUNTS, "views"), ("pin", TOWNS, "location"), ("chevron", TOWNS, "text"), ("star", COUNTS, "reviews")],
+)
+def test_an_icon_names_a_value_by_what_it_stands_for(icon, values, name):
+    assert names(titles(), column(values, label=icon)) == ["title", name]
+
+
+def test_plain_names_are_numbered_in_the_items_order():
+    assert names(titles(), column([*TOWNS[:5], None]), column(TOWNS[::-1])) == ["title", "text", "text_2"]
+
+
+def test_an_email_address_has_no_scheme():
+    mail = column([f"mailto:{town}@example.com" for town in TOWNS], "link", "a")
+    own = column([f"https://example.com/{town}" for town in TOWNS], "link", "a")
+    assert extract(titles(), own, mail)[0]["email"] == "Leeds@example.com"
+
+
+def test_the_first_half_of_a_heading_is_the_title_even_if_the_sample_has_only_one():
+    make, version = column(["Volvo V60"] * 6, path="span.title h2"), titles()
+    version.tags, version.names = ("span", "h2", "li"), (("subtitle",), (), ())
+    assert extract(make, version)[0] == {"title": "Volvo V60", "subtitle": "Blue lamp"}
+
+
+def test_the_amount_of_a_job_is_its_salary():
+    pay = column([f"£{count},000" for count in COUNTS])
+    assert names(titles(), pay, column(["Full-time", "Part-time"] * 3)) == ["title", "salary", "job_type"]
