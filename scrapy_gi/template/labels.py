@@ -100,8 +100,8 @@ def _is_control(part: Part) -> bool:
 def _constant(part: Part) -> str:
     """The part's text, if that is a few words which never change."""
     nodes = _sample(part)
-    value = nodes[0].text
-    if len(value) > _LONGEST_LABEL or not wording(value) or any(map(str.isdigit, value)):
+    value = nodes[0].text if nodes[0].size <= _LONGEST_LABEL else ""
+    if not wording(value) or any(map(str.isdigit, value)):
         return ""
     if part.keying and part.label is None and is_label(nodes[0]):
         return value

@@ -12,6 +12,7 @@ from scrapy_gi.template.tree import TEXT, Node, likeness, recurring_marks
 #: How alike two siblings' contents must be, when they are marked alike and when they aren't.
 _ALIKE_WITH_MARKS = 0.4
 _ALIKE_WITHOUT = 0.66
+_LEAST_CHAIN = 5
 _EXEMPLARS = 5
 _KINDS_COMPARED = 40
 
@@ -87,3 +88,22 @@ def _joined_across_pages(
         else:
             joined.append(kind)
     return joined
+
+
+def unclosed_records(body: Node) -> list[Node]:
+    """Where each record lacks its end tag, and so ends with the next one inside it: the first such chain."""
+
+    def following(node: Node) -> Node | None:
+        outline = [(child.tag, child.marks) for child in node.children]
+        if node.marks and (node.tag, node.marks) in outline[1:]:
+            inner = node.children[outline.index((node.tag, node.marks), 1)]
+            return inner if [(child.tag, child.marks) for child in inner.children[:1]] == outline[:1] else None
+        return None
+
+    for node in (node for node in body.walk() if len(node.children) > 1 and node.extent > 3 * _LEAST_CHAIN):
+        chain = [node]
+        while inner := following(chain[-1]):
+            chain.append(inner)
+        if len(chain) >= _LEAST_CHAIN:
+            return chain
+    return []

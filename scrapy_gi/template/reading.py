@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from copy import deepcopy
+from itertools import chain
 from typing import Any, TypeVar
 from urllib.parse import urljoin, urlsplit
 
@@ -16,6 +17,7 @@ from scrapy_gi.template.text import KEYS, label_of, shape_of, spaced, text
 from scrapy_gi.template.tree import INVISIBLE, LINKED_DATA, is_invisible
 
 _Value = TypeVar("_Value", str, Element)
+_END = (Element(UNIT),)  # ends the last run of text
 _SITE_TYPES = frozenset(["None", "BreadcrumbList", "ItemList", "Organization", "WebPage", "WebSite"])
 _LAZY_SOURCES = frozenset(
     "data-src data-original data-original-src data-lazy data-lazy-src data-lazyload data-echo data-url data-image "
@@ -210,21 +212,22 @@ def other(elements: dict[str, Element], keys: Collection[str]) -> Element | None
 
 def runs(nodes: Iterable[Node], through: Collection[str], *, only_first: bool = False) -> list[str]:
     """The stretches of text among some siblings. A label ends one, whatever its tag."""
-    found, value = [], ""
-    for node in nodes:
+    found = []
+    run: list[Node] = []
+    for node in chain(nodes, _END):
         if type(node) is Text:
-            value = spaced((node,), value) if value else node.data
+            run.append(node)
         elif type(node) is Element:
-            if node.tag in through and not node.text.rstrip().endswith((":", "：")):
-                value = spaced((node,), value)
-            elif node.tag not in INVISIBLE or not is_invisible(node):
+            if (tag := node.tag) in through and not node.text.rstrip().endswith((":", "：")):
+                run.append(node)
+            elif tag not in INVISIBLE or not is_invisible(node):
+                if run:
+                    value = run[0].data if len(run) == 1 and type(run[0]) is Text else spaced(run)
+                    if not value.isspace() and value:
+                        found.append(" ".join(value.split()))
+                    run = []
                 if only_first:
                     break
-                if value and not value.isspace():
-                    found.append(" ".join(value.split()))
-                value = ""
-    if value and not value.isspace():
-        found.append(" ".join(value.split()))
     return found
 
 

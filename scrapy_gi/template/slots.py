@@ -22,6 +22,7 @@ from scrapy_gi.template.tree import TEXT, Node
 _VALUE_ATTRIBUTES = frozenset(["alt", "aria-label", "content", "datetime", "title", "value"])
 _LINK_ATTRIBUTES = ("data-href", "data-url", "data-link")
 _LOCATION = re.compile(r"https?://|/")
+_LONGEST_WHOLE = 20_000
 _LONGEST_ATTRIBUTE = 300
 _LIST_KINDS = {"text": "list", "link": "links", "image": "images"}
 
@@ -169,7 +170,12 @@ def _reads_as_one(part: Part, inner: list[Found]) -> bool:
         paragraphs = Counter(map(shape, texts[0].part.nodes.values()))
         return texts[0].part.tag in ("p", "div") and 2 * paragraphs["prose"] >= paragraphs.total()
     valued = [child for child in part.children if any(node.size for node in child.nodes.values())]
-    if len(texts) < 2 or len(valued) < 2 or any(each.kind == "group" for each in inner):
+    if (
+        len(texts) < 2
+        or len(valued) < 2
+        or part.first.size > _LONGEST_WHOLE
+        or any(each.kind == "group" for each in inner)
+    ):
         return False
     if len(texts) <= 4 and all(node.size <= 5 for each in texts for node in each.part.nodes.values()):
         return True  # `£`, `12` and `99`, or a calendar leaf

@@ -40,19 +40,27 @@ def _completed(value: str, element: Element) -> str:
     return title if (start := value.rstrip(".… ")) and title.startswith(start) else value
 
 
-def spaced(nodes: Iterable[Node], before: str = "") -> str:
-    """`before`, and then the text of some siblings. One frame a level stays within Python's limit at depth 512."""
+def spaced(nodes: Iterable[Node]) -> str:
+    """The text of some siblings, with its white space as it is."""
+    pieces = [""]
+    _gather(nodes, pieces)
+    return "".join(pieces)
+
+
+def _gather(nodes: Iterable[Node], pieces: list[str]) -> None:
+    # One frame a level stays within Python's limit at the parser's depth of 512.
     for node in nodes:
         if type(node) is Text:
             data = node.data
             # 26<sup>99</sup> is not 2699.
-            before += " " + data if before[-1:] in _DIGITS and data[:1] in _DIGITS else data
+            pieces.append(" " + data if data[:1] in _DIGITS and pieces[-1][-1:] in _DIGITS else data)
         elif type(node) is Element:
             if (tag := node.tag) in INLINE:
-                before = spaced(node, before)
+                _gather(node, pieces)
             elif tag not in UNSEEN:
-                before += f" {spaced(node)} "
-    return before
+                pieces.append(" ")
+                _gather(node, pieces)
+                pieces.append(" ")
 
 
 def wording(value: str) -> str:

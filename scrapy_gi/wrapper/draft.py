@@ -13,6 +13,7 @@ from turbohtml import Document, Element
 from scrapy_gi.fields import Column, Field, Sample, infer_identity
 from scrapy_gi.template.lowering import Template
 from scrapy_gi.template.plan import Plan
+from scrapy_gi.template.pooling import unclosed_records
 from scrapy_gi.template.productions import curve_of, grammar_of
 from scrapy_gi.template.reading import Base, find_records
 from scrapy_gi.template.slots import Found
@@ -37,7 +38,11 @@ class Pages:
     def of(cls, responses: Iterable[TextResponse]) -> Pages:
         responses = list(responses)
         documents = [document_of(response) for response in responses]
-        return cls(responses, documents, trees(documents))
+        bodies = trees(documents)
+        chains = [chain for body in bodies if (chain := unclosed_records(body))]
+        for chain in chains:  # the extractor takes nested records apart too
+            chain[0].element.insert_after(*(node.element.extract() for node in chain[1:]))
+        return cls(responses, documents, trees(documents) if chains else bodies)
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """Text in a record that no slot takes: the sign that a site has added something since it was learned."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 from turbohtml import Element
@@ -11,6 +12,7 @@ from scrapy_gi.template.text import UNSEEN
 from scrapy_gi.wrapper.generate import slot_reader
 
 TEXT_READERS = ("text", "own", "run", "labelled", "after", "list", "group")
+_MOST_COMPARED = 100_000_000  # characters, for one record: the search is quadratic
 _MOST_OUTLINES = 5000
 _UNSEEN = ", ".join(sorted(UNSEEN))
 
@@ -41,7 +43,8 @@ def leftovers(records: list[Element], columns: list[list[Any]], known: frozenset
     found = []
     for record, *values in zip(records, *columns, strict=True):
         taken = "\n".join(_texts(values))
-        strings = [string for string in record.stripped_strings if string not in taken and string not in known]
+        searched = islice(record.stripped_strings, _MOST_COMPARED // (len(taken) + 1))
+        strings = [string for string in searched if string not in taken and string not in known]
         if strings:
             unseen = {string for element in record.select(_UNSEEN) for string in element.stripped_strings}
             strings = [" ".join(string.split()) for string in strings if string not in unseen]

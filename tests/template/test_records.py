@@ -83,6 +83,7 @@ LAYOUTS = {
     ),
     "unclosed tags": lambda ts: "<ul>" + each(lambda t: f"<li><font size=2>{link(t)}<p>{t.text}<p>£{t.price}", ts),
     "unclosed records": lambda ts: each(lambda t: card(t).removesuffix("</div>") + "</div>" * (t.n != 4), ts),
+    "no record closed": lambda ts: "<section>" + each(lambda t: card(t).removesuffix("</div>"), ts) + "</section>",
     "longer filters and side lists": lambda ts: (
         "<div><ul>"
         + each(lambda n: f'<li><a href="?f={n}">{WORDS[n % 30]} {WORDS[n // 30]}</a> <i>({n})</i></li>', range(300))
