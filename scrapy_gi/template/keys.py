@@ -107,10 +107,24 @@ def keyed_facts(kind: list[Node], owners: dict[Node, int]) -> dict[Node, Keying]
             found = _keyed_by(key, small, owners, instances)
             if (len(found), len(set(found.values()))) > (len(best), len(set(best.values()))):
                 best = found
+    if _position_serves(kind, best, owners):
+        return {}
     is_enough = len(best) >= (0.3 if facts[0].tag == "a" else 0.45) * len(facts)
     if not is_enough or (len(set(best.values())) < 2 and len(facts) > 2 * instances) or _are_sub_records(best):
         return {}
     return best
+
+
+def _position_serves(kind: list[Node], found: dict[Node, Keying], owners: dict[Node, int]) -> bool:
+    """Whether every instance has the same row, of which units name only some: `£12`, then a date. `POA` has no unit."""
+    rows: dict[int, list[Keying | None]] = defaultdict(list)
+    for node in kind:
+        keying = found.get(node)
+        is_named = keying and (keying.key != "unit" or any(map(str.isalpha, keying.keys[0])))
+        rows[owners[node]].append(keying if is_named else None)
+    first, *others = rows.values()
+    is_by_unit = all(keying.key == "unit" for keying in found.values())
+    return is_by_unit and None in first and len(others) > 1 and all(row == first for row in others)
 
 
 def _texts(node: Node) -> list[Node]:

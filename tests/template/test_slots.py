@@ -250,3 +250,11 @@ def test_a_bare_text_may_gain_a_wrapper():
     wrapper = induce([listing(map(reduced, things(12)))])
     records = wrapper.extract(listing(reduced(thing, "<span>£{}</span>") for thing in things(6, 1)))
     assert [record["price"] for record in records] == [thing.price for thing in things(6, 1)]
+
+
+def test_a_value_without_its_usual_unit_keeps_its_place():
+    def write(t, price=None):
+        return f"<li><h2>{link(t)}</h2><p>{price or f'£{t.price}'}</p><p>{t.n + 1} March 2024</p></li>"
+
+    [record] = induce([listing(map(write, things(8)))]).extract(listing([write(things(1)[0], "POA")]))
+    assert (record["price_text"], str(record["date"])) == ("POA", "2024-03-01")
