@@ -30,7 +30,7 @@ def without_extras(context: Context, everything: Sequence[Candidate]) -> list[Ca
             extra = _is_extra_link(candidate, context)
         elif candidate.kind in ("image", "images"):
             extra = _is_extra_picture(candidate, context, kept)
-        elif candidate.kind == "class" and candidate.label == "rating":
+        elif candidate.kind == "class" and candidate.type != "boolean":
             extra = _has_rating(context, candidate)
         elif candidate.kind == "list":
             extra = _is_told_elsewhere(candidate, context)

@@ -283,18 +283,18 @@ def _from_classes(candidate: Candidate) -> list[Candidate]:
         rating = candidate.typed(*_stars(candidate.distinct))
     else:
         return _flags(candidate)
-    rating.label = "rating"
+    rating.label = "rating" if rating.type == "number" else "rating code"
     return [rating] if candidate.fill > 0.3 else []
 
 
 def _stars(classes: list[str]) -> tuple[FieldType, Format]:
-    """In "stars-4" the number is the rating. In "stars-45" there is no telling, so that stays text."""
+    """In "stars-4" the number is the rating. In "stars-45" there is no telling, so the code stays text."""
     ahead = {_NUMBER.split(value)[0] for value in classes}
     if len(ahead) == 1 and all(
         value.removeprefix(min(ahead)) in ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10"] for value in classes
     ):
         return "number", Format("number", prefix=ahead.pop())
-    return "text", Format("text")
+    return "text", Format("text", prefix=ahead.pop() if len(ahead) == 1 else "")
 
 
 def _flags(candidate: Candidate) -> list[Candidate]:

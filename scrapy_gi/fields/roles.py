@@ -307,6 +307,8 @@ def give_roles(context: Context) -> None:
                 joined.append(other)
         if role == "old_price" and holder.type != "money":
             holder = holder.typed("money", settle("money", holder.distinct, holder.site))
+        if role == "old_price" and _equals_price(holder, context):
+            holder.format = replace(holder.format, unlike="price")
         holder.name = role
         context.replace(joined, holder)
         if role == "price":
@@ -330,6 +332,13 @@ def _has_its_own_name(text: Candidate, context: Context) -> bool:
     return bool(named) and not (
         text.hint("title") or _heading(text) or context.link_of(text) or _names_the_page(text, context)
     )
+
+
+def _equals_price(old: Candidate, context: Context) -> bool:
+    """Whether the template fills in the former price even without a reduction."""
+    price = context.holder("price")
+    rows = old.items.keys() & price.items.keys() if price and old.format.type == "money" and not old.line else ()
+    return any(price and old.items[row].get("value", 0) == price.items[row].get("value") for row in rows)
 
 
 def _read_alike(one: Candidate, other: Candidate) -> bool:

@@ -8,7 +8,7 @@ from scrapy_gi.fields.candidate import HEADINGS, OWN, PARAGRAPH, Candidate
 from scrapy_gi.fields.formats import says_only, stems
 from scrapy_gi.fields.numbers import read_amount
 from scrapy_gi.fields.types import PLACES, is_displayed_url, resembles_date
-from scrapy_gi.fields.vocabulary import terms, words
+from scrapy_gi.fields.vocabulary import phrase, terms, words
 
 #: Markup that stresses words in running text.
 STRESS = frozenset({"b", "strong", "em", "i", "mark", "u", "sup", "sub", "wbr"})
@@ -153,13 +153,18 @@ def _is_spaced(whole: Candidate, parts: list[Candidate]) -> bool:
     return any(_is_bare(part, whole) for part in parts) or len({part.column.names[0] for part in parts}) == 1
 
 
+def _is_caption(part: Candidate, whole: Candidate) -> bool:
+    return part.rows == whole.rows and not part.constant and set(map(phrase, part.distinct)) == {whole.format.caption}
+
+
 def _remnants(whole: Candidate, parts: list[Candidate]) -> set[Candidate]:
-    """The text between a list's items, footnote marks, and parts that only repeat the whole."""
+    """The text between a list's items, a number's caption, footnote marks, and parts that only repeat the whole."""
     listed = any(part.type == "list" for part in parts)
     return {
         part
         for part in parts
         if (listed and _is_bare(part, whole) and (part.fill < whole.fill / 2 or part.values == whole.values))
+        or (whole.type in QUANTITIES and part.type == "text" and _is_caption(part, whole))
         or (part.column.tags[0] == "sup" and part.length < 3)
         or (
             len(parts) > 1

@@ -59,3 +59,9 @@ def test_the_first_half_of_a_heading_is_the_title_even_if_the_sample_has_only_on
 def test_the_amount_of_a_job_is_its_salary():
     pay = column([f"£{count},000" for count in COUNTS])
     assert names(titles(), pay, column(["Full-time", "Part-time"] * 3)) == ["title", "salary", "job_type"]
+
+
+def test_a_former_price_that_equals_the_price_is_left_out():
+    now, before = ["£10", "£25", "£30", "£8", "£14", "£60"], ["£12", "£25", "£45", "£8", "£20", "£75"]
+    items = extract(titles(), column(now), column(before, struck=True))
+    assert [item.get("old_price") for item in items[:2]] == [12, None]
