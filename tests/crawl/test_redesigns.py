@@ -127,6 +127,13 @@ def test_one_odd_page_never_replaces_a_good_wrapper(serve, crawl, tmp_path, odd,
     assert [warning in line for line in done.messages()] == ([True] if warning else [])
 
 
+def test_a_page_where_most_prices_are_on_request_still_fits(serve, crawl):
+    homes = [home | {"price": "POA"} if number < 8 else home for number, home in enumerate(estate.homes(4))]
+    done = crawl(serve(estate.site(*map(estate.homes, (1, 2, 3)), homes)).url(), SMALL_SAMPLE)
+    assert [item.get("price_text") for item in done.items].count("POA") == 8
+    assert (done.stats["gi/pages/held"], done.messages()) == (3, [])
+
+
 def test_a_crawl_of_nothing_but_block_pages_leaves_the_wrapper_alone(serve, crawl, tmp_path):
     server = serve(site(estate.cards, estate.cards))
     crawl(server.url())

@@ -42,7 +42,8 @@ def test_a_signal_while_sampling_loses_nothing_and_the_job_resumes(serve, crawl,
     assert (shop.found(resumed), resumed.messages()) == (shop.titles(4, 5, 6, 7, 8), [])
 
 
-def test_held_pages_survive_a_kill(serve, crawl, start_worker, tmp_path):
+@pytest.mark.parametrize(("site_is_gone", "pages"), [(True, 3), (False, 8)])
+def test_held_pages_survive_a_kill_and_come_out_once(serve, crawl, start_worker, tmp_path, site_is_gone, pages):
     server, go = pausing(serve, 4)
     job = {"JOBDIR": str(tmp_path / "job")}
     worker = start_worker(job, server.url("/products"))
@@ -50,20 +51,10 @@ def test_held_pages_survive_a_kill(serve, crawl, start_worker, tmp_path):
     worker.process.kill()
     assert worker.finish() == []
     go.set()
-    server.pages = {}  # the records can only come from the disk
-    assert shop.found(crawl(server.url("/products"), job)) == shop.titles(1, 2, 3)
+    if site_is_gone:
+        server.pages = {}
+    assert shop.found(crawl(server.url("/products"), job)) == shop.titles(*range(1, pages + 1))
     assert not list((tmp_path / "job").rglob("*.page"))
-
-
-def test_after_a_kill_pages_that_are_fetched_again_come_out_once(serve, crawl, start_worker, tmp_path):
-    server, go = pausing(serve, 4)
-    job = {"JOBDIR": str(tmp_path / "job")}
-    worker = start_worker(job, server.url("/products"))
-    until(lambda: len(server.paths) == 4)
-    worker.process.kill()
-    worker.finish()
-    go.set()
-    assert shop.found(crawl(server.url("/products"), job)) == shop.titles(*range(1, 9))
 
 
 def test_the_next_crawl_extracts_from_its_first_page(serve, crawl):

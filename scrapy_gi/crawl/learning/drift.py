@@ -36,8 +36,11 @@ def missing(fields: Sequence[Field], records: Sequence[Record]) -> Misfit | None
     names = []
     for field in fields:
         if field.fill >= 1 and field.name not in records[0]:
-            keys = {field.name} if len(records) >= _ENOUGH_RECORDS else {field.name, f"{field.name}_text"}
-            if 2 * sum(keys.isdisjoint(record) for record in records) > len(records):
+            lacking = [record for record in records if field.name not in record]
+            blank = sum(f"{field.name}_text" not in record for record in lacking)
+            # Some prices are "POA". When nearly none converts, the column holds something else.
+            unconverted = len(lacking) >= max(_ENOUGH_RECORDS, 0.9 * len(records))
+            if unconverted or 2 * blank > len(records):
                 names.append(field.name)
     return Misfit("missing", f"{', '.join(names)} went empty", tuple(names)) if names else None
 
