@@ -21,6 +21,7 @@ _ICON_NAME = re.compile(
 _ICON_STYLE = re.compile(
     r"solid|regular|light|outline|small|large|medium|wrap|wrapper|container|left|right|icons?|sprites?"
 )
+_WORD = re.compile(r"[^\W\d_]{4,}")
 _LABEL_ATTRIBUTES = ("data-label", "data-th", "data-title", "title", "aria-label", "alt")
 _INSTANCES_READ = 12
 _MOST_SIBLINGS = 20
@@ -55,7 +56,23 @@ def is_switched(part: Part) -> bool:
         if len(shown) > 1 or (len(markings) == 2 and max(markings, key=len) > min(markings, key=len)):
             return True
         holder = holder.parent
-    return False
+    while holder and holder.parent:
+        holder = holder.parent
+    return holder is not None and bool(_switches(holder, part))
+
+
+def _switches(record: Part, part: Part) -> set[str]:
+    """The classes of some records that echo the part's constant text, as `is-sold` does `Sold out`."""
+    markings = [set((node.element.attr("class") or "").split()) for node in record.nodes.values()]
+    words = set(_WORD.findall(part.first.text[:_LONGEST_LABEL].lower()))
+    optional = set.union(*markings) - set.intersection(*markings)
+    return {name for name in optional if not words.isdisjoint(_WORD.findall(name.lower()))}
+
+
+def has_switches(record: Part) -> bool:
+    """Whether a class of the record shows or hides a text in it."""
+    texts = (part for part in record.walk() if part.holds_text and len(part.nodes) == len(record.nodes))
+    return any(is_switched(part) and _switches(record, part) for part in texts)
 
 
 def label_for(part: Part, headers: list[Node], *, near: bool) -> str:

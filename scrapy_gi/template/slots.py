@@ -11,7 +11,7 @@ from typing import Any
 
 from scrapy_gi.template import reading
 from scrapy_gi.template.alignment import shape
-from scrapy_gi.template.labels import is_struck, is_switched, label_for, names_of
+from scrapy_gi.template.labels import has_switches, is_struck, is_switched, label_for, names_of
 from scrapy_gi.template.limits import check_time
 from scrapy_gi.template.parts import Part
 from scrapy_gi.template.plan import UNIT, Reader, Slot, Step
@@ -262,7 +262,8 @@ def _markup_values(part: Part) -> list[tuple[str, Reader, dict[str, Any]]]:
             if is_plain and not (is_data and _LOCATION.match(found[0])):
                 values.append(("attribute", "attribute", {"name": name}))
     markings = [value.split() for value in dict.fromkeys(seen.get("class", ()))]
-    if 1 < len(markings) <= 12 and not any(node.size for node in nodes) and part.tag != "img":
+    is_icon = not any(node.size for node in nodes) and part.tag != "img"
+    if 1 < len(markings) <= 12 and (is_icon or (part.parent is None and has_switches(part))):
         constants = tuple(name for name in markings[0] if all(name in marks for marks in markings))
         values.append(("class", "classes", {"constants": constants}))
     return values

@@ -258,3 +258,11 @@ def test_a_value_without_its_usual_unit_keeps_its_place():
 
     [record] = induce([listing(map(write, things(8)))]).extract(listing([write(things(1)[0], "POA")]))
     assert (record["price_text"], str(record["date"])) == ("POA", "2024-03-01")
+
+
+def test_text_that_the_records_class_shows_is_true_of_those_records():
+    items = things(12)
+    overlay = '<div class="overlay">Sold out</div>'
+    records = learn_and_extract(listing(card(t, overlay, "card is-sold" if t.n % 4 == 0 else "card") for t in items))
+    assert not has_column(records, ["Sold out"] * len(items))
+    assert has_column(records, [True if thing.n % 4 == 0 else None for thing in items])
