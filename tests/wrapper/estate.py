@@ -10,7 +10,7 @@ TOWNS = ["Leeds", "York", "Otley", "Ripon", "Selby"]
 AGENTS = ["Hart & Dale", "Northgate Homes", "Pennine Estates", "Wharfe Lettings"]
 LOOKS = ["Bright", "Quiet", "Spacious", "Restored", "Modern", "Charming", "Sunny"]
 KINDS = ["cottage", "terrace", "bungalow", "apartment", "townhouse", "barn"]
-WORDS = "with a large garden close to schools and shops newly fitted kitchen open views over the valley".split()  # noqa: SIM905
+WORDS = "with a large garden close to schools and shops newly fitted kitchen open views over the valley".split()
 FACTS = ("address", "price", "bedrooms", "bathrooms", "area", "date", "agent", "description")
 
 
