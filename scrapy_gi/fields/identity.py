@@ -156,7 +156,10 @@ def _lasts(field: Field, columns: dict[str, Column]) -> bool:
         return False
     if field.type == "number":
         return not _is_position(columns[field.name].values[:ROWS])
-    is_age = any(resembles_date(text) and mentions(text, "relative") for text in field.samples)
+    # A title such as "Yesterday" is no age.
+    is_age = field.name != "title" and any(
+        resembles_date(text) and mentions(text, "relative") for text in field.samples
+    )
     return field.type == "date" or (field.type in ("text", "list") and not is_age)
 
 
@@ -171,8 +174,9 @@ def _telling_keys(fields: Sequence[Field], columns: dict[str, Column], keys: tup
 
 
 def _lasting_keys(fields: Sequence[Field], columns: dict[str, Column]) -> tuple[str, ...]:
-    """The lasting fields that nearly every record has."""
-    lasting = [field for field in fields if field.type != "list" and field.fill >= 0.9 and _lasts(field, columns)]
+    """The title, and the lasting fields that nearly every record has."""
+    usual = (field for field in fields if field.fill >= 0.9 or field.name == "title")
+    lasting = [field for field in usual if field.type != "list" and _lasts(field, columns)]
     # A number without a unit may be a count that grows, so it is used only if the rest won't do.
     sure = [field for field in lasting if field.type != "number" or field.format.units]
     rows = list(zip(*(map(str, columns[field.name].values[:ROWS]) for field in sure), strict=True))

@@ -141,3 +141,7 @@ def test_row_numbers_and_stand_ins_are_no_ids():
     assert ids_of(titles(), column("123456", "attribute", "li", attribute="data-id"))[0] != "1"
     identify = identifier(Identity("id", 1, ("title",)))
     assert identify({"title": "Loft"}, "N/A") != identify({"title": "Barn"}, "N/A")
+
+
+def test_a_title_that_reads_like_an_age_still_counts():
+    assert len(set(ids_of(column(["Yesterday", *TITLES[1:]], path="h2"), column(["Leeds", "York"] * 3)))) == 6
