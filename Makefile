@@ -21,8 +21,9 @@ lint: $(VENV)/.installed-dev  ## Check style, types and import layers
 test-no-reactor: programs $(VENV)/.installed-dev  ## Run the crawl tests on asyncio alone
 	"$(BIN)/pytest" -p no:twisted -o addopts= tests/crawl
 
+# That release pauses after each response, so its tests mostly wait, and run side by side.
 test-oldest: programs $(OLDEST)/.installed  ## Run the crawl tests on the oldest supported Scrapy
-	$(OLDEST)/bin/pytest tests/crawl
+	$(OLDEST)/bin/pytest -n 6 tests/crawl
 
 # The tests use a real Redis and a real browser. Root on Debian gets them installed; others are told how.
 programs:
@@ -46,5 +47,5 @@ $(VENV)/.installed-dev: $(VENV)/.installed
 
 $(OLDEST)/.installed: setup.cfg
 	$(PYTHON) -m venv $(OLDEST)
-	$(OLDEST)/bin/pip install --quiet --editable ".[test]" "scrapy==2.14.*"
+	$(OLDEST)/bin/pip install --quiet --editable ".[test]" "scrapy==2.14.*" pytest-xdist
 	touch $@
