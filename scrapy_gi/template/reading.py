@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from copy import deepcopy
-from itertools import chain
 from typing import Any, TypeVar
 from urllib.parse import urljoin, urlsplit
 
@@ -13,11 +12,9 @@ from turbohtml import Document, Element, Node, Text, parse
 
 from scrapy_gi.template.plan import UNIT, Plan, Unit
 from scrapy_gi.template.query import query
-from scrapy_gi.template.text import KEYS, label_of, shape_of, spaced, text
-from scrapy_gi.template.tree import INVISIBLE, LINKED_DATA, is_invisible
+from scrapy_gi.template.text import KEYS, LINKED_DATA, is_invisible, label_of, runs, shape_of, text
 
 _Value = TypeVar("_Value", str, Element)
-_END = (Element(UNIT),)  # ends the last run of text
 _SITE_TYPES = frozenset(["None", "BreadcrumbList", "ItemList", "Organization", "WebPage", "WebSite"])
 _LAZY_SOURCES = frozenset(
     "data-src data-original data-original-src data-lazy data-lazy-src data-lazyload data-echo data-url data-image "
@@ -28,9 +25,8 @@ _MAY_BE_SOURCE = re.compile(
     r"(?!.*(?:set|error|fallback|ghost|default|placeholder)).*(?:.src|src.|url|im[a]?g|lazy|thumb).*"
 )
 _ADDRESS = re.compile(r"https?://|/|[\w.-]+/|[\w.-]+\.\w{3,4}$")
-_PLACEHOLDER = re.compile(
-    r"placeholder|spacer|blank|transparent|load(?:ing|er)|spinner|lazy|1x1\.|^(?:pixel|px|\w|gr[ae]y|empty|clear)\.gif"
-)
+_PLACEHOLDER = re.compile(r"placeholder|spacer|blank|transparent|loading|loader|spinner|lazy|1x1\.")
+_SPACER = re.compile(r"(?:pixel|px|\w|gr[ae]y|empty|clear)\.gif")
 _CSS_URL = re.compile(r"""url\(\s*['"]?([^'")]+)""")
 _SRCSET = re.compile(r"\s*(\S+?)(?:\s+([\d]+)[\d.]*[wx]\s*,?|,\s|,?\s*$)")
 
@@ -210,27 +206,6 @@ def other(elements: dict[str, Element], keys: Collection[str]) -> Element | None
     return next((element for key, element in reversed(elements.items()) if key not in keys), None)
 
 
-def runs(nodes: Iterable[Node], through: Collection[str], *, only_first: bool = False) -> list[str]:
-    """The stretches of text among some siblings. A label ends one, whatever its tag."""
-    found = []
-    run: list[Node] = []
-    for node in chain(nodes, _END):
-        if type(node) is Text:
-            run.append(node)
-        elif type(node) is Element:
-            if (tag := node.tag) in through and not node.text.rstrip().endswith((":", "：")):
-                run.append(node)
-            elif tag not in INVISIBLE or not is_invisible(node):
-                if run:
-                    value = run[0].data if len(run) == 1 and type(run[0]) is Text else spaced(run)
-                    if not value.isspace() and value:
-                        found.append(" ".join(value.split()))
-                    run = []
-                if only_first:
-                    break
-    return found
-
-
 def after(element: Element, through: Collection[str]) -> str:
     return "".join(runs(element.next_siblings, through, only_first=True))
 
@@ -257,12 +232,13 @@ def classes(element: Element, constants: Collection[str]) -> str:
 def image(element: Element, base: Base) -> str | None:
     """The real picture of an <img>, wherever lazy loading has put it."""
     source = element.attr("src") or ""
-    if source and _PLAIN_IMAGE.issuperset(element.attrs) and element.closest("picture") is None:
+    others = [name for name in element.attrs if name not in _PLAIN_IMAGE]
+    if lazy := others and _lazy_source(element, [name for name in others if name in _LAZY_SOURCES]):
+        return base.absolute(lazy)
+    if source and not others and element.closest("picture") is None:
         return base.absolute(source)  # there is nowhere else for the picture to be
     stands_in = not source or source.startswith("data:") or _is_placeholder(source)
-    if (stands_in or not _LAZY_SOURCES.isdisjoint(element.attrs)) and (
-        lazy := _lazy_source(element, surely=not stands_in)
-    ):
+    if stands_in and (lazy := _lazy_source(element, filter(_MAY_BE_SOURCE.fullmatch, others))):
         return base.absolute(lazy)
     if stands_in:
         picture = element.closest("picture")
@@ -272,19 +248,18 @@ def image(element: Element, base: Base) -> str | None:
     return base.absolute(source)
 
 
-def _lazy_source(element: Element, *, surely: bool) -> str | None:
-    """The picture that a script will load. `surely` takes only the attributes that are known to mean that."""
-    for name in element.attrs:
-        if name in _LAZY_SOURCES or (not surely and _MAY_BE_SOURCE.fullmatch(name)):
-            url = element.attr(name) or ""
-            if _ADDRESS.match(url) and not _is_placeholder(url):
-                return url
+def _lazy_source(element: Element, names: Iterable[str]) -> str | None:
+    """The picture that a script will load, from the first of these attributes that has one."""
+    for name in names:
+        url = element.attr(name) or ""
+        if _ADDRESS.match(url) and not _is_placeholder(url):
+            return url
     return None
 
 
 def _is_placeholder(url: str) -> bool:
-    name = url.partition("?")[0].rpartition("/")[2]
-    return len(name) <= 40 and _PLACEHOLDER.search(name.lower()) is not None
+    name = url.partition("?")[0].rpartition("/")[2].lower()
+    return len(name) <= 40 and bool(_PLACEHOLDER.search(name) or (len(name) < 10 and _SPACER.match(name)))
 
 
 def _largest(srcset: str | None) -> str | None:
@@ -295,7 +270,11 @@ def _largest(srcset: str | None) -> str | None:
 
 def background(element: Element, base: Base) -> str | None:
     found = _CSS_URL.search(element.attr("style") or "")
-    lazy = None if element.attr("href") or element.attr("data-url") else _lazy_source(element, surely=True)
+    lazy = (
+        None
+        if element.attr("href") or element.attr("data-url")
+        else _lazy_source(element, filter(_LAZY_SOURCES.__contains__, element.attrs))
+    )
     return base.absolute(lazy or (found and found[1]))
 
 

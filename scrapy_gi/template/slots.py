@@ -16,7 +16,7 @@ from scrapy_gi.template.limits import check_time
 from scrapy_gi.template.parts import Part
 from scrapy_gi.template.plan import UNIT, Reader, Slot, Step
 from scrapy_gi.template.selectors import Place, elements, locate, shapes_of
-from scrapy_gi.template.text import EMPHASIS, INLINE
+from scrapy_gi.template.text import EMPHASIS, INLINE, runs
 from scrapy_gi.template.tree import TEXT, Node
 
 _VALUE_ATTRIBUTES = frozenset(["alt", "aria-label", "content", "datetime", "title", "value"])
@@ -215,23 +215,23 @@ def _run_readers(
     part: Part, parent: Part, through: tuple[str, ...], owners: list[int], is_alone: bool
 ) -> Iterator[tuple[dict[int, str], Part, Reader, dict[str, Any]]]:
     """Each way with the values that it gives, the most dependable first."""
-    runs = {owner: reading.runs(parent.nodes[owner].element, through) for owner in owners}
+    rows = {owner: runs(parent.nodes[owner].element, through) for owner in owners}
     if is_alone:
         has_bare_span = any(n.tag == "span" and not n.marks for node in parent.nodes.values() for n in node.children)
         details = {"through": through, "name": "" if has_bare_span else ":scope > span:not([class])"}
-        yield {owner: " ".join(found) for owner, found in runs.items()}, parent, "own", details
-    shapes = shapes_of(list(runs.values()))
+        yield {owner: " ".join(found) for owner, found in rows.items()}, parent, "own", details
+    shapes = shapes_of(list(rows.values()))
     for number in range(len(shapes)):
-        values = {owner: found[number] for owner, found in runs.items() if found}
+        values = {owner: found[number] for owner, found in rows.items() if found}
         yield values, parent, "run", {"through": through, "index": number, "constants": shapes}
     index = parent.children.index(part)
     for before in parent.children[max(0, index - 3) : index][::-1]:
         if before.tag != TEXT and before.owners is None:
             values = {n: reading.after(before.nodes[n].element, through) for n in owners if n in before.nodes}
             yield values, before, "after", {"through": through}
-    longest = min(12, max(map(len, runs.values())))
+    longest = min(12, max(map(len, rows.values())))
     for number in (*range(longest + 1), *range(-1, -longest - 1, -1)):
-        values = {owner: found[number] for owner, found in runs.items() if -len(found) <= number < len(found)}
+        values = {owner: found[number] for owner, found in rows.items() if -len(found) <= number < len(found)}
         yield values, parent, "run", {"through": through, "index": number}
 
 

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
 
 from turbohtml import Element, Node, Text
@@ -14,6 +14,8 @@ INLINE = frozenset(
     "a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd label mark nobr q s samp small span "
     "strike strong sub sup time tt u var wbr".split()
 )
+INVISIBLE = frozenset(["link", "script", "style", "template"])
+LINKED_DATA = "application/ld+json"
 EMPHASIS = frozenset(["b", "em", "i", "mark", "strong", "u", "wbr"])
 _NOT_LETTERS = re.compile(r"(?:[^\w%€$£¥]|[\d_])+")
 _NUMBER = re.compile(r"\d+")
@@ -61,6 +63,28 @@ def _gather(nodes: Iterable[Node], pieces: list[str]) -> None:
                 pieces.append(" ")
                 _gather(node, pieces)
                 pieces.append(" ")
+
+
+def is_invisible(element: Element) -> bool:
+    """Whether the element takes no place among its siblings."""
+    tag = element.tag
+    return tag in INVISIBLE and (tag != "script" or element.attr("type") != LINKED_DATA)
+
+
+def runs(nodes: Iterable[Node], through: Collection[str], *, only_first: bool = False) -> list[str]:
+    """The stretches of text among some siblings, which go on `through` some tags. A label ends one, even so."""
+    pieces = [""]
+    for node in nodes:
+        if type(node) is Text:
+            pieces.append(" " + node.data if pieces[-1][-1:] in _DIGITS and node.data[:1] in _DIGITS else node.data)
+        elif type(node) is Element:
+            if (tag := node.tag) in through and not node.text.rstrip().endswith((":", "：")):
+                _gather((node,), pieces)
+            elif tag not in INVISIBLE or not is_invisible(node):
+                if only_first:
+                    break
+                pieces.append("\0")  # the parser leaves none in a text
+    return [" ".join(words) for words in map(str.split, "".join(pieces).split("\0")) if words]
 
 
 def wording(value: str) -> str:

@@ -11,11 +11,9 @@ from sys import intern
 from turbohtml import Document, Element, Text
 from turbohtml.query import escape_identifier
 
-from scrapy_gi.template.text import EMPHASIS, UNSEEN, spaced, text
+from scrapy_gi.template.text import EMPHASIS, INVISIBLE, UNSEEN, is_invisible, spaced, text
 
 TEXT = "#text"
-INVISIBLE = frozenset(["link", "script", "style", "template"])
-LINKED_DATA = "application/ld+json"
 
 #: Attributes that say what an element is, as classes do. The first ones are how older pages do it.
 _NAMING_ATTRIBUTES = frozenset(["color", "size", "face", "align", "colspan", "itemprop", "itemtype", "role"])
@@ -250,12 +248,6 @@ class _Marker:
             node.weight = URL_WEIGHT
         if others:
             node.marks += tuple(others)
-
-
-def is_invisible(element: Element) -> bool:
-    """Whether the element takes no place among its siblings."""
-    tag = element.tag
-    return tag in INVISIBLE and (tag != "script" or element.attr("type") != LINKED_DATA)
 
 
 def _is_name(name: str) -> bool:

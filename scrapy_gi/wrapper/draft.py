@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Any, Literal
 
@@ -52,6 +52,8 @@ class Draft:
     sample: Sample
     #: Each sample record's element.
     records: list[Element]
+    #: For each set of slots that a match of the anchor fills, whether it is a record.
+    verdicts: dict[frozenset[int], bool] = field(default_factory=dict)
 
     @classmethod
     def of(cls, template: Template, pages: Pages, kind: Literal["list", "detail"]) -> Draft:
@@ -67,9 +69,10 @@ class Draft:
             records += found
             urls += [response.url] * len(found)
 
-        core = _core(template.slots, values)
-        needed = min(len(core), max(1 + (len(core) > 2), -(-len(core) // 3)))
-        kept = [sum(values[slot][index] is not None for slot in core) >= needed for index in range(len(records))]
+        core, needed = _core(template.slots, values)
+        filled = [frozenset(compress(values, row)) for row in zip(*values.values(), strict=True)]
+        verdicts = {slots: len(slots.intersection(core)) >= needed for slots in set(filled)}
+        kept = [verdicts[slots] for slots in filled] or [True] * len(records)
         records, urls = list(compress(records, kept)), list(compress(urls, kept))
         values = {slot: list(compress(column, kept)) for slot, column in values.items()}
         texts = [values[slot.id][:500] for slot in plan.slots if slot.reader in TEXT_READERS]
@@ -86,25 +89,34 @@ class Draft:
             metadata={r.url: _metadata(d) for r, d in zip(pages.responses, pages.documents, strict=True)},
             kind=kind,
         )
-        return cls(template, plan, sample, records)
+        return cls(template, plan, sample, records, verdicts)
 
     def wrapper(self, fields: Sequence[Field]) -> Wrapper:
         identity = infer_identity(self.sample, tuple(fields))
-        used = {*(slot for field in fields for slot in field.slots), *self.plan.core, identity.slot}
+        used = {*(slot for each in fields for slot in each.slots), identity.slot}
+        plan = self._guarded_by(used)
+        used.update(plan.core)
         # Unused text slots stay, to tell new text from text that was left out on purpose.
         slots = tuple(slot for slot in self.plan.slots if slot.id in used or slot.reader in TEXT_READERS)
         return Wrapper(
             kind=self.sample.kind,
             fields=tuple(fields),
             identity=identity,
-            plan=replace(self.plan, slots=slots),
+            plan=replace(plan, slots=slots),
             productions=grammar_of(self.template.parts, len(set(self.sample.page_urls))).to_data(),
             curve=tuple(curve_of(self.template.parts)),
         )
 
+    def _guarded_by(self, used: set[int | None]) -> Plan:
+        """The plan, telling records by slots that are read anyway, if those judge the sample just as well."""
+        values = {column.slot: column.values for column in self.sample.columns if column.slot in used}
+        core, needed = _core([found for found in self.template.slots if found.slot.id in values], values)
+        agrees = all((len(slots.intersection(core)) >= needed) == verdict for slots, verdict in self.verdicts.items())
+        return replace(self.plan, core=core, needed=needed) if agrees and len(core) > 2 else self.plan
 
-def _core(slots: list[Found], values: dict[int, list[Any]]) -> tuple[int, ...]:
-    """The most varied of the slots that nearly every record fills."""
+
+def _core(slots: list[Found], values: dict[int, list[Any]]) -> tuple[tuple[int, ...], int]:
+    """The most varied of the slots that nearly every record fills, and how many of them a record needs."""
     texts = [values[found.slot.id] for found in slots if found.kind == "text" and not found.slot.heading]
     with_text = sum(map(any, zip(*texts, strict=True)))
     variety = {}
@@ -114,7 +126,8 @@ def _core(slots: list[Found], values: dict[int, list[Any]]) -> tuple[int, ...]:
         is_own = found.kind in ("text", "link", "image") and not found.is_whole and not found.slot.heading
         if is_own and filled >= 0.7 * with_text and (distinct := len(set(column) - {None})) > 1:
             variety[found.slot.id] = distinct + 2 * filled
-    return tuple(sorted(sorted(variety, key=lambda slot: -variety[slot])[:_MOST_CORE_SLOTS]))
+    core = tuple(sorted(sorted(variety, key=lambda slot: -variety[slot])[:_MOST_CORE_SLOTS]))
+    return core, min(len(core), 2 if len(core) > 2 else 1)
 
 
 def _column(found: Found, values: list[Any]) -> Column:
