@@ -217,8 +217,8 @@ def own(element: Element, through: Collection[str], wrapper: str) -> str:
     return text(child) if wrapper and (child := element.select_one(wrapper)) else ""
 
 
-def labelled(element: Element, through: Collection[str], label: str) -> str | None:
-    return next((value for value in runs(element, through) if label_of(value) == label), None)
+def labelled(lines: list[str], label: str) -> str | None:
+    return next((value for value in lines if label_of(value) == label), None)
 
 
 def attribute(element: Element, name: str) -> str | None:

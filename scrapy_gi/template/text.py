@@ -76,7 +76,8 @@ def runs(nodes: Iterable[Node], through: Collection[str], *, only_first: bool = 
     pieces = [""]
     for node in nodes:
         if type(node) is Text:
-            pieces.append(" " + node.data if pieces[-1][-1:] in _DIGITS and node.data[:1] in _DIGITS else node.data)
+            data = node.data
+            pieces.append(" " + data if data[:1] in _DIGITS and pieces[-1][-1:] in _DIGITS else data)
         elif type(node) is Element:
             if (tag := node.tag) in through and not node.text.rstrip().endswith((":", "：")):
                 _gather((node,), pieces)
@@ -84,7 +85,8 @@ def runs(nodes: Iterable[Node], through: Collection[str], *, only_first: bool = 
                 if only_first:
                     break
                 pieces.append("\0")  # the parser leaves none in a text
-    return [" ".join(words) for words in map(str.split, "".join(pieces).split("\0")) if words]
+    found = map(str.strip, "".join(pieces).split("\0"))
+    return [run if run.isprintable() and "  " not in run else " ".join(run.split()) for run in found if run]
 
 
 def wording(value: str) -> str:

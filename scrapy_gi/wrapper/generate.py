@@ -17,8 +17,8 @@ _MOVES = {"+": "next_element(e)", "..": "e.parent"}
 _EXPRESSIONS = {
     "text": "text(e)",
     "own": "own(e, {0.through!r}, {0.name!r})",
-    "run": "nth(runs(e, {0.through!r}), {0.index:d}, {0.constants!r})",
-    "labelled": "labelled(e, {0.through!r}, {0.name!r})",
+    "run": "nth(e, {0.index:d}, {0.constants!r})",
+    "labelled": "labelled(e, {0.name!r})",
     "after": "after(e, {0.through!r})",
     "link": "base.absolute(e.attr({0.name!r}))",
     "image": "image(e, base)",
@@ -51,6 +51,8 @@ class _Function:
         else:
             if slot.reader == "data":
                 elements = self._each("linked_data(e)", elements)
+            elif slot.reader in ("run", "labelled"):
+                elements = self._each(f"runs(e, {slot.through!r})", elements)
             values = f"[e and {_EXPRESSIONS[slot.reader].format(slot)} for e in {elements}]"
         self.lines.append(f"slot_{slot.id:d} = {values}")
         return f"slot_{slot.id:d}"
