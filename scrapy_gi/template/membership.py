@@ -131,10 +131,10 @@ def look_alikes(records: list[Node], pools: list[Pool], *, are_anchors: bool = F
         if node.parent is None or not 0 < node.weight <= 3 * heaviest or node in above:
             return False
         share = _share(node, core)
-        if share < _CORE_OF_AN_ANCHOR or _hides(node) > records[0].hidden:
+        if share < (_CORE_OF_AN_ANCHOR if node.tag == tag else _CORE_OF_A_RECORD) or _hides(node) > records[0].hidden:
             return False
         if node.parent in parents:
-            return core.bit_count() >= 4 and (are_anchors or share >= _CORE_OF_A_SIBLING)
+            return core.bit_count() >= 4 and (are_anchors or node.tag != tag or share >= _CORE_OF_A_SIBLING)
         # The elements just around and just inside a record have much the same features, but not its children.
         if share < _CORE_OF_A_STRANGER or likeness(node.features, core) < 0.7 or not _has_outline(node, outline):
             return False
@@ -144,7 +144,10 @@ def look_alikes(records: list[Node], pools: list[Pool], *, are_anchors: bool = F
 
     found = []
     for pool in pools:
-        if pool.nodes[0].tag == tag and (nodes := [n for n in pool.nodes if n not in members and belongs(n)]):
+        is_comparable = pool.nodes[0].tag == tag or (
+            pool.nodes[0].parent in parents and not marks.isdisjoint(pool.nodes[0].marks)
+        )
+        if is_comparable and (nodes := [n for n in pool.nodes if n not in members and belongs(n)]):
             headers = set(header_rows(nodes))
             found += [node for node in nodes if node not in headers]
             members.update(nodes)

@@ -32,9 +32,30 @@ def pool_pages(bodies: list[Node]) -> list[Pool]:
     for pool in pools:
         check_time()
         children = [child for node in pool.nodes for child in node.children if child.tag != TEXT]
-        pool.children = [Pool(nodes, pool) for nodes in kinds(children)]
+        pool.children = [Pool(nodes, pool) for kind in kinds(children) for nodes in _by_turn(kind)]
         pools.extend(child for child in pool.children if any(node.children for node in child.nodes))
     return pools
+
+
+def _by_turn(rows: list[Node]) -> list[list[Node]]:
+    """Like rows of which every second or third has a link, or another number of cells, are the rows of one record."""
+    if len(rows) < 6 or rows[0].tag not in ("tr", "p", "div") or len({row.features for row in rows[:6]}) == 1:
+        return [rows]
+    by_parent: dict[Node | None, list[Node]] = defaultdict(list)
+    for row in rows:
+        by_parent[row.parent].append(row)
+    for period in (2, 3):
+        if any(len(run) % period or len(run) < 3 * period for run in by_parent.values()):
+            continue
+        turns = [[row for run in by_parent.values() for row in run[turn::period]] for turn in range(period)]
+        builds = [{_build(row) for row in turn[:50]} for turn in turns]
+        if all(len(build) == 1 for build in builds) and builds[0] != builds[1]:
+            return turns
+    return [rows]
+
+
+def _build(row: Node) -> tuple[bool, int]:
+    return row.element.select_one("a[href]") is not None, len(row.children) if row.tag == "tr" else 0
 
 
 def kinds(nodes: Iterable[Node]) -> list[list[Node]]:

@@ -187,7 +187,8 @@ def _supersedes(other: Candidate, best: Candidate) -> bool:
     if other.pool is best.pool:
         # The same records, each with the siblings that go with it.
         gain = other.evidence["information"] - best.evidence["information"]
-        return bool(other.cut) and not best.cut and gain > 0.2 and len(other.records) >= len(best.records)
+        adds = other.cut is not None and (gain > 0.2 or other.cut.is_sparse)
+        return adds and not best.cut and len(other.records) >= len(best.records)
     return _is_made_of(best, other) or (_is_list_within(best, other) and not _is_made_of(other, best))
 
 

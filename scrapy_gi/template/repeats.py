@@ -26,6 +26,8 @@ class Cut:
     anchors: list[Node]
     units: list[Node]
     before: int
+    #: Only some anchors have a companion, which is a note on them.
+    is_sparse: bool
 
 
 def cuts(container: Pool) -> list[Cut]:
@@ -68,7 +70,8 @@ def _cut_at(pool: Pool, variants: list[Node], symbol: dict[Node, Hashable]) -> C
         assert parent is not None
         rows.append((parent.children, [index for index, node in enumerate(parent.children) if node in anchors]))
     gaps = [string[start + 1 : end] for string, places in rows for start, end in pairwise(places)]
-    if sum(any(node.weight for node in gap) for gap in gaps) < 0.5 * len(gaps):
+    is_sparse = sum(any(node.weight for node in gap) for gap in gaps) < 0.5 * len(gaps)
+    if is_sparse and not _are_notes(gaps, rows, symbol):
         return None
     string, places = max(rows, key=lambda row: len(row[1]))
     before = _lead(string[: places[0]], gaps, string[places[-1] + 1 :], symbol) if pool.nodes[0].weight else 0
@@ -89,7 +92,16 @@ def _cut_at(pool: Pool, variants: list[Node], symbol: dict[Node, Hashable]) -> C
             if unit.weight:
                 units.append(unit)
                 found.append(string[place])
-    return Cut(pool, found, units, before) if len(units) > 1 else None
+    return Cut(pool, found, units, before, is_sparse) if len(units) > 1 else None
+
+
+def _are_notes(gaps: list[list[Node]], rows: list[tuple[list[Node], list[int]]], symbol: dict[Node, Hashable]) -> bool:
+    """Whether the few companions are notes on the row above: unlike adverts and headings, which are also rare."""
+    notes = [node for gap in gaps for node in gap if node.weight]
+    if len(notes) < 2 or any(node.tag not in ("dd", "tr") or node.element.select_one("a, img") for node in notes):
+        return False
+    above_the_first = {symbol.get(node) for string, places in rows for node in string[: places[0]]}
+    return len({node.text for node in notes}) == len(notes) and above_the_first.isdisjoint(map(symbol.get, notes))
 
 
 def _lead(head: list[Node], gaps: list[list[Node]], tail: list[Node], symbol: dict[Node, Hashable]) -> int:

@@ -83,6 +83,12 @@ LAYOUTS = {
     ),
     "unclosed tags": lambda ts: "<ul>" + each(lambda t: f"<li><font size=2>{link(t)}<p>{t.text}<p>£{t.price}", ts),
     "unclosed records": lambda ts: each(lambda t: card(t).removesuffix("</div>") + "</div>" * (t.n != 4), ts),
+    "rows that take turns": lambda ts: (
+        "<table>"
+        + each(lambda t: f"<tr><td rowspan=2>{t.n + 1}<td>{link(t)}<td>£{t.price}<tr><td>{t.text}<td>{t.name}", ts)
+        + "</table>"
+    ),
+    "some under another tag": lambda ts: each(lambda t: card(t).replace("div", "div" if t.n % 5 else "article"), ts),
     "no record closed": lambda ts: "<section>" + each(lambda t: card(t).removesuffix("</div>"), ts) + "</section>",
     "longer filters and side lists": lambda ts: (
         "<div><ul>"
@@ -216,3 +222,12 @@ def test_groups_that_list_the_same_things_all_come_out():
     films, days = things(4), ["Monday 4", "Tuesday 5", "Wednesday 6"]
     records = learn_and_extract(page(each(lambda day: f"<h3>{day}</h3><div>{each(card, films)}</div>", days)))
     assert titles(records) == [film.title for film in films] * 3
+
+
+def test_a_note_under_some_rows_belongs_to_those():
+    def row(t):
+        return f"<tr><td>{link(t)}<td>£{t.price}<td>{t.day}" + f"<tr><td colspan=3>{t.text}" * (t.n % 3 == 0)
+
+    items = things(12)
+    records = learn_and_extract(page(f"<table>{each(row, items)}</table>"))
+    assert has_column(records, [None if thing.n % 3 else thing.text for thing in items])
