@@ -11,7 +11,7 @@ from scrapy_gi.fields.column import ColumnKind
 from scrapy_gi.template import reading
 from scrapy_gi.template.plan import Slot, Step
 from scrapy_gi.template.selectors import stable_first
-from scrapy_gi.template.text import EMPHASIS, UNSEEN, text
+from scrapy_gi.template.text import EMPHASIS, UNSEEN, runs, text
 from scrapy_gi.wrapper.chunks import slot_of
 from scrapy_gi.wrapper.hints.contexts import rules_for
 from scrapy_gi.wrapper.hints.examples import Value, comparable
@@ -36,12 +36,12 @@ def slots_for(value: Value, record: Element, base: reading.Base) -> Proposals:
         if holds(text(element)):
             yield Slot(0, _path(element, record), "text"), "text"
     for element in elements:
-        runs = reading.runs(element, _THROUGH)
-        if holds(" ".join(runs)):
+        lines = runs(element, _THROUGH)
+        if holds(" ".join(lines)):
             yield Slot(0, _path(element, record), "own", through=_THROUGH), "text"
         elif element is not record and holds(reading.after(element, _THROUGH)):
             yield Slot(0, _path(element, record), "after", through=_THROUGH), "text"
-        elif runs and holds(runs[0]):
+        elif lines and holds(lines[0]):
             yield Slot(0, _path(element, record), "run", through=_THROUGH), "text"
     for element in elements:
         if element.tag == "img" and holds(reading.image(element, base)):
@@ -57,7 +57,7 @@ def slots_for(value: Value, record: Element, base: reading.Base) -> Proposals:
 def rule_slots_for(value: Value, record: Element, _base: reading.Base) -> Proposals:
     """The ways to cut the value out of a longer text."""
     for element in _elements(record):
-        for run in reading.runs(element, ()):
+        for run in runs(element, ()):
             for rule in rules_for(value, run):
                 yield replace(slot_of(rule), path=_path(element, record)), "text"
 
