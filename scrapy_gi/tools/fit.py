@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from scrapy.http import HtmlResponse
 
+from scrapy_gi.crawl.learning import template
 from scrapy_gi.crawl.learning.drift import Misfit
 from scrapy_gi.crawl.learning.page import Page, Trail
-from scrapy_gi.crawl.learning.template import Profile, Template
 from scrapy_gi.wrapper.sites import site_of
 from scrapy_gi.wrapper.wrapper import Wrapper
 
@@ -18,12 +18,12 @@ _SURELY_EXPECTED = 12
 def profiled(wrapper: Wrapper, responses: Sequence[HtmlResponse]) -> Wrapper:
     """The wrapper with what a crawl notes of its sample, such as a table's header."""
     readings = {Page(each, site_of(each.url), Trail(each.url)): wrapper.read(each) for each in responses}
-    return Profile().including({page: each for page, each in readings.items() if each.records}).noted_in(wrapper)
+    return template.profiled(wrapper, {page: each for page, each in readings.items() if each.records})
 
 
 class Fit:
     def __init__(self, wrapper: Wrapper) -> None:
-        self._template = Template(wrapper)
+        self._template = template.Template(wrapper)
         self._filled: Counter[str] = Counter()
         self._records = 0
 

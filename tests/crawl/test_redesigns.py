@@ -1,6 +1,7 @@
 """Pages that stop fitting, in the middle of a crawl and between two."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -226,3 +227,13 @@ def test_required_fields(serve, crawl, tmp_path, strict, records, reason):
     done = crawl(serve(shop.catalogue(1)).url("/products"), settings)
     assert (len(done.items), done.stats["finish_reason"]) == (records, reason)
     assert [line.endswith("lack the required rating") for line in done.messages()] == [True]
+
+
+def test_a_field_that_a_sampled_page_lacked_is_not_missed_by_the_next_crawl(serve, crawl):
+    server = serve(shop.catalogue(5))
+    asked = (re.sub(r"\$[\d.]+", "Ask us", shop.card(number)) for number in shop.numbers(5))
+    server.pages[shop.path(5)] = shop.listing(5, cards=asked)
+    first = crawl(server.url("/products"))
+    assert sum(item.get("price_text") == "Ask us" for item in first.items) == shop.PER_PAGE
+    second = crawl(server.url("/products"), {"GI_STRICT": True})
+    assert (second.items, second.messages(), second.stats["finish_reason"]) == (first.items, [], "finished")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from math import dist, log
 from typing import TYPE_CHECKING, Literal
@@ -43,6 +43,21 @@ def missing(fields: Sequence[Field], records: Sequence[Record]) -> Misfit | None
             if unconverted or 2 * blank > len(records):
                 names.append(field.name)
     return Misfit("missing", f"{', '.join(names)} went empty", tuple(names)) if names else None
+
+
+def as_read(fields: Sequence[Field], sample: Sequence[Sequence[Record]]) -> tuple[Field, ...]:
+    """The fields, with the true fill of any that a sampled page's own records lack, so that no later crawl misses it.
+
+    A field's fill counts raw texts, of which some don't convert and some only repeat another field.
+    """
+    lacking = {name for records in sample if (misfit := missing(fields, records)) for name in misfit.fields}
+    records = [record for page in sample for record in page]
+    return tuple(
+        replace(field, fill=min(0.999, round(sum(field.name in each for each in records) / len(records), 3)))
+        if field.name in lacking
+        else field
+        for field in fields
+    )
 
 
 def header_of(reading: Reading) -> str:

@@ -20,7 +20,7 @@ from scrapy_gi.crawl.learning.comparison import (
 from scrapy_gi.crawl.learning.drift import NO_RECORDS, Misfit
 from scrapy_gi.crawl.learning.events import Event
 from scrapy_gi.crawl.learning.library import Library, Result
-from scrapy_gi.crawl.learning.template import Profile, Template
+from scrapy_gi.crawl.learning.template import Template, profiled
 from scrapy_gi.errors import HintError
 from scrapy_gi.wrapper.continuity import carry_over
 
@@ -211,7 +211,7 @@ class Learner:
         self.tell(Event("drift", message, pages, wrapper=template.wrapper, close_reason=close_reason))
 
     def _profiled(self, wrapper: Wrapper, readings: Readings) -> Wrapper:
-        return Profile(self.library.settings_digest).including(readings).noted_in(wrapper)
+        return profiled(wrapper, readings, self.library.settings_digest)
 
     def _accept(self, template: Template, pages: list[Page]) -> Verdict:
         readings = read_all(template.wrapper, pages)

@@ -56,6 +56,12 @@ class Profile:
         return replace(wrapper, notes={**wrapper.notes, _NOTE: msgspec.to_builtins(self)})
 
 
+def profiled(wrapper: Wrapper, readings: Mapping[Page, Reading], settings: str = "") -> Wrapper:
+    """The wrapper with what later pages are compared to: its sample's profile, and the fields that it always had."""
+    fields = drift.as_read(wrapper.fields, [reading.records for reading in readings.values()])
+    return Profile(settings).including(readings).noted_in(replace(wrapper, fields=fields))
+
+
 def _route(page: Page, reading: Reading) -> str:
     return f"{page.section} {place_of(reading.nodes[0]):x}"
 
