@@ -106,6 +106,19 @@ def test_the_spider_gives_the_wrappers_records_on_an_unseen_page_too(layout):
     agreed_source(LAYOUTS[layout])
 
 
+def test_records_that_first_share_a_url_after_the_sample_get_ids_of_their_own():
+    last = shop(3).replace('"/item/17"', '"/item/16"')
+    items = run_spider(agreed_source([shop(1), shop(2), last]), responses(last))[0][:2]
+    assert items[0]["url"] == items[1]["url"]
+    assert items[0]["record_id"] != items[1]["record_id"]
+
+
+def test_a_text_that_gets_wrapped_after_the_sample_is_still_read():
+    *sample, last = pages_of(lambda n: card(n).replace("<img", f"<h5>{title(n * 3)}<em>{n + 2} kg</em></h5><img"))
+    last = last.replace("<h5>", "<h5><span>").replace("<em>", "</span><em>")
+    assert title(24 * 3) in run_spider(agreed_source([*sample, last]), responses(last))[0][0].values()
+
+
 def test_hints_are_exported(tmp_path):
     rules = tmp_path / "shop.rules"
     rules.write_text("number year = made in {[0-9]+}\nboolean handmade = handmade\nmoney cost = £{[0-9]+}\n", "utf-8")

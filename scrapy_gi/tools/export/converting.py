@@ -214,6 +214,19 @@ def unique(url: str, digest: str, shared: list[str]) -> str:
     return f"{url}#{digest}" if url in shared or url.partition("?")[0] in shared else url or digest
 
 
+def told_apart(items: list[Values], *keys: str) -> list[Values]:
+    """Adds a digest to the ids of a page's records that share a URL and yet differ."""
+    digests: dict[str, set[str]] = {}
+    for item in items:
+        digests.setdefault(item["record_id"], set()).add(digest(item, *keys))
+    return [
+        {**item, "record_id": f"{item['record_id']}#{digest(item, *keys)}"}
+        if len(digests[item["record_id"]]) > 1
+        else item
+        for item in items
+    ]
+
+
 def plain(value: Any) -> Any:
     """Money as a number in feeds, where Scrapy would write a string."""
     if isinstance(value, Decimal):

@@ -88,9 +88,17 @@ def _parse_method(
     loop += [
         f"            if {condition}:",
         laid_out("record_id = ", record_id(identity, own, translation.items, ids), 4),
-        f"                yield {item}(item, record_id=record_id, page_url=response.url)",
     ]
     lines = [f"        {call('repeat_spanning_cells', Code('response'))}"] * translation.repeats_cells
+    if identity.source == "url":
+        lines.append("        items = []")
+        loop += [
+            '                items.append({**item, "record_id": record_id})',
+            laid_out("for item in ", call("told_apart", Code("items"), *identity.keys), 2, ":"),
+            f"            yield {item}(item, page_url=response.url)",
+        ]
+    else:
+        loop.append(f"                yield {item}(item, record_id=record_id, page_url=response.url)")
     lines.append(laid_out("records = ", translation.records, 2))
     lines += [laid_out(f"{name} = ", preparation, 2) for name, preparation in translation.preparations.items()]
     lines += ["        for record in records:", *loop]

@@ -209,10 +209,14 @@ class Translation:
 def _readers(slot: Slot, nodes: Code, lazy: list[str]) -> list[Code]:
     response, through = Code("response"), slot.through
     background = call("background", response, nodes)
+    own = call("own_text", nodes, through=through)
+    # A child that is no part of the template can only have been put around the text.
+    child = next(_spellings(slot.name), "") if slot.reader == "own" and slot.name else ""
+    wrapped = child and call("text", Code(f"{nodes}{'[:1]' * (nodes != 'record')}{child}"))
     part = Code(f"slice({slot.index:d}, {slot.index + 1 or None})")
     return {
         "text": [call("text", nodes), call("full_text", nodes)],
-        "own": [call("own_text", nodes, through=through)],
+        "own": [Code(f"{own} or {wrapped}") if wrapped else own],
         "run": [call("own_text", nodes, through=through, part=part)],
         "labelled": [call("text_labelled", nodes, slot.name, through=through)],
         "after": [call("text_after", nodes, through=through)],
