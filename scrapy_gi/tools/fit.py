@@ -18,7 +18,9 @@ _SURELY_EXPECTED = 12
 def profiled(wrapper: Wrapper, responses: Sequence[HtmlResponse]) -> Wrapper:
     """The wrapper with what a crawl notes of its sample, such as a table's header."""
     readings = {Page(each, site_of(each.url), Trail(each.url)): wrapper.read(each) for each in responses}
-    return template.profiled(wrapper, {page: each for page, each in readings.items() if each.records})
+    return template.profiled(
+        wrapper, {page: each for page, each in readings.items() if each.records}, template.Profile()
+    )
 
 
 class Fit:

@@ -1,5 +1,8 @@
 """GI_FOLLOW_DETAILS: one item a record, whatever becomes of its page."""
 
+import re
+from itertools import cycle
+
 import pytest
 from scrapy.linkextractors import LinkExtractor
 from scrapy.spiders import CrawlSpider, Rule
@@ -80,3 +83,14 @@ def test_merging_completes_short_text_and_keeps_both_sides_of_a_disagreement():
         "rooms": 2,
         "record_id": "1",
     }
+
+
+def test_detail_pages_that_each_lack_another_field_are_no_redesign(serve, crawl):
+    pages = shop.details(1, 2)
+    paths = list(pages)[:10]
+    for path, gone in zip(paths[5:], cycle([r'<p class="price">.*?</p>', r"<dt>Weight</dt><dd>.*?</dd>"])):
+        pages[path] = re.sub(gone, "", pages[path])
+    server = serve(pages)
+    crawl(map(server.url, paths[:5]))
+    done = crawl(map(server.url, paths[5:]), {"GI_STRICT": True})
+    assert (len(done.items), done.messages()) == (5, [])

@@ -20,7 +20,7 @@ from scrapy_gi.crawl.learning.comparison import (
 from scrapy_gi.crawl.learning.drift import NO_RECORDS, Misfit
 from scrapy_gi.crawl.learning.events import Event
 from scrapy_gi.crawl.learning.library import Library, Result
-from scrapy_gi.crawl.learning.template import Template, profiled
+from scrapy_gi.crawl.learning.template import Profile, Template, profiled
 from scrapy_gi.errors import HintError
 from scrapy_gi.wrapper.continuity import carry_over
 
@@ -140,7 +140,7 @@ class Learner:
         if self.strict:
             return self._fail(owner, pages, misfit)
         if kept_share(previous, wrapper) == 1 and covers(new, old):
-            template = self.library.save(owner.name, owner.profile.including(new).noted_in(wrapper))
+            template = self.library.save(owner.name, profiled(wrapper, new, owner.profile))
             owner.alarms += 0.5
         elif filled(new, pages) > filled(old, pages):
             template = self.library.add(self._profiled(wrapper, new))
@@ -183,7 +183,8 @@ class Learner:
         """Learning does no better than the wrapper there is, so teach that not to balk at such pages."""
         readings = read_all(template.wrapper, pages)
         fields = template.wrapper.fields
-        gone = misfit if misfit and misfit.kind == "missing" and not _is_optional(template, pages) else None
+        is_missing = misfit and misfit.kind == "missing" and not _is_optional(template, pages, readings, misfit.fields)
+        gone = misfit if is_missing else None
         if gone and self.strict:
             return self._fail(template, pages, gone)
         if misfit:
@@ -211,7 +212,7 @@ class Learner:
         self.tell(Event("drift", message, pages, wrapper=template.wrapper, close_reason=close_reason))
 
     def _profiled(self, wrapper: Wrapper, readings: Readings) -> Wrapper:
-        return profiled(wrapper, readings, self.library.settings_digest)
+        return profiled(wrapper, readings, Profile(self.library.settings_digest))
 
     def _accept(self, template: Template, pages: list[Page]) -> Verdict:
         readings = read_all(template.wrapper, pages)
@@ -223,10 +224,11 @@ def _is_at_home(template: Template, pages: Sequence[Page]) -> bool:
     return any(page.address in template.profile.addresses for page in pages)
 
 
-def _is_optional(template: Template, pages: Sequence[Page]) -> bool:
+def _is_optional(template: Template, pages: Sequence[Page], readings: Readings, names: Sequence[str]) -> bool:
     """A detail sample is a handful of records, so a field that these pages lack and others have was never certain."""
     comes_and_goes = template.last_read > pages[0].serial or (template.used and len(pages) == 1)
-    return template.wrapper.kind == "detail" and comes_and_goes
+    some_have_it = {name for each in readings.values() for record in each.records for name in record}.issuperset(names)
+    return template.wrapper.kind == "detail" and (comes_and_goes or some_have_it)
 
 
 def _count(pages: Sequence[Page]) -> str:

@@ -56,10 +56,10 @@ class Profile:
         return replace(wrapper, notes={**wrapper.notes, _NOTE: msgspec.to_builtins(self)})
 
 
-def profiled(wrapper: Wrapper, readings: Mapping[Page, Reading], settings: str = "") -> Wrapper:
+def profiled(wrapper: Wrapper, readings: Mapping[Page, Reading], profile: Profile) -> Wrapper:
     """The wrapper with what later pages are compared to: its sample's profile, and the fields that it always had."""
     fields = drift.as_read(wrapper.fields, [reading.records for reading in readings.values()])
-    return Profile(settings).including(readings).noted_in(replace(wrapper, fields=fields))
+    return profile.including(readings).noted_in(replace(wrapper, fields=fields))
 
 
 def _route(page: Page, reading: Reading) -> str:
