@@ -92,7 +92,7 @@ def peak_megabytes():
         return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1024
 
 
-def run(name, url):
+def run(name, *urls):
     with tempfile.TemporaryDirectory() as folder:
         settings = {
             "ADDONS": {"scrapy_gi.Addon": 500} if name == Learned.name else {},
@@ -105,7 +105,7 @@ def run(name, url):
             "TELNETCONSOLE_ENABLED": False,
         }
         process = AsyncCrawlerProcess(settings)
-        process.crawl(Learned if name == Learned.name else HandWritten, start_urls=[url])
+        process.crawl(Learned if name == Learned.name else HandWritten, start_urls=urls)
         process.start()
 
 
@@ -124,4 +124,4 @@ def main(pages=1000):
 
 
 if __name__ == "__main__":
-    (run if len(sys.argv) == 3 else main)(*sys.argv[1:])
+    (run if len(sys.argv) > 2 else main)(*sys.argv[1:])
