@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 import scrapy
 
+from scrapy_gi import induce
 from scrapy_gi.crawl import signals
+from scrapy_gi.tools.fit import Fit, profiled
 from tests.crawl import shop
 from tests.wrapper import estate
 
@@ -237,3 +239,17 @@ def test_a_field_that_a_sampled_page_lacked_is_not_missed_by_the_next_crawl(serv
     assert sum(item.get("price_text") == "Ask us" for item in first.items) == shop.PER_PAGE
     second = crawl(server.url("/products"), {"GI_STRICT": True})
     assert (second.items, second.messages(), second.stats["finish_reason"]) == (first.items, [], "finished")
+
+
+def test_texts_that_looked_swapped_on_a_sampled_page_are_no_drift_later():
+    def page(number, order):
+        def card(n):
+            texts = [shop.product(n)["story"], f"{shop.product(n)['maker']} {n}"]
+            return shop.card(n, '<p class="blurb">{}</p><p class="note">{}</p>'.format(*texts[::order]))
+
+        return shop.response(shop.listing(number, cards=map(card, shop.numbers(number))))
+
+    usual, odd = [page(1, 1), page(2, 1)], page(3, -1)
+    wrapper = induce(usual)
+    assert Fit(profiled(wrapper, usual)).of_page(odd)[1].kind == "moved"
+    assert Fit(profiled(wrapper, [*usual, odd])).of_page(odd) == (shop.PER_PAGE, None)

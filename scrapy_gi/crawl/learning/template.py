@@ -36,6 +36,8 @@ class Profile:
     headers: tuple[str, ...] = ()
     records_per_page: int = 0
     signature: str = ""
+    #: The swaps that the sample itself seemed to show, and which therefore say nothing about a later page.
+    false_swaps: tuple[str, ...] = ()
 
     def including(self, readings: Mapping[Page, Reading]) -> Profile:
         """The profile, now of these pages too."""
@@ -59,6 +61,8 @@ class Profile:
 def profiled(wrapper: Wrapper, readings: Mapping[Page, Reading], profile: Profile) -> Wrapper:
     """The wrapper with what later pages are compared to: its sample's profile, and the fields that it always had."""
     fields = drift.as_read(wrapper.fields, [reading.records for reading in readings.values()])
+    swaps = {swap.reason for reading in readings.values() if (swap := drift.swapped(fields, reading.records))}
+    profile = replace(profile, false_swaps=tuple(sorted(swaps)))
     return profile.including(readings).noted_in(replace(wrapper, fields=fields))
 
 
@@ -135,10 +139,9 @@ class Template:
             return drift.NO_RECORDS
         if any(self.profile.headers) and drift.header_of(reading) not in self.profile.headers:
             return drift.Misfit("moved", "its table's header has changed")
-        return (
-            drift.swapped(self.wrapper.fields, reading.records)
-            or drift.missing(self.wrapper.fields, reading.records)
-            or drift.new_text(
-                reading, max(0, self.alarms - (self.pages_read // _FIRST_DOUBLING).bit_length()) / _PATIENCE
-            )
+        swap = drift.swapped(self.wrapper.fields, reading.records)
+        if swap and swap.reason not in self.profile.false_swaps:
+            return swap
+        return drift.missing(self.wrapper.fields, reading.records) or drift.new_text(
+            reading, max(0, self.alarms - (self.pages_read // _FIRST_DOUBLING).bit_length()) / _PATIENCE
         )
