@@ -42,7 +42,7 @@ def open_store(settings: BaseSettings) -> Store:
     try:
         from scrapy_gi.crawl.store_redis import RedisStore
     except ImportError as error:
-        raise GIError("GI_STORE is a Redis URL, which needs: pip install 'scrapy-gi[redis]'") from error
+        raise GIError("GI_STORE is a Redis URL, which needs the `redis` extra, or: pip install redis") from error
     return RedisStore(location)
 
 
