@@ -18,11 +18,11 @@ _Value = TypeVar("_Value", str, Element)
 _SITE_TYPES = frozenset(["None", "BreadcrumbList", "ItemList", "Organization", "WebPage", "WebSite"])
 _LAZY_SOURCES = frozenset(
     "data-src data-original data-original-src data-lazy data-lazy-src data-lazyload data-echo data-url data-image "
-    "data-img data-bg data-background data-background-image data-ks-lazyload lazy-src original".split()
+    "data-img data-bg data-background data-background-image lazy-src original".split()
 )
 _PLAIN_IMAGE = frozenset("align alt border class decoding height id itemprop loading src style title width".split())
 _MAY_BE_SOURCE = re.compile(
-    r"(?!.*(?:set|error|fallback|ghost|default|placeholder)).*(?:.src|src.|url|im[a]?g|lazy|thumb).*"
+    r"(?!.*(?:set|error|fallback|default|placeholder)).*(?:.src|src.|url|im[a]?g|lazy|thumb).*"
 )
 _ADDRESS = re.compile(r"https?://|/|[\w.-]+/|[\w.-]+\.\w{3,4}$")
 _PLACEHOLDER = re.compile(r"placeholder|spacer|blank|transparent|loading|loader|spinner|lazy|1x1\.")
