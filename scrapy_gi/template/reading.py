@@ -21,9 +21,7 @@ _LAZY_SOURCES = frozenset(
     "data-img data-bg data-background data-background-image lazy-src original".split()
 )
 _PLAIN_IMAGE = frozenset("align alt border class decoding height id itemprop loading src style title width".split())
-_MAY_BE_SOURCE = re.compile(
-    r"(?!.*(?:set|error|fallback|default|placeholder)).*(?:.src|src.|url|im[a]?g|lazy|thumb).*"
-)
+_MAY_BE_SOURCE = re.compile(r"(?!.*(?:set|error|fallback|default|placeholder)).*(?:.src|src.|url|im[a]?g|lazy|thumb).*")
 _ADDRESS = re.compile(r"https?://|/|[\w.-]+/|[\w.-]+\.\w{3,4}$")
 _PLACEHOLDER = re.compile(r"placeholder|spacer|blank|transparent|loading|loader|spinner|lazy|1x1\.")
 _SPACER = re.compile(r"(?:pixel|px|\w|gr[ae]y|empty|clear)\.gif")
