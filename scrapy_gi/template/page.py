@@ -25,15 +25,11 @@ def parse(html: str) -> Document:
         document = turbohtml.parse(_UNFINISHED_TAG.sub(r"\1>", html), positions=False)
     for tag in ("font", "b"):  # an unclosed one is opened again in each later record, one level deeper each time
         for inner in document.select(f"{tag} > {tag}"):
-            if (
-                isinstance(outer := inner.parent, Element)
-                and outer.tag == tag
-                and inner.attrs.copy() == outer.attrs.copy()
-            ):
+            if type(outer := inner.parent) is Element and outer.tag == tag and inner.attrs.copy() == outer.attrs.copy():
                 inner.unwrap()
     spanning = document.select("td[rowspan]") + document.select("th[rowspan]")
-    rows = (cell.parent for cell in spanning if span(cell, "rowspan") > 1)
-    for section in dict.fromkeys(row.parent for row in rows if row):
+    rows = [cell.parent for cell in spanning if span(cell, "rowspan") > 1 and _is_value(cell)]
+    for section in dict.fromkeys([row.parent for row in rows if row]):
         if isinstance(section, Element) and section.tag != "thead":
             _copy_spanning_cells(section)
     return document
@@ -46,6 +42,10 @@ def span(cell: Element, attribute: str) -> int:
 
 def cells_of(row: Element) -> list[Element]:
     return [cell for cell in row if type(cell) is Element and cell.tag in ("td", "th")]
+
+
+def _is_value(cell: Element) -> bool:
+    return cell.select_one("table") is None and bool(cell.text.strip()) and len(cell.html) <= _LARGEST_SPANNING_VALUE
 
 
 def _copy_spanning_cells(section: Element) -> None:
@@ -69,11 +69,7 @@ def _copy_spanning_cells(section: Element) -> None:
             if cell is not None:
                 if (height := span(cell, "rowspan")) > 1:
                     pending[column] = (cell, number + height - 1)
-                    if (
-                        cell.select_one("table") is None
-                        and cell.text.strip()
-                        and len(cell.html) <= _LARGEST_SPANNING_VALUE
-                    ):
+                    if _is_value(cell):
                         values.add(cell)
                 column += span(cell, "colspan")
         if copied > MAX_SPANNED_CELLS:

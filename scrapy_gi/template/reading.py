@@ -2,9 +2,11 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
+from functools import lru_cache
+from itertools import islice
 from typing import Any, TypeVar
 from urllib.parse import urljoin, urlsplit
 
@@ -12,9 +14,10 @@ from turbohtml import Document, Element, Node, Text, parse
 
 from scrapy_gi.template.plan import UNIT, Plan, Unit
 from scrapy_gi.template.query import query
-from scrapy_gi.template.text import KEYS, LINKED_DATA, is_invisible, label_of, runs, shape_of, text
+from scrapy_gi.template.text import KEYS, LINKED_DATA, is_invisible, label_of, one_line, shape_of, spaced, text
 
 _Value = TypeVar("_Value", str, Element)
+_BATCH = 128
 _SITE_TYPES = frozenset(["None", "BreadcrumbList", "ItemList", "Organization", "WebPage", "WebSite"])
 _LAZY_SOURCES = frozenset(
     "data-src data-original data-original-src data-lazy data-lazy-src data-lazyload data-echo data-url data-image "
@@ -77,7 +80,7 @@ def find_records(document: Document, plan: Plan) -> list[Element]:
         anchors = [a for a in anchors if a in scopes or not (plan.scope_is_anchor or scopes.isdisjoint(a.ancestors))]
     if plan.unit:
         return units(anchors, plan.unit)
-    if plan.witness:
+    if plan.witness and any(parent and parent.closest(plan.anchor) for parent in {each.parent for each in anchors}):
         return _unnested(anchors, plan.anchor)
     return anchors
 
@@ -143,10 +146,15 @@ def _end(anchor: Element, unit: Unit) -> Node:
     return end
 
 
-def headings(records: list[Element], css: str, anchor: str) -> list[Element | None]:
+def batches(records: list[Element]) -> Iterator[list[Element]]:
+    """Records are read once for each column, so no more are taken at a time than the processor's cache holds."""
+    return (records[start : start + _BATCH] for start in range(0, len(records), _BATCH))
+
+
+def headings(records: list[Element], css: str, anchor: str) -> dict[Element, Element | None]:
     """For each record, the last match of `css` before it."""
     if not records:
-        return []
+        return {}
     document = next(filter(None, (record.closest("html") for record in records)), records[0])
     found: dict[Element, Element | None] = dict.fromkeys(records)
     candidates = set(document.select(css))
@@ -156,7 +164,7 @@ def headings(records: list[Element], css: str, anchor: str) -> list[Element | No
             found[element] = heading
         elif element in candidates:
             heading = element
-    return list(found.values())
+    return found
 
 
 def nth(row: list[_Value], index: int, shapes: Sequence[str] = ()) -> _Value | None:
@@ -205,13 +213,13 @@ def other(elements: dict[str, Element], keys: Collection[str]) -> Element | None
 
 
 def after(element: Element, through: Collection[str]) -> str:
-    return "".join(runs(element.next_siblings, through, only_first=True))
+    return one_line(spaced(element.next_siblings, through, None))
 
 
 def own(element: Element, through: Collection[str], wrapper: str) -> str:
     """`wrapper` is CSS for a child that is no part of the template, and so can only have been put around the text."""
-    if found := runs(element, through):
-        return " ".join(found)
+    if value := one_line(spaced(element.children, through)):
+        return value
     return text(child) if wrapper and (child := element.select_one(wrapper)) else ""
 
 
@@ -230,13 +238,13 @@ def classes(element: Element, constants: Collection[str]) -> str:
 def image(element: Element, base: Base) -> str | None:
     """The real picture of an <img>, wherever lazy loading has put it."""
     source = element.attr("src") or ""
-    others = [name for name in element.attrs if name not in _PLAIN_IMAGE]
-    if lazy := others and _lazy_source(element, [name for name in others if name in _LAZY_SOURCES]):
+    known, possible, is_plain = _source_attributes(*element.attrs)
+    if lazy := known and _lazy_source(element, known):
         return base.absolute(lazy)
-    if source and not others and element.closest("picture") is None:
+    if source and is_plain and element.closest("picture") is None:
         return base.absolute(source)  # there is nowhere else for the picture to be
     stands_in = not source or source.startswith("data:") or _is_placeholder(source)
-    if stands_in and (lazy := _lazy_source(element, filter(_MAY_BE_SOURCE.fullmatch, others))):
+    if stands_in and (lazy := _lazy_source(element, possible)):
         return base.absolute(lazy)
     if stands_in:
         picture = element.closest("picture")
@@ -244,6 +252,15 @@ def image(element: Element, base: Base) -> str | None:
         srcsets = (each.attr(name) for each in sources for name in ("data-srcset", "srcset"))
         source = next(filter(None, map(_largest, srcsets)), source)
     return base.absolute(source)
+
+
+@lru_cache(maxsize=256)  # a list's pictures all have the same attributes
+def _source_attributes(*names: str) -> tuple[list[str], list[str], bool]:
+    """Those that are known to hold a lazy picture, those that may, and whether `src` is the only place for one."""
+    others = [name for name in names if name not in _PLAIN_IMAGE]
+    possible = list(filter(_MAY_BE_SOURCE.fullmatch, others))
+    is_plain = not possible and not any(name in _LAZY_SOURCES or name.endswith("srcset") for name in others)
+    return [name for name in others if name in _LAZY_SOURCES], possible, is_plain
 
 
 def _lazy_source(element: Element, names: Iterable[str]) -> str | None:
@@ -312,4 +329,4 @@ def nested(
 ) -> list[list[Any]]:
     """Reads the members of all records at once, and deals the values back to their records."""
     values = iter(read([member for found in members if found for member in found], base))
-    return [[value for _ in found if (value := next(values))] if found else [] for found in members]
+    return [list(filter(None, islice(values, len(found)))) if found else [] for found in members]

@@ -27,13 +27,14 @@ _LABEL = re.compile(r"([^:：]{0,39}[^\d:：])[:：](?!//)")
 
 def text(element: Element) -> str:
     """The text, completed from a `title` if the page has shortened it."""
-    inner: Node = element
-    while len(inner) == 1 and type(inner := inner[0]) is Element and inner.tag not in UNSEEN:
-        pass  # most values are one text, in one or a few elements
-    value = (inner.data if type(inner) is Text else spaced(element)).strip()
-    if not value.isprintable() or "  " in value:
-        value = " ".join(value.split())
+    is_one_text = len(element) == 1 and type(element[0]) is Text
+    value = one_line(element.text if is_one_text else spaced(element.children))
     return _completed(value, element) if value and value[-1] in ".…" and value.endswith(_ELLIPSES) else value
+
+
+def one_line(value: str) -> str:
+    value = value.strip()
+    return value if value.isprintable() and "  " not in value else " ".join(value.split())
 
 
 def _completed(value: str, element: Element) -> str:
@@ -42,26 +43,35 @@ def _completed(value: str, element: Element) -> str:
     return title if (start := value.rstrip(".… ")) and title.startswith(start) else value
 
 
-def spaced(nodes: Iterable[Node]) -> str:
-    """The text of some siblings, with its white space as it is."""
+def spaced(nodes: Iterable[Node], through: Collection[str] | None = None, gap: str | None = " ") -> str:
+    """The text of some siblings, with its white space as it is.
+
+    Given the tags that it goes `through`, it has a `gap` for each other element and each label, or ends there.
+    """
     pieces = [""]
-    _gather(nodes, pieces)
+    _gather(nodes, pieces, through, gap)
     return "".join(pieces)
 
 
-def _gather(nodes: Iterable[Node], pieces: list[str]) -> None:
+def _gather(nodes: Iterable[Node], pieces: list[str], through: Collection[str] | None, gap: str | None) -> None:
     # One frame a level stays within Python's limit at the parser's depth of 512.
     for node in nodes:
         if type(node) is Text:
             data = node.data
             # 26<sup>99</sup> is not 2699.
-            pieces.append(" " + data if data[:1] in _DIGITS and pieces[-1][-1:] in _DIGITS else data)
+            pieces.append(" " + data if "0" <= data < ":" and pieces[-1][-1:] in _DIGITS else data)
         elif type(node) is Element:
-            if (tag := node.tag) in INLINE:
-                _gather(node, pieces)
+            tag = node.tag
+            if through is not None and (tag not in through or node.text.rstrip().endswith((":", "："))):
+                if tag not in INVISIBLE or not is_invisible(node):
+                    if gap is None:
+                        break
+                    pieces.append(gap)
+            elif tag in INLINE:
+                _gather(node.children, pieces, None, gap)
             elif tag not in UNSEEN:
                 pieces.append(" ")
-                _gather(node, pieces)
+                _gather(node.children, pieces, None, gap)
                 pieces.append(" ")
 
 
@@ -71,22 +81,10 @@ def is_invisible(element: Element) -> bool:
     return tag in INVISIBLE and (tag != "script" or element.attr("type") != LINKED_DATA)
 
 
-def runs(nodes: Iterable[Node], through: Collection[str], *, only_first: bool = False) -> list[str]:
-    """The stretches of text among some siblings, which go on `through` some tags. A label ends one, even so."""
-    pieces = [""]
-    for node in nodes:
-        if type(node) is Text:
-            data = node.data
-            pieces.append(" " + data if data[:1] in _DIGITS and pieces[-1][-1:] in _DIGITS else data)
-        elif type(node) is Element:
-            if (tag := node.tag) in through and not node.text.rstrip().endswith((":", "：")):
-                _gather((node,), pieces)
-            elif tag not in INVISIBLE or not is_invisible(node):
-                if only_first:
-                    break
-                pieces.append("\0")  # the parser leaves none in a text
-    found = map(str.strip, "".join(pieces).split("\0"))
-    return [run if run.isprintable() and "  " not in run else " ".join(run.split()) for run in found if run]
+def runs(element: Element, through: Collection[str]) -> list[str]:
+    """The stretches of an element's own text, which go on `through` some tags."""
+    stretches = spaced(element.children, through, "\0").split("\0")  # the parser leaves no NUL in a text
+    return [one_line(run) for run in stretches if run and not run.isspace()]
 
 
 def wording(value: str) -> str:

@@ -8,6 +8,7 @@ from turbohtml import Element
 from scrapy_gi.fields import Field, Identity, filler, identifier
 from scrapy_gi.template import reading
 from scrapy_gi.template.plan import UNIT, Plan, Slot, Step
+from scrapy_gi.template.text import runs
 from scrapy_gi.wrapper.chunks import chunk_of, rule_values
 
 #: Takes a page's records and gives, for each slot, its value in each of them.
@@ -37,6 +38,8 @@ class _Function:
     def __init__(self, plan: Plan, helpers: list[str]) -> None:
         self.plan = plan
         self.helpers = helpers
+        #: What is worked out for the whole page, and for some of its records.
+        self.page_lines: list[str] = []
         self.lines: list[str] = []
         self._variables: dict[str, str] = {}
 
@@ -61,13 +64,15 @@ class _Function:
         """The variable that holds the slot's element in each record, or all its members."""
         start = "records"
         if slot.heading:
-            start = self._let(f"headings(records, {slot.heading!r}, {UNIT if self.plan.unit else self.plan.anchor!r})")
+            anchor = UNIT if self.plan.unit else self.plan.anchor
+            headings = self._let(f"headings(records, {slot.heading!r}, {anchor!r})", self.page_lines)
+            start = self._each(f"{headings}[e]", start)
         if slot.reader in ("list", "group"):
             return self._each(f"e.select({slot.path[-1].css!r})", self._follow(start, slot.path[:-1]))
         return self._follow(start, slot.path)
 
     def source(self, signature: str, *ending: str) -> str:
-        return "\n    ".join([f"def {signature}:", *self.lines, *ending])
+        return _definition(signature, [*self.page_lines, *self.lines, *ending])
 
     def _follow(self, elements: str, path: Sequence[Step]) -> str:
         for step in path:
@@ -88,10 +93,10 @@ class _Function:
     def _each(self, expression: str, elements: str) -> str:
         return self._let(f"[{'' if elements == 'records' else 'e and '}{expression} for e in {elements}]")
 
-    def _let(self, expression: str) -> str:
+    def _let(self, expression: str, lines: list[str] | None = None) -> str:
         if expression not in self._variables:
             self._variables[expression] = f"found_{len(self._variables)}"
-            self.lines.append(f"{self._variables[expression]} = {expression}")
+            (self.lines if lines is None else lines).append(f"{self._variables[expression]} = {expression}")
         return self._variables[expression]
 
     def _member_reader(self, slot: Slot) -> str:
@@ -143,13 +148,9 @@ def extractor_source(plan: Plan, fields: Sequence[Field], identity: Identity) ->
         f"    item['record_id'] = identify(item, {None if identity.slot is None else f'value_{identity.slot:d}'})",
         "    items[record] = item",
     ]
-    loop = [
-        "items = {}",
-        f"for (record{values},) in zip({columns}):",
-        *(f"    {line}" for line in body),
-        "return items",
-    ]
-    return "\n\n\n".join([*helpers, function.source("extract(records, base, page_url)", *loop)]) + "\n"
+    batch = [*function.lines, f"for (record{values},) in zip({columns}):", *_indented(body)]
+    page = [*function.page_lines, "items = {}", "for records in batches(records):", *_indented(batch), "return items"]
+    return "\n\n\n".join([*helpers, _definition("extract(records, base, page_url)", page)]) + "\n"
 
 
 def compile_extractor(
@@ -159,7 +160,15 @@ def compile_extractor(
     return _execute(source, {**names, "identify": identifier(identity)})["extract"]  # type: ignore[no-any-return]
 
 
+def _definition(signature: str, lines: list[str]) -> str:
+    return "\n".join([f"def {signature}:", *_indented(lines)])
+
+
+def _indented(lines: list[str]) -> list[str]:
+    return [f"    {line}" for line in lines]
+
+
 def _execute(source: str, names: dict[str, Any]) -> dict[str, Any]:
-    namespace = {**vars(reading), "chunk_of": chunk_of, "rule_values": rule_values, **names}
+    namespace = {**vars(reading), "runs": runs, "chunk_of": chunk_of, "rule_values": rule_values, **names}
     exec(compile(source, "<generated extractor>", "exec"), namespace)
     return namespace
