@@ -48,13 +48,14 @@ class Base:
     def absolute(self, url: str | None) -> str | None:
         if not url:
             return None
-        if url[-1] not in "?#; \t\r\n" and "/." not in url and "[" not in url and "\n" not in url and "\t" not in url:
-            if url[0] == "/":
-                return (self._scheme if url[1:2] == "/" else self._origin) + url
-            if url.startswith(("https://", "http://")):
+        if url[-1] not in "?#; \t\r\n" and "[" not in url and "\n" not in url and "\t" not in url:
+            if (first := url[0]) == "h" and url.startswith(("https://", "http://")):
                 return url
-            if url[0].isalnum() and ":" not in url and "//" not in url:
-                return self._folder + url
+            if "/." not in url:
+                if first == "/":
+                    return (self._scheme if url[1:2] == "/" else self._origin) + url
+                if first.isalnum() and ":" not in url and "//" not in url:
+                    return self._folder + url
         return self._join(url)
 
     def _join(self, url: str) -> str | None:

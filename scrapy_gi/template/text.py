@@ -48,31 +48,25 @@ def spaced(nodes: Iterable[Node], through: Collection[str] | None = None, gap: s
 
     Given the tags that it goes `through`, it has a `gap` for each other element and each label, or ends there.
     """
-    pieces = [""]
-    _gather(nodes, pieces, through, gap)
-    return "".join(pieces)
-
-
-def _gather(nodes: Iterable[Node], pieces: list[str], through: Collection[str] | None, gap: str | None) -> None:
-    # One frame a level stays within Python's limit at the parser's depth of 512.
+    joined = ""
     for node in nodes:
         if type(node) is Text:
-            data = node.data
-            # 26<sup>99</sup> is not 2699.
-            pieces.append(" " + data if "0" <= data < ":" and pieces[-1][-1:] in _DIGITS else data)
-        elif type(node) is Element:
-            tag = node.tag
-            if through is not None and (tag not in through or node.text.rstrip().endswith((":", "："))):
-                if tag not in INVISIBLE or not is_invisible(node):
-                    if gap is None:
-                        break
-                    pieces.append(gap)
-            elif tag in INLINE:
-                _gather(node.children, pieces, None, gap)
-            elif tag not in UNSEEN:
-                pieces.append(" ")
-                _gather(node.children, pieces, None, gap)
-                pieces.append(" ")
+            piece = node.data
+        elif type(node) is not Element:
+            continue
+        elif through is not None and (node.tag not in through or node.text.rstrip().endswith((":", "："))):
+            if node.tag in INVISIBLE and is_invisible(node):
+                continue
+            if gap is None:
+                break
+            piece = gap
+        elif (tag := node.tag) in INLINE:
+            piece = spaced(node.children)  # one frame a level stays within Python's limit at the parser's depth of 512
+        else:
+            piece = "" if tag in UNSEEN else f" {spaced(node.children)} "
+        # 26<sup>99</sup> is not 2699.
+        joined += " " + piece if "0" <= piece < ":" and joined[-1:] in _DIGITS else piece
+    return joined
 
 
 def is_invisible(element: Element) -> bool:
