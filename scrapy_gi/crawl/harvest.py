@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from scrapy_gi.crawl import paging
 from scrapy_gi.crawl.details import Details, merge
@@ -18,7 +18,7 @@ from scrapy_gi.crawl.learning.library import Library, Result
 from scrapy_gi.crawl.learning.page import Page, Trail
 from scrapy_gi.crawl.learning.site import Site
 from scrapy_gi.crawl.outlet import emit
-from scrapy_gi.crawl.repeats import Recent, Repeats, Sighting
+from scrapy_gi.crawl.repeats import Recent, Repeats, Sighting, digests
 from scrapy_gi.crawl.sites import Sites
 from scrapy_gi.crawl.store import open_store
 
@@ -34,6 +34,11 @@ if TYPE_CHECKING:
 #: Reading a page up to this many bytes takes less time than handing it to a thread is worth.
 _LARGE_PAGE = 500_000
 _DETAILS = "_details"
+_Outcome = TypeVar("_Outcome")
+
+
+async def _off_the_loop_if_large(page: Page, work: Callable[[Page], _Outcome]) -> _Outcome:
+    return work(page) if len(page.response.body) < _LARGE_PAGE else await asyncio.to_thread(work, page)
 
 
 class Harvest:
@@ -78,12 +83,10 @@ class Harvest:
         self.journal.count_page(page)
         await self._details.room()
         async with self._sites.use(name, partial(self._create_site, name, page)) as site:
-            is_small = len(response.body) < _LARGE_PAGE
             follows = self._opt_in.follows(response.request)
-            result = site.read(page) if is_small else await asyncio.to_thread(site.read, page)
-            result = result or await asyncio.to_thread(site.place, page)
-            url = self._next_url(page) if follows and not (result and result.failed) else None
-            sighting, items = self._sift(result) if result else (None, [])
+            result = await _off_the_loop_if_large(page, site.read) or await asyncio.to_thread(site.place, page)
+            url = await self._next_url(page) if follows and not (result and result.failed) else None
+            sighting, items = await self._sift(result) if result else (None, [])
             is_barren = not result.records if result else site.is_barren(page)
             request = self._request_next(url, page, response, sighting, is_barren=is_barren) if url else None
             self._put_away(site, page, result, request)
@@ -150,9 +153,9 @@ class Harvest:
         if result is None or page in site.exemplars:
             page.shed()
 
-    def _next_url(self, page: Page) -> str | None:
+    async def _next_url(self, page: Page) -> str | None:
         try:
-            url = paging.next_url(page, self._options.of(page.site))
+            url = await _off_the_loop_if_large(page, partial(paging.next_url, options=self._options.of(page.site)))
         except Exception as error:
             self.journal.tell(failure(page, error))
             return None
@@ -179,8 +182,7 @@ class Harvest:
         """Take a page that no callback has seen."""
         name = page.site if page.record is None else self._options.site_of(page.url) + _DETAILS
         async with self._sites.use(name, partial(self._create_site, name, page)) as site:
-            result = site.read(page) if len(page.response.body) < _LARGE_PAGE else None
-            result = result or await asyncio.to_thread(site.place, page)
+            result = await _off_the_loop_if_large(page, site.read) or await asyncio.to_thread(site.place, page)
             await self._deliver([result] if result else [])
             self._put_away(site, page, result)
             if site.is_due:
@@ -197,13 +199,14 @@ class Harvest:
     async def _deliver(self, results: list[Result]) -> None:
         self.journal.publish()
         for result in results:
-            await emit(self._crawler, self._sift(result)[1], result.page.response)
+            _, items = await self._sift(result)
+            await emit(self._crawler, items, result.page.response)
             self._job.release(result.page)
             result.page.shed()
             await asyncio.sleep(0)  # pipelines that never wait would keep the event loop for the whole sample
         self.journal.publish()
 
-    def _sift(self, result: Result) -> tuple[Sighting | None, list[Any]]:
+    async def _sift(self, result: Result) -> tuple[Sighting | None, list[Any]]:
         """What is known of the page's records, and the items that are ready to go out."""
         page, records = result.page, result.records
         if page.record is not None:
@@ -213,14 +216,14 @@ class Harvest:
             self.journal.count("pages/without_records")
             return None, []
         is_list = result.template.wrapper.kind == "list"
-        sighting = self._repeats.sight(page, records)
+        sighting = self._repeats.sight(page, *await _off_the_loop_if_large(page, partial(digests, records=records)))
         if sighting.is_repeat:
             self.journal.repeated(page)
             return sighting, []
         self.journal.count("pages/extracted")
         if is_list and page.is_last:
             earlier = (page.trail.number - 1) * result.template.profile.records_per_page
-            self.journal.list_ended(page, earlier + len(records))
+            await self.journal.list_ended(page, earlier + len(records))
         for record in records if page.fields else ():
             record.update(page.fields)
         if not self._options.follow_details:

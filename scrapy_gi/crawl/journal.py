@@ -159,9 +159,9 @@ class Journal:
     def lists_overlap(self, site: str) -> None:
         self._tallies[site].overlaps = True
 
-    def list_ended(self, page: Page, records: int) -> None:
+    async def list_ended(self, page: Page, records: int) -> None:
         try:
-            is_doubtful = stops_short(page.response, records, page.document)
+            is_doubtful = await asyncio.to_thread(lambda: stops_short(page.response, records, page.document))
         except Exception as error:
             self.tell(failure(page, error))
             return

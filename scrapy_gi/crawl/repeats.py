@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import OrderedDict
 from hashlib import blake2b
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 if TYPE_CHECKING:
     from scrapy_gi.crawl.learning.page import Page
@@ -40,10 +40,8 @@ class Repeats:
         #: Kept apart, and kept in JOBDIR: Scrapy fetches the start URLs again on each resumption.
         self.starts: Recent[int, tuple[str, int]] = Recent()
 
-    def sight(self, page: Page, records: list[Record]) -> Sighting:
+    def sight(self, page: Page, values: int, ids: int) -> Sighting:
         trail = page.trail
-        rows = [[value for name, value in record._values.items() if name not in _VOLATILE] for record in records]
-        values = _digest([page.site, page.fields, rows])
         earlier = self._pages.get(values) or self.starts.get(values)
         if earlier is None:
             request = page.response.request
@@ -51,9 +49,15 @@ class Repeats:
         is_loop = values == trail.values or (
             earlier is not None and earlier[0] == trail.start and earlier[1] < trail.number
         )
-        ids = _digest([record._values.get("record_id") for record in records])
         return Sighting(values, ids, is_loop or earlier is not None, is_loop)
 
 
-def _digest(data: Any) -> int:
-    return int.from_bytes(blake2b(repr(data).encode(), digest_size=8).digest(), signed=True)
+def digests(page: Page, records: list[Record]) -> tuple[int, int]:
+    """Of the records' values, and of their ids alone."""
+    rows = [repr([value for name, value in record._values.items() if name not in _VOLATILE]) for record in records]
+    ids = [record._values.get("record_id") for record in records]
+    return _digest(f"[{page.site!r}, {page.fields!r}, [{', '.join(rows)}]]"), _digest(repr(ids))
+
+
+def _digest(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)

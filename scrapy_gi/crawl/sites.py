@@ -8,6 +8,8 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from scrapy_gi.crawl.collector import full_collections_put_off
+
 if TYPE_CHECKING:
     from scrapy_gi.crawl.learning.library import Result
     from scrapy_gi.crawl.learning.site import Site
@@ -63,7 +65,8 @@ class Sites:
     async def learn(self, site: Site, *, final: bool) -> None:
         """For a caller that is using the site."""
         async with self._teacher:
-            results = await asyncio.to_thread(site.learn, final=final)
+            with full_collections_put_off():
+                results = await asyncio.to_thread(site.learn, final=final)
         await self._deliver(results)
 
     async def settle(self, name: str) -> None:

@@ -37,7 +37,7 @@ def candidates(bodies: list[Node], scopes: list[Node] | None = None) -> list[Can
     found = []
     for pool in pools:
         records = [node for node in pool.nodes if node.weight]
-        if pool.parent and len(records) > len({node.parent for node in records}):
+        if pool.context and len(records) > len({node.parent for node in records}):
             found += [Candidate(members, pool) for members in separate_lists(records)]
         found += [Candidate(cut.units, cut.pool, cut) for cut in cuts(pool)]
     inside = None if scopes is None else {node for scope in scopes for node in scope.walk()}

@@ -10,6 +10,7 @@ from scrapy_gi.errors import PageRefused
 from scrapy_gi.template.limits import MAX_CHARACTERS, MAX_SPANNED_CELLS, MAX_TAGS
 
 _UNFINISHED_TAG = re.compile(r"(<[a-z]\w{0,9})(?=<a\s)", re.IGNORECASE)
+_PIECE = 250_000  # characters
 _LARGEST_SPANNING_VALUE = 2000  # characters of HTML; a larger cell is a column of the layout
 
 
@@ -19,10 +20,10 @@ def parse(html: str) -> Document:
         raise PageRefused(f"the page has {len(html):,} characters, and the limit is {MAX_CHARACTERS:,}")
     if len(html) > MAX_TAGS and (tags := html.count("<")) > MAX_TAGS:
         raise PageRefused(f"the page has {tags:,} tags, and the limit is {MAX_TAGS:,}")
-    document = turbohtml.parse(html, positions=False)
+    document = _tree(html)
     if any("<" in element.tag for element in document.select("[href]:not(a, link, use)")):
         # A tag that lost its `>` swallows the link after it, and with it the rest of the record: <b<a href="...">.
-        document = turbohtml.parse(_UNFINISHED_TAG.sub(r"\1>", html), positions=False)
+        document = _tree(_UNFINISHED_TAG.sub(r"\1>", html))
     for tag in ("font", "b"):  # an unclosed one is opened again in each later record, one level deeper each time
         for inner in document.select(f"{tag} > {tag}"):
             if type(outer := inner.parent) is Element and outer.tag == tag and inner.attrs.copy() == outer.attrs.copy():
@@ -33,6 +34,16 @@ def parse(html: str) -> Document:
         if isinstance(section, Element) and section.tag != "thead":
             _copy_spanning_cells(section)
     return document
+
+
+def _tree(html: str) -> Document:
+    """No other thread runs while the parser does, so a long page is fed to it in pieces."""
+    if len(html) <= 8 * _PIECE:
+        return turbohtml.parse(html, positions=False)
+    parser = turbohtml.IncrementalParser(positions=False)
+    for start in range(0, len(html), _PIECE):
+        parser.feed(html[start : start + _PIECE])
+    return parser.close()
 
 
 def span(cell: Element, attribute: str) -> int:

@@ -22,7 +22,8 @@ class Pool:
     """The elements of one nonterminal, from all sample pages."""
 
     nodes: list[Node]
-    parent: Pool | None = None
+    #: The elements of the nonterminal above.
+    context: list[Node] | None = None
     children: list[Pool] = field(default_factory=list)
 
 
@@ -32,7 +33,7 @@ def pool_pages(bodies: list[Node]) -> list[Pool]:
     for pool in pools:
         check_time()
         children = [child for node in pool.nodes for child in node.children if child.tag != TEXT]
-        pool.children = [Pool(nodes, pool) for kind in kinds(children) for nodes in _by_turn(kind)]
+        pool.children = [Pool(nodes, pool.nodes) for kind in kinds(children) for nodes in _by_turn(kind)]
         pools.extend(child for child in pool.children if any(node.children for node in child.nodes))
     return pools
 

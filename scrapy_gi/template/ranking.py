@@ -210,7 +210,7 @@ def _is_rich(candidate: Candidate, slots: float, regularity: float) -> bool:
 
 def _is_made_of(outer: Candidate, inner: Candidate) -> bool:
     """Whether `outer` is only a grid row or a group, which holds little but `inner`'s records."""
-    is_recut = outer.cut and inner.pool.parent is outer.pool.parent
+    is_recut = outer.cut and inner.pool.context is outer.pool.context
     if is_recut and inner.evidence["own link"] < outer.evidence["own link"] - 0.2:
         return False
     if len(inner.records) < 1.3 * len(outer.records) or not _is_rich(inner, 2.5, 0.6):
@@ -220,7 +220,11 @@ def _is_made_of(outer: Candidate, inner: Candidate) -> bool:
 
 def _is_list_within(inner: Candidate, outer: Candidate) -> bool:
     """Whether `inner` is a list that most of `outer`'s records have, as a building has its flats."""
-    if outer.evidence["instances"] < log(3) or not _is_rich(outer, 2.5, 0.35) or inner.pool.parent is outer.pool.parent:
+    if (
+        outer.evidence["instances"] < log(3)
+        or not _is_rich(outer, 2.5, 0.35)
+        or inner.pool.context is outer.pool.context
+    ):
         return False
     if max(outer.evidence["own link"], outer.evidence["own picture"]) < 0.5:
         return False  # groups, each with a heading

@@ -179,6 +179,17 @@ def trees(documents: Sequence[Document]) -> list[Node]:
     return [nodes[0] for nodes in pages]
 
 
+def dismantle(bodies: list[Node]) -> None:
+    """Frees trees a node at a time. Left to the garbage collector, their cycles would go in one long pause."""
+    for body in bodies:
+        del body.page
+    stack = list(bodies)
+    while stack:
+        node = stack.pop()
+        stack += node.children
+        node.children = _NO_CHILDREN
+
+
 def _words_in_prose(node: Node) -> Collection[Node]:
     """The search terms and links in a running text, which don't make it unlike a text without them."""
     own = sum([child.size for child in node.children if child.tag == TEXT])

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Any, Literal
@@ -17,7 +18,7 @@ from scrapy_gi.template.pooling import unclosed_records
 from scrapy_gi.template.productions import curve_of, grammar_of
 from scrapy_gi.template.reading import Base, find_records
 from scrapy_gi.template.slots import Found
-from scrapy_gi.template.tree import Node, trees
+from scrapy_gi.template.tree import Node, dismantle, trees
 from scrapy_gi.wrapper.generate import slot_reader
 from scrapy_gi.wrapper.leftovers import TEXT_READERS, leftovers
 from scrapy_gi.wrapper.wrapper import Wrapper, document_of
@@ -35,14 +36,20 @@ class Pages:
     bodies: list[Node]
 
     @classmethod
-    def of(cls, responses: Iterable[TextResponse]) -> Pages:
-        responses = list(responses)
+    @contextmanager
+    def of(cls, responses: list[TextResponse]) -> Iterator[Pages]:
         documents = [document_of(response) for response in responses]
         bodies = trees(documents)
         chains = [chain for body in bodies if (chain := unclosed_records(body))]
         for chain in chains:  # the extractor takes nested records apart too
             chain[0].element.insert_after(*(node.element.extract() for node in chain[1:]))
-        return cls(responses, documents, trees(documents) if chains else bodies)
+        if chains:
+            dismantle(bodies)
+            bodies = trees(documents)
+        try:
+            yield cls(responses, documents, bodies)
+        finally:
+            dismantle(bodies)
 
 
 @dataclass

@@ -52,9 +52,8 @@ def induce(
     hints = Hints.of(responses[0].url if responses else "", rules, scope, selectors, examples)
     if not responses:
         return Wrapper(reason="there were no pages to learn from")
-    pages = Pages.of(responses)
     largest = max(responses, key=lambda response: len(response.text))
-    with learning_from(largest.url, sum(len(response.text) for response in responses)):
+    with Pages.of(responses) as pages, learning_from(largest.url, sum(len(response.text) for response in responses)):
         return _learned(pages, kind, strategy, hints)
 
 

@@ -1,5 +1,6 @@
 """No page crashes the inducer or becomes code, and one past a limit is refused by name."""
 
+import gc
 import pickle
 import random
 
@@ -130,3 +131,24 @@ def test_learning_and_extracting_returns_the_data(template, seed):
     assert [each["title"] for each in records] == [thing.title for thing in items]
     for number, (name, _, optional) in enumerate(parts):
         assert has_column(records, [getattr(t, name) if is_shown(t, number, optional) else None for t in items])
+
+
+def test_a_page_that_is_parsed_in_pieces_gives_the_same_records(monkeypatch):
+    response = cards(lambda html, _: html.replace("</p>", " &amp; caf&eacute;\r\n€</p>"))
+    whole = induce([response]).extract(response)
+    monkeypatch.setattr(page, "_PIECE", 7)
+    assert induce([response]).extract(response) == whole
+    assert len(whole) == 12
+
+
+def test_learning_leaves_no_tree_for_the_garbage_collector():
+    def garbage_after(records):
+        gc.collect()
+        gc.disable()
+        try:
+            induce([listing(map(card, things(records)))])
+            return gc.collect()
+        finally:
+            gc.enable()
+
+    assert garbage_after(1200) < garbage_after(600) + 600
