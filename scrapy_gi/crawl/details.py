@@ -41,10 +41,14 @@ _MOST_STRAYS = 1000
 
 
 class Details:
-    def __init__(self, crawler: Crawler, arrive: Arrival) -> None:
+    def __init__(self, crawler: Crawler, arrive: Arrival, release: Callable[[Page], None]) -> None:
         self._crawler = crawler
-        self._arrive = arrive
+        self._arrive, self._release = arrive, release
         self._tasks: set[asyncio.Task[None]] = set()
+        #: For each list page, how many of its records wait for their own page.
+        self._waiting: Counter[Page] = Counter()
+        #: The ids of records that a killed crawl held with their own page. They come out with that.
+        self._restored: set[str] = set()
         self._has_room = asyncio.Event()
         self._has_room.set()
         # Half of the downloader, so that the engine never finds it full and stops sending its own requests.
@@ -66,8 +70,11 @@ class Details:
         uses, site, others = Counter([page.url, *links]), site_of(page.url), []
         page.shed()
         for record, link in zip(records, links, strict=True):
-            if uses[link] == 1 and link.startswith(("http://", "https://")) and site_of(link) == site:
+            if record["record_id"] in self._restored:
+                self._restored.remove(record["record_id"])
+            elif uses[link] == 1 and link.startswith(("http://", "https://")) and site_of(link) == site:
                 self._claimed[link] = None
+                self._waiting[page] += 1
                 self._strays.pop(link, None)
                 task = asyncio.ensure_future(self._visit(link, record, page))
                 self._tasks.add(task)
@@ -77,6 +84,13 @@ class Details:
         if len(self._tasks) > _BACKLOG:
             self._has_room.clear()
         return others
+
+    def is_waiting(self, page: Page) -> bool:
+        """Whether some of a list page's records are still to get their own page."""
+        return page in self._waiting
+
+    def restore(self, record: Record) -> None:
+        self._restored.add(record["record_id"])
 
     def park(self, page: Page, records: list[Record]) -> None:
         if page.url not in self._claimed:
@@ -103,6 +117,9 @@ class Details:
         async with self._turns:
             response = None if is_closing(self._crawler) else await self._download(link, page)
             await self._arrive(record, page, response)
+        self._waiting -= Counter([page])
+        if not self.is_waiting(page):
+            self._release(page)
 
     async def _download(self, link: str, page: Page) -> HtmlResponse | None:
         meta = inherited_meta(page.response)

@@ -50,8 +50,8 @@ class Harvest:
         self._convert = converter(crawler.settings)
         self.journal = Journal(crawler, options)
         self._sites = Sites(options.max_held_bytes, self._deliver)
-        self._details = Details(crawler, self._take_detail)
         self._job = Job(crawler.settings.get("JOBDIR"))
+        self._details = Details(crawler, self._take_detail, self._job.release)
         self._repeats = Repeats()
         #: Start URLs skip the duplicate filter, which so can't keep a next-page link from fetching them again.
         self._start_urls: Recent[str, None] = Recent()
@@ -120,6 +120,9 @@ class Harvest:
         self._repeats.starts.update(self._job.load_starts())
         held = list(self._job.held_pages())
         urls = {page.url for page, _ in held}
+        for page, _ in held:
+            if page.record is not None:
+                self._details.restore(page.record)
         for page, onward in held:
             self.journal.count_page(page)
             await self._offer(page)
@@ -149,6 +152,7 @@ class Harvest:
     def _put_away(self, site: Site, page: Page, result: Result | None, onward: Request | None = None) -> None:
         if result is None:
             self.journal.count("pages/held")
+        if result is None or self._details.is_waiting(page):
             self._job.keep(page, onward)
         if result is None or page in site.exemplars:
             page.shed()
@@ -201,7 +205,8 @@ class Harvest:
         for result in results:
             _, items = await self._sift(result)
             await emit(self._crawler, items, result.page.response)
-            self._job.release(result.page)
+            if not self._details.is_waiting(result.page):
+                self._job.release(result.page)
             result.page.shed()
             await asyncio.sleep(0)  # pipelines that never wait would keep the event loop for the whole sample
         self.journal.publish()

@@ -1,4 +1,4 @@
-"""What we keep in JOBDIR: held pages, which the duplicate filter would never let be fetched again."""
+"""What we keep in JOBDIR: pages whose records aren't out yet, which the duplicate filter would never let be fetched."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from scrapy.utils.request import request_from_dict
 
 from scrapy_gi.crawl.learning.page import Page, Trail
 from scrapy_gi.crawl.options import JOB_FOLDER
+from scrapy_gi.crawl.paging import inherited_meta
 from scrapy_gi.wrapper.file_format import write_atomically
 
 if TYPE_CHECKING:
@@ -39,7 +40,8 @@ class Job:
             self._files[page] = self._folder / f"{time.time_ns()}-{id(page):x}.page"
             # A method can't be pickled, and a spider with callbacks steers its own crawl.
             plain = onward.to_dict() if onward and not (onward.callback or onward.errback) else None
-            self._write(self._files[page], (*data, page.fields, page.record, page.selector, plain))
+            meta = inherited_meta(response) if response.request else {}  # its detail pages go through the same proxy
+            self._write(self._files[page], (*data, page.fields, page.record, page.selector, plain, meta))
 
     def release(self, page: Page) -> None:
         if file := self._files.pop(page, None):
@@ -52,8 +54,8 @@ class Job:
         """Those that a killed crawl left behind, each with its next-page request."""
         for file in sorted(self._folder.glob("*.page")) if self._folder else ():
             if data := self._read(file):
-                url, body, encoding, was_start, site, trail, fields, record, selector, onward = data
-                request = Request(url, meta={"gi_fields": fields}, dont_filter=was_start)
+                url, body, encoding, was_start, site, trail, fields, record, selector, onward, *meta = data
+                request = Request(url, meta={**dict(*meta), "gi_fields": fields}, dont_filter=was_start)
                 response = HtmlResponse(url, body=body, encoding=encoding, request=request)
                 page = Page(response, site, Trail(*trail), fields, record, selector)
                 self._files[page] = file

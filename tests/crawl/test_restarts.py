@@ -5,10 +5,14 @@ import signal
 import threading
 
 import pytest
+from scrapy import Request
+from scrapy.http import HtmlResponse
 from scrapy.settings import default_settings
 
 from scrapy_gi.crawl import sites
 from scrapy_gi.crawl.extension import Extension
+from scrapy_gi.crawl.job import Job
+from scrapy_gi.crawl.learning.page import Page, Trail
 from tests.crawl import shop
 from tests.crawl.worker import until
 
@@ -55,6 +59,31 @@ def test_held_pages_survive_a_kill_and_come_out_once(serve, crawl, start_worker,
         server.pages = {}
     assert shop.found(crawl(server.url("/products"), job)) == shop.titles(*range(1, pages + 1))
     assert not list((tmp_path / "job").rglob("*.page"))
+
+
+def test_records_that_wait_for_their_page_survive_a_kill(serve, crawl, start_worker, tmp_path):
+    pages, go = {**shop.catalogue(3), **shop.details(1, 2, 3)}, threading.Event()
+    withheld = shop.details(2, 3)
+    server = serve(lambda visit: (visit.path not in withheld or go.wait(60)) and pages.get(visit.path))
+    job = {"JOBDIR": str(tmp_path / "job"), "GI_FOLLOW_DETAILS": True, "GI_SAMPLE_PAGES": 2}
+    worker = start_worker(job, server.url("/products"))
+    until(lambda: not withheld.keys().isdisjoint(server.paths) and shop.details(1).keys() <= set(server.paths))
+    worker.process.kill()
+    worker.finish()
+    go.set()
+    del pages["/products"], pages[shop.path(2)]
+    resumed = crawl(server.url("/products"), job)
+    assert [title for title in shop.found(resumed) if title in shop.titles(2)] == shop.titles(2)
+    assert all("weight" in item for item in resumed.items)
+    assert not list((tmp_path / "job").rglob("*.page"))
+
+
+def test_a_page_is_resumed_with_its_requests_meta(tmp_path):
+    request = Request("https://shop.example/", meta={"proxy": "http://proxy.example:3128", "cookiejar": 7})
+    response = HtmlResponse(request.url, body=b"<p>", request=request)
+    Job(str(tmp_path)).keep(Page(response, "shop.example", Trail(request.url)), None)
+    [(page, _)] = Job(str(tmp_path)).held_pages()
+    assert page.response.meta == {**request.meta, "gi_fields": {}}
 
 
 def test_the_next_crawl_extracts_from_its_first_page(serve, crawl):
