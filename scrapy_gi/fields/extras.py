@@ -15,6 +15,8 @@ from scrapy_gi.fields.vocabulary import mentions, terms, words
 ROWS_READ = 8
 #: This many nameless columns that only one record has are something put into it, such as a survey.
 INSERT = 4
+#: A longer text that holds a date or a price says more than that.
+LONGEST_VALUE = 32
 DOCUMENTS = (".pdf", ".doc", ".docx", ".xls", ".xlsx", ".csv", ".zip", ".mp3", ".epub")
 
 
@@ -38,7 +40,8 @@ def without_extras(context: Context, everything: Sequence[Candidate]) -> list[Ca
             extra = _is_tooltip(candidate, context)
         else:
             is_address = candidate.type == "url" or candidate.first.startswith("/")
-            extra = (candidate.unseen and is_address) or _is_in_description(candidate, context)
+            is_told = _is_in_description(candidate, context) or _is_first_of_several(candidate, context)
+            extra = (candidate.unseen and is_address) or is_told
         if not extra:
             kept.append(candidate)
     return kept
@@ -103,7 +106,8 @@ def _is_extra_link(link: Candidate, context: Context) -> bool:
     if all(not terms("action links").isdisjoint(words(url.split("/", 3)[-1])) for url in some):
         return True
     if text is not None:
-        return text.type not in ("text", "url", "number") or text.fill < 0.1 or text.first == link.first
+        is_value = text.type not in ("text", "url", "number") and text.length <= LONGEST_VALUE
+        return is_value or text.fill < 0.1 or text.first == link.first
     if mentions(link.label, "wanted links"):
         return False
     return is_action(link.label) or link.fill < 0.3 or (context.sample.kind == "detail" and not link.label)
@@ -148,6 +152,20 @@ def _is_in_description(text: Candidate, context: Context) -> bool:
     if description is None or text.kind != "text" or text.length < PARAGRAPH or not text.rows <= description.rows:
         return False
     return all(text.values[row] in as_text(description.values[row]) for row in nsmallest(ROWS_READ, text.rows))
+
+
+def _is_first_of_several(text: Candidate, context: Context) -> bool:
+    """Whether it is only the first of the values under its label, which another field has all of."""
+    if text.kind != "text" or text.type != "text" or text.line or not text.label:
+        return False
+    return any(
+        other.label == text.label
+        and text.rows <= other.rows
+        and any(as_text(other.values[row]) != text.values[row] for row in text.rows)
+        and all(as_text(other.values[row]).startswith(text.values[row]) for row in text.rows)
+        for other in context.candidates
+        if other.kind in ("text", "list")
+    )
 
 
 def _is_tooltip(candidate: Candidate, context: Context) -> bool:

@@ -134,6 +134,10 @@ def _settle_affixes(values: Sequence[str], format: Format) -> Format:
     some = values[:SHAPES_READ]
     prefix = _usual([value[: len(value) - len(value.lstrip(_EDGE))] for value in some])
     suffix = _usual([value[len(value.rstrip(_EDGE)) :] for value in some])
+    if any(closer in suffix and opener in value for opener, closer in ("«»", "‹›", "<>") for value in some):
+        suffix = ""  # the end of a quotation, and no arrow
+    if any(opener in prefix and closer in value for opener, closer in ("»«", "›‹") for value in some):
+        prefix = ""
     if prefix.endswith("-"):
         prefix = ""  # a minus
     label, words = LABEL.match(start), start.rpartition(" ")[0]

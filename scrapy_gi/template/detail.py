@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations, count, islice, pairwise
 from math import log
@@ -195,17 +196,25 @@ def _stated_slots(page: Part, shown: list[Found]) -> list[Found]:
     for name in ("title", "description", "image"):
         css = f'meta[property="og:{name}"]'
         stated = [meta.attr("content") if (meta := root.select_one(css)) else None for root in roots]
+        if name != "image" and _is_same_everywhere(stated):
+            continue
         if name == "image" and (picture := _same_picture(stated, shown)):
             picture.evidence["itemprop"] = name
         elif name != "title" or not any("h1" in found.evidence["tags"] for found in shown):
             slot = Slot(next(ids), (Step(".."), Step(css)), "link" if name == "image" else "attribute", "content")
             evidence = {"tags": ("meta",), "attribute": "content", "itemprop": name}
             slots.append(Found(slot, "image" if name == "image" else "attribute", page, evidence))
-    paths = dict.fromkeys(path for root in roots for path in linked_data(root) if "@" not in path)
+    things = list(map(linked_data, roots))
+    paths = {} if _is_same_everywhere(things) else dict.fromkeys(p for thing in things for p in thing if "@" not in p)
     for path in list(paths)[:40]:
         slot = Slot(next(ids), (Step(".."),), "data", path)
         slots.append(Found(slot, "data", page, {"tags": ("script",), "attribute": path}))
     return slots
+
+
+def _is_same_everywhere(statements: Sequence[object]) -> bool:
+    """If so, they are about the site."""
+    return len(statements) > 1 and statements.count(statements[0]) == len(statements)
 
 
 def _same_picture(stated: list[str | None], shown: list[Found]) -> Found | None:

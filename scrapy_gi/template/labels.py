@@ -21,6 +21,7 @@ _ICON_NAME = re.compile(
 _ICON_STYLE = re.compile(
     r"solid|regular|light|outline|small|large|medium|wrap|wrapper|container|left|right|icons?|sprites?"
 )
+_OPENING_LABEL = re.compile(r"[^\W\d][^:：]{0,39}(?:: |：)")
 _WORD = re.compile(r"[^\W\d_]{4,}")
 _LABEL_ATTRIBUTES = ("data-label", "data-th", "data-title", "title", "aria-label", "alt")
 _INSTANCES_READ = 12
@@ -86,6 +87,8 @@ def label_for(part: Part, headers: list[Node], *, near: bool) -> str:
         index = parent.children.index(above)
         before = [child for child in parent.children[max(0, index - 4) : index] if _says_something(child)]
         previous = _constant(before[-1]) if before else ""
+        if previous and _is_empty_fact(before[-1], above):
+            previous = ""
         if previous and (is_label(before[-1].first) or before[-1].tag in ("dt", "th")):
             return previous
         siblings = [child for child in parent.children[:_MOST_SIBLINGS] if child is not above]
@@ -104,6 +107,14 @@ def label_for(part: Part, headers: list[Node], *, near: bool) -> str:
             return icon
         above = parent
     return ""
+
+
+def _is_empty_fact(label: Part, following: Part) -> bool:
+    """Whether the label only lacks a value, as a like sibling with a label of its own shows."""
+    is_alike = (label.tag, label.first.marks) == (following.tag, following.first.marks)
+    if not is_alike or label.tag == TEXT or not (own := _OPENING_LABEL.match(following.first.text)):
+        return False
+    return len(following.nodes) > 1 and all(node.text.startswith(own[0]) for node in _sample(following))
 
 
 def _says_something(part: Part) -> bool:

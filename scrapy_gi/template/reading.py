@@ -23,8 +23,12 @@ _LAZY_SOURCES = frozenset(
     "data-src data-original data-original-src data-lazy data-lazy-src data-lazyload data-echo data-url data-image "
     "data-img data-bg data-background data-background-image lazy-src original".split()
 )
-_PLAIN_IMAGE = frozenset("align alt border class decoding height id itemprop loading src style title width".split())
-_MAY_BE_SOURCE = re.compile(r"(?!.*(?:set|error|fallback|default|placeholder)).*(?:.src|src.|url|im[a]?g|lazy|thumb).*")
+_PLAIN_IMAGE = frozenset(
+    "align alt border class decoding fetchpriority height id itemprop loading sizes src style title width".split()
+)
+_NO_SOURCE = re.compile(r"^on|set|error|fallback|default|placeholder")
+_SOURCE_NAME = re.compile(r".src|src.|source|url|ima?g|lazy|thumb")
+_PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|avif)(?:\?|$)", re.IGNORECASE)
 _ADDRESS = re.compile(r"https?://|/|[\w.-]+/|[\w.-]+\.\w{3,4}$")
 _PLACEHOLDER = re.compile(r"placeholder|spacer|blank|transparent|loading|loader|spinner|lazy|1x1\.")
 _SPACER = re.compile(r"(?:pixel|px|\w|gr[ae]y|empty|clear)\.gif")
@@ -245,9 +249,9 @@ def image(element: Element, base: Base) -> str | None:
     if source and is_plain and element.closest("picture") is None:
         return base.absolute(source)  # there is nowhere else for the picture to be
     stands_in = not source or source.startswith("data:") or _is_placeholder(source)
-    if stands_in and (lazy := _lazy_source(element, possible)):
-        return base.absolute(lazy)
     if stands_in:
+        if lazy := _lazy_source(element, (name for name in possible if _may_be_source(element, name))):
+            return base.absolute(lazy)
         picture = element.closest("picture")
         sources = [element, *(picture.select("source") if picture else ())]
         srcsets = (each.attr(name) for each in sources for name in ("data-srcset", "srcset"))
@@ -258,10 +262,13 @@ def image(element: Element, base: Base) -> str | None:
 @lru_cache(maxsize=256)  # a list's pictures all have the same attributes
 def _source_attributes(*names: str) -> tuple[list[str], list[str], bool]:
     """Those that are known to hold a lazy picture, those that may, and whether `src` is the only place for one."""
-    others = [name for name in names if name not in _PLAIN_IMAGE]
-    possible = list(filter(_MAY_BE_SOURCE.fullmatch, others))
-    is_plain = not possible and not any(name in _LAZY_SOURCES or name.endswith("srcset") for name in others)
-    return [name for name in others if name in _LAZY_SOURCES], possible, is_plain
+    possible = [name for name in names if name not in _PLAIN_IMAGE and not _NO_SOURCE.search(name)]
+    is_plain = not possible and not any(name.endswith("srcset") for name in names)
+    return [name for name in possible if name in _LAZY_SOURCES], possible, is_plain
+
+
+def _may_be_source(element: Element, name: str) -> bool:
+    return bool(_SOURCE_NAME.search(name) or _PICTURE_FILE.search(element.attr(name) or ""))
 
 
 def _lazy_source(element: Element, names: Iterable[str]) -> str | None:

@@ -44,6 +44,8 @@ def cuts(container: Pool) -> list[Cut]:
     if not by_count:
         return []
     symbol: dict[Node, Hashable] = {node: n for n, pool in enumerate(container.children) for node in pool.nodes}
+    # A bare link takes the same place in its unit whatever it holds: words, a picture, or nothing.
+    symbol |= {node: "a" for node in symbol if node.tag == "a" and not node.marks}
     costed = []
     for count in sorted(by_count, reverse=True)[:_ANCHORS_TRIED]:
         # A record that lacks a part may have fallen into a small kind of its own.

@@ -65,3 +65,27 @@ def test_a_former_price_that_equals_the_price_is_left_out():
     now, before = ["£10", "£25", "£30", "£8", "£14", "£60"], ["£12", "£25", "£45", "£8", "£20", "£75"]
     items = extract(titles(), column(now), column(before, struck=True))
     assert [item.get("old_price") for item in items[:2]] == [12, None]
+
+
+def test_the_first_of_a_labels_values_is_not_a_field_too():
+    everything = [f"{town}, Wells" for town in TOWNS]
+    items = extract(titles(), column(TOWNS, label="Stops"), column(everything, path="div", label="Stops"))
+    assert [list(item) for item in items] == [["title", "stops"]] * 6
+    assert all("Wells" in item["stops"] for item in items)
+
+
+def test_a_closing_quotation_mark_is_no_arrow():
+    quoted = [f"Hotel «{town}»" for town in TOWNS]
+    assert [item["title"] for item in extract(column(quoted, path="h2"))] == quoted
+    assert [item["title"] for item in extract(column([f"{town} »" for town in TOWNS], path="h2"))] == TOWNS
+
+
+def test_the_link_on_a_phrase_with_a_date_is_kept():
+    days = [f"March {day}, 2024" for day in range(11, 17)]
+    own, video = ([f"https://{host}.example/{n}" for n in COUNTS] for host in ("own", "video"))
+    heading = column(TOWNS, path="a h2", link=1)
+    films = column([f"Full Council Recording {day}" for day in days], path="a", link=4)
+    items = extract(
+        heading, column(own, "link", "a"), column(days[::-1], path="time"), films, column(video, "link", "a")
+    )
+    assert all(url in item.values() for url, item in zip(video, items, strict=True))

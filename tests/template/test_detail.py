@@ -53,3 +53,14 @@ def test_category_pages_with_their_own_introductions_are_lists():
 
 def test_a_list_page_is_no_record_of_a_detail_wrapper():
     assert induce(map(detail, things(3))).extract(listing([])) == []
+
+
+def test_what_every_page_says_of_the_site_is_no_field():
+    head = (
+        '<meta property="og:title" content="The best shop for things of all kinds">'
+        '<script type="application/ld+json">{"@type": "Store", "genre": "Homeware"}</script></head>'
+    )
+    items = things(3)
+    pages = [each.replace(body=each.text.replace("h1", "h2").replace("</head>", head)) for each in map(detail, items)]
+    [record] = induce(pages).extract(pages[0])
+    assert (record["title"], record.get("genre")) == (items[0].title, None)

@@ -233,3 +233,18 @@ def test_a_note_under_some_rows_belongs_to_those():
     items = things(12)
     records = learn_and_extract(page(f"<table>{each(row, items)}</table>"))
     assert has_column(records, [None if thing.n % 3 else thing.text for thing in items])
+
+
+def test_a_link_without_text_still_opens_its_record():
+    items = things(10)
+    html = each(
+        lambda t: (
+            f'{t.n + 1}. <a href="/item/{t.id}">{t.title * (t.n % 2 == 0)}</a><blockquote>{t.text}</blockquote>'
+            f"<blockquote><cite>{t.name}</cite></blockquote>"
+        ),
+        items,
+    )
+    records = learn_and_extract(page(f"<div>{html}</div>"))
+    assert [record["url"] for record in records] == [f"https://shop.example/item/{t.id}" for t in items]
+    assert has_column(records, [t.text for t in items])
+    assert has_column(records, [None if t.n % 2 else t.title for t in items])

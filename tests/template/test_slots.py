@@ -182,6 +182,8 @@ def test_new_text_is_reported_as_unmatched():
         '<img srcset="/small/{0}.jpg 200w, /p/{0}.jpg 800w">',
         '<picture><source srcset="/p/{}.jpg"><img src="/img/placeholder.png"></picture>',
         "<div style=\"background-image: url('/p/{}.jpg')\"></div>",
+        '<img src="data:image/gif;base64,R0lG" rel="/p/{}.jpg" onerror="/p/none.jpg">',
+        '<img source="/p/{}.jpg">',
         '<img src="/img/spacer.gif"><noscript><img src="/p/{}.jpg"></noscript>',
     ],
 )
@@ -266,3 +268,13 @@ def test_text_that_the_records_class_shows_is_true_of_those_records():
     records = learn_and_extract(listing(card(t, overlay, "card is-sold" if t.n % 4 == 0 else "card") for t in items))
     assert not has_column(records, ["Sold out"] * len(items))
     assert has_column(records, [True if thing.n % 4 == 0 else None for thing in items])
+
+
+def test_a_label_without_a_value_does_not_name_the_next_fact():
+    def facts(t):
+        lines = [("Floors", t.rooms), ("Deposit", ""), ("Rated in 2014", t.name)]
+        return "".join(f'<div class="fact"><b>{label}</b>: {value}</div>' for label, value in lines)
+
+    records = learn_and_extract(listing(card(t, f"<div>{facts(t)}</div>") for t in things(8)))
+    assert "deposit" not in records[0]
+    assert all(t.name in str(record.values()) for t, record in zip(things(8), records, strict=True))
