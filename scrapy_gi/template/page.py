@@ -1,6 +1,7 @@
 """Parsing a page into the browser's tree, within stated limits."""
 
 import re
+import threading
 from copy import deepcopy
 
 import turbohtml
@@ -37,8 +38,8 @@ def parse(html: str) -> Document:
 
 
 def _tree(html: str) -> Document:
-    """No other thread runs while the parser does, so a long page is fed to it in pieces."""
-    if len(html) <= 8 * _PIECE:
+    """No other thread runs while the parser does. If there are any, it gets a long page in pieces, which is slower."""
+    if len(html) <= 8 * _PIECE or threading.active_count() == 1:
         return turbohtml.parse(html, positions=False)
     parser = turbohtml.IncrementalParser(positions=False)
     for start in range(0, len(html), _PIECE):

@@ -3,6 +3,7 @@
 import gc
 import pickle
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given, settings
@@ -137,7 +138,8 @@ def test_a_page_that_is_parsed_in_pieces_gives_the_same_records(monkeypatch):
     response = cards(lambda html, _: html.replace("</p>", " &amp; caf&eacute;\r\n€</p>"))
     whole = induce([response]).extract(response)
     monkeypatch.setattr(page, "_PIECE", 7)
-    assert induce([response]).extract(response) == whole
+    with ThreadPoolExecutor() as threads:
+        assert threads.submit(lambda: induce([response]).extract(response)).result() == whole
     assert len(whole) == 12
 
 
