@@ -32,6 +32,7 @@ _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|avif)(?:\?|$)", re.IGNORECASE)
 _ADDRESS = re.compile(r"https?://|/|[\w.-]+/|[\w.-]+\.\w{3,4}$")
 _PLACEHOLDER = re.compile(r"placeholder|spacer|blank|transparent|loading|loader|spinner|lazy|1x1\.")
 _SPACER = re.compile(r"(?:pixel|px|\w|gr[ae]y|empty|clear)\.gif")
+_WAY_UP = re.compile(r"^((?:\.\.?/)*)")
 _CSS_URL = re.compile(r"""url\(\s*['"]?([^'")]+)""")
 _SRCSET = re.compile(r"\s*(\S+?)(?:\s+([\d]+)[\d.]*[wx]\s*,?|,\s|,?\s*$)")
 
@@ -47,7 +48,8 @@ class Base:
         scheme, host, path, _, _ = urlsplit(self.url)
         self._scheme = f"{scheme}:"
         self._origin = f"{scheme}://{host}"
-        self._folder = self._origin + (path[: path.rfind("/") + 1] or "/")
+        #: The page's own folder, and where `./`, `../` and their like lead.
+        self._folders = {"": self._origin + (path[: path.rfind("/") + 1] or "/")}
 
     def absolute(self, url: str | None) -> str | None:
         if not url:
@@ -55,11 +57,12 @@ class Base:
         if url[-1] not in "?#; \t\r\n" and "[" not in url and "\n" not in url and "\t" not in url:
             if (first := url[0]) == "h" and url.startswith(("https://", "http://")):
                 return url
-            if "/." not in url:
+            way, rest = _WAY_UP.split(url, 1)[1:] if first == "." else ("", url)
+            if "/." not in rest:
                 if first == "/":
                     return (self._scheme if url[1:2] == "/" else self._origin) + url
-                if first.isalnum() and ":" not in url and "//" not in url:
-                    return self._folder + url
+                if rest[:1].isalnum() and ":" not in rest and "//" not in rest:
+                    return (self._folders.get(way) or self._folders.setdefault(way, urljoin(self.url, way))) + rest
         return self._join(url)
 
     def _join(self, url: str) -> str | None:

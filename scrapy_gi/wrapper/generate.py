@@ -1,6 +1,7 @@
 """A plan and its fields, compiled to Python. Text from pages and from wrapper files enters only through `repr`."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from turbohtml import Element
@@ -128,7 +129,7 @@ def slot_elements(plan: Plan, slot: Slot, records: list[Element]) -> list[Any]:
 
 def extractor_source(plan: Plan, fields: Sequence[Field], identity: Identity) -> str:
     used = dict.fromkeys([*(id for field in fields for id in field.slots), *plan.core, identity.slot])
-    slots = [slot for slot in plan.slots if slot.id in used]
+    slots = [_without_unused_parts(slot, fields) for slot in plan.slots if slot.id in used]
     helpers: list[str] = []
     function = _Function(plan, helpers)
     columns = ", ".join(["records", *map(function.read, slots)])
@@ -151,6 +152,14 @@ def extractor_source(plan: Plan, fields: Sequence[Field], identity: Identity) ->
     batch = [*function.lines, f"for (record{values},) in zip({columns}):", *_indented(body)]
     page = [*function.page_lines, "items = {}", "for records in batches(records):", *_indented(batch), "return items"]
     return "\n\n\n".join([*helpers, _definition("extract(records, base, page_url)", page)]) + "\n"
+
+
+def _without_unused_parts(slot: Slot, fields: Sequence[Field]) -> Slot:
+    takers = [field for field in fields if slot.id in field.slots]
+    if slot.reader != "group" or not all(field.parts for field in takers):
+        return slot
+    used = {id for field in takers for part in field.parts for id in part.slots}
+    return replace(slot, parts=tuple(part for part in slot.parts if part.id in used) or slot.parts)
 
 
 def compile_extractor(

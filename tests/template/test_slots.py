@@ -2,10 +2,15 @@
 
 import json
 from decimal import Decimal
+from urllib.parse import urljoin
 
 import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 
 from scrapy_gi import induce
+from scrapy_gi.template.page import parse
+from scrapy_gi.template.reading import Base
 from tests.template.pages import card, has_column, learn_and_extract, link, listing, page, things
 
 
@@ -278,3 +283,14 @@ def test_a_label_without_a_value_does_not_name_the_next_fact():
     records = learn_and_extract(listing(card(t, f"<div>{facts(t)}</div>") for t in things(8)))
     assert "deposit" not in records[0]
     assert all(t.name in str(record.values()) for t, record in zip(things(8), records, strict=True))
+
+
+@settings(max_examples=400, derandomize=True, database=None)
+@given(
+    st.sampled_from(["https://a.example", "https://a.example/b/c/d?e=f/g", "http://a.example:81/b/"]),
+    st.lists(st.sampled_from(["./", "../", "/", ".", "x", "y.html", "/z", "?k=v", "#top"]), min_size=1, max_size=5),
+)
+def test_links_resolve_as_urljoin_has_it(address, pieces):
+    link = "".join(pieces)
+    assume("//" not in link)
+    assert Base(parse(""), address).absolute(link) == urljoin(address, link)
