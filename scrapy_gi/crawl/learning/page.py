@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
@@ -96,6 +97,11 @@ class Page:
         """Keep only the bytes. Scrapy slows down while the response that it downloaded is alive, so copy that too."""
         self.response = self.response.replace()
         vars(self).pop("document", None)
+
+
+# Python 3.11 has one lock for all pages, on which the event loop would wait while a thread parses a large one.
+for _property in (Page.document, Page.signature, Page.next_link):
+    vars(_property)["lock"] = nullcontext()
 
 
 def _section_of(address: str) -> str:

@@ -1,13 +1,18 @@
-"""Full garbage collections wait for a lesson, and no longer."""
+"""What would keep the event loop waiting for a thread that learns."""
 
 import gc
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+from scrapy.http import HtmlResponse
 
 from scrapy_gi.crawl.collector import full_collections_put_off
+from scrapy_gi.crawl.learning.page import Page, Trail
 from scrapy_gi.crawl.learning.site import Site
 from tests.crawl import shop
 
 
-def test_they_wait_while_a_crawl_learns(serve, crawl, monkeypatch):
+def test_full_collections_wait_while_a_crawl_learns(serve, crawl, monkeypatch):
     usual, seen, learn = gc.get_threshold(), [], Site.learn
 
     def watched(site, **options):
@@ -28,3 +33,11 @@ def test_the_lessons_of_two_crawls_may_overlap():
     assert gc.get_threshold() != usual
     second.__exit__(None, None, None)
     assert gc.get_threshold() == usual
+
+
+def test_two_pages_can_be_parsed_at_once(monkeypatch):
+    both = threading.Barrier(2, timeout=20)
+    monkeypatch.setattr("scrapy_gi.crawl.learning.page.parse", lambda html: both.wait())
+    pages = [Page(HtmlResponse(url, body=b"<p>"), url, Trail(url)) for url in ("http://a.example", "http://b.example")]
+    with ThreadPoolExecutor(2) as threads:
+        assert sorted(threads.map(lambda page: page.document, pages)) == [0, 1]
