@@ -47,8 +47,8 @@ class Details:
         self._tasks: set[asyncio.Task[None]] = set()
         #: For each list page, how many of its records wait for their own page.
         self._waiting: Counter[Page] = Counter()
-        #: The ids of records that a killed crawl held with their own page. They come out with that.
-        self._restored: set[str] = set()
+        #: The records that a killed crawl held with their own page. They come out with that.
+        self._restored: set[tuple[str, str]] = set()
         self._has_room = asyncio.Event()
         self._has_room.set()
         # Half of the downloader, so that the engine never finds it full and stops sending its own requests.
@@ -70,8 +70,8 @@ class Details:
         uses, site, others = Counter([page.url, *links]), site_of(page.url), []
         page.shed()
         for record, link in zip(records, links, strict=True):
-            if record["record_id"] in self._restored:
-                self._restored.remove(record["record_id"])
+            if self._restored and _key(record) in self._restored:
+                self._restored.remove(_key(record))
             elif uses[link] == 1 and link.startswith(("http://", "https://")) and site_of(link) == site:
                 self._claimed[link] = None
                 self._waiting[page] += 1
@@ -90,7 +90,7 @@ class Details:
         return page in self._waiting
 
     def restore(self, record: Record) -> None:
-        self._restored.add(record["record_id"])
+        self._restored.add(_key(record))
 
     def park(self, page: Page, records: list[Record]) -> None:
         if page.url not in self._claimed:
@@ -135,6 +135,11 @@ class Details:
             logger.debug(f"No details from {link}: {flaw}")
             return None
         return cast("HtmlResponse", response)
+
+
+def _key(record: Record) -> tuple[str, str]:
+    """An id is unique only within its site."""
+    return site_of(str(record.get("url", ""))), str(record["record_id"])
 
 
 def merge(listed: Record, detail: Record) -> Record:

@@ -23,6 +23,14 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 
+def _pickles(value: object) -> bool:
+    try:
+        pickle.dumps(value)
+    except Exception:  # an object's own __reduce__ can raise anything
+        return False
+    return True
+
+
 class Job:
     """Files are pickles, like Scrapy's own there. Without a JOBDIR, nothing is kept."""
 
@@ -40,7 +48,8 @@ class Job:
             self._files[page] = self._folder / f"{time.time_ns()}-{id(page):x}.page"
             # A method can't be pickled, and a spider with callbacks steers its own crawl.
             plain = onward.to_dict() if onward and not (onward.callback or onward.errback) else None
-            meta = inherited_meta(response) if response.request else {}  # its detail pages go through the same proxy
+            inherited = inherited_meta(response) if response.request else {}  # its detail pages need the same proxy
+            meta = {key: value for key, value in inherited.items() if _pickles(value)}
             self._write(self._files[page], (*data, page.fields, page.record, page.selector, plain, meta))
 
     def release(self, page: Page) -> None:
@@ -54,6 +63,7 @@ class Job:
         """Those that a killed crawl left behind, each with its next-page request."""
         for file in sorted(self._folder.glob("*.page")) if self._folder else ():
             if data := self._read(file):
+                # The files of 0.1.0 have no meta.
                 url, body, encoding, was_start, site, trail, fields, record, selector, onward, *meta = data
                 request = Request(url, meta={**dict(*meta), "gi_fields": fields}, dont_filter=was_start)
                 response = HtmlResponse(url, body=body, encoding=encoding, request=request)

@@ -3,13 +3,16 @@
 import os
 import signal
 import threading
+from types import SimpleNamespace
 
 import pytest
 from scrapy import Request
 from scrapy.http import HtmlResponse
-from scrapy.settings import default_settings
+from scrapy.settings import Settings, default_settings
 
+from scrapy_gi import Record
 from scrapy_gi.crawl import sites
+from scrapy_gi.crawl.details import Details
 from scrapy_gi.crawl.extension import Extension
 from scrapy_gi.crawl.job import Job
 from scrapy_gi.crawl.learning.page import Page, Trail
@@ -84,6 +87,23 @@ def test_a_page_is_resumed_with_its_requests_meta(tmp_path):
     Job(str(tmp_path)).keep(Page(response, "shop.example", Trail(request.url)), None)
     [(page, _)] = Job(str(tmp_path)).held_pages()
     assert page.response.meta == {**request.meta, "gi_fields": {}}
+
+
+def test_a_page_is_kept_though_some_of_its_meta_does_not_pickle(tmp_path):
+    request = Request("https://shop.example/", meta={"cookiejar": 7, "lock": threading.Lock()})
+    response = HtmlResponse(request.url, body=b"<p>", request=request)
+    Job(str(tmp_path)).keep(Page(response, "shop.example", Trail(request.url)), None)
+    [(page, _)] = Job(str(tmp_path)).held_pages()
+    assert page.response.meta == {"cookiejar": 7, "gi_fields": {}}
+
+
+def test_a_restored_record_does_not_stand_for_another_sites_record_with_its_id():
+    details = Details(SimpleNamespace(settings=Settings()), None, None)
+    ours, theirs = (Record(record_id="7", url=f"https://{name}.example/7") for name in ("ours", "theirs"))
+    page = Page(HtmlResponse("https://portal.example/", body=b"<p>"), "portal.example", Trail("/"))
+    details.restore(ours)
+    assert details.follow(page, [theirs]) == [theirs]
+    assert details.follow(page, [ours]) == []
 
 
 def test_the_next_crawl_extracts_from_its_first_page(serve, crawl):
