@@ -42,10 +42,8 @@ def lower(candidate: Candidate, documents: list[Document], strategy: str, *, con
     anchor = anchor_of(candidate, documents)
     unit = _unit(candidate)
     if unit:
-        # What stands before every unit is part of it.
-        headings = group_headings(anchors_of(candidate), most=0.7 * len(candidate.records))
-        leads = {node for record in candidate.records for node in record.children[: unit.before]}
-        headings = [] if leads.issuperset(headings) else headings
+        # A unit starts at its first child, so what leads up to its anchor is no heading.
+        headings = group_headings([each.children[0] for each in candidate.records], most=0.7 * len(candidate.records))
     else:
         headings = group_headings(candidate.records, most=len(candidate.records))
     # Among units, a heading ends up inside the element around the one before it.
