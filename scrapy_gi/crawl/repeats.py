@@ -54,6 +54,7 @@ class Repeats:
 
 def digests(page: Page, records: list[Record]) -> tuple[int, int]:
     """Of the records' values, and of their ids alone."""
+    # A row at a time, as no other thread runs during one `repr`. The text is fixed: JOBDIR holds its digests.
     rows = [repr([value for name, value in record._values.items() if name not in _VOLATILE]) for record in records]
     ids = [record._values.get("record_id") for record in records]
     return _digest(f"[{page.site!r}, {page.fields!r}, [{', '.join(rows)}]]"), _digest(repr(ids))
