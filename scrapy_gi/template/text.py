@@ -27,8 +27,9 @@ _LABEL = re.compile(r"([^:：]{0,39}[^\d:：])[:：](?!//)")
 
 def text(element: Element) -> str:
     """The text, completed from a `title` if the page has shortened it."""
-    is_one_text = len(element) == 1 and type(element[0]) is Text
-    value = one_line(element.text if is_one_text else spaced(element.children))
+    value = (element.text if len(element) == 1 and type(element[0]) is Text else spaced(element.children)).strip()
+    if not value.isprintable() or "  " in value:  # most are on one line already
+        value = " ".join(value.split())
     return _completed(value, element) if value and value[-1] in ".…" and value.endswith(_ELLIPSES) else value
 
 
@@ -39,7 +40,7 @@ def one_line(value: str) -> str:
 
 def _completed(value: str, element: Element) -> str:
     titled = element if element.attr("title") else element.select_one("[title]") or element.closest("[title]")
-    title = " ".join(((titled and titled.attr("title")) or "").split())
+    title = one_line((titled and titled.attr("title")) or "")
     return title if (start := value.rstrip(".… ")) and title.startswith(start) else value
 
 
@@ -54,16 +55,20 @@ def spaced(nodes: Iterable[Node], through: Collection[str] | None = None, gap: s
             piece = node.data
         elif type(node) is not Element:
             continue
-        elif through is not None and (node.tag not in through or node.text.rstrip().endswith((":", "："))):
-            if node.tag in INVISIBLE and is_invisible(node):
+        elif through is not None and ((tag := node.tag) not in through or node.text.rstrip().endswith((":", "："))):
+            if tag in INVISIBLE and is_invisible(node):
                 continue
             if gap is None:
                 break
-            piece = gap
-        elif (tag := node.tag) in INLINE:
-            piece = spaced(node.children)  # one frame a level stays within Python's limit at the parser's depth of 512
+            joined += gap
+            continue
+        elif (tag := node.tag) in UNSEEN:
+            continue
         else:
-            piece = "" if tag in UNSEEN else f" {spaced(node.children)} "
+            # One frame a level stays within Python's limit at the parser's depth of 512.
+            piece = node.text if len(node) == 1 and type(node[0]) is Text else spaced(node.children)
+            if tag not in INLINE:
+                piece = f" {piece} "
         # 26<sup>99</sup> is not 2699.
         joined += " " + piece if "0" <= piece < ":" and joined[-1:] in _DIGITS else piece
     return joined

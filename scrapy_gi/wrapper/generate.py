@@ -18,10 +18,10 @@ SlotReader = Callable[[list[Element], reading.Base], dict[int, list[Any]]]
 _MOVES = {"+": "next_element(e)", "..": "e.parent"}
 _EXPRESSIONS = {
     "text": "text(e)",
-    "own": "own(e, {0.through!r}, {0.name!r})",
+    "own": "own(e, {through}, {0.name!r})",
     "run": "nth(e, {0.index:d}, {0.constants!r})",
     "labelled": "labelled(e, {0.name!r})",
-    "after": "after(e, {0.through!r})",
+    "after": "after(e, {through})",
     "link": "base.absolute(e.attr({0.name!r}))",
     "image": "image(e, base)",
     "background": "background(e, base)",
@@ -53,11 +53,12 @@ class _Function:
         elif slot.reader in ("list", "group"):
             values = f"nested({self._member_reader(slot)}, {elements}, base)"
         else:
+            through = self._let(f"frozenset({slot.through!r})", self.page_lines) if slot.through else "()"
             if slot.reader == "data":
                 elements = self._each("linked_data(e)", elements)
             elif slot.reader in ("run", "labelled"):
-                elements = self._each(f"runs(e, {slot.through!r})", elements)
-            values = f"[e and {_EXPRESSIONS[slot.reader].format(slot)} for e in {elements}]"
+                elements = self._each(f"runs(e, {through})", elements)
+            values = _for_each(_EXPRESSIONS[slot.reader].format(slot, through=through), elements)
         self.lines.append(f"slot_{slot.id:d} = {values}")
         return f"slot_{slot.id:d}"
 
@@ -92,7 +93,7 @@ class _Function:
         return elements
 
     def _each(self, expression: str, elements: str) -> str:
-        return self._let(f"[{'' if elements == 'records' else 'e and '}{expression} for e in {elements}]")
+        return self._let(_for_each(expression, elements))
 
     def _let(self, expression: str, lines: list[str] | None = None) -> str:
         if expression not in self._variables:
@@ -136,8 +137,9 @@ def extractor_source(plan: Plan, fields: Sequence[Field], identity: Identity) ->
     values = "".join(f", value_{slot.id:d}" for slot in slots)
     body = []
     if plan.core:
+        complete = " and ".join(f"value_{id:d}" for id in plan.core)
         missing = " + ".join(f"(not value_{id:d})" for id in plan.core)
-        body += [f"if {missing} > {len(plan.core) - plan.needed:d}:", "    continue"]
+        body += [f"if not ({complete}) and {missing} > {len(plan.core) - plan.needed:d}:", "    continue"]
     body.append("item = {}")
     for number, field in enumerate(fields):
         value = " or ".join(f"value_{id:d}" for id in field.slots)
@@ -167,6 +169,10 @@ def compile_extractor(
 ) -> Callable[[list[Element], reading.Base, str], dict[Element, dict[str, Any]]]:
     names: dict[str, Any] = {f"fill_{number}": filler(field) for number, field in enumerate(fields)}
     return _execute(source, {**names, "identify": identifier(identity)})["extract"]  # type: ignore[no-any-return]
+
+
+def _for_each(expression: str, elements: str) -> str:
+    return f"[{'' if elements == 'records' else 'e and '}{expression} for e in {elements}]"
 
 
 def _definition(signature: str, lines: list[str]) -> str:
