@@ -14,13 +14,15 @@ from scrapy_gi.template.candidates import Candidate
 from scrapy_gi.template.facts import labelled_facts
 from scrapy_gi.template.lowering import Template, next_id
 from scrapy_gi.template.parts import Part, template_of
+from scrapy_gi.template.pictures import image
 from scrapy_gi.template.plan import UNIT, Plan, Slot, Step
 from scrapy_gi.template.pooling import pool_pages
-from scrapy_gi.template.reading import ANYWHERE, image, linked_data
+from scrapy_gi.template.reading import linked_data
 from scrapy_gi.template.running_text import is_label
 from scrapy_gi.template.search import Search
 from scrapy_gi.template.slots import Found, find_slots
 from scrapy_gi.template.tree import TEXT, Node, likeness
+from scrapy_gi.template.urls import ANYWHERE
 
 #: A list is only a strip beside the page's own subject if these weights times the evidence come to `_ENOUGH`.
 WEIGHTS = {

@@ -14,7 +14,7 @@ from scrapy_gi.template.limits import MAX_COLUMNS, MAX_PARTS
 from scrapy_gi.template.parts import Part, template_of
 from scrapy_gi.template.plan import UNIT, Plan, Slot, Unit
 from scrapy_gi.template.ranking import spread
-from scrapy_gi.template.reading import units
+from scrapy_gi.template.records import units
 from scrapy_gi.template.search import Search
 from scrapy_gi.template.selectors import tag_of
 from scrapy_gi.template.slots import Found, find_slots

@@ -14,10 +14,12 @@ from scrapy_gi.template.alignment import shape
 from scrapy_gi.template.labels import has_switches, is_struck, is_switched, label_for, names_of
 from scrapy_gi.template.limits import check_time
 from scrapy_gi.template.parts import Part
+from scrapy_gi.template.pictures import background
 from scrapy_gi.template.plan import UNIT, Reader, Slot, Step
 from scrapy_gi.template.selectors import Place, elements, locate, shapes_of
 from scrapy_gi.template.text import EMPHASIS, INLINE, runs
 from scrapy_gi.template.tree import TEXT, Node
+from scrapy_gi.template.urls import ANYWHERE
 
 _VALUE_ATTRIBUTES = frozenset(["alt", "aria-label", "content", "datetime", "title", "value"])
 _LINK_ATTRIBUTES = ("data-href", "data-url", "data-link")
@@ -252,7 +254,7 @@ def _markup_values(part: Part) -> list[tuple[str, Reader, dict[str, Any]]]:
             break
     if any(node.tag == "img" for node in nodes):
         values.append(("image", "image", {}))
-    elif any(reading.background(node.element, reading.ANYWHERE) for node in nodes[:5] if node.element.attrs):
+    elif any(background(node.element, ANYWHERE) for node in nodes[:5] if node.element.attrs):
         values.append(("image", "background", {}))
     for name, found in list(seen.items())[:40]:
         is_data = name.startswith("data-") or (name == "id" and part.parent is None)

@@ -6,9 +6,10 @@ import msgspec
 from turbohtml import Element, Text
 
 from scrapy_gi.fields.rules import Chunk, Rule, values_of
+from scrapy_gi.template.pictures import image
 from scrapy_gi.template.plan import Slot
-from scrapy_gi.template.reading import Base, image
 from scrapy_gi.template.text import UNSEEN
+from scrapy_gi.template.urls import Base
 
 
 def slot_of(rule: Rule) -> Slot:

@@ -16,9 +16,10 @@ from scrapy_gi.template.lowering import Template
 from scrapy_gi.template.plan import Plan
 from scrapy_gi.template.pooling import unclosed_records
 from scrapy_gi.template.productions import curve_of, grammar_of
-from scrapy_gi.template.reading import Base, find_records
+from scrapy_gi.template.records import find_records
 from scrapy_gi.template.slots import Found
 from scrapy_gi.template.tree import Node, dismantle, trees
+from scrapy_gi.template.urls import Base
 from scrapy_gi.wrapper.generate import slot_reader
 from scrapy_gi.wrapper.leftovers import TEXT_READERS, leftovers
 from scrapy_gi.wrapper.wrapper import Wrapper, document_of

@@ -8,13 +8,18 @@ from turbohtml import Element
 
 from scrapy_gi.fields import Field, Identity, filler, identifier
 from scrapy_gi.template import reading
+from scrapy_gi.template.pictures import background, image
 from scrapy_gi.template.plan import UNIT, Plan, Slot, Step
-from scrapy_gi.template.text import runs
+from scrapy_gi.template.records import batches, headings
+from scrapy_gi.template.text import runs, text
+from scrapy_gi.template.urls import Base
 from scrapy_gi.wrapper.chunks import chunk_of, rule_values
 
 #: Takes a page's records and gives, for each slot, its value in each of them.
-SlotReader = Callable[[list[Element], reading.Base], dict[int, list[Any]]]
+SlotReader = Callable[[list[Element], Base], dict[int, list[Any]]]
 
+#: What generated code calls, besides the functions of `reading`.
+_CALLED = (background, batches, chunk_of, headings, image, rule_values, runs, text)
 _MOVES = {"+": "next_element(e)", "..": "e.parent"}
 _EXPRESSIONS = {
     "text": "text(e)",
@@ -166,7 +171,7 @@ def _without_unused_parts(slot: Slot, fields: Sequence[Field]) -> Slot:
 
 def compile_extractor(
     source: str, fields: Sequence[Field], identity: Identity
-) -> Callable[[list[Element], reading.Base, str], dict[Element, dict[str, Any]]]:
+) -> Callable[[list[Element], Base, str], dict[Element, dict[str, Any]]]:
     names: dict[str, Any] = {f"fill_{number}": filler(field) for number, field in enumerate(fields)}
     return _execute(source, {**names, "identify": identifier(identity)})["extract"]  # type: ignore[no-any-return]
 
@@ -184,6 +189,6 @@ def _indented(lines: list[str]) -> list[str]:
 
 
 def _execute(source: str, names: dict[str, Any]) -> dict[str, Any]:
-    namespace = {**vars(reading), "runs": runs, "chunk_of": chunk_of, "rule_values": rule_values, **names}
+    namespace = {**vars(reading), **{function.__name__: function for function in _CALLED}, **names}
     exec(compile(source, "<generated extractor>", "exec"), namespace)
     return namespace

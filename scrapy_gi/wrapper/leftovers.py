@@ -7,8 +7,8 @@ from typing import Any
 from turbohtml import Element
 
 from scrapy_gi.template.plan import Plan
-from scrapy_gi.template.reading import Base
 from scrapy_gi.template.text import UNSEEN
+from scrapy_gi.template.urls import Base
 from scrapy_gi.wrapper.generate import slot_reader
 
 TEXT_READERS = ("text", "own", "run", "labelled", "after", "list", "group")

@@ -17,8 +17,9 @@ from scrapy_gi.fields import Field, Identity, tell_apart
 from scrapy_gi.grammar import Grammar
 from scrapy_gi.template.page import parse
 from scrapy_gi.template.plan import Plan
-from scrapy_gi.template.reading import Base, find_records
+from scrapy_gi.template.records import find_records
 from scrapy_gi.template.tail import Tail, marks_of
+from scrapy_gi.template.urls import Base
 from scrapy_gi.wrapper import file_format, pagination
 from scrapy_gi.wrapper.generate import compile_extractor, extractor_source
 from scrapy_gi.wrapper.items import Record, item_class

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from scrapy_gi import induce
 from scrapy_gi.template.page import parse
-from scrapy_gi.template.reading import Base
+from scrapy_gi.template.urls import Base
 from tests.template.pages import card, has_column, learn_and_extract, link, listing, page, things
 
 

@@ -16,8 +16,9 @@ from scrapy.http import TextResponse
 from turbohtml.convert import css_to_xpath
 
 from scrapy_gi.fields.rules.patterns import compile_pattern
+from scrapy_gi.template.pictures import background, image
 from scrapy_gi.template.plan import Slot, Step
-from scrapy_gi.template.reading import background, find_records, image
+from scrapy_gi.template.records import find_records
 from scrapy_gi.template.text import KEYS, text
 from scrapy_gi.tools.export import selecting
 from scrapy_gi.tools.export.source import HELPERS, Code, call, literal

@@ -14,7 +14,7 @@ from scrapy_gi.fields.field import FieldType
 from scrapy_gi.fields.infer import SAMPLES_KEPT
 from scrapy_gi.fields.locale import site_format
 from scrapy_gi.template.plan import Slot
-from scrapy_gi.template.reading import Base
+from scrapy_gi.template.urls import Base
 from scrapy_gi.wrapper.draft import Draft
 from scrapy_gi.wrapper.generate import slot_reader
 from scrapy_gi.wrapper.wrapper import Wrapper

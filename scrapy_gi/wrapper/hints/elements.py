@@ -9,9 +9,11 @@ from turbohtml.query import escape_identifier
 
 from scrapy_gi.fields.column import ColumnKind
 from scrapy_gi.template import reading
+from scrapy_gi.template.pictures import image
 from scrapy_gi.template.plan import Slot, Step
 from scrapy_gi.template.selectors import stable_first
 from scrapy_gi.template.text import EMPHASIS, UNSEEN, runs, text
+from scrapy_gi.template.urls import Base
 from scrapy_gi.wrapper.chunks import slot_of
 from scrapy_gi.wrapper.hints.contexts import rules_for
 from scrapy_gi.wrapper.hints.examples import Value, comparable
@@ -23,7 +25,7 @@ _MOST_ELEMENTS = 3000
 _THROUGH = tuple(sorted(EMPHASIS))
 
 
-def slots_for(value: Value, record: Element, base: reading.Base) -> Proposals:
+def slots_for(value: Value, record: Element, base: Base) -> Proposals:
     """The ways to read the value from this record, the plainest first."""
     elements = _elements(record)
 
@@ -44,7 +46,7 @@ def slots_for(value: Value, record: Element, base: reading.Base) -> Proposals:
         elif lines and holds(lines[0]):
             yield Slot(0, _path(element, record), "run", through=_THROUGH), "text"
     for element in elements:
-        if element.tag == "img" and holds(reading.image(element, base)):
+        if element.tag == "img" and holds(image(element, base)):
             yield Slot(0, _path(element, record), "image"), "image"
         for name in element.attrs:
             if "/" in value.text and "://" in (url := base.absolute(element.attr(name)) or "") and holds(url):
@@ -54,7 +56,7 @@ def slots_for(value: Value, record: Element, base: reading.Base) -> Proposals:
     yield from rule_slots_for(value, record, base)
 
 
-def rule_slots_for(value: Value, record: Element, _base: reading.Base) -> Proposals:
+def rule_slots_for(value: Value, record: Element, _base: Base) -> Proposals:
     """The ways to cut the value out of a longer text."""
     for element in _elements(record):
         for run in runs(element, ()):
@@ -66,7 +68,7 @@ def _elements(record: Element) -> list[Element]:
     return [element for element in [record, *record.select("*")][:_MOST_ELEMENTS] if element.tag not in UNSEEN]
 
 
-def _lists(value: Value, record: Element, elements: list[Element], base: reading.Base) -> Proposals:
+def _lists(value: Value, record: Element, elements: list[Element], base: Base) -> Proposals:
     first = comparable(value.members[0])
     for element in elements[1:]:
         if comparable(text(element)) == first:

@@ -16,7 +16,7 @@ from scrapy_gi.fields.candidate import as_text, name_words, suggestions
 from scrapy_gi.fields.field import FieldType
 from scrapy_gi.fields.fillers import piece_of
 from scrapy_gi.fields.numbers import read_amount
-from scrapy_gi.template.reading import Base
+from scrapy_gi.template.urls import Base
 from scrapy_gi.wrapper.chunks import rule_of
 from scrapy_gi.wrapper.draft import Draft
 from scrapy_gi.wrapper.hints.columns import add_column, base_of, converted, field_of
