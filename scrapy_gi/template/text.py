@@ -17,6 +17,7 @@ INLINE = frozenset(
 INVISIBLE = frozenset(["link", "script", "style", "template"])
 LINKED_DATA = "application/ld+json"
 EMPHASIS = frozenset(["b", "em", "i", "mark", "strong", "u", "wbr"])
+HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _NOT_LETTERS = re.compile(r"(?:[^\w%€$£¥]|[\d_])+")
 _NUMBER = re.compile(r"\d+")
 LONGEST_PHRASE = 50
@@ -49,7 +50,7 @@ def spaced(nodes: Iterable[Node], through: Collection[str] | None = None, gap: s
 
     Given the tags that it goes `through`, it has a `gap` for each other element and each label, or ends there.
     """
-    joined = ""
+    joined = last = ""
     for node in nodes:
         if type(node) is Text:
             piece = node.data
@@ -67,11 +68,26 @@ def spaced(nodes: Iterable[Node], through: Collection[str] | None = None, gap: s
         else:
             # One frame a level stays within Python's limit at the parser's depth of 512.
             piece = node.text if len(node) == 1 and type(node[0]) is Text else spaced(node.children)
+            if piece and piece == last and _is_echo(node):
+                continue
+            last = piece
             if tag not in INLINE:
                 piece = f" {piece} "
         # 26<sup>99</sup> is not 2699.
         joined += " " + piece if "0" <= piece < ":" and joined[-1:] in _DIGITS else piece
     return joined
+
+
+def _is_echo(element: Element) -> bool:
+    """Whether it repeats the element before it, one of the two being there for search engines or screen readers."""
+    before = element.previous_sibling
+    if type(before) is Text and before.data.isspace():
+        before = before.previous_sibling
+    return type(before) is Element and _is_hidden(before) != _is_hidden(element) and before.text == element.text
+
+
+def _is_hidden(element: Element) -> bool:
+    return bool(element.matches('[hidden], [aria-hidden="true"]') or HIDING_STYLE.search(element.attr("style") or ""))
 
 
 def is_invisible(element: Element) -> bool:

@@ -11,7 +11,7 @@ from sys import intern
 from turbohtml import Document, Element, Text
 from turbohtml.query import escape_identifier
 
-from scrapy_gi.template.text import EMPHASIS, INVISIBLE, UNSEEN, is_invisible, spaced, text
+from scrapy_gi.template.text import EMPHASIS, HIDING_STYLE, INVISIBLE, UNSEEN, is_invisible, spaced, text
 
 TEXT = "#text"
 
@@ -21,7 +21,6 @@ _NAMING_DATA = re.compile(r"data-(?!.*(?:title|name$|url|src|href|price|date))[a
 _WORD = re.compile(r"[A-Za-z][A-Za-z_ -]{2,48}")
 _PLAIN_VALUE = re.compile(r"[\w #+:/.,-]{1,60}")
 _SERIAL = re.compile(r"\d{3}|\d[A-Za-z]+\d")
-_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _FEATURE_BITS = 8192
 #: A link or a picture tells as much as a few words do.
 URL_WEIGHT = 4.0
@@ -248,7 +247,7 @@ class _Marker:
                 node.marks = self._classes[value]
             elif name == "href":
                 node.weight = URL_WEIGHT
-            elif name == "hidden" or (name == "style" and _HIDDEN_STYLE.search(value)):
+            elif name == "hidden" or (name == "style" and HIDING_STYLE.search(value)):
                 node.hidden = True
             elif len(value) <= 60 and not (name in ("title", "aria-label") and node.tag in ("a", "img")):
                 if (name, value) not in self._attributes:

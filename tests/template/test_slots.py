@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from scrapy_gi import induce
 from scrapy_gi.template.page import parse
+from scrapy_gi.template.text import text
 from scrapy_gi.template.urls import Base
 from tests.template.pages import card, has_column, learn_and_extract, link, listing, page, things
 
@@ -205,6 +206,22 @@ def test_links_resolve_against_base():
     html = "".join(card(thing).replace('href="/item', 'href="item') for thing in items)
     records = learn_and_extract(page(html, head='<base href="https://cdn.example/a/b">'))
     assert [record["url"] for record in records] == [f"https://cdn.example/a/item/{thing.id}" for thing in items]
+
+
+@pytest.mark.parametrize(
+    ("markup", "seen"),
+    [
+        ('<span style="display: none">Comedy</span><a href="/g">Comedy</a>, Drama', "Comedy, Drama"),
+        ('<span class="for-readers">£12</span>\n <span aria-hidden="true">£12</span>', "£12"),
+        ("<p>Comedy</p><p hidden>Comedy</p>", "Comedy"),
+        ('<i aria-hidden="true">★</i><i aria-hidden="true">★</i>', "★★"),
+        ("<b>Bora</b> <b>Bora</b>", "Bora Bora"),
+        ("<b>day</b> by <b hidden>day</b>", "day by day"),
+        ("<span>The start</span> <span hidden>and the rest</span>", "The start and the rest"),
+    ],
+)
+def test_a_hidden_copy_beside_a_text_doesnt_double_it(markup, seen):
+    assert text(parse(f"<div>{markup}</div>").select_one("div")) == seen
 
 
 def test_a_shortened_title_is_completed():

@@ -80,6 +80,9 @@ LAYOUTS = {
     "facts in one text": pages_of(
         lambda n: card(n).replace("<img", f"<p>{1 + n % 5} rooms · {40 + n} m² · floor {n % 7}</p><img")
     ),
+    "hidden copy": pages_of(
+        lambda n: card(n).replace(f'">{title(27)}', f'"><span hidden>{title(27)}</span><span>{title(27)}</span>')
+    ),
     "stars": pages_of(lambda n: card(n).replace("<img", f'<p class="rating {["One", "Two", "Five"][n % 3]}"></p><img')),
     "linked data": pages_of(
         lambda n: card(n).replace(

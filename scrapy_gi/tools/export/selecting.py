@@ -30,10 +30,19 @@ def line(nodes: list[Any]) -> str:
         node = pending.pop()
         if isinstance(node, str):
             joined += " " + node if node[:1].isdigit() and joined[-1:].isdigit() else node  # 26<sup>99</sup>
-        elif isinstance(node.tag, str) and node.tag not in UNSEEN:
+        elif isinstance(node.tag, str) and node.tag not in UNSEEN and not is_echo(node):
             gap = [] if node.tag in INLINE else [" "]
             pending += gap + node.xpath("node()")[::-1] + gap
     return " ".join(joined.split())
+
+
+def is_echo(node: Any) -> bool:
+    """Whether it repeats the element before it, and one of the two is hidden."""
+    before = node.getprevious()
+    if before is None or (before.tail or "").strip() or not isinstance(before.tag, str):
+        return False
+    hiding = "@hidden or @aria-hidden='true' or contains(translate(@style, ' ', ''), 'display:none')"
+    return bool(before.xpath(hiding) != node.xpath(hiding) and before.xpath("string()") == node.xpath("string()"))
 
 
 def full_text(nodes: Nodes) -> str:
