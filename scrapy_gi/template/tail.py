@@ -18,6 +18,8 @@ _STAND_IN = b"<template data-gi-tail>"
 _CONDITION = re.compile(r"[(\[]")
 _MARK = re.compile(r"(?<!\\)[.#][\w-]+(?![^ .#:])", re.ASCII)
 _LOOKS_ASIDE = re.compile(r"[,+~]|last-|only-")
+#: After `=`, an opening quote, a space, or the `;` that ends a space's character reference.
+_AS_A_WORD = rb"""NAME(?:(?<=[\s=;]NAME)|(?<=[\s=]["']NAME))(?![\w-])"""
 _STARTS_TRIED = 20
 _SHORTEST = 3000  # bytes; a shorter tail is parsed faster than it is checked
 
@@ -45,9 +47,9 @@ class Tail:
 
 
 def _names(page: bytes, start: int, name: bytes) -> bool:
-    """Whether the name occurs from there on, other than inside a longer one or in a style sheet's selector."""
+    """Whether the name stands, from there on, as a word of an attribute does. Scripts and styles mention it too."""
     first = page.find(name, start)  # much faster than the pattern
-    return first >= 0 and bool(re.compile(rb"%b(?<![\w.#-]%b)(?![\w-])" % (name, name)).search(page, first))
+    return first >= 0 and bool(re.compile(_AS_A_WORD.replace(b"NAME", name)).search(page, first))
 
 
 def marks_of(plan: Plan) -> list[str]:

@@ -28,9 +28,7 @@ _LABEL = re.compile(r"([^:：]{0,39}[^\d:：])[:：](?!//)")
 
 def text(element: Element) -> str:
     """The text, completed from a `title` if the page has shortened it."""
-    value = (element.text if len(element) == 1 and type(element[0]) is Text else spaced(element.children)).strip()
-    if not value.isprintable() or "  " in value:  # most are on one line already
-        value = " ".join(value.split())
+    value = one_line(element.text if len(element) == 1 and type(element[0]) is Text else spaced(element.children))
     return _completed(value, element) if value and value[-1] in ".…" and value.endswith(_ELLIPSES) else value
 
 

@@ -60,8 +60,9 @@ def test_the_tail_is_not_parsed(cards, rows, parsed):
     assert ["reserved" in text for text in parsed] == [False, False]
 
 
-def test_a_style_sheet_in_the_tail_is_no_record(cards, parsed):
-    assert len(cards.extract(response(listing(3) + "<style>.home {}</style><p class='home-link'>"))) == 8
+def test_a_mention_of_the_records_class_is_no_record(cards, parsed):
+    mentions = "<style>.home {}</style><script>find('home')</script><p class='home-link go-home'>"
+    assert len(cards.extract(response(listing(3) + mentions))) == 8
     assert ["reserved" in text for text in parsed] == [False]
 
 
@@ -70,6 +71,8 @@ def test_a_style_sheet_in_the_tail_is_no_record(cards, parsed):
     [
         FOOTER + SMALL_PRINT + LATE,
         FOOTER + LATE.replace('"home"', "home"),
+        FOOTER + LATE.replace('="home"', " =\n'home'"),
+        FOOTER + LATE.replace('"home"', '"new\thome sold"'),
         FOOTER + LATE.replace('"home"', '"new&#x20;home"'),
         LATE.replace('class="home"', 'class="home" id="footer"'),
         LATE.replace("<p ", f"{FOOTER}</div><p ", 1),
