@@ -21,7 +21,8 @@ _LOOKS_ASIDE = re.compile(r"[,+~]|last-|only-")
 #: After `=`, an opening quote, a space, or the `;` that ends a space's character reference.
 _AS_A_WORD = rb"""NAME(?:(?<=[\s=;]NAME)|(?<=[\s=]["']NAME))(?![\w-])"""
 _STARTS_TRIED = 20
-_SHORTEST = 3000  # bytes; a shorter tail is parsed faster than it is checked
+_LONGEST_START = 200
+_SHORTEST = 3000  # bytes; a shorter tail is not worth the check
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def _names(page: bytes, start: int, name: bytes) -> bool:
 
 
 def marks_of(plan: Plan) -> list[str]:
-    """The classes and ids, innermost first, of elements that hold all that the plan reads, or follow its headings."""
+    """The classes and ids, innermost first, that each record has or lies within. None if the plan reads past them."""
     if plan.unit or plan.scope or _LOOKS_ASIDE.search(plan.anchor) or any(map(_may_look_ahead, plan.slots)):
         return []
     return _MARK.findall(_CONDITION.split(plan.anchor)[0])[::-1]
@@ -73,7 +74,8 @@ def tail_of(plan: Plan, pages: Sequence[bytes], document: Document) -> Tail | No
             ends = [page[page.find(start.encode()) :] for page in pages]
             length = max(map(len, ends))
             tail = Tail(mark, start, reach=length + length // 2)
-            if length >= _SHORTEST and b"<base " not in ends[0].lower() and all(map(tail.cut_from, pages)):
+            has_base = any(b"<base" in end.lower() for end in ends)  # it holds for the links before it too
+            if length >= _SHORTEST and not has_base and all(map(tail.cut_from, pages)):
                 return tail
     return None
 
@@ -83,5 +85,5 @@ def _first_after(mark: str, pages: Sequence[bytes], document: Document) -> str |
     following = (node for last in document.select(mark)[-1:] for node in last.following)
     outside = (node for node in following if type(node) is Element and node.closest(mark) is None)
     written = (f'{name}="{value}"' for node in outside for name in ("id", "class") if (value := node.attr(name)))
-    tried = islice(written, _STARTS_TRIED)
+    tried = (start[:_LONGEST_START] for start in islice(written, _STARTS_TRIED))
     return next((start for start in tried if all(page.count(start.encode()) == 1 for page in pages)), None)

@@ -99,9 +99,24 @@ def test_the_encoding_is_the_whole_pages(cards, encoding):
     assert cards.extract(page) == cards.read(response(listing(3))).records
 
 
-def test_a_base_in_the_tail_is_heeded():
-    pages = [response(listing(number) + '<base href="http://other.example/">') for number in (1, 2)]
-    assert induce(pages).extract(pages[0])[0]["url"] == "http://other.example/homes/1000"
+@pytest.mark.parametrize("tag", ["<base ", "<BASE\n"])
+@pytest.mark.parametrize("numbers", [(1, 2), (2,)])
+def test_a_base_in_the_tail_is_heeded(tag, numbers):
+    pages = [response(listing(n) + f'{tag}href="http://other.example/">' * (n in numbers)) for n in (1, 2)]
+    assert induce(pages).extract(pages[1])[0]["url"] == "http://other.example/homes/2000"
+
+
+def test_a_huge_attribute_at_the_tails_start_stays_out_of_the_wrapper():
+    pages = [response(listing(number, f'<div id="{"x" * 200_000}">{SMALL_PRINT}')) for number in (1, 2)]
+    wrapper = induce(pages)
+    assert len(wrapper.to_json()) < 100_000
+    assert len(extracted(wrapper, pages[0])) == 8
+
+
+@pytest.mark.parametrize("change", [{"start": ""}, {"start": "\ud800"}, {"reach": 10**30}, {"reach": -5}])
+def test_a_damaged_tail_loses_no_record(cards, change):
+    damaged = replace(cards, tail=replace(cards.tail, **change))
+    assert len(damaged.extract(response(listing(3) + LATE))) == 9
 
 
 def test_a_users_selector_may_read_the_tail():
