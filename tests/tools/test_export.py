@@ -83,6 +83,11 @@ LAYOUTS = {
     "hidden copy": pages_of(
         lambda n: card(n).replace(f'">{title(27)}', f'"><span hidden>{title(27)}</span><span>{title(27)}</span>')
     ),
+    "invisible copy": pages_of(
+        lambda n: card(n).replace(
+            f'">{title(27)}', f'"><b>{title(27)}</b><b style="Visibility: hidden">{title(27)}</b>'
+        )
+    ),
     "stars": pages_of(lambda n: card(n).replace("<img", f'<p class="rating {["One", "Two", "Five"][n % 3]}"></p><img')),
     "linked data": pages_of(
         lambda n: card(n).replace(

@@ -14,7 +14,7 @@ import regex
 from parsel import Selector, SelectorList
 from scrapy.http import TextResponse
 
-from scrapy_gi.template.text import INLINE, UNSEEN
+from scrapy_gi.template.text import HIDING_STYLE, INLINE, UNSEEN
 
 Nodes = SelectorList[Selector]
 
@@ -41,8 +41,11 @@ def is_echo(node: Any) -> bool:
     before = node.getprevious()
     if before is None or (before.tail or "").strip() or not isinstance(before.tag, str):
         return False
-    hiding = "@hidden or @aria-hidden='true' or contains(translate(@style, ' ', ''), 'display:none')"
-    return bool(before.xpath(hiding) != node.xpath(hiding) and before.xpath("string()") == node.xpath("string()"))
+    return is_hidden(before) != is_hidden(node) and before.xpath("string()") == node.xpath("string()")
+
+
+def is_hidden(node: Any) -> bool:
+    return bool(node.xpath("@hidden or @aria-hidden='true'") or HIDING_STYLE.search(node.get("style", "")))
 
 
 def full_text(nodes: Nodes) -> str:

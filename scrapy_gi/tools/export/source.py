@@ -3,6 +3,7 @@
 import ast
 import inspect
 import json
+import re
 import sys
 import textwrap
 from collections.abc import Iterable
@@ -128,7 +129,7 @@ def _library() -> tuple[dict[str, str], dict[str, str]]:
         lines = source.splitlines()
         for node in ast.parse(source).body:
             if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("scrapy_gi"):
-                definitions |= {each.name: _word_set(each.name, HELPERS[each.name]) for each in node.names}
+                definitions |= {each.name: _constant(each.name, HELPERS[each.name]) for each in node.names}
             elif isinstance(node, ast.Import | ast.ImportFrom):
                 imports |= {each.name: getattr(node, "module", "") for each in node.names}
             elif isinstance(node, ast.FunctionDef | ast.Assign):
@@ -137,8 +138,11 @@ def _library() -> tuple[dict[str, str], dict[str, str]]:
     return imports, definitions
 
 
-def _word_set(name: str, words: Iterable[str]) -> str:
-    rows = textwrap.wrap(" ".join(sorted(words)), _WIDTH - 20, drop_whitespace=False)
+def _constant(name: str, value: re.Pattern[str] | Iterable[str]) -> str:
+    """The definition of a pattern or a set of words."""
+    if isinstance(value, re.Pattern):
+        return f"{name} = {value!r}"
+    rows = textwrap.wrap(" ".join(sorted(value)), _WIDTH - 20, drop_whitespace=False)
     if len(rows) == 1:
         return f"{name} = set({literal(rows[0])}.split())"
     return f"{name} = set(\n    " + "\n    ".join(map(literal, rows)) + ".split()\n)"
