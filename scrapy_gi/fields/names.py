@@ -37,7 +37,7 @@ _UNPRONOUNCEABLE = re.compile(
     r"[^aeiouy]{5}|^[^aeiouy]+$|q(?!u)|^[^aeiouys]{3}|[jkx][^aeiouyst]|[^aeiouy]{3}[^aeiouysth]$"
 )
 _HASHED = re.compile(
-    r"[A-Za-z]\d+[A-Za-z]|[A-Z]{2}[a-z]|[a-z][A-Z]{2}|^[a-z][A-Z]|^[a-z]{3}[A-Z][a-z]{2}$|^[A-Za-z]{5,7}(?<=[A-Z].)$|^[a-hjkmnp-s]{8}$"
+    r"[A-Za-z]\d+[A-Za-z]|[A-Z]{2}[a-z]|[a-z][A-Z]{2}|^[a-z][A-Z]|^[a-z]{3}[A-Z][a-z]{2}$|^[A-Za-z]{5,7}(?<=[A-Z].)$"
 )
 _NUMBERED = re.compile(r"_(?:[2-9]|[1-9]\d)$")
 _STREET = "(?:St|Street|Rd|Road|Ave|Avenue|Lane|Drive|Blvd|Way|Close|Av|Rue|Rua|Calle)"

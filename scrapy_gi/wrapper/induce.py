@@ -13,7 +13,6 @@ from scrapy_gi.template.detail import is_side_list, share_a_template
 from scrapy_gi.template.limits import learning_from
 from scrapy_gi.template.lowering import anchor_of, anchors_of
 from scrapy_gi.template.ranking import LEAST_SCORE, rank
-from scrapy_gi.template.tail import tail_of
 from scrapy_gi.wrapper.continuity import remember
 from scrapy_gi.wrapper.draft import Pages
 from scrapy_gi.wrapper.hints import Examples, Hints, Rules
@@ -117,8 +116,7 @@ def _reason(choices: list[Choice], hints: Hints) -> str:
 
 def _finished(wrapper: Wrapper, choice: Choice, ranked: list[Candidate], pages: Pages) -> Wrapper:
     chosen = choice.candidate if isinstance(choice, ListChoice) else None
-    tail = tail_of(wrapper.plan, [response.body for response in pages.responses], pages.documents[0])
-    return remember(replace(wrapper, tail=tail, alternatives=_alternatives(ranked, chosen, pages)))
+    return remember(replace(wrapper, alternatives=_alternatives(ranked, chosen, pages)))
 
 
 def _alternatives(ranked: list[Candidate], chosen: Candidate | None, pages: Pages) -> tuple[Alternative, ...]:

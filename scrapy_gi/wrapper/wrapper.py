@@ -18,7 +18,6 @@ from scrapy_gi.grammar import Grammar
 from scrapy_gi.template.page import parse
 from scrapy_gi.template.plan import Plan
 from scrapy_gi.template.records import find_records
-from scrapy_gi.template.tail import Tail, marks_of
 from scrapy_gi.template.urls import Base
 from scrapy_gi.wrapper import file_format, pagination
 from scrapy_gi.wrapper.generate import compile_extractor, extractor_source
@@ -44,8 +43,6 @@ class Wrapper:
     fields: tuple[Field, ...] = ()
     identity: Identity = field(default_factory=Identity)
     plan: Plan = field(default_factory=Plan)
-    #: The part of a page that `extract` doesn't parse. A crawl needs it all, to find the next page.
-    tail: Tail | None = None
     #: The grammar, as `Grammar.to_data` gives it.
     productions: dict[str, Any] = field(default_factory=dict)
     #: Each step of the search, and the cost after it.
@@ -69,10 +66,6 @@ class Wrapper:
         return item_class({**outputs, "record_id": "text", "page_url": "url"})
 
     def extract(self, response: TextResponse) -> list[Record]:
-        if (tail := self._usable_tail) and (front := tail.cut_from(response.body)):
-            document = document_of(TextResponse(response.url, body=front, encoding=response.encoding))
-            if tail.came_after_records(document) and (records := self.read(response, document).records):
-                return records
         return self.read(response).records
 
     def read(self, response: TextResponse, document: Document | None = None) -> Reading:
@@ -115,11 +108,6 @@ class Wrapper:
     @cached_property
     def _extractor(self) -> Callable[[list[Element], Base, str], dict[Element, dict[str, Any]]]:
         return compile_extractor(self.source, self.fields, self.identity)
-
-    @cached_property
-    def _usable_tail(self) -> Tail | None:
-        """None if an edit to the plan has outdated it."""
-        return self.tail if self.tail and self.tail.mark in marks_of(self.plan) else None
 
     @cached_property
     def _leftovers(self) -> Leftovers:
