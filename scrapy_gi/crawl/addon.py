@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from scrapy.exceptions import NotConfigured
 
-from scrapy_gi.crawl import exporters
 from scrapy_gi.crawl.extension import Extension
+from scrapy_gi.crawl.feeds import exporters
 from scrapy_gi.crawl.middleware import Middleware
 from scrapy_gi.crawl.options import DEFAULTS, switch
 
@@ -33,6 +33,6 @@ class Addon:
             settings.set("ITEM_PROCESSOR", _PROCESSOR, settings.getpriority("ITEM_PROCESSOR") or "addon")
         exporters.install(settings)
         if settings.get("GI_DATABASE"):
-            from scrapy_gi.crawl import database
+            from scrapy_gi.crawl.database import pipeline as database
 
             database.install(settings)

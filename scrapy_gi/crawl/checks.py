@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from scrapy.http import HtmlResponse
 from scrapy.utils.asyncio import is_asyncio_available
 
-from scrapy_gi.crawl.item_class import converter
+from scrapy_gi.crawl.feeds.item_class import converter
 from scrapy_gi.crawl.options import SETTINGS, Options, SiteOptions, suggest
 from scrapy_gi.errors import GIError
 
@@ -22,7 +22,7 @@ def check(settings: BaseSettings, options: Options) -> None:
         raise GIError("scrapy-gi needs asyncio. Remove the TWISTED_REACTOR setting, to use Scrapy's default.")
     converter(settings)
     if "://" in str(settings.get("GI_STORE")):
-        from scrapy_gi.crawl.store import open_store
+        from scrapy_gi.crawl.stores.store import open_store
 
         open_store(settings)
     _check_site("GI_RULES or GI_STRATEGY", options.default)

@@ -13,9 +13,9 @@ from scrapy import Request, signals
 from scrapy.exceptions import DontCloseSpider, IgnoreRequest
 
 from scrapy_gi.crawl.checks import cautions, check
+from scrapy_gi.crawl.emit import is_closing
 from scrapy_gi.crawl.opt_in import OptIn
 from scrapy_gi.crawl.options import JOB_FOLDER, Options
-from scrapy_gi.crawl.outlet import is_closing
 from scrapy_gi.errors import GIError
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
     from scrapy.crawler import Crawler
 
-    from scrapy_gi.crawl.harvest import Harvest
+    from scrapy_gi.crawl.dispatcher import Dispatcher
 
 logger = logging.getLogger(__name__)
 
@@ -32,9 +32,9 @@ class Extension:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._options = Options(crawler.settings)
-        self._harvest: Harvest | None = None
-        self._loading: asyncio.Future[Harvest] | None = None
-        self._notes: list[Callable[[Harvest], None]] = []
+        self._dispatcher: Dispatcher | None = None
+        self._loading: asyncio.Future[Dispatcher] | None = None
+        self._notes: list[Callable[[Dispatcher], None]] = []
         self._settling: asyncio.Task[None] | None = None
         self._said_how_to_opt_in = False
         is_automatic = crawler.spider is not None and self.opt_in.is_automatic  # `scrapy shell` has no spider yet
@@ -61,28 +61,28 @@ class Extension:
         assert self._crawler.spider is not None
         return OptIn(self._crawler.spider, self._options)
 
-    def harvest(self) -> asyncio.Future[Harvest]:
+    def dispatcher(self) -> asyncio.Future[Dispatcher]:
         """It loads in a thread while the first page downloads. A hand-written spider never loads it."""
         self._loading = self._loading or asyncio.ensure_future(self._load())
         return self._loading
 
-    async def _load(self) -> Harvest:
+    async def _load(self) -> Dispatcher:
         if not self.opt_in.is_automatic:
             check(self._crawler.settings, self._options)
-        module = await asyncio.to_thread(import_module, "scrapy_gi.crawl.harvest")
-        harvest: Harvest = module.Harvest(self._crawler, self._options, self.opt_in)
-        self._harvest = harvest
+        module = await asyncio.to_thread(import_module, "scrapy_gi.crawl.dispatcher")
+        dispatcher: Dispatcher = module.Dispatcher(self._crawler, self._options, self.opt_in)
+        self._dispatcher = dispatcher
         while self._notes:
-            self._notes.pop(0)(harvest)
-        return harvest
+            self._notes.pop(0)(dispatcher)
+        return dispatcher
 
-    def note(self, tell: Callable[[Harvest], None]) -> None:
-        """Tell the harvest something, without waiting for it to load."""
-        if self._harvest:
-            tell(self._harvest)
+    def note(self, tell: Callable[[Dispatcher], None]) -> None:
+        """Tell the dispatcher something, without waiting for it to load."""
+        if self._dispatcher:
+            tell(self._dispatcher)
         else:
             self._notes.append(tell)
-            self.harvest()
+            self.dispatcher()
 
     def leave_alone(self) -> None:
         if not self._said_how_to_opt_in and not self._loading:
@@ -96,26 +96,26 @@ class Extension:
         """The last chance: the engine has stopped, and the pipelines are still open."""
         if waiting := [task for task in (self._loading, self._settling) if task]:
             await asyncio.wait(waiting)
-        if self._harvest:
-            await self._harvest.close()
+        if self._dispatcher:
+            await self._dispatcher.close()
 
     async def _opened(self) -> None:
         job = self._crawler.settings.get("JOBDIR")
         if job and Path(job, JOB_FOLDER).exists():
-            await (await self.harvest()).resume()
+            await (await self.dispatcher()).resume()
 
     def _idle(self) -> None:
         if self._settling and not self._settling.done():
             raise DontCloseSpider
-        if self._harvest.is_busy if self._harvest else self._loading and not self._loading.done():
+        if self._dispatcher.is_busy if self._dispatcher else self._loading and not self._loading.done():
             self._settling = asyncio.ensure_future(self._settle())
             raise DontCloseSpider
-        if self._harvest and self._harvest.journal.fail_if_a_site_is_empty():
+        if self._dispatcher and self._dispatcher.reporter.fail_if_a_site_is_empty():
             raise DontCloseSpider  # it is being closed for a reason of its own
 
     async def _settle(self) -> None:
         try:
-            await (await self.harvest()).settle()
+            await (await self.dispatcher()).settle()
         finally:
             asyncio.get_running_loop().call_soon(self._wake_engine)
 
@@ -134,5 +134,5 @@ class Extension:
         self._crawler.signals.disconnect(refuse, signals.request_scheduled)
 
     def _closed(self, reason: str) -> None:
-        if self._harvest:
-            self._harvest.journal.summarise(finished=reason in ("finished", "gi_no_records"))
+        if self._dispatcher:
+            self._dispatcher.reporter.summarise(finished=reason in ("finished", "gi_no_records"))

@@ -45,7 +45,7 @@ class Middleware:
         except Exception as raised:
             error = raised
         if response is not None and is_ours:
-            async for output in (await self._extension.harvest()).take(response):
+            async for output in (await self._extension.dispatcher()).take(response):
                 yield output
         if error:
             raise error
@@ -62,7 +62,7 @@ class Middleware:
 
     async def _recover(self, response: Response, is_ours: bool, error: Exception | None) -> AsyncIterator[Any]:
         if is_ours:
-            async for output in (await self._extension.harvest()).take(response):
+            async for output in (await self._extension.dispatcher()).take(response):
                 yield output
         if error:
             raise error

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from scrapy_gi.fields import formats
 from scrapy_gi.fields.column import Column, Sample
 from scrapy_gi.fields.field import Field, Format
-from scrapy_gi.fields.fillers import filler, read
 from scrapy_gi.fields.identity import Identity, identifier, infer_identity, tell_apart
-from scrapy_gi.fields.infer import infer_fields
-from scrapy_gi.fields.locale import site_format
-from scrapy_gi.fields.names import safe_name
+from scrapy_gi.fields.meaning.infer import infer_fields
+from scrapy_gi.fields.meaning.names import safe_name
+from scrapy_gi.fields.values import formats
+from scrapy_gi.fields.values.fillers import filler, read
+from scrapy_gi.fields.values.locale import site_format
 
 __all__ = [
     "Column",

@@ -15,10 +15,10 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, Literal
 
-from scrapy_gi.fields.candidate import name_words
 from scrapy_gi.fields.column import Column, Sample
 from scrapy_gi.fields.field import Field
-from scrapy_gi.fields.types import resembles_date
+from scrapy_gi.fields.meaning.candidate import name_words
+from scrapy_gi.fields.values.types import resembles_date
 from scrapy_gi.fields.vocabulary import index, mentions, table, terms
 
 #: How many records are looked at.

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from scrapy_gi.template.limits import check_time
+from scrapy_gi.limits import check_time
 from scrapy_gi.template.tree import TEXT, Node, likeness, recurring_marks
 
 #: How alike two siblings' contents must be, when they are marked alike and when they aren't.

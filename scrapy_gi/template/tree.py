@@ -11,7 +11,7 @@ from sys import intern
 from turbohtml import Document, Element, Text
 from turbohtml.query import escape_identifier
 
-from scrapy_gi.template.text import EMPHASIS, HIDING_STYLE, INVISIBLE, UNSEEN, is_invisible, spaced, text
+from scrapy_gi.documents.text import EMPHASIS, HIDING_STYLE, INVISIBLE, UNSEEN, is_invisible, spaced, text
 
 TEXT = "#text"
 

@@ -11,17 +11,17 @@ from typing import Any, Literal
 from scrapy.http import TextResponse
 from turbohtml import Document, Element
 
+from scrapy_gi.documents.urls import Base
+from scrapy_gi.extraction.generate import slot_reader
+from scrapy_gi.extraction.leftovers import TEXT_READERS, leftovers
+from scrapy_gi.extraction.locating import find_records
+from scrapy_gi.extraction.plan import Plan
 from scrapy_gi.fields import Column, Field, Sample, infer_identity
-from scrapy_gi.template.lowering import Template
-from scrapy_gi.template.plan import Plan
+from scrapy_gi.template.compile.lowering import Template
+from scrapy_gi.template.compile.slots import Found
 from scrapy_gi.template.pooling import unclosed_records
-from scrapy_gi.template.productions import curve_of, grammar_of
-from scrapy_gi.template.records import find_records
-from scrapy_gi.template.slots import Found
+from scrapy_gi.template.structure.productions import curve_of, grammar_of
 from scrapy_gi.template.tree import Node, dismantle, trees
-from scrapy_gi.template.urls import Base
-from scrapy_gi.wrapper.generate import slot_reader
-from scrapy_gi.wrapper.leftovers import TEXT_READERS, leftovers
 from scrapy_gi.wrapper.wrapper import Wrapper, document_of
 
 _MOST_CORE_SLOTS = 6

@@ -15,11 +15,11 @@ import msgspec
 from turbohtml import Element
 
 from scrapy_gi.errors import WrapperFileError
+from scrapy_gi.extraction.chunks import rule_of
+from scrapy_gi.extraction.plan import Plan, Slot
+from scrapy_gi.extraction.query import query
 from scrapy_gi.fields import Field, Identity
 from scrapy_gi.grammar import Grammar
-from scrapy_gi.template.plan import Plan, Slot
-from scrapy_gi.template.query import query
-from scrapy_gi.wrapper.chunks import rule_of
 
 FORMAT_VERSION = 1
 # What deleting the last field by hand leaves. No JSON string has a line break in it.

@@ -8,11 +8,11 @@ from scrapy.http import TextResponse
 
 from scrapy_gi.fields import infer_fields
 from scrapy_gi.grammar import STRATEGIES
-from scrapy_gi.template.candidates import Candidate, candidates
-from scrapy_gi.template.detail import is_side_list, share_a_template
-from scrapy_gi.template.limits import learning_from
-from scrapy_gi.template.lowering import anchor_of, anchors_of
-from scrapy_gi.template.ranking import LEAST_SCORE, rank
+from scrapy_gi.limits import learning_from
+from scrapy_gi.template.compile.lowering import anchor_of, anchors_of
+from scrapy_gi.template.records.candidates import Candidate, candidates
+from scrapy_gi.template.records.detail import is_side_list, share_a_template
+from scrapy_gi.template.records.ranking import LEAST_SCORE, rank
 from scrapy_gi.wrapper.continuity import remember
 from scrapy_gi.wrapper.draft import Pages
 from scrapy_gi.wrapper.hints import Examples, Hints, Rules

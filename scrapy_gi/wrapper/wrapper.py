@@ -12,17 +12,17 @@ from typing import Any, Literal
 from scrapy.http import TextResponse
 from turbohtml import Document, Element
 
+from scrapy_gi.documents.html import parse
+from scrapy_gi.documents.urls import Base
 from scrapy_gi.errors import PageRefused
+from scrapy_gi.extraction.generate import compile_extractor, extractor_source
+from scrapy_gi.extraction.leftovers import Leftovers
+from scrapy_gi.extraction.locating import find_records
+from scrapy_gi.extraction.plan import Plan
 from scrapy_gi.fields import Field, Identity, tell_apart
 from scrapy_gi.grammar import Grammar
-from scrapy_gi.template.page import parse
-from scrapy_gi.template.plan import Plan
-from scrapy_gi.template.records import find_records
-from scrapy_gi.template.urls import Base
 from scrapy_gi.wrapper import file_format, pagination
-from scrapy_gi.wrapper.generate import compile_extractor, extractor_source
 from scrapy_gi.wrapper.items import Record, item_class
-from scrapy_gi.wrapper.leftovers import Leftovers
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from contextlib import closing
 import pytest
 from scrapy.exceptions import DropItem
 
-from scrapy_gi.crawl.database_file import FORMAT_VERSION, Database, Sighting, sql_value
-from scrapy_gi.crawl.item_class import ORIGINS
+from scrapy_gi.crawl.database.file import FORMAT_VERSION, Database, Sighting, sql_value
+from scrapy_gi.crawl.feeds.item_class import ORIGINS
 from scrapy_gi.errors import GIError
 from tests.crawl.test_item_class import AsDataclass
 from tests.wrapper.estate import DESIGNS, homes, page, site
@@ -128,8 +128,8 @@ def test_a_kill_leaves_it_consistent(serve, path, query, crawl_settings, tmp_pat
 
 
 def test_records_wait_while_another_program_holds_the_lock(crawl, serve, path, query, monkeypatch):
-    monkeypatch.setattr("scrapy_gi.crawl.database_file._BUSY_SECONDS", 0.01)
-    monkeypatch.setattr("scrapy_gi.crawl.database._BATCH_RECORDS", 5)
+    monkeypatch.setattr("scrapy_gi.crawl.database.file._BUSY_SECONDS", 0.01)
+    monkeypatch.setattr("scrapy_gi.crawl.database.pipeline._BATCH_RECORDS", 5)
 
     class Locking:
         def open_spider(self):

@@ -7,7 +7,7 @@ import pytest
 from scrapy.linkextractors import LinkExtractor
 from scrapy.spiders import CrawlSpider, Rule
 
-from scrapy_gi.crawl.details import merge
+from scrapy_gi.crawl.navigation.details import merge
 from scrapy_gi.wrapper.items import item_class
 from tests.crawl import shop
 from tests.server import Reply

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 from scrapy.http import HtmlResponse
 
-from scrapy_gi.crawl.collector import full_collections_put_off
-from scrapy_gi.crawl.learning.page import Page, Trail
-from scrapy_gi.crawl.learning.site import Site
+from scrapy_gi.crawl.sampling.garbage_collection import full_collections_put_off
+from scrapy_gi.crawl.sampling.page import Page, Trail
+from scrapy_gi.crawl.sampling.site import Site
 from tests.crawl import shop
 
 
@@ -37,7 +37,7 @@ def test_the_lessons_of_two_crawls_may_overlap():
 
 def test_two_pages_can_be_parsed_at_once(monkeypatch):
     both = threading.Barrier(2, timeout=20)
-    monkeypatch.setattr("scrapy_gi.crawl.learning.page.parse", lambda html: both.wait())
+    monkeypatch.setattr("scrapy_gi.crawl.sampling.page.parse", lambda html: both.wait())
     pages = [Page(HtmlResponse(url, body=b"<p>"), url, Trail(url)) for url in ("http://a.example", "http://b.example")]
     with ThreadPoolExecutor(2) as threads:
         assert sorted(threads.map(lambda page: page.document, pages)) == [0, 1]

@@ -10,8 +10,8 @@ import scrapy
 from itemadapter import ItemAdapter
 from scrapy.settings import Settings
 
-from scrapy_gi.crawl.item_class import converter
-from scrapy_gi.crawl.item_class_match import match_fields
+from scrapy_gi.crawl.feeds.item_class import converter
+from scrapy_gi.crawl.feeds.item_class_match import match_fields
 from scrapy_gi.errors import GIError
 from scrapy_gi.wrapper.items import item_class
 

@@ -9,7 +9,7 @@ import scrapy
 
 from scrapy_gi import induce
 from scrapy_gi.crawl import signals
-from scrapy_gi.tools.fit import Fit, profiled
+from scrapy_gi.tools.cli.checking import Fit, profiled
 from tests.crawl import shop
 from tests.wrapper import estate
 

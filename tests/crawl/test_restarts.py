@@ -11,11 +11,11 @@ from scrapy.http import HtmlResponse
 from scrapy.settings import Settings, default_settings
 
 from scrapy_gi import Record
-from scrapy_gi.crawl import sites
-from scrapy_gi.crawl.details import Details
 from scrapy_gi.crawl.extension import Extension
-from scrapy_gi.crawl.job import Job
-from scrapy_gi.crawl.learning.page import Page, Trail
+from scrapy_gi.crawl.jobdir import Job
+from scrapy_gi.crawl.navigation.details import Details
+from scrapy_gi.crawl.sampling import site_cache as sites
+from scrapy_gi.crawl.sampling.page import Page, Trail
 from tests.crawl import shop
 from tests.crawl.worker import until
 
@@ -154,4 +154,4 @@ def test_a_broad_crawl_stays_under_its_cap_and_gives_every_record(serve, crawl, 
     assert (done.stats["gi/sites"], done.messages()) == (SITES, [])
     # Pages that Scrapy has in hand are held before room is made for them.
     assert max(sizes) < 1000 * SITES + 12 * 6000
-    assert len(Extension.of(done.crawler).harvest().result()._sites._resting) <= SITES // 10 + 16
+    assert len(Extension.of(done.crawler).dispatcher().result()._sites._resting) <= SITES // 10 + 16

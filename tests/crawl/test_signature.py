@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scrapy_gi.crawl.learning.signature import are_alike, are_twins, decode, encode, merged, signature_of
-from scrapy_gi.template.page import parse
+from scrapy_gi.crawl.sampling.signature import are_alike, are_twins, decode, encode, merged, signature_of
+from scrapy_gi.documents.html import parse
 from tests.crawl import shop
 
 KINDS = {

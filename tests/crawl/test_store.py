@@ -8,7 +8,7 @@ import redis
 from scrapy.settings import Settings
 
 from scrapy_gi import induce
-from scrapy_gi.crawl.store import open_store, safe_name
+from scrapy_gi.crawl.stores.store import open_store, safe_name
 from scrapy_gi.errors import GIError
 from tests.wrapper.estate import homes, response
 
@@ -128,7 +128,7 @@ def test_redis_may_go_away_and_come_back(redis_server, wrapper):
 
 
 def test_a_silent_redis_is_waited_for_only_once(monkeypatch):
-    monkeypatch.setattr("scrapy_gi.crawl.store_redis._TIMEOUT_SECONDS", 0.05)
+    monkeypatch.setattr("scrapy_gi.crawl.stores.redis._TIMEOUT_SECONDS", 0.05)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         store = store_at(f"redis://127.0.0.1:{silent.getsockname()[1]}")
         assert [store.load("listings", site) for site in "abc"] == [[], [], []]

@@ -1,4 +1,4 @@
-"""Pages written for these tests: made-up things, inside the furniture that real pages have."""
+"""Pages written for these tests: made-up things, inside the boilerplate that real pages have."""
 
 import random
 from types import SimpleNamespace

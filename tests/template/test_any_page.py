@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scrapy.http import HtmlResponse
 
-from scrapy_gi import Wrapper, induce
+from scrapy_gi import Wrapper, induce, limits
+from scrapy_gi.documents import html as page
 from scrapy_gi.errors import PageRefused
-from scrapy_gi.template import limits, page
 from tests.template.pages import card, has_column, listing, things
 
 URL = "https://shop.example/odd"

@@ -201,7 +201,7 @@ def test_page_without_records(main):
 )
 @pytest.mark.parametrize("batch", [3, 100])
 def test_a_groups_heading_reaches_its_records(group, batch, monkeypatch):
-    monkeypatch.setattr("scrapy_gi.template.records._BATCH", batch)
+    monkeypatch.setattr("scrapy_gi.extraction.locating._BATCH", batch)
     items, names, sizes = things(14), ["North Hall", "Old Mill", "The Annexe", "West Wing"], [4, 1, 6, 3]
     records = learn_and_extract(page("".join(map(group, names, in_groups(items, sizes)))))
     assert titles(records) == [thing.title for thing in items]

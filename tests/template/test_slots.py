@@ -9,9 +9,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from scrapy_gi import induce
-from scrapy_gi.template.page import parse
-from scrapy_gi.template.text import text
-from scrapy_gi.template.urls import Base
+from scrapy_gi.documents.html import parse
+from scrapy_gi.documents.text import text
+from scrapy_gi.documents.urls import Base
 from tests.template.pages import card, has_column, learn_and_extract, link, listing, page, things
 
 

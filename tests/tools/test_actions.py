@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scrapy_gi import Wrapper
-from scrapy_gi.tools import terminal
+from scrapy_gi.tools.cli import terminal
 from tests.tools.cli import card, gi, offline, page, saved, shop, title
 
 BASE = ("--base-url", "https://shop.example/shop/")

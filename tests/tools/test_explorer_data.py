@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scrapy_gi.crawl.database_file import Database, Sighting, sql_value
+from scrapy_gi.crawl.database.file import Database, Sighting, sql_value
 from scrapy_gi.errors import GIError
 from scrapy_gi.tools.explorer import sources, write_explorer
 from scrapy_gi.tools.explorer.columns import describe

@@ -136,6 +136,8 @@ def test_a_saved_wrapper_writes_each_format_and_appends(tmp_path):
 
 
 def test_other_commands_load_none_of_the_work():
-    code = "import sys, scrapy_gi.tools.command; print(*sorted(m for m in sys.modules if m.startswith('scrapy_gi')))"
+    code = (
+        "import sys, scrapy_gi.tools.cli.command; print(*sorted(m for m in sys.modules if m.startswith('scrapy_gi')))"
+    )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, env=ENVIRONMENT, check=True).stdout
-    assert loaded.split() == [b"scrapy_gi", b"scrapy_gi.tools", b"scrapy_gi.tools.command"]
+    assert loaded.split() == [b"scrapy_gi", b"scrapy_gi.tools", b"scrapy_gi.tools.cli", b"scrapy_gi.tools.cli.command"]

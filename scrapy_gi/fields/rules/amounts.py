@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from scrapy_gi.fields.numbers import DIGITS, read_amount
+from scrapy_gi.fields.values.numbers import DIGITS, read_amount
 
 #: How far a number may reach beyond the match.
 REACH = 40

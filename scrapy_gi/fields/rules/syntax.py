@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from scrapy_gi.fields.names import safe_name
+from scrapy_gi.fields.meaning.names import safe_name
 from scrapy_gi.fields.rules.patterns import LONGEST_PATTERN, compile_pattern
 from scrapy_gi.fields.rules.rule import Context, Rule, RuleType
 

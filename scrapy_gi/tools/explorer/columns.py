@@ -9,8 +9,8 @@ from datetime import date
 from typing import Any
 
 from scrapy_gi.fields import Format
-from scrapy_gi.fields.dates import read_date, settle_order
-from scrapy_gi.fields.numbers import decimal_mark, to_decimal
+from scrapy_gi.fields.values.dates import read_date, settle_order
+from scrapy_gi.fields.values.numbers import decimal_mark, to_decimal
 
 #: A column as the page gets it: name, kind, values, and what its values are shown with.
 Column = dict[str, Any]

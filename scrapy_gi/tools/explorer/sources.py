@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from scrapy_gi.crawl.database_file import APPLICATION_ID, FORMAT_VERSION
+from scrapy_gi.crawl.database.file import APPLICATION_ID, FORMAT_VERSION
 from scrapy_gi.errors import GIError
 from scrapy_gi.wrapper.record_files import read_records
 

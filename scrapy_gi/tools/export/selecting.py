@@ -14,7 +14,7 @@ import regex
 from parsel import Selector, SelectorList
 from scrapy.http import TextResponse
 
-from scrapy_gi.template.text import HIDING_STYLE, INLINE, UNSEEN
+from scrapy_gi.documents.text import HIDING_STYLE, INLINE, UNSEEN
 
 Nodes = SelectorList[Selector]
 

@@ -15,15 +15,15 @@ from parsel import Selector
 from scrapy.http import TextResponse
 from turbohtml.convert import css_to_xpath
 
+from scrapy_gi.documents.pictures import background, image
+from scrapy_gi.documents.text import KEYS, text
+from scrapy_gi.extraction.chunks import rule_of
+from scrapy_gi.extraction.generate import slot_reader
+from scrapy_gi.extraction.locating import find_records
+from scrapy_gi.extraction.plan import Slot, Step
 from scrapy_gi.fields.rules.patterns import compile_pattern
-from scrapy_gi.template.pictures import background, image
-from scrapy_gi.template.plan import Slot, Step
-from scrapy_gi.template.records import find_records
-from scrapy_gi.template.text import KEYS, text
 from scrapy_gi.tools.export import selecting
 from scrapy_gi.tools.export.source import HELPERS, Code, call, literal
-from scrapy_gi.wrapper.chunks import rule_of
-from scrapy_gi.wrapper.generate import slot_reader
 from scrapy_gi.wrapper.wrapper import Wrapper, document_of
 
 _RECORDS_TRIED = 300

@@ -10,12 +10,12 @@ from string import Template
 from scrapy.http import TextResponse
 
 from scrapy_gi.grammar import Grammar, Nonterminal
-from scrapy_gi.tools import describe
-from scrapy_gi.tools.output import cell, columns_of
+from scrapy_gi.tools.cli import describe
+from scrapy_gi.tools.cli.output import cell, columns_of
+from scrapy_gi.tools.cli.terminal import many
 from scrapy_gi.tools.report.curve import curve_html
 from scrapy_gi.tools.report.marks import marks_of
 from scrapy_gi.tools.report.snapshot import snapshot
-from scrapy_gi.tools.terminal import many
 from scrapy_gi.wrapper.sites import site_of
 from scrapy_gi.wrapper.wrapper import Reading, Wrapper
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from turbohtml import Element, Node, Text
 
-from scrapy_gi.template.plan import Slot
-from scrapy_gi.wrapper.generate import slot_elements, slot_reader
+from scrapy_gi.extraction.generate import slot_elements, slot_reader
+from scrapy_gi.extraction.plan import Slot
 from scrapy_gi.wrapper.wrapper import Reading
 
 #: Readers that take only some of the text in or after their element.

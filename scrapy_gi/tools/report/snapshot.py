@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 from turbohtml import Document, Element, Node, Text
 
-from scrapy_gi.template.plan import UNIT
-from scrapy_gi.template.text import INLINE, UNSEEN
+from scrapy_gi.documents.text import INLINE, UNSEEN
+from scrapy_gi.extraction.plan import UNIT
 from scrapy_gi.tools.report.marks import Marks
 
 _BLOCKS = (

@@ -10,7 +10,7 @@ from scrapy_gi.errors import HintError
 from scrapy_gi.fields import Field
 from scrapy_gi.fields.rules import Rule, RuleError, for_site, load_rules
 from scrapy_gi.fields.rules.syntax import Source
-from scrapy_gi.template.candidates import Candidate
+from scrapy_gi.template.records.candidates import Candidate
 from scrapy_gi.wrapper.draft import Draft
 from scrapy_gi.wrapper.hints.choice import Choice
 from scrapy_gi.wrapper.hints.columns import joined, wrapper_of

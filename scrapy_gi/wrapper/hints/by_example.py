@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from scrapy_gi.errors import HintError
 from scrapy_gi.fields import Field, infer_fields
-from scrapy_gi.template.candidates import candidates
-from scrapy_gi.template.ranking import rank
+from scrapy_gi.template.records.candidates import candidates
+from scrapy_gi.template.records.ranking import rank
 from scrapy_gi.template.tree import TEXT, Node
 from scrapy_gi.wrapper.draft import Pages
 from scrapy_gi.wrapper.hints.choice import Choice, ListChoice, PageChoice

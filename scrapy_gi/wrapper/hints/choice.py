@@ -7,10 +7,10 @@ from typing import cast
 
 from turbohtml import Document
 
-from scrapy_gi.template.candidates import Candidate
-from scrapy_gi.template.detail import lower_pages
-from scrapy_gi.template.lowering import Template, anchors_of, lower
-from scrapy_gi.template.selectors import tag_of
+from scrapy_gi.template.compile.lowering import Template, anchors_of, lower
+from scrapy_gi.template.compile.selectors import tag_of
+from scrapy_gi.template.records.candidates import Candidate
+from scrapy_gi.template.records.detail import lower_pages
 from scrapy_gi.template.tree import TEXT, Node
 from scrapy_gi.wrapper.draft import Draft, Pages
 

@@ -7,16 +7,16 @@ from typing import Any
 
 from turbohtml import Document, Element
 
+from scrapy_gi.documents.urls import Base
+from scrapy_gi.extraction.generate import slot_reader
+from scrapy_gi.extraction.plan import Slot
 from scrapy_gi.fields import Column, Field, filler, settle
-from scrapy_gi.fields.candidate import as_text, candidates_of
 from scrapy_gi.fields.column import ColumnKind
 from scrapy_gi.fields.field import FieldType
-from scrapy_gi.fields.infer import SAMPLES_KEPT
-from scrapy_gi.fields.locale import site_format
-from scrapy_gi.template.plan import Slot
-from scrapy_gi.template.urls import Base
+from scrapy_gi.fields.meaning.candidate import as_text, candidates_of
+from scrapy_gi.fields.meaning.infer import SAMPLES_KEPT
+from scrapy_gi.fields.values.locale import site_format
 from scrapy_gi.wrapper.draft import Draft
-from scrapy_gi.wrapper.generate import slot_reader
 from scrapy_gi.wrapper.wrapper import Wrapper
 
 

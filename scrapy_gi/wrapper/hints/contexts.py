@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from scrapy_gi.fields.numbers import DIGITS
 from scrapy_gi.fields.rules import Context, Rule
+from scrapy_gi.fields.values.numbers import DIGITS
 from scrapy_gi.wrapper.hints.examples import Value, numbers_in
 
 _NUMBER = r"{\d+(?:[.,]\d+)*}"

@@ -7,14 +7,14 @@ from itertools import takewhile
 from turbohtml import Element
 from turbohtml.query import escape_identifier
 
+from scrapy_gi.documents.pictures import image
+from scrapy_gi.documents.text import EMPHASIS, UNSEEN, runs, text
+from scrapy_gi.documents.urls import Base
+from scrapy_gi.extraction import readers as reading
+from scrapy_gi.extraction.chunks import slot_of
+from scrapy_gi.extraction.plan import Slot, Step
 from scrapy_gi.fields.column import ColumnKind
-from scrapy_gi.template import reading
-from scrapy_gi.template.pictures import image
-from scrapy_gi.template.plan import Slot, Step
-from scrapy_gi.template.selectors import stable_first
-from scrapy_gi.template.text import EMPHASIS, UNSEEN, runs, text
-from scrapy_gi.template.urls import Base
-from scrapy_gi.wrapper.chunks import slot_of
+from scrapy_gi.template.compile.selectors import stable_first
 from scrapy_gi.wrapper.hints.contexts import rules_for
 from scrapy_gi.wrapper.hints.examples import Value, comparable
 from scrapy_gi.wrapper.hints.fit import SAME, fit

@@ -4,9 +4,9 @@ import re
 from typing import Any
 from urllib.parse import unquote
 
+from scrapy_gi.documents.urls import Base
 from scrapy_gi.fields import read
-from scrapy_gi.fields.candidate import as_text
-from scrapy_gi.template.urls import Base
+from scrapy_gi.fields.meaning.candidate import as_text
 from scrapy_gi.wrapper.hints.examples import Value, comparable, dates_in, numbers_in
 
 #: It is the value, in another form; it is the very same text.

@@ -11,13 +11,13 @@ from typing import Any
 
 from turbohtml import Element
 
+from scrapy_gi.documents.urls import Base
+from scrapy_gi.extraction.chunks import rule_of
 from scrapy_gi.fields import Column, Field, Format, settle
-from scrapy_gi.fields.candidate import as_text, name_words, suggestions
 from scrapy_gi.fields.field import FieldType
-from scrapy_gi.fields.fillers import piece_of
-from scrapy_gi.fields.numbers import read_amount
-from scrapy_gi.template.urls import Base
-from scrapy_gi.wrapper.chunks import rule_of
+from scrapy_gi.fields.meaning.candidate import as_text, name_words, suggestions
+from scrapy_gi.fields.values.fillers import piece_of
+from scrapy_gi.fields.values.numbers import read_amount
 from scrapy_gi.wrapper.draft import Draft
 from scrapy_gi.wrapper.hints.columns import add_column, base_of, converted, field_of
 from scrapy_gi.wrapper.hints.elements import Proposals, rule_slots_for, slots_for

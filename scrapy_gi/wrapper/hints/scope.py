@@ -4,12 +4,12 @@ from collections import Counter
 from math import log
 
 from scrapy_gi.errors import HintError
-from scrapy_gi.template.candidates import Candidate, candidates
-from scrapy_gi.template.lowering import anchor_of, anchors_of
-from scrapy_gi.template.membership import header_rows
+from scrapy_gi.extraction.query import query
+from scrapy_gi.template.compile.lowering import anchor_of, anchors_of
 from scrapy_gi.template.pooling import Pool
-from scrapy_gi.template.query import query
-from scrapy_gi.template.ranking import LEAST_SCORE, rank
+from scrapy_gi.template.records.candidates import Candidate, candidates
+from scrapy_gi.template.records.membership import header_rows
+from scrapy_gi.template.records.ranking import LEAST_SCORE, rank
 from scrapy_gi.template.tree import TEXT, Node
 from scrapy_gi.wrapper.draft import Pages
 from scrapy_gi.wrapper.hints.choice import Choice, ListChoice, PageChoice

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from scrapy_gi.errors import HintError
+from scrapy_gi.extraction.plan import UNIT, Slot, Step
+from scrapy_gi.extraction.query import query
 from scrapy_gi.fields import Field
 from scrapy_gi.fields.column import ColumnKind
-from scrapy_gi.fields.infer import FIRST
-from scrapy_gi.template.plan import UNIT, Slot, Step
-from scrapy_gi.template.query import query
-from scrapy_gi.template.ranking import spread
+from scrapy_gi.fields.meaning.infer import FIRST
+from scrapy_gi.template.records.ranking import spread
 from scrapy_gi.template.tree import TEXT, Node
 from scrapy_gi.wrapper.draft import Draft
 from scrapy_gi.wrapper.hints.columns import add_column, field_of, read_column

@@ -7,9 +7,9 @@ from scrapy.http import TextResponse
 from turbohtml import Document, Element
 from w3lib.url import safe_url_string
 
+from scrapy_gi.documents.html import parse
 from scrapy_gi.errors import HintError
-from scrapy_gi.template.page import parse
-from scrapy_gi.template.query import query
+from scrapy_gi.extraction.query import query
 from scrapy_gi.wrapper.pagination.addresses import Address, Move, followable
 from scrapy_gi.wrapper.pagination.controls import ENOUGH, SURE, Evidence, ends, evidence_of, number_before, weigh
 from scrapy_gi.wrapper.pagination.labels import labels_of, may_turn_page, page_numbers

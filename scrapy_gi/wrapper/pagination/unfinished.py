@@ -7,8 +7,8 @@ from itertools import islice
 from scrapy.http import TextResponse
 from turbohtml import Document
 
-from scrapy_gi.template.page import parse
-from scrapy_gi.template.text import text
+from scrapy_gi.documents.html import parse
+from scrapy_gi.documents.text import text
 from scrapy_gi.wrapper.pagination.addresses import Address
 from scrapy_gi.wrapper.pagination.controls import ends, evidence_of, weigh
 from scrapy_gi.wrapper.pagination.labels import WORDS, labels_of, loads_more, may_turn_page

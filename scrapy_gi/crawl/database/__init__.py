@@ -1,0 +1,1 @@
+"""The SQLite database that GI_DATABASE switches on."""

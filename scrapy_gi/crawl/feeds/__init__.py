@@ -1,0 +1,1 @@
+"""Records on their way to feeds: item classes and exporters."""

@@ -1,0 +1,307 @@
+"""Feed exporters that take care of learned records, and leave every other item to Scrapy's."""
+
+from __future__ import annotations
+
+import codecs
+import json
+import logging
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable, Mapping
+from datetime import date, time
+from decimal import Decimal
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, cast
+from xml.parsers import expat
+from xml.sax.saxutils import escape
+
+from itemadapter import ItemAdapter, is_item
+from scrapy import exporters
+from scrapy.utils.python import is_listlike
+from scrapy.utils.serialize import ScrapyJSONEncoder
+
+from scrapy_gi.crawl.feeds.csv_table import Layout, Table, local_path
+from scrapy_gi.crawl.feeds.item_class import TRAILING_FIELDS, record_test
+from scrapy_gi.wrapper.items import Record, plain
+
+if TYPE_CHECKING:
+    from io import BytesIO
+
+    from scrapy.crawler import Crawler
+    from scrapy.settings import BaseSettings
+
+logger = logging.getLogger(__name__)
+
+# Spreadsheets skip leading white space, and East Asian versions accept the full-width signs.
+_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_TAIL_BYTES = 65536
+
+
+def install(settings: BaseSettings) -> None:
+    """Use these exporters for the formats that the project has left to Scrapy."""
+    ours = {"csv": CsvExporter, "json": JsonExporter, "xml": XmlExporter}
+    for name, exporter in (ours | dict.fromkeys(("jsonlines", "jsonl", "jl"), JsonLinesExporter)).items():
+        if name not in settings["FEED_EXPORTERS"]:
+            settings["FEED_EXPORTERS"].set(name, f"{__name__}.{exporter.__name__}", "addon")
+
+
+class RecordEncoder(ScrapyJSONEncoder):
+    def default(self, o: Any) -> Any:
+        return plain(o) if isinstance(o, (Decimal, date, time)) else super().default(o)
+
+
+_encode = RecordEncoder(ensure_ascii=False).encode
+
+
+def to_json(value: Any) -> str:
+    """A value's text for one cell. Something that a pipeline added may have no JSON form, and mustn't cost the row."""
+    try:
+        return _encode(value)
+    except (TypeError, ValueError):
+        return str(value)
+
+
+class _RecordExporter(exporters.BaseItemExporter):
+    _is_record = staticmethod(record_test(None))
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        exporter = cls(*args, **kwargs)
+        exporter._is_record = record_test(crawler)
+        return exporter
+
+    def _values(self, item: Any) -> dict[str, Any]:
+        """What the feed takes from a record, by output name and in order."""
+        declared: Iterable[str]
+        if isinstance(item, Record) and type(item).__module__ == Record.__module__:
+            declared, values = item.fields, item._values
+        else:
+            adapter = ItemAdapter(item)
+            declared = adapter.field_names()
+            values = {name: adapter.get_field_meta(name).get("serializer", _same)(adapter[name]) for name in adapter}
+        chosen = declared if self.fields_to_export is None else self.fields_to_export
+        if self.fields_to_export and isinstance(chosen, Mapping):
+            return {new: values.get(name) for name, new in chosen.items() if name in values or self.export_empty_fields}
+        if self.export_empty_fields:
+            return {name: values.get(name) for name in chosen}
+        return {name: values[name] for name in chosen if name in values}
+
+
+def _same(value: Any) -> Any:
+    return value
+
+
+def _has_parts(value: Any) -> bool:
+    return not isinstance(value, (str, int, float, Decimal, date)) and (is_listlike(value) or is_item(value))
+
+
+def _reopen(file: BytesIO, closing: bytes) -> bool:
+    """Cut the closing mark off an earlier feed of records, so that appending to it gives one valid document."""
+    path = local_path(file)
+    if path is None:
+        return False
+    with path.open("rb") as earlier:
+        start = earlier.seek(max(0, path.stat().st_size - _TAIL_BYTES))
+        tail = earlier.read().rstrip()
+    if not (tail.endswith(closing) and b"page_url" in tail):
+        return False
+    file.truncate(start + len(tail.removesuffix(closing).rstrip()))
+    return True
+
+
+class _JsonRecords(_RecordExporter):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        codec = codecs.lookup(self.encoding or "ascii").name
+        # A byte order mark, set for the CSV's sake, would come before every record.
+        self._codec = codec.removesuffix("-sig")
+        ascii_only: dict[str, Any] = {} if codec.startswith("utf") else {"ensure_ascii": True}
+        self._record_encoder: json.JSONEncoder = RecordEncoder(**self._kwargs | ascii_only)
+
+    def _encode(self, record: Any, end: str = "") -> bytes:
+        # Python's escape for a lone surrogate is JSON's too.
+        return (self._record_encoder.encode(self._values(record)) + end).encode(self._codec, "backslashreplace")
+
+
+class JsonLinesExporter(_JsonRecords, exporters.JsonLinesItemExporter):
+    def export_item(self, item: Any) -> None:
+        if self._is_record(item):
+            self.file.write(self._encode(item, "\n"))
+        else:
+            super().export_item(item)
+
+
+class JsonExporter(_JsonRecords, exporters.JsonItemExporter):
+    def start_exporting(self) -> None:
+        if _reopen(self.file, b"]"):
+            self.first_item = False
+        else:
+            super().start_exporting()
+
+    def export_item(self, item: Any) -> None:
+        if self._is_record(item):
+            data = self._encode(item)
+            self._add_comma_after_first()
+            self.file.write(data)
+        else:
+            super().export_item(item)
+
+
+class XmlExporter(_RecordExporter, exporters.XmlItemExporter):
+    def __init__(self, file: BytesIO, **kwargs: Any) -> None:
+        super().__init__(file=file, **kwargs)
+        self._file = file
+
+    def start_exporting(self) -> None:
+        if not _reopen(self._file, f"</{self.root_element}>".encode()):
+            super().start_exporting()
+
+    def export_item(self, item: Any) -> None:
+        if self._is_record(item):
+            end = "\n" if self.indent == 0 else ""
+            # This is the generator's one method that writes text as it is given.
+            self.xg.ignorableWhitespace(self._element(self.item_element, self._values(item), 1) + end)
+        else:
+            super().export_item(item)
+
+    def _element(self, name: str, value: Any, depth: int) -> str:
+        margin, end = (" " * self.indent * depth, "\n") if self.indent else ("", "")
+        if _has_parts(value):
+            parts = ItemAdapter(value).items() if is_item(value) else (("value", part) for part in value)
+            inner = (self._element(_xml_name(key), part, depth + 1) for key, part in parts if part is not None)
+            content = f"{end}{''.join(inner)}{margin}"
+        else:
+            text = value if isinstance(value, str) else str(plain(value))
+            content = escape(_NOT_XML.sub("\ufffd", text))
+        return f"{margin}<{name}>{content}</{name}>{end}"
+
+
+@lru_cache(maxsize=4096)
+def _xml_name(key: Any) -> str:
+    """The name, with each character that XML forbids in one spelled `_xHHHH_`, as SQL/XML does."""
+    name = "".join(char if _is_xml_name(f"_{char}_") else f"_x{ord(char):04X}_" for char in str(key))
+    return name if _is_xml_name(name) else f"_{name}"
+
+
+def _is_xml_name(name: str) -> bool:
+    try:
+        expat.ParserCreate(namespace_separator=" ").Parse(f"<{name}/>".encode(errors="replace"), True)
+    except expat.ExpatError:
+        return False
+    return True
+
+
+class CsvExporter(_RecordExporter, exporters.CsvItemExporter):
+    """One table for the whole crawl, with a column for every field that any record fills."""
+
+    def __init__(self, file: BytesIO, *, escape_formulas: bool = True, mixed: bool = False, **kwargs: Any) -> None:
+        self._feed = file
+        self._path = local_path(file)
+        self._earlier_bytes = self._path.stat().st_size if self._path else 0
+        self._spool: tempfile.TemporaryDirectory[str] | None = None
+        self._table: Table | None = None
+        self._headers: dict[tuple[str, ...], dict[str, str] | None] = {}
+        self._escape_formulas = escape_formulas
+        self._lists_as_json = "join_multivalued" not in kwargs
+        self._fixed = bool(kwargs.get("fields_to_export"))
+        # Where other items may come first, their header must not leave before the records' columns are known.
+        self._held = self._start_spool().open("wb") if mixed and not (self._path or self._fixed) else None
+        super().__init__(file=cast("BytesIO", self._held or file), **kwargs)
+        self._errors = kwargs.get("errors") or "backslashreplace"
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        return super().from_crawler(crawler, *args, mixed=crawler.settings.getbool("GI_ENABLED"), **kwargs)
+
+    def export_item(self, item: Any) -> None:
+        is_record = self._is_record(item)
+        if is_record and self._table is None and (not self._fixed or self._earlier_bytes):
+            self._table = self._start_table()
+        if self._table is not None:
+            self._add(self._table, item, is_record)
+        elif is_record:
+            self._write_fixed(item)
+        else:
+            super().export_item(item)
+
+    def finish_exporting(self) -> None:
+        if self._table is not None:
+            self._table.close(last=() if self._fixed else TRAILING_FIELDS)
+        super().finish_exporting()
+        if self._held:
+            self._held.close()
+        if self._spool and self._path:
+            with self._spool, self._path.open("rb") as spooled:
+                shutil.copyfileobj(spooled, self._feed)
+
+    def _start_spool(self) -> Path:
+        self._spool = tempfile.TemporaryDirectory(prefix="feed-")
+        self._path = Path(self._spool.name, "feed.csv")
+        self._path.touch()
+        return self._path
+
+    def _start_table(self) -> Table:
+        others_came_first = not self._headers_not_written
+        if others_came_first and self._path is None:
+            logger.warning(
+                "This CSV feed's header has gone out without the learned records' columns, so they will follow as a "
+                "second table. For one table, write to a local file or set GI_ENABLED = True."
+            )
+        if not self._fixed:
+            self.fields_to_export = None  # Scrapy took them from the first item
+        self.stream.flush()
+        layout = Layout(self.encoding or "utf-8", self._errors, self.include_headers_line, self._kwargs)
+        table = Table(self._path or self._start_spool(), layout, self._earlier_bytes if others_came_first else 0)
+        table.declare(self._chosen_headers(), keep_empty=True)
+        return table
+
+    def _chosen_headers(self) -> list[str]:
+        chosen = self.fields_to_export or ()
+        return list(chosen.values() if isinstance(chosen, Mapping) else chosen)
+
+    def _add(self, table: Table, item: Any, is_record: bool) -> None:
+        cells = self._cells(item) if is_record else self._other_cells(item)
+        if not self._fixed:
+            names = tuple(item.fields if isinstance(item, Record) else ItemAdapter(item).field_names())
+            if names not in self._headers:
+                headers = {name: self._cell(str(name)) for name in names}
+                table.declare(headers.values())
+                self._headers[names] = None if tuple(headers.values()) == names else headers
+            if escaped := self._headers[names]:
+                cells = {escaped[name]: cell for name, cell in cells.items()}
+        table.add(cells)
+
+    def _write_fixed(self, record: Any) -> None:
+        if self._headers_not_written:
+            self._headers_not_written = False
+            self._write_headers_and_set_fields_to_export(record)
+        cells = self._cells(record)
+        errors = self.stream.errors
+        self.stream.reconfigure(errors=self._errors)
+        self.csv_writer.writerow([cells.get(name, "") for name in self._chosen_headers()])
+        self.stream.reconfigure(errors=errors)
+
+    def _other_cells(self, item: Any) -> dict[str, Any]:
+        """Another item's cells, as Scrapy spells them."""
+        adapter, chosen = ItemAdapter(item), self.fields_to_export
+        headers = chosen if isinstance(chosen, Mapping) else {name: name for name in chosen or adapter}
+        names = [name for name in headers if name in adapter]
+        row = self._build_row(self.serialize_field(adapter.get_field_meta(name), name, adapter[name]) for name in names)
+        return {headers[name]: cell for name, cell in zip(names, row, strict=True)}
+
+    def _cells(self, record: Any) -> dict[str, Any]:
+        """The record's filled cells. Zero and False fill one."""
+        values = self._values(record).items()
+        return {name: self._cell(value) for name, value in values if value or isinstance(value, (int, float, Decimal))}
+
+    def _cell(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return f"'{value}" if self._escape_formulas and _FORMULA.match(value) else value
+        if not _has_parts(value):
+            return plain(value)
+        if self._lists_as_json or is_item(value) or not all(isinstance(part, str) for part in value):
+            return to_json(value)
+        return self._cell(self._join_multivalued.join(value))

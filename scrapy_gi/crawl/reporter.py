@@ -1,0 +1,257 @@
+"""What a crawl tells its user: log lines, stats and signals, the closing summary, and strict mode's verdicts."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import re
+from collections import Counter, defaultdict, deque
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+from scrapy_gi.crawl import signals
+from scrapy_gi.crawl.emit import is_closing
+from scrapy_gi.crawl.feeds.item_class import TRAILING_FIELDS
+from scrapy_gi.crawl.sampling.diagnosis import BLOCKED, Diagnosis
+from scrapy_gi.crawl.sampling.events import Event, Kind, failure
+from scrapy_gi.crawl.stores.store import safe_name
+from scrapy_gi.wrapper.pagination import stops_short
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from scrapy.crawler import Crawler
+    from scrapy.http import Response
+
+    from scrapy_gi.crawl.options import Options
+    from scrapy_gi.crawl.sampling.page import Page, Trail
+    from scrapy_gi.wrapper.items import Record
+
+logger = logging.getLogger(__name__)
+
+#: For each kind of event: its log level, its stat and its signal.
+_EVENTS: dict[Kind, tuple[int, str, object | None]] = {
+    "loaded": (logging.INFO, "sites/loaded", None),
+    "broken": (logging.WARNING, "wrappers/broken", None),
+    "learned": (logging.INFO, "wrappers/learned", signals.wrapper_learned),
+    "drift": (logging.WARNING, "drift", signals.drift_detected),
+    "relearned": (logging.INFO, "wrappers/relearned", signals.wrapper_relearned),
+    "skipped": (logging.INFO, "templates/without_records", None),
+    "unreadable": (logging.WARNING, "templates/unreadable", signals.drift_detected),
+    "hint": (logging.WARNING, "hints_unused", None),
+    "refused": (logging.WARNING, "pages/refused", None),
+    "error": (logging.ERROR, "errors", None),
+}
+#: A broad crawl's log names this many sites, and counts the others.
+_MOST_NAMED = 50
+_REFUSALS = (401, 403, 429, 503)
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_UNREACHED = Diagnosis(9, "no page could be downloaded", "See the errors above, and check robots.txt and the address.")
+_HOW_TO_PAGE = 'Give a page-URL template: GI_SITES = {{"{}": {{"page_url": "?page={{page}}"}}}}, or a "next_link".'
+
+
+@dataclass
+class Tally:
+    pages: int = 0
+    records: int = 0
+    repeats: int = 0
+    fills: Counter[str] = field(default_factory=Counter)
+    #: The best account so far of a page without records, and that page.
+    diagnosis: Diagnosis = _UNREACHED
+    url: str = ""
+    #: In strict mode, that page itself.
+    evidence: Response | None = None
+    #: Whether a list's pages are among the start URLs, so that no one trail has seen all its records.
+    overlaps: bool = False
+    #: Whether strict mode has withheld its records, and said so.
+    has_failed: bool = False
+    lacking: set[str] = field(default_factory=set)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.records or self.repeats)
+
+    def explain(self, diagnosis: Diagnosis, response: Response, *, keep: bool) -> None:
+        if self.is_empty and diagnosis.rank < self.diagnosis.rank:
+            self.diagnosis, self.url = diagnosis, response.url
+            self.evidence = response.replace() if keep else None
+
+
+class Reporter:
+    def __init__(self, crawler: Crawler, options: Options) -> None:
+        self._crawler, self._options = crawler, options
+        self._tallies: defaultdict[str, Tally] = defaultdict(Tally)
+        self._events: deque[tuple[str, Event]] = deque()
+        #: Last pages that seem not to be. They are judged at the end, when the site's records are all counted.
+        self._doubts: list[tuple[Page, int]] = []
+        self._closing: asyncio.Future[None] | None = None
+
+    def count(self, stat: str, amount: int = 1) -> None:
+        assert self._crawler.stats is not None
+        self._crawler.stats.inc_value(f"gi/{stat}", amount)
+
+    def tell(self, event: Event, site: str = "") -> None:
+        """Safe in any thread. The event goes out at the next `publish`."""
+        self._events.append((site or event.pages[0].site, event))
+
+    def publish(self) -> None:
+        while self._events:
+            site, event = self._events.popleft()
+            level, stat, signal = _EVENTS[event.kind]
+            self.count(stat)
+            self._log(level, f"{site}: {event.message}", event.error)
+            if event.diagnosis and event.pages[0].record is None:
+                self._tallies[site].explain(event.diagnosis, event.pages[0].response, keep=self._options.strict)
+            if signal:
+                urls = [page.url for page in event.pages]
+                self._send(
+                    signal, site, urls=urls, reason=event.message, wrapper=event.wrapper, previous=event.previous
+                )
+            if event.close_reason and self._options.strict:
+                self._fail(event.close_reason, site, [page.response for page in event.pages])
+
+    def expect(self, site: str) -> None:
+        self._tallies.setdefault(site, Tally())
+
+    def redirected(self, site: str, target: str) -> None:
+        """A start URL's site is not empty for having sent the crawl on to another."""
+        if self._tallies.get(site) == Tally():
+            del self._tallies[site]
+            self.expect(target)
+
+    def count_page(self, page: Page) -> None:
+        self._tallies[page.site].pages += 1
+        self.count("pages/seen")
+
+    def repeated(self, page: Page) -> None:
+        self._tallies[page.site].repeats += 1
+        self.count("pages/repeated")
+
+    def unusable(self, site: str, response: Response, flaw: str, trail: Trail) -> None:
+        self.count("pages/unusable")
+        if site in self._tallies:
+            advice = BLOCKED.advice if response.status in _REFUSALS else "Check the address: only HTML pages are read."
+            diagnosis = Diagnosis(1 if response.status in _REFUSALS else 5, flaw, advice)
+            self._tallies[site].explain(diagnosis, response, keep=self._options.strict)
+        # With a page-URL template, a missing page is how the list ends.
+        if trail.number > 1 and not (response.status in (404, 410) and self._options.of(site).page_url):
+            self._stopped_short(site, response.url, flaw, "The pages after it were not crawled.")
+
+    def count_records(self, page: Page, records: list[Record]) -> list[Record]:
+        """Count the records that may go out, and return them."""
+        tally, required = self._tallies[page.site], self._options.of(page.site).required
+        if lacking := [name for name in required if any(record.get(name) is None for record in records)]:
+            self.count("pages/missing_required")
+            if not tally.lacking.issuperset(lacking):
+                tally.lacking.update(lacking)
+                self._log(logging.WARNING, f"{page.site}: records on {page.url} lack the required {', '.join(lacking)}")
+            if self._options.strict:
+                self._fail("gi_missing_field", page.site, [page.response])
+                records = [record for record in records if all(record.get(name) is not None for name in required)]
+        if records:
+            tally.records += len(records)
+            tally.fills.update(chain.from_iterable([record._values for record in records]))
+            tally.evidence = None
+            self.count("records", len(records))
+        return records
+
+    def lists_overlap(self, site: str) -> None:
+        self._tallies[site].overlaps = True
+
+    async def list_ended(self, page: Page, records: int) -> None:
+        try:
+            is_doubtful = await asyncio.to_thread(lambda: stops_short(page.response, records, page.document))
+        except Exception as error:
+            self.tell(failure(page, error))
+            return
+        if is_doubtful:
+            page.shed()
+            self._doubts.append((page, records))
+            if len(self._doubts) > _MOST_NAMED:
+                self._judge(*self._doubts.pop(0))
+
+    def gave_up(self, page: Page, pages: int, *, had_records: bool) -> None:
+        if had_records:
+            cause = f"the last {pages} pages have shown the same records"
+            self._stopped_short(page.site, page.url, cause, "Its next-page links are followed no further.")
+        else:
+            self._log(
+                logging.INFO, f"{page.site}: no records on {pages} pages in a row, so the list ends at {page.url}"
+            )
+
+    def _judge(self, page: Page, records: int) -> None:
+        tally = self._tallies[page.site]
+        if cause := stops_short(page.response, max(records, tally.records) if tally.overlaps else records):
+            self._stopped_short(page.site, page.url, cause, _HOW_TO_PAGE.format(page.site))
+
+    def _stopped_short(self, site: str, url: str, cause: str, advice: str) -> None:
+        self.count("pagination/stopped_short")
+        self._log(logging.WARNING, f"{site}: the crawl may have stopped short at {url}: {cause}. {advice}")
+        self._send(signals.stopped_short, site, urls=[url], reason=cause)
+
+    def fail_if_a_site_is_empty(self) -> bool:
+        """Whether strict mode is ending the crawl."""
+        for site, tally in self._tallies.items() if self._options.strict and not self._closing else ():
+            if tally.is_empty:
+                self._fail("gi_no_records", site, [tally.evidence] if tally.evidence else [])
+        return self._closing is not None
+
+    def _fail(self, reason: str, site: str, responses: Iterable[Response]) -> None:
+        assert self._crawler.spider is not None
+        folder = self._options.failed_pages / safe_name(self._crawler.spider.name) / safe_name(site)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            for response in responses:
+                (folder / f"{safe_name(response.url.split('/', 3)[-1] or 'index')}.html").write_bytes(response.body)
+            where = f"The failing pages are in {folder}."
+        except OSError as error:
+            where = f"The failing pages can't be saved: {error}"
+        self._tallies[site].has_failed |= reason != "gi_no_records"
+        self.count(f"strict/{reason}")
+        self._log(logging.ERROR, f"{site}: GI_STRICT ends the crawl with the reason {reason}. {where}")
+        if self._closing is None and not is_closing(self._crawler):
+            self._closing = asyncio.ensure_future(self._crawler.engine.close_spider_async(reason=reason))
+
+    def summarise(self, *, finished: bool) -> None:
+        self.publish()
+        while self._doubts:
+            self._judge(*self._doubts.pop(0))
+        # A crawl that was cut short may simply not have come to a site.
+        tallies = {site: tally for site, tally in self._tallies.items() if finished or tally != Tally()}
+        empty = [site for site, tally in tallies.items() if tally.is_empty and not tally.has_failed]
+        self.count("sites", len(tallies))
+        for number, site in enumerate(empty):
+            self._report_empty(site, tallies[site], logging.WARNING if number < _MOST_NAMED else logging.DEBUG)
+        if len(empty) > _MOST_NAMED:
+            self._log(logging.WARNING, f"{len(empty) - _MOST_NAMED} more sites gave no records. See the DEBUG log.")
+        ranked = sorted(tallies.items(), key=lambda pair: -pair[1].records)
+        lines = [_CONTROLS.sub(" ", f"  {site}: {_describe(tally)}") for site, tally in ranked[:_MOST_NAMED]]
+        if len(ranked) > _MOST_NAMED:
+            lines.append(f"  and {len(ranked) - _MOST_NAMED} more")
+        total = sum(tally.records for tally in tallies.values())
+        head = f"Extracted {_many(total, 'record')} from {_many(len(tallies), 'site')}"
+        logger.info("\n".join([head, *lines]), extra={"spider": self._crawler.spider})
+
+    def _report_empty(self, site: str, tally: Tally, level: int) -> None:
+        cause = f"{tally.url}: {tally.diagnosis.cause}" if tally.url else tally.diagnosis.cause
+        self.count("sites/empty")
+        self._log(level, f"{site} gave no records. Likely reason: {cause}. {tally.diagnosis.advice}")
+        self._send(signals.site_empty, site, urls=[tally.url] if tally.url else [], reason=tally.diagnosis.cause)
+
+    def _log(self, level: int, message: str, error: BaseException | None = None) -> None:
+        logger.log(level, _CONTROLS.sub(" ", message), exc_info=error, extra={"spider": self._crawler.spider})
+
+    def _send(self, signal: object, site: str, **arguments: Any) -> None:
+        self._crawler.signals.send_catch_log(signal, spider=self._crawler.spider, site=site, **arguments)
+
+
+def _describe(tally: Tally) -> str:
+    fills = (
+        f"{name} {count * 100 // tally.records}%" for name, count in tally.fills.items() if name not in TRAILING_FIELDS
+    )
+    return f"{_many(tally.records, 'record')} on {_many(tally.pages, 'page')}; {', '.join(fills)}".rstrip("; ")
+
+
+def _many(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,69 @@
+"""The likely reason why a page has no records, and what to try."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from scrapy_gi.crawl.sampling.page import Page
+from scrapy_gi.documents.text import text
+
+#: A page with more text than this has content of its own, whatever else it asks for.
+_LITTLE_TEXT = 1500
+_HARDLY_ANY_TEXT = 300
+_CHALLENGES = "[class*=captcha i], [id*=captcha i], [src*=captcha i], form[id*=challenge i]"
+_EMPTY_MOUNTS = ":is(#root, #app, #__next, #__nuxt, app-root, [ng-view], [data-reactroot]):empty"
+_SCRIPTS = "script:not([type*='ld+json' i])"
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    #: The lower, the more it explains.
+    rank: int
+    cause: str
+    advice: str
+    #: Whether something stands between the crawl and the records.
+    is_obstacle: bool = True
+
+
+BLOCKED = Diagnosis(
+    0,
+    "it looks like a block page or a CAPTCHA",
+    "Check that the site allows crawling, slow down (DOWNLOAD_DELAY, AUTOTHROTTLE_ENABLED) and set a USER_AGENT.",
+)
+SCRIPTED = Diagnosis(
+    1,
+    "it looks like a page built by JavaScript",
+    "Render it (scrapy-playwright does), or request the data that its scripts load.",
+)
+LOGIN = Diagnosis(2, "it looks like a login page", "Log in first, with a FormRequest or a session's cookies.")
+
+
+def diagnose(page: Page, reason: str) -> Diagnosis:
+    """`reason` is the inducer's own account."""
+    document = page.document
+    body, title = document.select_one("body"), document.select_one("title")
+    words = text(body) if body else ""
+    is_short = len(words) < _LITTLE_TEXT
+    if is_short and (document.select_one(_CHALLENGES) or _refusals().search(f"{title.text if title else ''} {words}")):
+        return BLOCKED
+    if is_short and document.select_one("input[type=password i]"):
+        return LOGIN
+    if scripts := document.select(_SCRIPTS):
+        asks = is_short and "javascript" in words.lower()
+        carries_data = sum(len(script.text) for script in scripts) > 20 * len(words)
+        is_shell = len(words) < _HARDLY_ANY_TEXT and document.select_one("h1, h2") is None
+        if asks or is_shell or (is_short and carries_data) or document.select_one(_EMPTY_MOUNTS):
+            return SCRIPTED
+    return Diagnosis(
+        3,
+        reason.rstrip("."),
+        'Start from a page of results, or give the site a "scope", "examples" or "kind" in GI_SITES.',
+        is_obstacle=False,
+    )
+
+
+@cache
+def _refusals() -> re.Pattern[str]:
+    lines = files(__package__).joinpath("refusals.txt").read_text("utf-8").splitlines()
+    return re.compile("|".join(re.escape(line) for line in lines if line and line[0] != "#"), re.IGNORECASE)

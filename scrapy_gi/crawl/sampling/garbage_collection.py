@@ -1,0 +1,26 @@
+"""Keeping Python's garbage collector from stalling the event loop while a thread learns."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_NEVER = 2**31 - 1
+#: The threshold to go back to, once for each learning run under way: a process may run several crawls.
+_usual: list[int] = []
+
+
+@contextmanager
+def full_collections_put_off() -> Iterator[None]:
+    """A full collection stops every thread while it passes over the learner's tree, and finds no garbage there.
+
+    Young objects are collected as ever. For the event loop's thread only.
+    """
+    young, middle, old = gc.get_threshold()
+    _usual.append(_usual[0] if _usual else old)
+    gc.set_threshold(young, middle, _NEVER)
+    try:
+        yield
+    finally:
+        old = _usual.pop()
+        if not _usual:
+            gc.set_threshold(*gc.get_threshold()[:2], old)

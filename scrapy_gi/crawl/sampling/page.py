@@ -1,0 +1,110 @@
+"""A page on its way to becoming records."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import count
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from scrapy.http import HtmlResponse
+from turbohtml import Document
+
+from scrapy_gi.crawl.sampling.signature import Signature, signature_of
+from scrapy_gi.documents.html import parse
+from scrapy_gi.wrapper.items import Record
+from scrapy_gi.wrapper.pagination import next_page
+
+_DIGITS = re.compile(r"\d+")
+_FRONT = re.compile(r"(/[a-z]{2}([-_][a-z]{2})?)?(/(index|home|default)(\.\w+)?)?/?", re.IGNORECASE)
+
+
+class Trail(NamedTuple):
+    """How next-page links led to a page. It travels with the request, so it holds across workers and restarts."""
+
+    start: str
+    number: int = 1
+    #: Digests of the last page of records on the way: of their values, and of their ids alone.
+    values: int = 0
+    ids: int = 0
+    #: How many pages in a row have shown no new record.
+    fruitless: int = 0
+
+
+@dataclass(eq=False)
+class Page:
+    response: HtmlResponse
+    site: str
+    trail: Trail
+    #: Values to copy onto each record.
+    fields: dict[str, Any] = field(default_factory=dict)
+    #: The list record whose detail page this is.
+    record: Record | None = None
+    #: The user's selector for the next-page link.
+    selector: str | None = None
+    #: Whether next-page links are being followed, and none is left.
+    is_last: bool = False
+    #: Grows with the order of arrival.
+    serial: int = field(default_factory=count(1).__next__)
+
+    @property
+    def url(self) -> str:
+        return self.response.url
+
+    @cached_property
+    def document(self) -> Document:
+        return parse(self.response.text)
+
+    @cached_property
+    def signature(self) -> Signature:
+        return signature_of(self.document)
+
+    @cached_property
+    def next_link(self) -> str | None:
+        return next_page(self.response, self.document, self.selector)
+
+    @cached_property
+    def address(self) -> str:
+        """The path where its list starts, without numbers: what stays when the page is redesigned."""
+        return _DIGITS.sub("0", urlsplit(self.trail.start).path).strip("/")
+
+    @cached_property
+    def section(self) -> str:
+        return _section_of(self.address)
+
+    def is_neighbour(self, addresses: Iterable[str]) -> bool:
+        """Whether it has one of these addresses, or stands in a folder with one. At the top stands anything."""
+        if "/" not in self.address:
+            return self.address in addresses
+        return self.section in map(_section_of, addresses)
+
+    @property
+    def is_front(self) -> bool:
+        """Whether it is a site's home page, and not the first of several pages."""
+        parts = urlsplit(self.url)
+        return not parts.query and _FRONT.fullmatch(parts.path) is not None and not self.next_link
+
+    @property
+    def size(self) -> int:
+        """About how many bytes it takes to hold."""
+        return len(self.response.body) + 200 * len(vars(self).get("signature", ())) + 2000
+
+    def shed(self) -> None:
+        """Keep only the bytes. Scrapy slows down while the response that it downloaded is alive, so copy that too."""
+        self.response = self.response.replace()
+        vars(self).pop("document", None)
+
+
+# Python 3.11 has one lock for all pages, on which the event loop would wait while a thread parses a large one.
+for _property in (Page.document, Page.signature, Page.next_link):
+    vars(_property)["lock"] = nullcontext()
+
+
+def _section_of(address: str) -> str:
+    """The likes of an address: `flats/leeds` and `flats/york` share a section."""
+    *folders, name = address.split("/")
+    return "/".join([*folders[:1], *"*" * len(folders[1:]), "0" if "0" in name else name and "*"])

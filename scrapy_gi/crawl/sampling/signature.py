@@ -1,0 +1,136 @@
+"""A page's structure in brief, and whether two pages come from one template.
+
+A site's pages share their menus, so shared structure proves little. The text tells: where two pages have the same
+text they show the site's frame, where they have different text in the same place they show one template, and a place
+that only one of them has counts against it.
+"""
+
+import re
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from math import sqrt
+from typing import NamedTuple
+
+from turbohtml import Document, Element, Text
+
+from scrapy_gi.documents.text import UNSEEN
+
+#: Two pages are alike if each has at least this share of its own text in places that the other has too.
+_ALIKE = 0.6
+#: Under like addresses, one of the two may have a large block more: reviews, a cookie notice, an introduction.
+_ALIKE_NEIGHBOURS = 0.15
+#: Classes count only near the text. Further up they tend to name the page: `category-shoes`.
+_CLASSED_LEVELS = 3
+_VARIES = 0
+_DIGITS = re.compile(r"\d+")
+
+
+class Mark(NamedTuple):
+    """The text that a page has in one place."""
+
+    digest: int
+    times: int
+    characters: int
+
+
+Signature = dict[int, Mark]
+
+
+def signature_of(document: Document) -> Signature:
+    texts: dict[tuple[int, tuple[str, ...]], list[str]] = {}
+    stack: list[tuple[Element | Document, int, tuple[str, ...]]] = [(document, 0, ())]
+    while stack:
+        parent, tags, classes = stack.pop()
+        for node in parent:
+            if type(node) is Text:
+                if words := node.data.strip():
+                    texts.setdefault((tags, classes), []).append(words)
+            elif type(node) is Element and (tag := node.tag) not in UNSEEN:
+                place = _hash(tag, tags), (*classes[1 - _CLASSED_LEVELS :], _class_of(node))
+                if tag == "img":
+                    texts.setdefault(place, []).append((node.attr("src") or "")[-16:])
+                else:
+                    stack.append((node, *place))
+    return {
+        _hash(" ".join(classes), tags): Mark(_hash("\n".join(found)), len(found), sum(map(len, found)))
+        for (tags, classes), found in texts.items()
+    }
+
+
+def place_of(element: Element) -> int:
+    """Where in its page an element stands. A detail page's related items are cards too, but they stand elsewhere."""
+    ancestors = [ancestor for ancestor in element.ancestors if type(ancestor) is Element]
+    return _hash(" ".join([*(each.tag for each in ancestors), *map(_class_of, ancestors[:2])]))
+
+
+def _class_of(element: Element) -> str:
+    """The first class, which says what an element is. Later ones say how it looks today."""
+    classes = element.attr("class")
+    if not classes or element.tag in ("html", "body"):
+        return ""
+    return _DIGITS.sub("", classes.lstrip().partition(" ")[0])
+
+
+def _hash(text: str, seed: int = 0) -> int:
+    return zlib.crc32(text.encode(errors="replace"), seed)
+
+
+def _differences(page: Signature, other: Signature) -> Iterator[tuple[Mark, bool]]:
+    """The page's text that the other page lacks, and for each whether the other has its place."""
+    for place, mark in page.items():
+        if place not in other or other[place].digest != mark.digest:
+            yield mark, place in other
+
+
+def _shared_share(page: Signature, other: Signature) -> float:
+    # The square root keeps one long paragraph from outweighing a page's many short values.
+    weights = [(sqrt(mark.characters), shared) for mark, shared in _differences(page, other)]
+    total = sum(weight for weight, _ in weights)
+    return sum(weight for weight, shared in weights if shared) / total if total else 1.0
+
+
+def are_alike(one: Signature, other: Signature, *, neighbours: bool = False) -> bool:
+    """`neighbours` says that their addresses are alike too."""
+    less, more = sorted([_shared_share(one, other), _shared_share(other, one)])
+    return more >= _ALIKE and less >= (_ALIKE_NEIGHBOURS if neighbours else _ALIKE)
+
+
+def are_twins(one: Signature, other: Signature) -> bool:
+    """Whether two pages differ by no more than a heading and a pager's numbers."""
+    marks = [mark for mark, _ in _differences(one, other)]
+    return len(marks) <= 4 and all(mark.characters <= 4 * mark.times + 30 * (mark.times == 1) for mark in marks)
+
+
+def merged(signatures: Sequence[Signature]) -> Signature:
+    """What a template's pages have in common: the places that half of them have, and the text that all do."""
+    marks: dict[int, list[Mark]] = {}
+    for signature in signatures:
+        for place, mark in signature.items():
+            marks.setdefault(place, []).append(mark)
+    return {
+        place: found[0] if len({mark.digest for mark in found}) == 1 else found[0]._replace(digest=_VARIES)
+        for place, found in marks.items()
+        if 2 * len(found) >= len(signatures)
+    }
+
+
+def repeated_places(signature: Signature) -> set[int]:
+    return {place for place, mark in signature.items() if mark.times > 1}
+
+
+def repeated_share(page: Signature, others: Iterable[Signature], records: int) -> float:
+    """How much of the page's own text, which `others` don't have, stands in places that recur with its records."""
+    frame = {(place, mark.digest) for other in others for place, mark in other.items()}
+    own = [mark for place, mark in page.items() if (place, mark.digest) not in frame]
+    total = sum(mark.characters for mark in own)
+    return sum(mark.characters for mark in own if 2 * mark.times > records) / total if total else 0.0
+
+
+def encode(signature: Signature) -> str:
+    """One line of text, to keep out of the way in a wrapper's file."""
+    return " ".join(f"{number:x}" for place, mark in signature.items() for number in (place, *mark))
+
+
+def decode(text: str) -> Signature:
+    numbers = [int(word, 16) for word in text.split()]
+    return {numbers[at]: Mark(*numbers[at + 1 : at + 4]) for at in range(0, len(numbers) - 3, 4)}

@@ -1,0 +1,104 @@
+"""The sites in memory: one caller at a time on each, slow work off the event loop, and a cap on what they hold."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from scrapy_gi.crawl.sampling.garbage_collection import full_collections_put_off
+
+if TYPE_CHECKING:
+    from scrapy_gi.crawl.sampling.library import Result
+    from scrapy_gi.crawl.sampling.site import Site
+
+#: How many sites that hold no page keep their wrappers in memory. The others load them again from the store.
+_MOST_RESTING = 200
+
+
+@dataclass(eq=False)
+class _Entry:
+    site: Site
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    is_open: bool = False
+    callers: int = 0
+    size: int = 0
+
+
+class Sites:
+    def __init__(self, max_bytes: int, deliver: Callable[[list[Result]], Awaitable[None]]) -> None:
+        self._max_bytes = max_bytes
+        self._deliver = deliver
+        # In both, the least recently used comes first.
+        self._holding: dict[str, _Entry] = {}
+        self._resting: dict[str, _Entry] = {}
+        # Threads share one core, so learning runs side by side would only take more memory and starve the event loop.
+        self._teacher = asyncio.Lock()
+        self.size = 0
+
+    @property
+    def holding(self) -> list[str]:
+        return list(self._holding)
+
+    @asynccontextmanager
+    async def use(self, name: str, create: Callable[[], Site]) -> AsyncIterator[Site]:
+        entry = self._holding.get(name) or self._resting.get(name) or self._resting.setdefault(name, _Entry(create()))
+        async with self._use(name, entry):
+            yield entry.site
+
+    @asynccontextmanager
+    async def _use(self, name: str, entry: _Entry) -> AsyncIterator[None]:
+        entry.callers += 1
+        try:
+            async with entry.lock:
+                if not entry.is_open:
+                    await asyncio.to_thread(entry.site.open)
+                    entry.is_open = True
+                yield
+        finally:
+            entry.callers -= 1
+            if not entry.lock.locked():
+                self._file(name, entry)
+
+    async def learn(self, site: Site, *, final: bool) -> None:
+        """For a caller that is using the site."""
+        async with self._teacher:
+            with full_collections_put_off():
+                results = await asyncio.to_thread(site.learn, final=final)
+        await self._deliver(results)
+
+    async def settle(self, name: str) -> None:
+        """Learn from whatever the site holds."""
+        if entry := self._holding.get(name):
+            async with self._use(name, entry):
+                await self.learn(entry.site, final=True)
+
+    async def relieve(self) -> None:
+        """Get back under the cap: first at no cost, then by learning sites from the few pages they have."""
+        for entry in list(self._resting.values()) if self.size > self._max_bytes else ():
+            if entry.size and not entry.callers and self.size > self._max_bytes:
+                entry.site.forget_exemplars()
+                self._weigh(entry)
+        while self.size > self._max_bytes and self._holding:
+            name, entry = next(iter(self._holding.items()))
+            async with self._use(name, entry):
+                if self.size > self._max_bytes and entry.site.held:  # another caller may have made room meanwhile
+                    await self.learn(entry.site, final=True)
+                    entry.site.forget_exemplars()
+
+    def _weigh(self, entry: _Entry) -> None:
+        size = sum(page.size for page in entry.site.held + entry.site.exemplars)
+        self.size += size - entry.size
+        entry.size = size
+
+    def _file(self, name: str, entry: _Entry) -> None:
+        self._weigh(entry)
+        self._holding.pop(name, None)
+        self._resting.pop(name, None)
+        (self._holding if entry.site.held else self._resting)[name] = entry
+        if len(self._resting) > _MOST_RESTING:
+            oldest = next((name for name, entry in self._resting.items() if not entry.callers), name)
+            if oldest != name:
+                self.size -= self._resting.pop(oldest).size

@@ -1,0 +1,1 @@
+"""Where wrappers are kept between crawls and shared between workers."""

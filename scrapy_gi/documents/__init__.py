@@ -1,0 +1,1 @@
+"""A response as one element tree, and the text, URLs and pictures in it."""

@@ -1,0 +1,1 @@
+"""All that runs for each page: the plan, the code generator and the readers."""

@@ -1,0 +1,124 @@
+"""What a plan's steps and readers do to a record. Generated extractors call these, and so does the learner."""
+
+import json
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import Any, TypeVar
+
+from turbohtml import Element
+
+from scrapy_gi.documents.pictures import LAZY_SOURCES
+from scrapy_gi.documents.text import KEYS, LINKED_DATA, is_invisible, label_of, one_line, shape_of, spaced, text
+from scrapy_gi.documents.urls import Base
+from scrapy_gi.extraction.query import query
+
+_Value = TypeVar("_Value", str, Element)
+_SITE_TYPES = frozenset(["None", "BreadcrumbList", "ItemList", "Organization", "WebPage", "WebSite"])
+
+
+def nth(row: list[_Value], index: int, shapes: Sequence[str] = ()) -> _Value | None:
+    """`shapes` are those that each place had, if the sample's rows were all of one length.
+
+    In a row of another length, a value is taken only if the shapes leave no doubt about its place.
+    """
+    if not shapes or len(row) == len(shapes):
+        return row[index] if -len(row) <= index < len(row) else None
+    index %= len(shapes)
+    found = [shape_of(value if isinstance(value, str) else text(value)) for value in row]
+    if len(row) > len(shapes) and all(map(str.__contains__, shapes, found)):
+        return row[index]  # what is new comes last
+    forwards = _paired(found, shapes).get(index)
+    backwards = _paired(found[::-1], shapes[::-1]).get(len(shapes) - 1 - index)
+    return row[forwards] if forwards is not None and backwards == len(row) - 1 - forwards else None
+
+
+def _paired(found: list[str], shapes: Sequence[str]) -> dict[int, int]:
+    """For each place, the first value that can stand there, passing over places or values, whichever are more."""
+    pairs: dict[int, int] = {}
+    place = value = 0
+    while place < len(shapes) and value < len(found):
+        if found[value] in shapes[place]:
+            pairs[place] = value
+            place, value = place + 1, value + 1
+        elif len(found) < len(shapes):
+            place += 1
+        else:
+            value += 1
+    return pairs
+
+
+def next_element(element: Element) -> Element | None:
+    return next((node for node in element.next_siblings if type(node) is Element and not is_invisible(node)), None)
+
+
+def keyed(elements: list[Element], key: str) -> dict[str, Element]:
+    """The first element of each wording."""
+    key_of = KEYS[key]
+    return {key_of(element): element for element in reversed(elements)}
+
+
+def other(elements: dict[str, Element], keys: Collection[str]) -> Element | None:
+    return next((element for key, element in reversed(elements.items()) if key not in keys), None)
+
+
+def after(element: Element, through: Collection[str]) -> str:
+    return one_line(spaced(element.next_siblings, through, None))
+
+
+def own(element: Element, through: Collection[str], wrapper: str) -> str:
+    """`wrapper` is CSS for a child that is no part of the template, and so can only have been put around the text."""
+    if value := one_line(spaced(element.children, through)):
+        return value
+    return text(child) if wrapper and (child := element.select_one(wrapper)) else ""
+
+
+def labelled(lines: list[str], label: str) -> str | None:
+    return next((value for value in lines if label_of(value) == label), None)
+
+
+def attribute(element: Element, name: str) -> str | None:
+    return (value := element.attr(name)) and " ".join(value.split())
+
+
+def classes(element: Element, constants: Collection[str]) -> str:
+    return " ".join(name for name in (element.attr("class") or "").split() if name not in constants)
+
+
+def selected(element: Element, selector: str, base: Base) -> list[str]:
+    """The values of a user's selector, with addresses made absolute."""
+    compiled = query(selector)
+    values = compiled.values(element)
+    is_address = compiled.attribute in ("href", "data-href", "src", "poster") or compiled.attribute in LAZY_SOURCES
+    return [url for value in values if (url := base.absolute(value))] if is_address else values
+
+
+def linked_data(element: Element) -> dict[str, str]:
+    """The plain values of the fullest thing that JSON-LD in the element describes, by their dotted paths."""
+    things: list[Any] = []
+    for script in element.iter_elements("script", include_self=True):
+        if script.attr("type") == LINKED_DATA:
+            with suppress(ValueError, RecursionError):
+                things.append(json.loads(script.text, strict=False, parse_float=str, parse_int=str))
+    for thing in things:
+        members = thing.get("@graph") if isinstance(thing, dict) else thing
+        things += members if isinstance(members, list) else []
+    subjects = (thing for thing in things if isinstance(thing, dict) and str(thing.get("@type")) not in _SITE_TYPES)
+    pending: list[tuple[str, Any]] = [("", max(subjects, key=len, default=None))]
+    values = {}
+    for path, value in pending:
+        if isinstance(value, dict):
+            pending.extend((f"{path}.{key}" if path else key, member) for key, member in value.items())
+        elif isinstance(value, list):
+            pending.extend((path, member) for member in value[:1])  # one slot, one value
+        elif isinstance(value, str):
+            values[path] = " ".join(value.encode(errors="replace").decode().split())
+    return values
+
+
+def nested(
+    read: Callable[[list[Element], Base], list[Any]], members: Sequence[list[Element] | None], base: Base
+) -> list[list[Any]]:
+    """Reads the members of all records at once, and deals the values back to their records."""
+    values = iter(read([member for found in members if found for member in found], base))
+    return [list(filter(None, islice(values, len(found)))) if found else [] for found in members]

@@ -1,0 +1,1 @@
+"""Deciding what each column means, and which columns become fields."""

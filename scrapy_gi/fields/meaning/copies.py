@@ -1,0 +1,163 @@
+"""Each value once: one of several copies, and one field for a value that has two places."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import date
+from heapq import nsmallest
+from typing import Any
+
+from scrapy_gi.fields.meaning.candidate import HEADINGS, READABLE, ROWS_COMPARED, Candidate, as_text
+from scrapy_gi.fields.meaning.wholes import QUANTITIES
+from scrapy_gi.fields.values.types import resembles_date
+
+#: The share of their common records in which a value for machines must agree with a shown one to be its copy.
+AGREEING = 0.8
+#: How many of a column's records are tried to find the columns that it may be a copy of.
+ROWS_PROBED = 4
+#: The most columns that one is compared with, for each way of finding them. This keeps very wide records quick.
+MOST_SUSPECTS = 40
+
+
+def without_copies(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """One of each set of columns that hold the same values: the fullest visible one."""
+    kept: list[Candidate] = []
+    keys: list[dict[int, Any]] = []
+    shown: list[int] = []
+    holders: dict[tuple[int, Any], list[int]] = {}
+    for candidate in sorted(_with_exact_dates(candidates), key=_preference):
+        ours = _keys(candidate)
+        suspects = {at for entry in list(ours.items())[:ROWS_PROBED] for at in holders.get(entry, [])[:MOST_SUSPECTS]}
+        if _is_loose(candidate):
+            suspects.update(shown[:MOST_SUSPECTS])
+        for at in sorted(suspects):
+            if _is_copy(candidate, kept[at], ours, keys[at]):
+                if not candidate.rows <= kept[at].rows and _can_stand_in(candidate, kept[at]):
+                    kept[at] = kept[at].joined(candidate)
+                elif candidate.column.attribute in READABLE or not ours.items().isdisjoint(keys[at].items()):
+                    kept[at].absorb(candidate)
+                break
+        else:
+            for entry in ours.items():
+                holders.setdefault(entry, []).append(len(kept))
+            if candidate.type == "text" and candidate.length > 8:
+                shown.append(len(kept))
+            kept.append(candidate)
+            keys.append(ours)
+    return sorted(kept, key=lambda candidate: candidate.column.slot)
+
+
+def _with_exact_dates(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """An element's `datetime` or `title` is the exact form of the date that it shows as "2 days ago"."""
+    elements: dict[object, list[Candidate]] = {}
+    for candidate in candidates:
+        if candidate.kind in ("text", "attribute"):
+            elements.setdefault((candidate.column.tags, candidate.column.names), []).append(candidate)
+    result = dict.fromkeys(candidates)
+    for alike in elements.values():
+        for exact in sorted((c for c in alike if c.kind == "attribute" and c.type == "date"), key=_preference):
+            near = [c for c in alike if c in result and abs(c.column.slot - exact.column.slot) <= 2 and c is not exact]
+            same = [c for c in near if c.type == "date" or resembles_date(c.first) or c.column.tags[0] == "time"]
+            if exact in result and same:
+                merged = exact
+                for other in same:
+                    if other.kind == "text":
+                        merged = merged.joined(other)
+                    del result[other]
+                del result[exact]
+                result[merged] = None
+    return list(result)
+
+
+def _preference(candidate: Candidate) -> tuple[Any, ...]:
+    column = candidate.column
+    unseen = candidate.unseen and len(candidate.columns) == 1
+    return unseen, -len(candidate.rows), column.attribute == "title", HEADINGS.isdisjoint(column.tags), column.slot
+
+
+def _keys(candidate: Candidate) -> dict[int, Any]:
+    """The first records' values, in the form in which they are compared."""
+    if candidate.type in QUANTITIES:
+        values = {row: item.get("value", item.get("value_text")) for row, item in candidate.items.items()}
+        return {row: (value.toordinal(),) if isinstance(value, date) else value for row, value in values.items()}
+    rows, prefix = nsmallest(ROWS_COMPARED, candidate.rows), candidate.format.prefix
+    if candidate.kind == "link":
+        return {row: candidate.values[row].partition("#")[0] for row in rows}
+    return {row: as_text(candidate.values[row]).removeprefix(prefix).lower() for row in rows}
+
+
+def _is_loose(candidate: Candidate) -> bool:
+    """Text for machines repeats what is shown with a few words more or less: "Photo of ..."."""
+    return candidate.unseen and candidate.type == "text" and candidate.kind != "class"
+
+
+def _is_copy(copy: Candidate, original: Candidate, ours: dict[int, Any], theirs: dict[int, Any]) -> bool:
+    if copy.kind == "class" or copy.column.struck != original.column.struck:
+        return False
+    if {copy.kind, original.kind} in ({"link", "text"}, {"link", "image"}):
+        return False
+    common = [row for row in ours if row in theirs]
+    if not common or 2 * len(copy.rows & original.rows) < len(copy.rows):
+        return False
+    loose, misses = _is_loose(copy) and original.type == "text", 0
+    for row in common:
+        if ours[row] != theirs[row] and not (loose and _overlap(ours[row], theirs[row])):
+            misses += 1
+            if not copy.unseen or misses > len(common) * (1 - AGREEING):
+                return False
+    if copy.unseen:
+        return True
+    if (
+        len(original.rows) > ROWS_COMPARED
+        and copy.type not in QUANTITIES
+        and copy.kind == "text" == original.kind
+        and any(copy.values[row].lower()[-8:] != original.values[row].lower()[-8:] for row in copy.rows & original.rows)
+    ):
+        return False
+    # Two facts can agree by chance, as a flat's bedrooms and bathrooms do.
+    if copy.label and original.label and copy.label != original.label and len(copy.distinct) < 6:
+        return False
+    if copy.type in ("number", "boolean") and len(copy.distinct) < 4:
+        return bool(copy.caption or copy.label or copy.unit) and (copy.caption, copy.unit) == (
+            original.caption,
+            original.unit,
+        )
+    return copy.type != "number" or copy.caption == original.caption or not (copy.caption and original.caption)
+
+
+def _overlap(copy: str, shown: str) -> bool:
+    shown = shown.rstrip(".… ")
+    return min(len(copy), len(shown)) > 3 and (shown in copy or copy.rstrip(".… ") in shown)
+
+
+def _can_stand_in(copy: Candidate, original: Candidate) -> bool:
+    if copy.type != original.type or copy.format.type != original.format.type or copy.kind == "group":
+        return False
+    return copy.kind == original.kind or copy.type in QUANTITIES
+
+
+def with_alternatives_joined(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """One field for columns that never meet in a record and are evidently the same thing."""
+    kept: list[Candidate] = []
+    places: dict[object, list[int]] = {}
+    for candidate in candidates:
+        alike = places.setdefault(_likeness(candidate) if candidate.fill < 1 else candidate, [])
+        at = next((at for at in alike if candidate.rows.isdisjoint(kept[at].rows)), None)
+        if at is None:
+            alike.append(len(kept))
+            kept.append(candidate)
+        else:
+            kept[at] = kept[at].joined(candidate)
+    return kept
+
+
+def _likeness(candidate: Candidate) -> object:
+    """What two columns must share to be one field: a label, a caption, or the first class of their elements."""
+    column = candidate.column
+    if column.kind in ("group", "class") or candidate.format.type != candidate.type:
+        return candidate
+    form = (column.kind, candidate.type, column.struck, column.attribute, candidate.unit)
+    if candidate.label or candidate.caption:
+        return (*form, candidate.label, candidate.caption)
+    marks = column.names[0][:1] if column.names else ()
+    return (*form, marks[0].partition("--")[0]) if marks and candidate.type != "number" else candidate

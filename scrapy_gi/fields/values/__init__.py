@@ -1,0 +1,1 @@
+"""Reading numbers, money and dates out of text."""

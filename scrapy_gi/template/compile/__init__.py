@@ -1,0 +1,1 @@
+"""Turning the record's grammar into a plan."""

@@ -1,0 +1,128 @@
+"""From a chosen candidate to its grammar and its plan."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from turbohtml import Document, Element
+
+from scrapy_gi.errors import PageRefused
+from scrapy_gi.extraction.locating import units
+from scrapy_gi.extraction.plan import UNIT, Plan, Slot, Unit
+from scrapy_gi.limits import MAX_COLUMNS, MAX_PARTS
+from scrapy_gi.template.compile.anchors import anchor_css, group_headings, widened
+from scrapy_gi.template.compile.selectors import tag_of
+from scrapy_gi.template.compile.slots import Found, find_slots
+from scrapy_gi.template.records.candidates import Candidate
+from scrapy_gi.template.records.ranking import spread
+from scrapy_gi.template.structure.parts import Part, template_of
+from scrapy_gi.template.structure.search import Search
+from scrapy_gi.template.tree import TEXT, Node
+
+_RECORDS_LEARNED = 60
+_VARIANTS_LEARNED = 100
+
+
+@dataclass
+class Template:
+    parts: Part
+    plan: Plan
+    slots: list[Found]
+
+
+def anchor_of(candidate: Candidate, documents: list[Document]) -> str:
+    if candidate.cut:
+        return anchor_css(anchors_of(candidate), documents, exact=True)
+    return anchor_css(candidate.records, documents)
+
+
+def lower(candidate: Candidate, documents: list[Document], strategy: str, *, confined: bool = False) -> Template | None:
+    """`confined` keeps the extractor to the containers that the candidate's records are in."""
+    anchor = anchor_of(candidate, documents)
+    unit = _unit(candidate)
+    if unit:
+        # A unit starts at its first child, so what leads up to its anchor is no heading.
+        headings = group_headings([each.children[0] for each in candidate.records], most=0.7 * len(candidate.records))
+    else:
+        headings = group_headings(candidate.records, most=len(candidate.records))
+    # Among units, a heading ends up inside the element around the one before it.
+    heading_css = ", ".join(
+        " ".join(css.rsplit(" > ", bool(unit))) for css in anchor_css(headings, documents).split(", ")
+    )
+    with _wrapped(candidate, documents, anchor, unit) as records:
+        if not records:
+            return None
+        parts = template_of(_representatives(records), Search(strategy), lambda part: part.first in headings)
+        every = list(parts.walk())
+        if len(every) > MAX_PARTS or any(len(part.children) > MAX_COLUMNS for part in every):
+            raise PageRefused(f"a record has over {MAX_COLUMNS:,} columns, or over {MAX_PARTS:,} parts in all")
+        slots = find_slots(parts, candidate.headers)
+    if headings:
+        slot = Slot(next_id(slots), (), "text", heading=heading_css)
+        evidence = {"tags": (headings[0].tag,), "inherited": True}
+        slots.append(Found(slot, "text", Part(dict(enumerate(headings))), evidence))
+    plan = Plan(anchor, unit, tuple(found.slot for found in slots))
+    # On another page, a promoted record or a broken tag may put some records outside their container.
+    if not unit and not confined and (wider := widened(records, documents)):
+        plan = replace(plan, anchor=wider, witness=anchor)
+    return Template(parts, plan, slots)
+
+
+def next_id(slots: list[Found]) -> int:
+    return 1 + max((slot.id for found in slots for slot in (found.slot, *found.slot.parts)), default=0)
+
+
+def _representatives(records: list[Node]) -> list[Node]:
+    """A spread of the records, and one of each variant that it misses."""
+    chosen = set(spread(records, _RECORDS_LEARNED))
+    seen = 0
+    for record in chosen:
+        seen |= record.features
+    for record in records:
+        if record.features & ~seen and len(chosen) < _RECORDS_LEARNED + _VARIANTS_LEARNED:
+            chosen.add(record)
+            seen |= record.features
+    return [record for record in records if record in chosen]
+
+
+def anchors_of(candidate: Candidate) -> list[Node]:
+    if candidate.cut is None:
+        return candidate.records
+    records = set(candidate.records)
+    return [anchor for anchor, unit in zip(candidate.cut.anchors, candidate.cut.units, strict=True) if unit in records]
+
+
+def _unit(candidate: Candidate) -> Unit | None:
+    if candidate.cut is None:
+        return None
+    tails = [
+        [node for node in record.children[record.children.index(anchor) + 1 :] if node.tag != TEXT]
+        for record, anchor in zip(candidate.records, anchors_of(candidate), strict=True)
+    ]
+    members = Counter(tag_of([node]) for tail in tails for node in tail)
+    return Unit(candidate.cut.before, max(map(len, tails)), ", ".join(members) or UNIT)
+
+
+@contextmanager
+def _wrapped(candidate: Candidate, documents: list[Document], css: str, unit: Unit | None) -> Iterator[list[Node]]:
+    """The records as the extractor will see them, each in one element. The pages are left as they were."""
+    if unit is None:
+        yield candidate.records
+        return
+    wrappers = {wrapper for document in documents for wrapper in units(document.select(css), unit)}
+    records = []
+    for record, anchor in zip(candidate.records, anchors_of(candidate), strict=True):
+        if isinstance(wrapper := anchor.element.parent, Element) and wrapper in wrappers:
+            record.element = wrapper
+            records.append(record)
+            for child in record.children:
+                child.parent = record
+    try:
+        yield records
+    finally:
+        for wrapper in wrappers:
+            wrapper.unwrap()
+        for record in records:
+            for child in record.children:
+                child.parent = record.parent

@@ -1,0 +1,1 @@
+"""Finding and ranking the candidates for a page's record."""

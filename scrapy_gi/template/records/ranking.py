@@ -1,0 +1,234 @@
+"""Which repeated nonterminal is the record: the one that carries the most varying information, in several slots."""
+
+import re
+from collections import Counter, defaultdict
+from itertools import islice, pairwise
+from math import log, sqrt
+from statistics import fmean
+
+from scrapy_gi.template.records.boilerplate import is_above_heading, is_in_boilerplate, is_in_named_boilerplate
+from scrapy_gi.template.records.candidates import Candidate
+from scrapy_gi.template.structure.parts import Part, template_of
+from scrapy_gi.template.structure.search import Search
+from scrapy_gi.template.tree import TEXT, URL_WEIGHT, Node, information, likeness, width
+
+#: A candidate's score is the sum of these weights times its evidence.
+WEIGHTS = {
+    "information": 1.0,  # log of the varying text, links and pictures a page, in slots that most instances fill
+    "slots": 0.8,  # log of the number of such slots: menus and filters have one or two
+    "instances": 0.3,  # log of the instances a page: a page's few sections also look alike
+    "regularity": 1.5,  # the share of an instance's information that lies in those slots
+    "fills the page": 1.5,  # its share of the page's text, where it has several slots: a short list may be all there is
+    "own link": 0.8,  # records lead somewhere, each to its own page; paragraphs and questions don't
+    "own picture": 0.3,  # so do their pictures differ, where a menu repeats its icons
+    "scattered": -0.3,  # 1 if the instances lie at several depths: they may be parts of other things
+    "spans siblings": -0.3,  # any row of things can be cut into units, so a cut has to gain something
+    "same on every page": -2.0,  # the share of instances that another sample page has too
+    "boilerplate": -2.3,  # the share inside <nav>, <header>, <footer> or <aside>
+    "named as boilerplate": -2.3,  # the share inside an element that is called a menu, sidebar, carousel...
+    "above the heading": -0.8,  # the share that comes before the page's <h1>
+    "terse": -2.0,  # how far the text falls short of a few words, as in a row of icons and counters
+    "opens with prose": -0.6,  # units that start with a paragraph were probably cut in the middle
+    "hidden": -1.0,  # the share that the markup hides
+    "menu": -4.5,  # how nearly all the text is links of a word or two
+    "bare links": -2.0,  # instances are a link and no more, and shorter than a headline
+    "controls": -2.0,  # the share that hold tick boxes, as filters do
+    "columns": -2.0,  # 1 if the instances differ by their position in each parent, as a row's cells do
+}
+#: Below this score a repeat is part of the page's boilerplate, and the page holds no records.
+LEAST_SCORE = 7.1
+
+_INSTANCES_JUDGED = 16
+_NODES_JUDGED = 800
+_LONGEST_SUBLIST = 5  # on average, where its members could be records themselves
+_WITHIN_REACH = 2.0
+_MOST_SLOTS = 10
+_TERSE = 16
+_HEADLINE = 55
+_PROSE = 120
+_PAGEFUL = 25  # more instances than this count less and less: a menu may have a thousand
+_MOST_INFORMATION = 90  # of one instance: an essay is no better a record than a summary
+_IN_REPEATS = 0.2  # what a value counts when it lies in a list within the instance
+_FULL = 0.8  # a slot that this share of the instances fill counts whole
+_LONGEST_MENU_ENTRY = 36
+_COUNT = re.compile(r"[(\[（]\s*\d[\d,. ]*[)\]）]")
+_MENU_ENTRY = re.compile(r"\d?\D+\d?\D*(?:\(?\d[\d,.]*\)?)?")
+
+
+def rank(candidates: list[Candidate], pages: int) -> list[Candidate]:
+    for candidate in candidates:
+        candidate.evidence = _evidence(candidate, pages)
+        candidate.score = sum(WEIGHTS[name] * value for name, value in candidate.evidence.items())
+    ranked = sorted(candidates, key=lambda candidate: -candidate.score)
+    # Candidates that cover the same content differ little in score. Which is the record shows in how they nest.
+    passed = set()
+    while ranked and (better := next((c for c in ranked[1:] if c not in passed and _supersedes(c, ranked[0])), None)):
+        passed.add(ranked[0])
+        better.score = ranked[0].score
+        ranked.remove(better)
+        ranked.insert(0, better)
+    return ranked
+
+
+def spread(records: list[Node], most: int) -> list[Node]:
+    """At most so many records, from all over the list. The golden ratio keeps in step with no pattern of rows."""
+    if len(records) <= most:
+        return records
+    return [records[index] for index in sorted({int(n * 0.6180339887 % 1 * len(records)) for n in range(most)})]
+
+
+def _evidence(candidate: Candidate, pages: int) -> dict[str, float]:
+    extent = fmean(record.extent for record in candidate.records)
+    records = spread(candidate.records, max(4, min(_INSTANCES_JUDGED, int(_NODES_JUDGED / extent))))
+    template = template_of(records, Search(None), skip=lambda part: part.owners is not None)
+    slots = regular = total = nested = 0.0
+    variety: dict[str, float] = {}
+    for part in template.walk():
+        if part.owners is not None:
+            nested += sum({node.text: node.weight for node in part.nodes.values()}.values())
+            continue
+        for kind, values in _values(part).items():
+            weight = sum(values.values())
+            total += weight
+            fill = min(1.0, len(part.nodes) / len(records) / _FULL)
+            if len(values) > 1:
+                regular += weight * fill
+                slots += fill**2 * min(1.0, 4 * len(values) / len(part.nodes))
+                variety[kind] = max(variety.get(kind, 0.0), len(values) / len(records))
+    count = len(candidate.records) / pages
+    length = fmean(width(record.text[:100]) for record in records)
+    return {
+        "information": log(
+            1
+            + min(count, sqrt(count * _PAGEFUL))
+            * min(_MOST_INFORMATION, (regular + _IN_REPEATS * nested) / len(records))
+        ),
+        "slots": log(min(_MOST_SLOTS, max(slots, 0.5))),
+        "instances": log(min(_PAGEFUL, count)),
+        "regularity": regular / (total + _IN_REPEATS * nested) if total else 0.0,
+        "fills the page": candidate.weight
+        / sum(page.weight for page in {r.page for r in candidate.records})
+        * (slots > 1.5),
+        "own link": variety.get("href", 0.0),
+        "own picture": variety.get("src", 0.0),
+        "scattered": len({(record.page, len(list(record.ancestors()))) for record in records})
+        > len({record.page for record in records}),
+        "spans siblings": candidate.cut is not None,
+        "same on every page": _share_on_several_pages(candidate.records) if pages > 1 else 0.0,
+        "boilerplate": fmean(map(is_in_boilerplate, records[::3])),
+        "named as boilerplate": fmean(map(is_in_named_boilerplate, records[::3])),
+        "above the heading": fmean(map(is_above_heading, records[::3])),
+        "terse": max(0.0, 1 - length / _TERSE),
+        "bare links": min(1.0, max(0.0, 2 - 2 * length / _HEADLINE)) if slots <= 2 and "href" in variety else 0.0,
+        "opens with prose": fmean(r.first_text().size > _PROSE for r in records) if candidate.cut else 0.0,
+        "hidden": fmean(record.hidden for record in records),
+        "menu": _menu_likeness(records),
+        "controls": fmean(map(_is_control, records)),
+        "columns": _are_columns(candidate.records),
+    }
+
+
+def _values(part: Part) -> dict[str, dict[str, float]]:
+    """For each slot of the part, its distinct values and what they weigh."""
+    nodes = part.nodes.values()
+    slots = {}
+    if part.holds_text:
+        slots["text"] = {node.text: information(node.text) for node in nodes}
+    if name := {"a": "href", "img": "src"}.get(part.tag):
+        slots[name] = {node.element.attr("data-src") or node.element.attr(name) or "": URL_WEIGHT for node in nodes}
+    return slots
+
+
+def _share_on_several_pages(records: list[Node]) -> float:
+    placed = {(record.text, record.page) for record in records[:300]}
+    pages_with = Counter(text for text, _ in placed)
+    return sum(count for count in pages_with.values() if count > 1) / len(placed)
+
+
+def _menu_likeness(records: list[Node]) -> float:
+    texts = [node for record in records for node in islice(record.walk(), 150) if _is_worded(node)]
+    entries = 0.0
+    for node in texts:
+        link = next((above for above in node.ancestors() if above.tag == "a" or above.size > node.size + 8), None)
+        is_link = link and link.tag == "a" and link.size <= node.size + 8
+        if is_link and width(node.text) <= _LONGEST_MENU_ENTRY and _MENU_ENTRY.fullmatch(node.text):
+            entries += 1 if node.text.count(" ") < 3 else 0.7
+    return min(1.0, max(0.0, (entries / len(texts) - 0.55) / 0.35)) if texts else 1.0
+
+
+def _is_worded(node: Node) -> bool:
+    return node.tag == TEXT and node.weight > 0 and not _COUNT.fullmatch(node.text)
+
+
+def _is_control(record: Node) -> bool:
+    """One tick box beside a link selects a record. Several, or one with no link, are a filter."""
+    below = list(islice(record.walk(), 150))
+    boxes = sum(node.tag == "input" and node.element.attr("type") in ("checkbox", "radio") for node in below)
+    is_form = record.extent < 30 and any(node.tag in ("input", "select") for node in below)
+    return (boxes > 1 and 15 * boxes > len(below)) or (is_form and all(node.tag != "a" for node in below))
+
+
+def _are_columns(records: list[Node]) -> bool:
+    rows: dict[Node | None, list[Node]] = defaultdict(list)
+    for record in records[:300]:
+        rows[record.parent].append(record)
+    width, count = Counter(map(len, rows.values())).most_common(1)[0]
+    if count < max(3, 0.7 * len(rows)) or width < 2:
+        return False
+    full = [row for row in rows.values() if len(row) == width]
+    across = fmean(likeness(a.features, b.features) for row in full for a, b in pairwise(row))
+    down = fmean(likeness(a.features, b.features) for column in zip(*full, strict=True) for a, b in pairwise(column))
+    return down > across + 0.1
+
+
+def _supersedes(other: Candidate, best: Candidate) -> bool:
+    if other.score < best.score - _WITHIN_REACH:
+        return False
+    if other.pool is best.pool:
+        # The same records, each with the siblings that go with it.
+        gain = other.evidence["information"] - best.evidence["information"]
+        adds = other.cut is not None and (gain > 0.2 or other.cut.is_sparse)
+        return adds and not best.cut and len(other.records) >= len(best.records)
+    return _is_made_of(best, other) or (_is_list_within(best, other) and not _is_made_of(other, best))
+
+
+def _holders(inner: Candidate, outer: Candidate) -> dict[Node, Node]:
+    """For those of `inner`'s records that lie in one of `outer`'s, that one."""
+    around = {node: record for record in outer.records for node in (record.children if outer.cut else [record])}
+    holders = {}
+    for record in inner.records:
+        first = record.children[0] if inner.cut else record
+        if holder := next((around[node] for node in (first, *first.ancestors()) if node in around), None):
+            holders[record] = holder
+    return holders
+
+
+def _is_rich(candidate: Candidate, slots: float, regularity: float) -> bool:
+    evidence = candidate.evidence
+    return evidence["slots"] > log(slots) and evidence["regularity"] > regularity and not evidence["columns"]
+
+
+def _is_made_of(outer: Candidate, inner: Candidate) -> bool:
+    """Whether `outer` is only a grid row or a group, which holds little but `inner`'s records."""
+    is_recut = outer.cut and inner.pool.context is outer.pool.context
+    if is_recut and inner.evidence["own link"] < outer.evidence["own link"] - 0.2:
+        return False
+    if len(inner.records) < 1.3 * len(outer.records) or not _is_rich(inner, 2.5, 0.6):
+        return False
+    return sum(record.weight for record in _holders(inner, outer)) >= 0.8 * outer.weight
+
+
+def _is_list_within(inner: Candidate, outer: Candidate) -> bool:
+    """Whether `inner` is a list that most of `outer`'s records have, as a building has its flats."""
+    if (
+        outer.evidence["instances"] < log(3)
+        or not _is_rich(outer, 2.5, 0.35)
+        or inner.pool.context is outer.pool.context
+    ):
+        return False
+    if max(outer.evidence["own link"], outer.evidence["own picture"]) < 0.5:
+        return False  # groups, each with a heading
+    holders = _holders(inner, outer)
+    if _is_rich(inner, 2.5, 0.6) and len(holders) > _LONGEST_SUBLIST * len(set(holders.values())):
+        return False  # sections, each with a title and a link of its own
+    return len(holders) >= 0.8 * len(inner.records) and len(set(holders.values())) >= 0.6 * len(outer.records)

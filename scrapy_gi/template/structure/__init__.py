@@ -1,0 +1,1 @@
+"""Building the record's grammar from its instances."""

@@ -1,0 +1,166 @@
+"""A nonterminal's alternatives, aligned into one sequence with optional parts so that each field has one slot."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping
+from functools import cache
+from typing import NamedTuple
+
+from scrapy_gi.documents.text import LONGEST_PHRASE, shape_of, wording
+from scrapy_gi.template.structure.running_text import Strings
+from scrapy_gi.template.structure.search import Search
+from scrapy_gi.template.tree import TEXT, Node, likeness, recurring_marks
+
+# What speaks for two symbols filling one slot. They may if the sum is above zero.
+_SAME_MARKS = 2.5  # times the share of their marks that they have in common: classes say what an element is
+_NO_MARKS = 0.6  # both bare, as all are on some pages
+_OTHER_MARKS = -1.2  # `price` and `old-price`
+_SAME_CONTENT = 2.0  # times the likeness of their subtrees
+_SAME_SHAPE = 0.5  # both numbers, both sentences...
+_SAME_WORDING = 1.0  # the same constant words or unit
+_BASE = -0.9
+#: Tags that say by themselves what an element is.
+TELLING_TAGS = frozenset(["h1", "h2", "h3", "h4", "h5", "h6", "time", "address", "cite", "del"])
+_EXEMPLARS = 4
+_MOST_COMPARISONS = 40_000
+_LINK_START = re.compile(r"(?:[a-z]+://[^/]*)?(/?[A-Za-z_.-]+[/?])?")
+
+
+class _Symbol(NamedTuple):
+    identity: int | None  # where a key or a repeat has settled what it is
+    tag: str
+    marks: frozenset[str]
+    features: int
+    shape: str
+    wording: str
+
+
+def shape(node: Node) -> str:
+    return "prose" if node.size > LONGEST_PHRASE else shape_of(node.text)
+
+
+def link_shape(node: Node) -> str:
+    """The start of a link's path, which tells a link to a user from a link to an item."""
+    found = _LINK_START.match(node.element.attr("href") or "")
+    return found[1] or "" if found else ""
+
+
+def align(strings: Strings, identities: Mapping[Node, int], search: Search) -> list[dict[int, Node]]:
+    """The columns, in order. Each maps the instances that have it to their node."""
+    outlines = {tuple(identities.get(node) or (node.tag, node.marks) for node in string) for string in strings.values()}
+    # Classes that change places, as `active` or `winner` do, are states: the position says what the element is.
+    tags = {tuple(node.tag for node in string) for string in strings.values()}
+    if len(outlines) == 1 or (len(tags) == 1 and not identities and len(set(map(frozenset, outlines))) == 1):
+        return [dict(zip(strings, column, strict=True)) for column in zip(*strings.values(), strict=True)]
+
+    nodes = [node for string in strings.values() for node in string]
+    marks = recurring_marks(nodes)
+    words = {node: _stem(node) for node in nodes}
+    common = {word for word, count in Counter(words.values()).items() if count > max(1, len(strings) // 5)}
+    owners: dict[tuple[_Symbol, ...], list[int]] = defaultdict(list)
+    for owner, string in strings.items():
+        symbols = (
+            _Symbol(identities[n], "", frozenset(), 0, "", "")
+            if n in identities
+            else _Symbol(None, n.tag, marks[n.marks], n.features, shape(n), words[n] if words[n] in common else "")
+            for n in string
+        )
+        owners[tuple(symbols)].append(owner)
+
+    alternatives = _alternatives(owners, search)
+    score = cache(lambda first, second: _score(first, second, alternatives))
+    profile: list[tuple[list[_Symbol], dict[int, Node]]] = []
+    for symbols_in_order in sorted(owners, key=lambda string: (-len(string), -len(owners[string]))):
+        scores = [
+            [max(score(symbol, known) for known in exemplars) + len(cells) / (50 * len(strings))
+             for exemplars, cells in profile]
+            for symbol in symbols_in_order[: _MOST_COMPARISONS // (len(profile) + 1)]
+        ]  # fmt: skip
+        pairs = _best_pairs(scores)
+        merged, taken = [], 0
+        for index, symbol in enumerate(symbols_in_order):
+            if index in pairs:
+                merged += profile[taken : pairs[index] + 1]
+                taken = pairs[index] + 1
+            else:
+                merged.append(([], {}))
+            exemplars, cells = merged[-1]
+            if len(exemplars) < _EXEMPLARS and symbol not in exemplars:
+                exemplars.append(symbol)
+            cells.update((owner, strings[owner][index]) for owner in owners[symbols_in_order])
+        profile = merged + profile[taken:]
+    return _rejoined(profile)
+
+
+def _stem(node: Node) -> str:
+    return (node.tag == "a" and link_shape(node)) or (wording(node.text) if node.size <= LONGEST_PHRASE else "")
+
+
+def _name(symbol: _Symbol) -> str:
+    return str(symbol.identity or symbol.tag + "".join(sorted(symbol.marks)))
+
+
+def _alternatives(owners: Mapping[tuple[_Symbol, ...], list[int]], search: Search) -> set[frozenset[str]]:
+    """The pairs of symbols that the search finds to stand for each other, such as a title with and without a link."""
+    sample: Counter[tuple[str, ...]] = Counter()
+    for string, found in owners.items():
+        sample[tuple(map(_name, string))] += len(found)
+    valued = {_name(symbol) for string in owners for symbol in string if symbol.shape != "none"}
+    return search.disjunctions(sample, valued)
+
+
+def _score(first: _Symbol, second: _Symbol, alternatives: set[frozenset[str]]) -> float:
+    if first.identity or second.identity:
+        return 5.0 if first.identity == second.identity else -1.0
+    if first.tag != second.tag:
+        if TEXT in (first.tag, second.tag) or not first.marks & second.marks:
+            return -1.0
+        if frozenset((_name(first), _name(second))) not in alternatives and first.marks != second.marks:
+            return -1.0
+    if shared := first.marks & second.marks:
+        total = _SAME_MARKS * len(shared) / len(first.marks | second.marks)
+    elif first.marks or second.marks:
+        is_one_thing = first.tag in TELLING_TAGS or frozenset((_name(first), _name(second))) in alternatives
+        total = 0.0 if is_one_thing else _OTHER_MARKS
+    else:
+        total = _NO_MARKS
+    total += _SAME_CONTENT * (1.0 if first.tag == TEXT else likeness(first.features, second.features))
+    total += _SAME_SHAPE * (first.shape == second.shape)
+    total += _SAME_WORDING * (first.wording == second.wording != "")
+    return total + _BASE
+
+
+def _best_pairs(scores: list[list[float]]) -> dict[int, int]:
+    """The pairing of rows with columns that keeps their order and scores most. Ties go to the left."""
+    width = len(scores[0]) if scores else 0
+    best = [[0.0] * (width + 1) for _ in range(len(scores) + 1)]
+    for row in reversed(range(len(scores))):
+        here, below = best[row], best[row + 1]
+        for column in reversed(range(width)):
+            here[column] = max(below[column], here[column + 1], scores[row][column] + below[column + 1])
+    pairs, row, column = {}, 0, 0
+    while row < len(scores) and column < width:
+        if scores[row][column] > 0 and best[row][column] == scores[row][column] + best[row + 1][column + 1]:
+            pairs[row] = column
+            row, column = row + 1, column + 1
+        elif best[row][column] == best[row][column + 1]:
+            column += 1
+        else:
+            row += 1
+    return pairs
+
+
+def _rejoined(profile: list[tuple[list[_Symbol], dict[int, Node]]]) -> list[dict[int, Node]]:
+    """A part that some instances have in another order is still one part."""
+    columns: list[dict[int, Node]] = []
+    named: dict[Hashable, dict[int, Node]] = {}
+    for exemplars, cells in profile:
+        symbol = exemplars[0]
+        name = symbol.identity or (symbol.marks and (symbol.tag, symbol.marks))
+        if name in named and named[name].keys().isdisjoint(cells):
+            named[name].update(cells)
+        else:
+            columns.append(cells)
+            if name:
+                named[name] = cells
+    return columns

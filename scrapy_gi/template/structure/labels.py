@@ -1,0 +1,205 @@
+"""What the markup around a part says about its meaning: labels, headers, class names, strike-through."""
+
+import re
+from itertools import count
+
+from turbohtml import Element
+
+from scrapy_gi.documents.html import cells_of, span
+from scrapy_gi.documents.text import text, wording
+from scrapy_gi.extraction.plan import UNIT
+from scrapy_gi.extraction.readers import attribute
+from scrapy_gi.template.structure.parts import Part
+from scrapy_gi.template.structure.running_text import is_label
+from scrapy_gi.template.tree import TEXT, Node
+
+_LONGEST_LABEL = 40
+_NAMING_ATTRIBUTE = re.compile(r"class|id|data-(?:test|qa|cy|cmp|auto|label|th|name|role|element|component)[\w-]*")
+_ICON_NAME = re.compile(
+    r"(?:\b(?:fa|bi|mdi|la|ico|icon|icons)[-_]+|#)(?!icon)([a-z]{3,})|\b([a-z]{3,})(?:-icon\b|\.svg)"
+)
+_ICON_STYLE = re.compile(
+    r"solid|regular|light|outline|small|large|medium|wrap|wrapper|container|left|right|icons?|sprites?"
+)
+_OPENING_LABEL = re.compile(r"[^\W\d][^:：]{0,39}(?:: |：)")
+_WORD = re.compile(r"[^\W\d_]{4,}")
+_LABEL_ATTRIBUTES = ("data-label", "data-th", "data-title", "title", "aria-label", "alt")
+_INSTANCES_READ = 12
+_MOST_SIBLINGS = 20
+
+
+def _sample(part: Part) -> list[Node]:
+    return [node for _, node in zip(range(_INSTANCES_READ), part.nodes.values(), strict=False)]
+
+
+def names_of(part: Part) -> tuple[str, ...]:
+    """The class names, id and test ids that the part's elements share."""
+    first, *others = (node.element for node in _sample(part))
+    names = []
+    for source in filter(_NAMING_ATTRIBUTE.fullmatch, first.attrs):
+        theirs = [value.split() for value in {element.attr(source) or "" for element in others}]
+        names += [name for name in (first.attr(source) or "").split() if all(name in found for found in theirs)]
+    return tuple(names)
+
+
+def is_struck(part: Part) -> bool:
+    return part.tag in ("del", "s", "strike") or "line-through" in (part.first.element.attr("style") or "")
+
+
+def is_switched(part: Part) -> bool:
+    """Whether the part is the same words in every instance, and a class that comes and goes shows or hides them."""
+    if part.parent is None or len(part.nodes) < 4 or len({node.text for node in part.nodes.values()}) > 1:
+        return False
+    holder: Part | None = part.parent if part.tag == TEXT else part
+    while holder and holder.parent and holder.first.size == part.first.size:
+        markings = {frozenset((node.element.attr("class") or "").split()) for node in holder.nodes.values()}
+        shown = {node.hidden for node in holder.nodes.values()}
+        if len(shown) > 1 or (len(markings) == 2 and max(markings, key=len) > min(markings, key=len)):
+            return True
+        holder = holder.parent
+    while holder and holder.parent:
+        holder = holder.parent
+    return holder is not None and bool(_switches(holder, part))
+
+
+def _switches(record: Part, part: Part) -> set[str]:
+    """The classes of some records that echo the part's constant text, as `is-sold` does `Sold out`."""
+    markings = [set((node.element.attr("class") or "").split()) for node in record.nodes.values()]
+    words = set(_WORD.findall(part.first.text[:_LONGEST_LABEL].lower()))
+    optional = set.union(*markings) - set.intersection(*markings)
+    return {name for name in optional if not words.isdisjoint(_WORD.findall(name.lower()))}
+
+
+def has_switches(record: Part) -> bool:
+    """Whether a class of the record shows or hides a text in it."""
+    texts = (part for part in record.walk() if part.holds_text and len(part.nodes) == len(record.nodes))
+    return any(is_switched(part) and _switches(record, part) for part in texts)
+
+
+def label_for(part: Part, headers: list[Node], *, near: bool) -> str:
+    """The nearest label that is this part's alone. `near` takes only those that are written as labels."""
+    above = part
+    for level in count():
+        if label := _own_label(above, headers):
+            return label
+        if (parent := above.parent) is None:
+            break
+        index = parent.children.index(above)
+        before = [child for child in parent.children[max(0, index - 4) : index] if _says_something(child)]
+        previous = _constant(before[-1]) if before else ""
+        if previous and _is_empty_fact(before[-1], above):
+            previous = ""
+        if previous and (is_label(before[-1].first) or before[-1].tag in ("dt", "th")):
+            return previous
+        siblings = [child for child in parent.children[:_MOST_SIBLINGS] if child is not above]
+        worded = [child for child in siblings if _says_something(child)]
+        if near or level > 2:
+            if worded:
+                break
+        elif len(worded) == 1 and _constant(worded[0]) and not _is_control(worded[0]):
+            return _constant(worded[0])
+        elif worded:
+            # Among several values, words in the line serve the value that follows them, as `by` does.
+            if previous and before[-1].tag == TEXT and level == 0:
+                return previous
+            break
+        elif icon := next(filter(None, (_icon_label(child) for child in siblings if not _is_control(child))), ""):
+            return icon
+        above = parent
+    return ""
+
+
+def _is_empty_fact(label: Part, following: Part) -> bool:
+    """Whether the label only lacks a value, as a like sibling with a label of its own shows."""
+    is_alike = (label.tag, label.first.marks) == (following.tag, following.first.marks)
+    if not is_alike or label.tag == TEXT or not (own := _OPENING_LABEL.match(following.first.text)):
+        return False
+    return len(following.nodes) > 1 and all(node.text.startswith(own[0]) for node in _sample(following))
+
+
+def _says_something(part: Part) -> bool:
+    return part.first.size > 4 or any(map(str.isalnum, part.first.text))
+
+
+def _is_control(part: Part) -> bool:
+    return any(node.tag in ("a", "button", "input") for node in part.first.walk())
+
+
+def _constant(part: Part) -> str:
+    """The part's text, if that is a few words which never change."""
+    nodes = _sample(part)
+    value = nodes[0].text if nodes[0].size <= _LONGEST_LABEL else ""
+    if not wording(value) or any(map(str.isdigit, value)):
+        return ""
+    if part.keying and part.label is None and is_label(nodes[0]):
+        return value
+    same = all(wording(node.text) == wording(value) for node in nodes)
+    return value if same and (len(nodes) > 1 or is_label(nodes[0]) or part.tag in ("dt", "th")) else ""
+
+
+def _own_label(part: Part, headers: list[Node]) -> str:
+    if part.label:
+        return part.label.first.text
+    if part.tag == TEXT:
+        return ""
+    row = part.parent
+    is_cell = (
+        part.tag in ("td", "th") and row and (row.parent is None or (row.parent.tag == UNIT and len(row.children) > 1))
+    )
+    if is_cell and (header := _column_header(part.first.element, headers)):
+        return header
+    return _attribute_label(part) if part.parent and part.tag not in ("a", "img") else ""
+
+
+def _attribute_label(part: Part) -> str:
+    nodes = _sample(part)
+    for name in _LABEL_ATTRIBUTES:
+        value = (nodes[0].element.attr(name) or "").strip()
+        is_words = 0 < len(value) <= _LONGEST_LABEL and wording(value)
+        if is_words and len(nodes) > 1 and all((node.element.attr(name) or "").strip() == value for node in nodes):
+            return value
+    return ""
+
+
+def _icon_label(icon: Part) -> str:
+    for part in icon.walk():
+        if label := _attribute_label(part):
+            return label
+        titles = {title.text for node in _sample(part) if (title := node.element.select_one("svg title"))}
+        if len(titles) == 1 and part.tag == "svg":
+            return " ".join(titles.pop().split())[:_LONGEST_LABEL]
+    return next(filter(None, (_icon_name(part) for part in icon.walk())), "")
+
+
+def _icon_name(icon: Part) -> str:
+    """`bed` in `fa-bed`, `#icon-bed` and `/icons/bed.svg`."""
+    names = set()
+    for node in _sample(icon):
+        used = node.element.select_one("use") if node.tag == "svg" else None
+        addresses = (used.attr("href"), used.attr("xlink:href")) if used else (node.element.attr("src"),)
+        described = " ".join(filter(None, (node.element.attr("class"), *addresses)))[:500]
+        found = (name for groups in _ICON_NAME.findall(described) for name in groups if name)
+        names.add(next((name for name in found if not _ICON_STYLE.fullmatch(name)), ""))
+    return names.pop() if len(names) == 1 else ""
+
+
+def _column_header(cell: Element, headers: list[Node]) -> str:
+    table, row = cell.closest("table"), cell.parent
+    if table is None or not isinstance(row, Element):
+        return ""
+    rows = [header.element for header in headers if header.element.closest("table") is table]
+    rows = rows or table.select(":scope > thead > tr")[-1:]
+    first = table.select_one("tr")
+    if not rows and first is not None and first is not row and first.select_one(":scope > th ~ th"):
+        rows = [first]
+    cells = cells_of(row)
+    if isinstance(row.parent, Element) and row.parent.tag == UNIT:
+        rows = [header for header in rows if len(cells_of(header)) == len(cells)]  # which of a record's rows it heads
+    column = sum(span(before, "colspan") for before in cells[: cells.index(cell)])
+    for header in cells_of(rows[0]) if rows else ():
+        column -= span(header, "colspan")
+        if column < 0:
+            titled = header if header.attr("title") else header.select_one("[title], [alt]")
+            words = text(header) or (titled and (attribute(titled, "title") or attribute(titled, "alt")))
+            return (words or "")[: 2 * _LONGEST_LABEL]
+    return ""

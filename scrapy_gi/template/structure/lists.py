@@ -1,0 +1,91 @@
+"""Lists inside a record: when like siblings are one repeated part, and not several columns."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+from statistics import fmean
+
+from scrapy_gi.extraction.plan import UNIT
+from scrapy_gi.template.structure.alignment import link_shape, shape
+from scrapy_gi.template.structure.running_text import Strings
+from scrapy_gi.template.structure.search import Search
+from scrapy_gi.template.tree import Node, joined, likeness, recurring_marks
+
+_LIST_TAGS = frozenset(["a", "dd", "img", "li", "source", "tr"])
+#: From this length, like siblings are a list whatever they hold.
+_LONG_RUN = 6
+_LARGE = 20  # nodes
+_LONGEST_SEPARATOR = 5
+
+
+def repeated_units(strings: Strings, siblings: list[list[Node]], search: Search) -> dict[Node, int]:
+    """The members of a list that have no element of their own, such as `h5 div h5 div`, each with its instance."""
+    if len(siblings) < 2:
+        return {}
+    kind = {node: str(number) for number, nodes in enumerate(siblings) for node in nodes}
+    symbols = {owner: tuple(kind.get(node, node.tag) for node in string) for owner, string in strings.items()}
+    for unit in search.units(Counter(symbols.values())):
+        if len(set(unit)) < len(unit) or not set(unit) <= set(kind.values()):
+            continue
+        found = {
+            joined(UNIT, strings[owner][start : start + len(unit)]): owner
+            for owner, string in symbols.items()
+            for start in range(len(string))
+            if string[start : start + len(unit)] == unit
+        }
+        is_complete = len(found) == sum(symbol == unit[0] for symbol in kind.values())
+        if is_complete and all(sum(node.weight > 0 for node in member.children) > 1 for member in found):
+            return found
+    return {}
+
+
+def differ_by_class(members: list[Node], owners: dict[Node, int]) -> bool:
+    """Whether no instance has two of these with the same classes."""
+    recurring = recurring_marks(members)
+    return len({(owners[node], recurring[node.marks]) for node in members}) == len(members)
+
+
+def is_repeat(members: list[Node], strings: Strings, owners: dict[Node, int]) -> bool:
+    """Whether like siblings are a list. A short run of constant length is columns, and so is one of mixed content."""
+    counts = Counter(owners[node] for node in members)
+    lengths = Counter(counts.values())
+    longest, tag = max(lengths), members[0].tag
+    if tag in ("td", "th") or longest < 2:
+        return False
+    if lengths[1] > 0.85 * len(counts) and members[0].extent > _LARGE:
+        return False  # the body of the record, which an odd instance has twice
+    inside = set(members)
+    interrupted = 0
+    alike = []
+    for owner in counts:
+        places = [index for index, node in enumerate(strings[owner]) if node in inside]
+        alike += [likeness(strings[owner][a].features, strings[owner][b].features) for a, b in pairwise(places)]
+        between = strings[owner][places[0] : places[-1]]
+        interrupted += sum(node not in inside and not _is_separator(node) for node in between)
+    if interrupted > 0.25 * len(alike) or fmean(alike) < (0.65 if longest >= _LONG_RUN else 0.8):
+        return False
+    shapes = Counter(shape(node) for node in members if node.weight)
+    uniform = shapes.most_common(1)[0][1] >= 0.75 * shapes.total()
+    if longest >= _LONG_RUN and (uniform or len(lengths) > 2 or len(counts) == 1):
+        return True
+    if len(lengths) == 1 or (lengths.most_common(1)[0][1] > 0.9 * len(counts) and longest - min(lengths) < 2):
+        return False
+    if tag == "a":
+        return Counter(map(link_shape, members)).most_common(1)[0][1] >= 0.75 * len(members)
+    is_named = len({node.marks for node in members}) <= 3 and bool(members[0].marks)
+    # Bare lines that come and go are optional parts, unless they are paragraphs or their number varies freely.
+    return tag in _LIST_TAGS or is_named or (uniform and (len(lengths) > 2 or "prose" in shapes))
+
+
+def separators(members: list[Node], strings: Strings) -> Iterator[Node]:
+    """The commas and line breaks between a list's members."""
+    inside = set(members)
+    for string in strings.values():
+        places = [index for index, node in enumerate(string) if node in inside]
+        for node in string[places[0] : places[-1]] if places else ():
+            if node not in inside and _is_separator(node):
+                yield node
+
+
+def _is_separator(node: Node) -> bool:
+    return not node.weight or (0 < node.size <= _LONGEST_SEPARATOR and not any(map(str.isdigit, node.text)))

@@ -1,0 +1,60 @@
+"""What a wrapper has learned, as lines of text."""
+
+import shlex
+
+from scrapy_gi.fields import Field
+from scrapy_gi.tools.cli.terminal import many, table
+from scrapy_gi.wrapper.wrapper import Wrapper
+
+_SAMPLES = 3
+
+
+def summary(wrapper: Wrapper) -> str:
+    fields = many(len(wrapper.fields), "field")
+    if wrapper.kind == "none":
+        return f"No records: {wrapper.reason}."
+    return f"One record a page, with {fields}." if wrapper.kind == "detail" else f"A list of records with {fields}."
+
+
+def named_fields(wrapper: Wrapper) -> list[tuple[str, Field]]:
+    """The fields, each followed by its parts."""
+    return [
+        pair
+        for field in wrapper.fields
+        for pair in [(field.name, field), *((f"{field.name}.{part.name}", part) for part in field.parts)]
+    ]
+
+
+def samples_of(field: Field) -> list[str]:
+    return [each.removeprefix(field.format.prefix) for each in field.samples[:_SAMPLES]]
+
+
+def field_table(wrapper: Wrapper) -> list[str]:
+    rows = [(name, f.type, f"{f.fill:.0%}", " | ".join(samples_of(f))) for name, f in named_fields(wrapper)]
+    return table(["field", "type", "filled", "samples"], rows, right=["filled"]) if rows else []
+
+
+def scope_option(scope: str) -> str:
+    return f"--scope {shlex.quote(scope)}"
+
+
+def everything(wrapper: Wrapper) -> list[str]:
+    lines = [summary(wrapper)]
+    if wrapper.kind == "list":
+        lines.append(f"Each record {'starts at' if wrapper.plan.unit else 'is'}: {wrapper.plan.anchor}")
+    if wrapper.fields:
+        lines += ["", *field_table(wrapper)]
+    if wrapper.grammar:
+        lines += ["", f"Grammar (complexity {wrapper.grammar.complexity:,.1f} bits; e is the empty string)"]
+        lines += [f"  {line}" for line in str(wrapper.grammar).split("\n")]
+    return lines + other_lists(wrapper)
+
+
+def other_lists(wrapper: Wrapper) -> list[str]:
+    if not wrapper.alternatives:
+        return ["", "No other list was considered."] if wrapper.kind == "list" else []
+    lines = ["", 'Other lists considered. To choose one, learn again with its option, or as "scope" in GI_SITES.']
+    for each in wrapper.alternatives:
+        sample = " ".join(each.sample.split())
+        lines += [f"  {many(each.records, 'record')}, such as “{sample}”", f"    {scope_option(each.scope)}"]
+    return lines

@@ -1,0 +1,114 @@
+"""One command's inputs: its pages, its hints, and its wrapper, whether saved or learned."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import groupby, islice
+from pathlib import Path
+from typing import Any
+
+from scrapy.http import HtmlResponse
+from scrapy.settings import SETTINGS_PRIORITIES, Settings
+
+from scrapy_gi.crawl.options import DEFAULTS, Options
+from scrapy_gi.errors import GIError
+from scrapy_gi.tools.cli import crawling
+from scrapy_gi.tools.cli.sources import SavedPage, sources_of
+from scrapy_gi.tools.cli.terminal import Progress, many
+from scrapy_gi.wrapper.wrapper import Wrapper, document_of
+
+_HINTS = ("kind", "scope", "selectors", "examples", "rules", "strategy")
+
+
+class NoRecords(GIError):
+    """The input was fine, but there is nothing in it."""
+
+
+class Job:
+    def __init__(self, arguments: Namespace, settings: Settings, outcome: crawling.Outcome) -> None:
+        self.arguments, self.outcome = arguments, outcome
+        named = [each for each in arguments.sources if each.lower().endswith(".json") and "://" not in each]
+        wrappers = [*named, *filter(None, [arguments.wrapper])]
+        if len(wrappers) > 1:
+            raise GIError(f"{wrappers[0]} and {wrappers[1]} are both wrappers. Give one")
+        self.wrapper_path = Path(wrappers[0]).expanduser() if wrappers else None
+        self.saved = Wrapper.load(self.wrapper_path) if self.wrapper_path else None
+        pages = [each for each in arguments.sources if each not in named]
+        self.sources = sources_of(pages, arguments.base_url, arguments.encoding)
+        if not self.sources and arguments.command != "show":
+            raise GIError("name the pages too: a URL, a file or a folder")
+        hints = {name: hint for name in _HINTS if (hint := getattr(arguments, name, None))}
+        if "selectors" in hints:
+            hints["selectors"] = dict(hints["selectors"])
+        if hints and self.saved and arguments.command != "learn":
+            raise GIError("hints steer learning, so they can't go with a saved wrapper")
+        self.settings = _with_hints(settings, hints)
+        if hints:
+            from scrapy_gi.wrapper.induce import induce
+
+            induce([], **hints)  # refuses a bad hint before any page is fetched
+
+    def pages(self) -> Iterator[HtmlResponse]:
+        """URLs are fetched at once, and files read when they are needed. One that fails is reported and left out."""
+        urls, progress = [each for each in self.sources if isinstance(each, str)], Progress()
+        if urls:
+            crawling.fetch(urls, self.settings, self.arguments.max_pages, self.outcome)
+            yield from self.outcome.pages
+        for number, page in enumerate(each for each in self.sources if isinstance(each, SavedPage)):
+            progress.show(f"{many(number, 'page')} read")
+            try:
+                yield page.response()
+            except GIError as error:
+                self.outcome.failures.append(str(error))
+        Progress.clear()
+
+    @cached_property
+    def sample(self) -> list[HtmlResponse]:
+        """The first pages, each once."""
+        distinct = (next(same) for _, same in groupby(self.pages(), lambda page: page.body))
+        pages = list(islice(filter(self._is_within_limits, distinct), self.arguments.max_pages))
+        if not pages:
+            raise NoRecords("no page could be read")
+        return pages
+
+    def learn(self) -> Wrapper:
+        from scrapy_gi.wrapper.induce import induce
+
+        options = Options(self.settings)
+        return induce(self.sample, **options.of(options.site_of(self.sample[0].url)).hints)
+
+    def _is_within_limits(self, page: HtmlResponse) -> bool:
+        try:
+            document_of(page)
+        except GIError as error:
+            self.outcome.failures.append(str(error))
+            return False
+        return True
+
+    def destination(self, name: str) -> Path:
+        """Where to write, checked before the work starts."""
+        path = Path(name).expanduser()
+        inputs = [each.path for each in self.sources if isinstance(each, SavedPage)]
+        if self.arguments.command != "learn":
+            inputs += map(Path, filter(None, [self.wrapper_path]))
+        inputs += map(Path, filter(None, [getattr(self.arguments, hint, None) for hint in ("examples", "rules")]))
+        if path.is_dir():
+            raise GIError(f"{path} is a folder. Name a file to write")
+        if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
+            raise GIError(f"{path} is one of the inputs, and would be overwritten. Name another output")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+
+def _with_hints(project: Settings, hints: dict[str, Any]) -> Settings:
+    """The settings with the command line's hints, which hold for every site, and with no log unless it asks for one."""
+    settings = project.copy()
+    settings.setdict(DEFAULTS, "default")
+    Options(settings)  # refuses bad settings
+    if hints:
+        sites = {"*": {}, **settings.getdict("GI_SITES")}
+        settings.set("GI_SITES", {site: {**entry, **hints} for site, entry in sites.items()}, "cmdline")
+    if settings.getpriority("LOG_ENABLED") != SETTINGS_PRIORITIES["cmdline"]:
+        settings.set("LOG_ENABLED", False, "cmdline")
+        settings.set("LOG_FILE", None, "cmdline")
+    return settings
