@@ -19,7 +19,7 @@ from scrapy_gi.fields.column import Column, Sample
 from scrapy_gi.fields.field import Field
 from scrapy_gi.fields.meaning.candidate import name_words
 from scrapy_gi.fields.values.types import resembles_date
-from scrapy_gi.fields.vocabulary import index, mentions, table, terms
+from scrapy_gi.wordlists import index, mentions, table, terms
 
 #: How many records are looked at.
 ROWS = 500

@@ -12,7 +12,7 @@ from typing import Any
 
 from scrapy_gi import fields
 from scrapy_gi.fields import Field
-from scrapy_gi.fields.vocabulary import table
+from scrapy_gi.wordlists import table
 
 #: Each feature runs from 0 to 1, or from -1 where it can speak against a pair.
 WEIGHTS = {

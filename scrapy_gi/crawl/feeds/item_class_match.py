@@ -52,7 +52,7 @@ def _words(name: str) -> list[str]:
 
 
 def _meaning(name: str) -> str:
-    from scrapy_gi.fields.vocabulary import index  # not at start-up, which loads this module
+    from scrapy_gi.wordlists import index  # not at start-up, which loads this module
 
     fillers, synonyms = _vocabulary()
     words = _words(name)

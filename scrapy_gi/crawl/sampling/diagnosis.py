@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 
 from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.documents.text import text
+from scrapy_gi.wordlists import table
 
 #: A page with more text than this has content of its own, whatever else it asks for.
 _LITTLE_TEXT = 1500
@@ -65,5 +65,4 @@ def diagnose(page: Page, reason: str) -> Diagnosis:
 
 @cache
 def _refusals() -> re.Pattern[str]:
-    lines = files(__package__).joinpath("refusals.txt").read_text("utf-8").splitlines()
-    return re.compile("|".join(re.escape(line) for line in lines if line and line[0] != "#"), re.IGNORECASE)
+    return re.compile("|".join(map(re.escape, table("refusals")["blocked"])), re.IGNORECASE)

@@ -17,7 +17,7 @@ from scrapy_gi.fields.values.fillers import filler
 from scrapy_gi.fields.values.formats import settle
 from scrapy_gi.fields.values.numbers import MAX_LENGTH
 from scrapy_gi.fields.values.types import infer_type
-from scrapy_gi.fields.vocabulary import index, is_unspaced, mentions, phrase, table, terms, words
+from scrapy_gi.wordlists import index, is_unspaced, mentions, phrase, table, terms, words
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 #: Attributes that are written for readers, and whose own name says nothing of their value.

@@ -10,7 +10,7 @@ from scrapy_gi.fields.meaning.candidate import OWN, PARAGRAPH, READABLE, Candida
 from scrapy_gi.fields.meaning.context import Context
 from scrapy_gi.fields.meaning.junk import is_action
 from scrapy_gi.fields.meaning.names import OWN_WORDS, STATED, number_of
-from scrapy_gi.fields.vocabulary import mentions, terms, words
+from scrapy_gi.wordlists import mentions, terms, words
 
 ROWS_READ = 8
 #: This many nameless columns that only one record has are something put into it, such as a survey.

@@ -12,7 +12,7 @@ from scrapy_gi.fields.meaning.candidate import HEADINGS, OWN, READABLE, Candidat
 from scrapy_gi.fields.values.formats import DIGIT, stems
 from scrapy_gi.fields.values.locale import currency_of
 from scrapy_gi.fields.values.numbers import read_amount
-from scrapy_gi.fields.vocabulary import index, is_unspaced, mentions, phrase, table, terms, words
+from scrapy_gi.wordlists import index, is_unspaced, mentions, phrase, table, terms, words
 
 #: Names that an attribute for scripts has only by accident, or that record_id serves.
 TECHNICAL = frozenset(

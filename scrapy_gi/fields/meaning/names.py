@@ -16,7 +16,7 @@ from scrapy_gi.fields.meaning.junk import is_currency
 from scrapy_gi.fields.meaning.roles import ROLES
 from scrapy_gi.fields.values.formats import DIGIT
 from scrapy_gi.fields.values.types import DISPLAYED_URL, YEAR
-from scrapy_gi.fields.vocabulary import index, mentions, phrase, table, terms, words
+from scrapy_gi.wordlists import index, mentions, phrase, table, terms, words
 
 MAX_LENGTH = 40
 #: The strength of a class on the value's own element or the two around it. Further out, classes are about the layout.

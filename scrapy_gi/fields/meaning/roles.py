@@ -12,7 +12,7 @@ from scrapy_gi.fields.meaning.candidate import HEADINGS, OWN, Candidate, name_wo
 from scrapy_gi.fields.meaning.context import Context
 from scrapy_gi.fields.values.formats import settle
 from scrapy_gi.fields.values.types import is_displayed_url, resembles_date
-from scrapy_gi.fields.vocabulary import index, is_unspaced, table, words
+from scrapy_gi.wordlists import index, is_unspaced, table, words
 
 #: In "author name" and "company title", it is not the record that is named.
 NAMES_OF_OTHERS = frozenset({"author", "user", "seller", "agent", "company", "brand", "category", "subtitle"})

@@ -8,7 +8,7 @@ from scrapy_gi.fields.meaning.candidate import HEADINGS, OWN, PARAGRAPH, Candida
 from scrapy_gi.fields.values.formats import says_only, stems
 from scrapy_gi.fields.values.numbers import read_amount
 from scrapy_gi.fields.values.types import PLACES, is_displayed_url, resembles_date
-from scrapy_gi.fields.vocabulary import phrase, terms, words
+from scrapy_gi.wordlists import phrase, terms, words
 
 #: Markup that stresses words in running text.
 STRESS = frozenset({"b", "strong", "em", "i", "mark", "u", "sup", "sub", "wbr"})

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from scrapy_gi.fields.field import Format
 from scrapy_gi.fields.values.locale import month_names, usual_order
-from scrapy_gi.fields.vocabulary import table
+from scrapy_gi.wordlists import table
 
 MAX_LENGTH = 120
 ENGLISH = (

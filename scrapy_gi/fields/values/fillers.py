@@ -14,7 +14,7 @@ from scrapy_gi.fields.field import Field, FieldType, Filler, Format
 from scrapy_gi.fields.values import dates
 from scrapy_gi.fields.values.formats import DIGIT, NINES, SHAPES_KEPT, settle, shape
 from scrapy_gi.fields.values.quantities import quantity_filler
-from scrapy_gi.fields.vocabulary import terms, words
+from scrapy_gi.wordlists import terms, words
 
 
 def filler(field: Field) -> Filler | None:

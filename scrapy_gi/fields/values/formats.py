@@ -11,7 +11,7 @@ from scrapy_gi.fields.field import Format
 from scrapy_gi.fields.values import dates
 from scrapy_gi.fields.values.locale import currency_of, usual_decimal
 from scrapy_gi.fields.values.numbers import DIGITS, MAX_LENGTH, Frame, decimal_mark, read_amount
-from scrapy_gi.fields.vocabulary import index, phrase, terms
+from scrapy_gi.wordlists import index, phrase, terms
 
 #: How many differently shaped values are read in full.
 SHAPES_READ = 24

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from scrapy_gi.fields.column import Sample
 from scrapy_gi.fields.field import Format
-from scrapy_gi.fields.vocabulary import index, table, terms
+from scrapy_gi.wordlists import index, table, terms
 
 _CODE = re.compile(r"[A-Z]{3}")
 

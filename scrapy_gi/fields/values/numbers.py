@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from scrapy_gi.fields.vocabulary import index, longest_at_end, longest_at_start, mentions, phrase, table, terms
+from scrapy_gi.wordlists import index, longest_at_end, longest_at_start, mentions, phrase, table, terms
 
 #: A longer text is prose, whatever numbers it holds.
 MAX_LENGTH = 120

@@ -14,7 +14,7 @@ from scrapy_gi.fields.field import Field, Filler, Format
 from scrapy_gi.fields.values.formats import DIGIT, NINES, SHAPES_KEPT, says_only, shape
 from scrapy_gi.fields.values.locale import currency_of
 from scrapy_gi.fields.values.numbers import DIGITS, Amount, Frame, decimal_mark, read_amount, spelled_number
-from scrapy_gi.fields.vocabulary import index, mentions, terms
+from scrapy_gi.wordlists import index, mentions, terms
 
 _NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _PADDED = re.compile(r"0\d\d+")

@@ -10,7 +10,7 @@ from scrapy_gi.fields.values import dates
 from scrapy_gi.fields.values.formats import DIGIT, SCHEMA, SHAPES_READ, caption_of, says_only, settle, shape, shapes
 from scrapy_gi.fields.values.locale import month_names
 from scrapy_gi.fields.values.numbers import NO_CENTS, Amount, read_amount, spelled_number
-from scrapy_gi.fields.vocabulary import index, is_unspaced, mentions, phrase, terms, words
+from scrapy_gi.wordlists import index, is_unspaced, mentions, phrase, terms, words
 
 #: The share of a column's distinct values that must fit a type.
 FITTING = 0.6

@@ -1,11 +1,10 @@
 """Where on its page a list stands, and what that says about it."""
 
 import re
-from functools import cache
-from importlib.resources import files
 
 from scrapy_gi.extraction.plan import UNIT
 from scrapy_gi.template.tree import TEXT, Node
+from scrapy_gi.wordlists import terms
 
 _LANDMARKS = (
     "nav, header, footer, aside, fieldset, [role=navigation], [role=banner], [role=contentinfo], [role=complementary]"
@@ -22,16 +21,10 @@ def is_in_named_boilerplate(record: Node) -> bool:
     for above in (record, *record.ancestors()):
         for mark in above.marks:
             words = {word.lower() for word in _WORD.findall(mark)}
-            if not words.isdisjoint(_boilerplate_words()) and words.isdisjoint(_QUALIFIERS):
+            if not words.isdisjoint(terms("marks", "boilerplate")) and words.isdisjoint(_QUALIFIERS):
                 # What holds the page's heading is its frame, whatever it is called: `sidebar-left`.
                 return above.tag not in ("body", "main") and above.element.select_one("h1, main") is None
     return False
-
-
-@cache
-def _boilerplate_words() -> frozenset[str]:
-    lines = (files(__package__) / "boilerplate.txt").read_text(encoding="utf-8").splitlines()
-    return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
 
 
 def is_above_heading(record: Node) -> bool:

@@ -13,9 +13,9 @@ from urllib.parse import urlsplit
 from scrapy_gi.fields import Field, Identity, filler
 from scrapy_gi.fields.identity import lasting_url
 from scrapy_gi.fields.values.fillers import piece_of
-from scrapy_gi.fields.vocabulary import table, terms
 from scrapy_gi.tools.export.converting import NUMBER, Values, date_in, date_parts, number_in, opening
 from scrapy_gi.tools.export.source import Code, call
+from scrapy_gi.wordlists import table, terms
 from scrapy_gi.wrapper.items import Record
 
 _MOST_WORDINGS = 25

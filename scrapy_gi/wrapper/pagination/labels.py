@@ -1,14 +1,13 @@
 """What a link or button says."""
 
 import re
-import tomllib
 from enum import Enum, auto
-from importlib.resources import files
 
 from turbohtml import Element
 
-_LISTS: dict[str, str] = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
-WORDS = {name: frozenset(text if name.endswith("arrows") else text.split()) for name, text in _LISTS.items()}
+from scrapy_gi.wordlists import table
+
+WORDS = {name: frozenset(listed) for name, listed in table("pagers").items()}
 _PAGER_WORDS = WORDS["next"] | WORDS["onward"] | WORDS["page"] | {"right"}
 _HARMLESS = _PAGER_WORDS | WORDS["results"] | WORDS["load"] | WORDS["filler"]
 
