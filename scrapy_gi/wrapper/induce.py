@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from math import exp
 from typing import Literal
 
 from scrapy.http import TextResponse
@@ -51,7 +52,7 @@ def induce(
     responses = list(responses)
     hints = Hints.of(responses[0].url if responses else "", rules, scope, selectors, examples)
     if not responses:
-        return Wrapper(reason="there were no pages to learn from")
+        return Wrapper(support=0.0, reason="there were no pages to learn from")
     largest = max(responses, key=lambda response: len(response.text))
     with Pages.of(responses) as pages, learning_from(largest.url, sum(len(response.text) for response in responses)):
         return _learned(pages, kind, strategy, hints)
@@ -74,7 +75,7 @@ def _learned(pages: Pages, kind: str, strategy: str, hints: Hints) -> Wrapper:
                 wrapper = hints.wrapper(choice, draft, inferred)
                 if any(field.fill for field in wrapper.fields) or inferred:
                     return _finished(wrapper, choice, ranked, pages)
-    return Wrapper(reason=_reason(choices, hints), alternatives=_alternatives(ranked, None, pages))
+    return Wrapper(support=0.0, reason=_reason(choices, hints), alternatives=_alternatives(ranked, None, pages))
 
 
 def _choices(pages: Pages, ranked: list[Candidate], kind: str, hints: Hints) -> list[Choice]:
@@ -116,7 +117,12 @@ def _reason(choices: list[Choice], hints: Hints) -> str:
 
 def _finished(wrapper: Wrapper, choice: Choice, ranked: list[Candidate], pages: Pages) -> Wrapper:
     chosen = choice.candidate if isinstance(choice, ListChoice) else None
-    return remember(replace(wrapper, alternatives=_alternatives(ranked, chosen, pages)))
+    support = _support(chosen) if isinstance(choice, ListChoice) and chosen and not choice.confined else 1.0
+    return remember(replace(wrapper, support=support, alternatives=_alternatives(ranked, chosen, pages)))
+
+
+def _support(candidate: Candidate) -> float:
+    return round(1 / (1 + exp(LEAST_SCORE + 1.5 - candidate.score)), 3)
 
 
 def _alternatives(ranked: list[Candidate], chosen: Candidate | None, pages: Pages) -> tuple[Alternative, ...]:
@@ -125,7 +131,7 @@ def _alternatives(ranked: list[Candidate], chosen: Candidate | None, pages: Page
         # Of two candidates that start at the same elements, their scope chooses the better one.
         by_scope.setdefault(anchor_of(candidate, pages.documents), candidate)
     return tuple(
-        Alternative(scope, len(each.records), round(each.score, 1), each.records[0].text[:80])
+        Alternative(scope, len(each.records), round(each.score, 1), each.records[0].text[:80], _support(each))
         for scope, each in by_scope.items()
         if each is not chosen and anchors_of(each)[0].element.matches(scope)
     )[:_ALTERNATIVES]

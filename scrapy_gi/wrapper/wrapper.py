@@ -33,6 +33,8 @@ class Alternative:
     records: int
     score: float
     sample: str
+    #: On the same scale as the wrapper's own `support`.
+    support: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,8 @@ class Wrapper:
     alternatives: tuple[Alternative, ...] = ()
     #: What a crawl remembers with the wrapper.
     notes: dict[str, Any] = field(default_factory=dict)
+    #: How sure the inducer is, from 0 to 1, that these are the pages' records. A file that doesn't say is trusted.
+    support: float = 1.0
 
     @cached_property
     def grammar(self) -> Grammar | None:
