@@ -13,7 +13,9 @@ from scrapy_gi.extraction import readers as reading
 from scrapy_gi.extraction.chunks import chunk_of, rule_values
 from scrapy_gi.extraction.locating import batches, headings
 from scrapy_gi.extraction.plan import UNIT, Plan, Slot, Step
-from scrapy_gi.fields import Field, Identity, filler, identifier
+from scrapy_gi.fields import Field, Identity, identifier
+from scrapy_gi.fields.values.fillers import page_filler
+from scrapy_gi.fields.values.page_context import PageContext
 
 #: Takes a page's records and gives, for each slot, its value in each of them.
 SlotReader = Callable[[list[Element], Base], dict[int, list[Any]]]
@@ -148,7 +150,11 @@ def extractor_source(plan: Plan, fields: Sequence[Field], identity: Identity) ->
     body.append("item = {}")
     for number, field in enumerate(fields):
         value = " or ".join(f"value_{id:d}" for id in field.slots)
-        store = f"fill_{number}(value, item)  # {field.name!r}" if filler(field) else f"item[{field.name!r}] = value"
+        store = f"item[{field.name!r}] = value"
+        if page_filler(field):
+            column = " + ".join(f"slot_{id:d}" for id in field.slots)
+            function.lines.append(f"fill_{number} = filler_{number}(context, {column})")
+            store = f"fill_{number}(value, item)  # {field.name!r}"
         body += [f"if value := {value}:", f"    {store}"]
     body += [
         "if item:",
@@ -157,8 +163,9 @@ def extractor_source(plan: Plan, fields: Sequence[Field], identity: Identity) ->
         "    items[record] = item",
     ]
     batch = [*function.lines, f"for (record{values},) in zip({columns}):", *_indented(body)]
-    page = [*function.page_lines, "items = {}", "for records in batches(records):", *_indented(batch), "return items"]
-    return "\n\n\n".join([*helpers, _definition("extract(records, base, page_url)", page)]) + "\n"
+    loop = ["for records in batches(records):", *_indented(batch)]
+    page = [*function.page_lines, "items, page_url = {}, context.url", *loop, "return items"]
+    return "\n\n\n".join([*helpers, _definition("extract(records, base, context)", page)]) + "\n"
 
 
 def _without_unused_parts(slot: Slot, fields: Sequence[Field]) -> Slot:
@@ -171,8 +178,8 @@ def _without_unused_parts(slot: Slot, fields: Sequence[Field]) -> Slot:
 
 def compile_extractor(
     source: str, fields: Sequence[Field], identity: Identity
-) -> Callable[[list[Element], Base, str], dict[Element, dict[str, Any]]]:
-    names: dict[str, Any] = {f"fill_{number}": filler(field) for number, field in enumerate(fields)}
+) -> Callable[[list[Element], Base, PageContext], dict[Element, dict[str, Any]]]:
+    names: dict[str, Any] = {f"filler_{number}": page_filler(field) for number, field in enumerate(fields)}
     return _execute(source, {**names, "identify": identifier(identity)})["extract"]  # type: ignore[no-any-return]
 
 

@@ -20,6 +20,7 @@ from scrapy_gi.extraction.leftovers import Leftovers
 from scrapy_gi.extraction.locating import find_records
 from scrapy_gi.extraction.plan import Plan
 from scrapy_gi.fields import Field, Identity, tell_apart
+from scrapy_gi.fields.values.page_context import PageContext
 from scrapy_gi.grammar import Grammar
 from scrapy_gi.wrapper import file_format, pagination
 from scrapy_gi.wrapper.items import Record, item_class
@@ -77,7 +78,8 @@ class Wrapper:
         if document is None or self.plan.unit:  # records that span siblings get an element put around them
             document = document_of(response)
         base = Base(document, response.url)
-        items = self._extractor(find_records(document, self.plan), base, response.url)
+        context = PageContext.of(response, language_of(document))
+        items = self._extractor(find_records(document, self.plan), base, context)
         tell_apart(items.values(), self.identity)
         records, cls = [], self.item_class
         for values in items.values():
@@ -110,7 +112,7 @@ class Wrapper:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}  # generated code doesn't pickle
 
     @cached_property
-    def _extractor(self) -> Callable[[list[Element], Base, str], dict[Element, dict[str, Any]]]:
+    def _extractor(self) -> Callable[[list[Element], Base, PageContext], dict[Element, dict[str, Any]]]:
         return compile_extractor(self.source, self.fields, self.identity)
 
     @cached_property
@@ -130,6 +132,12 @@ class Reading:
     def unmatched(self) -> list[list[str]]:
         """For each record, the texts that no slot takes and the sample never showed."""
         return self.wrapper._leftovers.find(self.nodes, [record._values for record in self.records], self.base)
+
+
+def language_of(document: Document) -> str:
+    """The language tag that the page states, or ""."""
+    root = document.root
+    return (root and (root.attr("lang") or root.attr("xml:lang"))) or ""
 
 
 def document_of(response: TextResponse) -> Document:

@@ -13,8 +13,12 @@ from typing import Any
 from scrapy_gi.fields.field import Field, FieldType, Filler, Format
 from scrapy_gi.fields.values import dates
 from scrapy_gi.fields.values.formats import DIGIT, NINES, SHAPES_KEPT, settle, shape
+from scrapy_gi.fields.values.page_context import PageContext
 from scrapy_gi.fields.values.quantities import quantity_filler
 from scrapy_gi.wordlists import terms, words
+
+#: Takes a page's context and the field's raw values on that page, which are evidence of how they are written.
+PageFiller = Callable[[PageContext, list[Any]], Filler]
 
 
 def filler(field: Field) -> Filler | None:
@@ -37,6 +41,12 @@ def filler(field: Field) -> Filler | None:
     if learned.piece is not None:
         return _piece_filler(fill, learned.separator, learned.piece)
     return _unless_alike(fill, field, learned.unlike) if learned.unlike else fill
+
+
+def page_filler(field: Field) -> PageFiller | None:
+    """A function that gives the field's filler for one page, or None if the raw value is to be stored as it is."""
+    fill = filler(field)
+    return fill and (lambda context, values: fill)
 
 
 def read(type: FieldType, text: str, format: Format | None = None) -> Any:
