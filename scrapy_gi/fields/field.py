@@ -62,6 +62,14 @@ class Field:
     samples: tuple[str, ...] = ()
     #: The fields of a group's sub-records. A list with one part takes that part from each sub-record.
     parts: tuple[Field, ...] = ()
+    #: The probability that the name is true of the values. A name that the user gave has 1.
+    confidence: float = 1.0
+    #: Short reasons for the name, the strongest first.
+    evidence: tuple[str, ...] = ()
+    #: The likeliest meanings in the vocabulary, with their probabilities, whatever name the field got.
+    meanings: tuple[tuple[str, float], ...] = ()
+    #: What the page calls the value: its header, label, key, itemprop or class words, the most telling first.
+    labels: tuple[str, ...] = ()
 
     @property
     def currency_key(self) -> str:

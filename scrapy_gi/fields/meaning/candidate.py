@@ -242,6 +242,8 @@ def candidates_of(columns: Sequence[Column], site: Format) -> list[Candidate]:
 def _without_false_label(candidate: Candidate) -> Candidate:
     """A sentence, the words of a button nearby, and an icon that is only a shape are no label."""
     label = candidate.label
+    if phrase(label) in terms("availability", "values") and not {"td", "dd"} & set(candidate.column.tags[:3]):
+        candidate.label = label = ""
     if label and not candidate.is_labelled:
         too_long = len(label) > 12 if is_unspaced(label) else label.count(" ") > 3
         candidate.label = "" if too_long or mentions(label, "actions") or label in terms("layout") else label

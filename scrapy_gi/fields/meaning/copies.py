@@ -133,7 +133,8 @@ def _overlap(copy: str, shown: str) -> bool:
 def _can_stand_in(copy: Candidate, original: Candidate) -> bool:
     if copy.type != original.type or copy.format.type != original.format.type or copy.kind == "group":
         return False
-    return copy.kind == original.kind or copy.type in QUANTITIES
+    # Where a price is shown in another place, it may be a reduced one that the microdata doesn't have.
+    return copy.kind == original.kind or copy.type in ("number", "date")
 
 
 def with_alternatives_joined(candidates: Sequence[Candidate]) -> list[Candidate]:

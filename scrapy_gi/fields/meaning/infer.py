@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from scrapy_gi.fields.column import Column, Sample
 from scrapy_gi.fields.field import Field, Format
-from scrapy_gi.fields.meaning.candidate import PARAGRAPH, Candidate, candidates_of
+from scrapy_gi.fields.meaning.candidate import OWN, PARAGRAPH, Candidate, candidates_of, name_words
 from scrapy_gi.fields.meaning.context import Context
 from scrapy_gi.fields.meaning.copies import with_alternatives_joined, without_copies
 from scrapy_gi.fields.meaning.extras import strays, without_extras
@@ -18,6 +18,7 @@ from scrapy_gi.fields.meaning.wholes import wholes_or_parts
 from scrapy_gi.fields.values.dates import NUMERIC, order_shown
 from scrapy_gi.fields.values.locale import site_format
 from scrapy_gi.fields.values.pieces import first_link, pieces_of
+from scrapy_gi.wordlists import table
 
 FIRST = tuple(ROLES)
 SAMPLES_KEPT = 12
@@ -26,13 +27,16 @@ LONGEST_SAMPLE = 300
 DETAIL_FIELDS = 34
 
 
-def infer_fields(sample: Sample) -> tuple[Field, ...]:
-    """The fields that a person would have chosen, named and typed, the useful ones first."""
+def infer_fields(sample: Sample, wanted: Mapping[str, str | None] | None = None) -> tuple[Field, ...]:
+    """The fields that a person would have chosen, named and typed, the useful ones first.
+
+    `wanted` has the names that the user asks for, with their types. Then doubtful columns are returned too.
+    """
     site = site_format(sample)
-    return _fields(sample.columns, sample, replace(site, order=_date_order(sample.columns)))
+    return _fields(sample.columns, sample, replace(site, order=_date_order(sample.columns)), bool(wanted))
 
 
-def _fields(columns: Sequence[Column], sample: Sample, site: Format) -> tuple[Field, ...]:
+def _fields(columns: Sequence[Column], sample: Sample, site: Format, generous: bool = False) -> tuple[Field, ...]:
     everything = candidates_of(columns, site)
     chosen = wholes_or_parts(everything, without_junk(everything, sample.kind == "detail"))
     chosen = with_alternatives_joined(without_copies(chosen))
@@ -54,11 +58,11 @@ def _fields(columns: Sequence[Column], sample: Sample, site: Format) -> tuple[Fi
     chosen = sorted(
         context.candidates, key=lambda each: _usefulness(each, strengths.get(each, 0), sample.kind == "detail")
     )
-    if sample.kind == "detail":
+    if sample.kind == "detail" and not generous:
         beyond = chosen[DETAIL_FIELDS:]
         chosen[DETAIL_FIELDS:] = [each for each in beyond if strengths.get(each, 0) >= STATED and not _is_long(each)]
     stray = strays(context, strengths)
-    chosen = [each for each in chosen if each not in stray]
+    chosen = [each for each in chosen if generous or each not in stray]
     currency = next((candidate.format.currency for candidate in chosen if candidate.type == "money"), "")
     return tuple(_field(candidate, parts.get(candidate, ()), currency) for candidate in chosen)
 
@@ -106,7 +110,21 @@ def _field(candidate: Candidate, parts: tuple[Field, ...], currency: str) -> Fie
     distinct = (candidate.line or candidate).distinct
     samples = tuple(text[:LONGEST_SAMPLE] for text in distinct[:: len(distinct) // SAMPLES_KEPT or 1][:SAMPLES_KEPT])
     slots = tuple(column.slot for column in candidate.columns)
-    return Field(candidate.name, type, slots, format, round(candidate.fill, 3), samples, parts)
+    meanings = {name: round(0.4 * strength, 2) for name, strength in candidate.hints.items() if name in table("names")}
+    if candidate.name in table("names"):
+        meanings[candidate.name] = 0.9
+    said = (" ".join(name_words(text)) for text, strength in candidate.evidence() if strength >= OWN)
+    return Field(
+        candidate.name,
+        type,
+        slots,
+        format,
+        round(candidate.fill, 3),
+        samples,
+        parts,
+        meanings=tuple(sorted(meanings.items(), key=lambda pair: -pair[1])[:3]),
+        labels=tuple(dict.fromkeys(filter(None, (candidate.label, candidate.caption, *said))))[:4],
+    )
 
 
 def _date_order(columns: Sequence[Column]) -> str:

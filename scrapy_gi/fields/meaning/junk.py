@@ -40,6 +40,12 @@ def without_junk(candidates: Sequence[Candidate], detail: bool) -> list[Candidat
     for candidate in candidates:
         if candidate.kind == "class":
             kept += _from_classes(candidate)
+        elif (
+            candidate.kind == "text"
+            and not candidate.unseen
+            and phrase(candidate.first) in terms("availability", "values")
+        ):
+            kept.append(candidate)  # it may turn to "Out of stock" on any later page
         elif candidate.kind in ("link", "links"):
             kept += [candidate] * (not _is_junk_link(candidate))
         elif candidate.kind in ("image", "images"):
