@@ -12,7 +12,7 @@ from scrapy import Request
 from scrapy.http import HtmlResponse
 from scrapy.utils.request import request_from_dict
 
-from scrapy_gi.crawl.navigation.paging import inherited_meta
+from scrapy_gi.crawl.navigation.follow_up import travelling_meta
 from scrapy_gi.crawl.options import JOB_FOLDER
 from scrapy_gi.crawl.sampling.page import Page, Trail
 from scrapy_gi.wrapper.file_format import write_atomically
@@ -48,7 +48,7 @@ class Job:
             self._files[page] = self._folder / f"{time.time_ns()}-{id(page):x}.page"
             # A method can't be pickled, and a spider with callbacks steers its own crawl.
             plain = onward.to_dict() if onward and not (onward.callback or onward.errback) else None
-            inherited = inherited_meta(response) if response.request else {}  # its detail pages need the same proxy
+            inherited = travelling_meta(response, response.url)  # its detail pages need the same proxy
             meta = {key: value for key, value in inherited.items() if _pickles(value)}
             self._write(self._files[page], (*data, page.fields, page.record, page.selector, plain, meta))
 

@@ -12,12 +12,10 @@ from collections import Counter
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, cast
 
-from scrapy import Request
-
 from scrapy_gi.crawl.emit import is_closing
 from scrapy_gi.crawl.feeds.item_class import TRAILING_FIELDS
 from scrapy_gi.crawl.navigation.duplicates import Recent
-from scrapy_gi.crawl.navigation.paging import inherited_meta
+from scrapy_gi.crawl.navigation.follow_up import add_referer, follow_up
 from scrapy_gi.crawl.opt_in import flaw_of
 from scrapy_gi.wrapper.items import Record, item_class
 from scrapy_gi.wrapper.sites import site_of
@@ -53,8 +51,6 @@ class Details:
         self._has_room.set()
         # Half of the downloader, so that the engine never finds it full and stops sending its own requests.
         self._turns = asyncio.Semaphore(max(1, (crawler.settings.getint("CONCURRENT_REQUESTS") or 16) // 2))
-        settings = crawler.settings
-        self._sends_referer = settings.getbool("REFERER_ENABLED") and not settings.getpriority("REFERRER_POLICY")
         #: The pages that have been fetched for records. If the spider fetches them too, they give no second item.
         self._claimed: Recent[str, None] = Recent()
         #: Detail pages that the spider came to by itself. A list may yet lead to them, so they wait.
@@ -122,11 +118,9 @@ class Details:
             self._release(page)
 
     async def _download(self, link: str, page: Page) -> HtmlResponse | None:
-        meta = inherited_meta(page.response)
-        is_safe = link.startswith("https:") or not page.url.startswith("https:")
-        refers = self._sends_referer and is_safe and "referrer_policy" not in meta
         try:
-            request = Request(link, meta=meta, headers={"Referer": page.url} if refers else None)
+            request = follow_up(page.response, link)
+            add_referer(self._crawler, request, page.response)
             response = await self._crawler.engine.download_async(request)
             flaw = flaw_of(response) or (site_of(response.url) != site_of(link) and "it leads to another site")
         except (Exception, asyncio.CancelledError) as error:  # a second Ctrl-C cancels downloads

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
-from base64 import b64decode
-from typing import TYPE_CHECKING, Any
-from urllib.parse import parse_qsl, quote, urljoin
+from typing import TYPE_CHECKING, cast
+from urllib.parse import parse_qsl, urljoin
 
-from scrapy import Request
 from w3lib.url import add_or_replace_parameters
 
+from scrapy_gi.crawl.navigation.follow_up import follow_up
 from scrapy_gi.crawl.sampling.page import Trail
 
 if TYPE_CHECKING:
-    from scrapy.http import Response
+    from scrapy import Request
+    from scrapy.http import Response, TextResponse
 
     from scrapy_gi.crawl.navigation.duplicates import Sighting
     from scrapy_gi.crawl.options import SiteOptions
@@ -22,10 +22,6 @@ if TYPE_CHECKING:
 _TRAIL = "gi_trail"
 #: How many pages in a row may show nothing new before a list counts as ended.
 MOST_FRUITLESS = 5
-#: What Scrapy notes in a request's meta about that one request.
-_NOT_INHERITED = re.compile(
-    r"_|redirect_|(cache_timestamp|depth|download_latency|gi_trail|is_start_request|retry_times|skip_dupefilter_once)$"
-)
 _NUMBER = re.compile(r"\{(page|offset)\}")
 
 
@@ -34,18 +30,6 @@ def trail_of(response: Response) -> Trail:
     asked = response.meta.get("redirect_urls", [response.url])[0]
     url, *trail = response.meta.get(_TRAIL, [None])
     return Trail(*trail) if url in (asked, response.url) else Trail(asked)
-
-
-def inherited_meta(response: Response) -> dict[str, Any]:
-    """What a request that we make takes over from the page's own: its proxy, its cookie jar, its `gi_fields`."""
-    meta = {key: value for key, value in response.meta.items() if not _NOT_INHERITED.match(str(key))}
-    login = response.request.headers.get("Proxy-Authorization") if response.request else None
-    if response.meta.get("_scheme_proxy"):
-        meta.pop("proxy", None)  # it came from the environment, and will again
-    elif login and login.startswith(b"Basic ") and meta.get("proxy"):
-        # Scrapy has moved the login from the proxy's URL to a header. Back in the URL, it can't reach another proxy.
-        meta["proxy"] = meta["proxy"].replace("://", f"://{quote(b64decode(login[6:]), safe=':')}@", 1)
-    return meta
 
 
 def next_url(page: Page, options: SiteOptions) -> str | None:
@@ -74,10 +58,6 @@ def onward(trail: Trail, sighting: Sighting | None) -> Trail:
 
 def request_for(url: str, response: Response, trail: Trail) -> Request:
     """The next page goes to the callback that this one went to."""
-    assert response.request is not None
-    source = response.request
-    request = Request(
-        url, source.callback, errback=source.errback, cb_kwargs=source.cb_kwargs, meta=inherited_meta(response)
-    )
+    request = follow_up(cast("TextResponse", response), url, same_list=True)
     request.meta[_TRAIL] = (request.url, *trail)
     return request
