@@ -19,10 +19,17 @@ _NO_SOURCE = re.compile(r"^on|set|error|fallback|default|placeholder")
 _SOURCE_NAME = re.compile(r".src|src.|source|url|ima?g|lazy|thumb")
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|avif)(?:\?|$)", re.IGNORECASE)
 _ADDRESS = re.compile(r"https?://|/|[\w.-]+/|[\w.-]+\.\w{3,4}$")
-_PLACEHOLDER = re.compile(r"placeholder|spacer|blank|transparent|loading|loader|spinner|lazy|1x1\.")
-_SPACER = re.compile(r"(?:pixel|px|\w|gr[ae]y|empty|clear)\.gif")
-_CSS_URL = re.compile(r"""url\(\s*['"]?([^'")]+)""")
-_SRCSET = re.compile(r"\s*(\S+?)(?:\s+([\d]+)[\d.]*[wx]\s*,?|,\s|,?\s*$)")
+_PLACEHOLDER = re.compile(r"placeholder|spacer|lazy.?load|preload|\b1x1\.|^(?:pixel|px|\w|gr[ae]y|empty|clear)\.gif")
+#: These words also name real things, such as a blank notebook or a wheel loader.
+_PLACEHOLDER_WORD = re.compile(r"(?<![a-z])(?:blank|transparent|loading|loader|spinner|lazy)(?![a-z])")
+_GENERIC_NAME = re.compile(r"(?:[\W\d_x]|im(?:g|age)|photo|pic|thumb|default|small|large|bg|jpe?g|webp|avif)*")
+_SRCSET_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+(?=\s|$)|((?:[^,(]|\([^)]*\))*))")
+_CSS_STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*["]"""
+_CSS_BARE_URL = r"(?:[^\s()\\]|\\[0-9a-f]{1,6}\s|\\.)++(?=\s*\))"
+_CSS_TOKEN = re.compile(
+    rf"/\*.*?\*/|([\w-]+)\s*:|(?:url|image-set)\(\s*({_CSS_STRING}|{_CSS_BARE_URL})|{_CSS_STRING}|[\w-]+",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 def image(element: Element, base: Base) -> str | None:
@@ -33,14 +40,13 @@ def image(element: Element, base: Base) -> str | None:
         return base.absolute(lazy)
     if source and is_plain and element.closest("picture") is None:
         return base.absolute(source)  # there is nowhere else for the picture to be
-    stands_in = not source or source.startswith("data:") or _is_placeholder(source)
-    if stands_in:
+    if not source or is_placeholder(source):
         if lazy := _lazy_source(element, (name for name in possible if _may_be_source(element, name))):
             return base.absolute(lazy)
         picture = element.closest("picture")
         sources = [element, *(picture.select("source") if picture else ())]
         srcsets = (each.attr(name) for each in sources for name in ("data-srcset", "srcset"))
-        source = next(filter(None, map(_largest, srcsets)), source)
+        source = next(filter(None, map(largest_source, srcsets)), source)
     return base.absolute(source)
 
 
@@ -60,27 +66,47 @@ def _lazy_source(element: Element, names: Iterable[str]) -> str | None:
     """The picture that a script will load, from the first of these attributes that has one."""
     for name in names:
         url = element.attr(name) or ""
-        if _ADDRESS.match(url) and not _is_placeholder(url):
+        if _ADDRESS.match(url) and not is_placeholder(url):
             return url
     return None
 
 
-def _is_placeholder(url: str) -> bool:
-    name = url.partition("?")[0].rpartition("/")[2].lower()
-    return len(name) <= 40 and bool(_PLACEHOLDER.search(name) or (len(name) < 10 and _SPACER.match(name)))
-
-
-def _largest(srcset: str | None) -> str | None:
-    if not srcset or srcset.startswith("data:") or len(srcset) > 20_000:
-        return None
-    return max(((float(size or 0), url) for url, size in _SRCSET.findall(srcset)), default=(0, None))[1]
-
-
 def background(element: Element, base: Base) -> str | None:
-    found = _CSS_URL.search(element.attr("style") or "")
-    lazy = (
-        None
-        if element.attr("href") or element.attr("data-url")
-        else _lazy_source(element, filter(LAZY_SOURCES.__contains__, element.attrs))
-    )
-    return base.absolute(lazy or (found and found[1]))
+    is_link = element.attr("href") or element.attr("data-url")
+    lazy = None if is_link else _lazy_source(element, filter(LAZY_SOURCES.__contains__, element.attrs))
+    return base.absolute(lazy or background_url(element.attr("style") or ""))
+
+
+def is_placeholder(url: str) -> bool:
+    """Whether the file's name says that it stands in for a picture that has yet to load."""
+    name = url.partition("?")[0].rpartition("/")[2].lower()
+    if url.startswith("data:") or (len(name) <= 40 and _PLACEHOLDER.search(name)):
+        return True
+    rest, count = _PLACEHOLDER_WORD.subn("", name)
+    return count > 0 and (name.endswith((".gif", ".svg")) or bool(_GENERIC_NAME.fullmatch(rest.removesuffix(".png"))))
+
+
+def largest_source(srcset: str | None) -> str | None:
+    """The widest or densest picture of a `srcset`. By the HTML Standard, a comma inside a URL is part of it."""
+    sized = []
+    for url, descriptors in _SRCSET_CANDIDATE.findall(srcset) if srcset and len(srcset) <= 20_000 else ():
+        size = re.match(r"\s*(\d*\.?\d+)[wx]", descriptors)
+        if not url.startswith("data:"):
+            sized.append((float(size[1]) if size else 1.0, url))
+    return max(sized)[1] if sized else None
+
+
+def background_url(style: str) -> str | None:
+    """The picture that an inline style shows, by the tokens of CSS Syntax. A cursor or a mask is no picture."""
+    name, found = "", None
+    for declared, url in _CSS_TOKEN.findall(style) if "(" in style and len(style) <= 20_000 else ():
+        name = declared.lower() or name
+        if url and name.startswith(("background", "--")):
+            # Of several layers the first is on top, and of several declarations the last wins.
+            name, found = "", url[1:-1] if url[0] in "\"'" else url
+    return found and re.sub(r"\\(?:([0-9a-fA-F]{1,6})\s?|(.))", unescaped, found)
+
+
+def unescaped(escape: re.Match[str]) -> str:
+    code = int(escape[1], 16) if escape[1] else ord(escape[2])
+    return chr(code) if 0 < code < 0xD800 or 0xDFFF < code < 0x110000 else "\ufffd"

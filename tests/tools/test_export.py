@@ -61,6 +61,20 @@ LAYOUTS = {
         lambda n: f"<tr>{f'<td rowspan=3>{NOUNS[n // 3 % 11]} aisle' * (n % 3 == 0)}<td>{link(n)}<td>£{n + 2}k",
         "<table>{}</table>",
     ),
+    "colspan, sort keys and footnotes": pages_of(
+        lambda n: (
+            f"<tr><td>{link(n)}{'<sup>[1]</sup>' * (n % 4 == 0)}"
+            + (f"<td>{n + 1}<td>{n + 30}" if n % 5 else "<td colspan=2>7")
+            + f"<td><span hidden>{n:09}</span>{n + 70}"
+        ),
+        "<table><thead><tr><th>Name<th>Gold<th>Silver<th>Total</thead>{}</table>",
+    ),
+    "ruby and backgrounds": pages_of(
+        lambda n: (
+            f"<article><h3><a href='item\\{n}'><ruby>{title(n)}<rt>reading</rt></ruby> set</a></h3><b>£{n + 2}.50</b>"
+            f"""<div style="background: url('/p/({n}).jpg')"></div></article>"""
+        )
+    ),
     "no wrapper": pages_of(
         lambda n: f"<b>{link(n)}</b><br>A {NOUNS[n % 11]} from {title(n * 5)}<br>Price: ${n + 5}<hr>"
     ),

@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from itertools import islice
 from statistics import median
 
+from scrapy_gi.documents.grid import header_rows_of
 from scrapy_gi.template.pooling import Pool
 from scrapy_gi.template.structure.alignment import link_shape
 from scrapy_gi.template.tree import TEXT, Node, likeness, shared_marks, width
@@ -199,9 +200,11 @@ def _setting(container: Node) -> tuple[tuple[str, ...], ...]:
 
 
 def header_rows(rows: list[Node]) -> list[Node]:
-    """A table's first row is its header if it has no numbers or links where the other rows all do."""
+    """The rows that are marked up as headers, and a first row that lacks the numbers or links of all the others."""
     if rows[0].tag != "tr" or len(rows) < 3:
         return []
+    tables = filter(None, {row.element.closest("table") for row in rows[:20]})
+    marked = {header for table in tables for header in header_rows_of(table)}
 
     def traits(row: Node) -> set[tuple[int, str]]:
         cells = [cell for cell in row.children if cell.tag != TEXT][:50]
@@ -213,8 +216,9 @@ def header_rows(rows: list[Node]) -> list[Node]:
     counts = Counter(trait for row in others for trait in traits(row))
     usual = {trait for trait, count in counts.items() if count >= 0.9 * len(others) and len(others) > 1}
     telling = {trait for trait in usual if trait[1] == "number"} or usual
-    return [
+    headers = {
         row
         for row in firsts.values()
         if all(cell.tag == "th" for cell in row.children) or (telling and telling.isdisjoint(traits(row)))
-    ]
+    }
+    return [row for row in rows if row in headers or row.element in marked]

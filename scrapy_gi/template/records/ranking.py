@@ -6,6 +6,7 @@ from itertools import islice, pairwise
 from math import log, sqrt
 from statistics import fmean
 
+from scrapy_gi.documents.tables import is_under_header
 from scrapy_gi.template.records.boilerplate import is_above_heading, is_in_boilerplate, is_in_named_boilerplate
 from scrapy_gi.template.records.candidates import Candidate
 from scrapy_gi.template.structure.parts import Part, template_of
@@ -21,6 +22,7 @@ WEIGHTS = {
     "fills the page": 1.5,  # its share of the page's text, where it has several slots: a short list may be all there is
     "own link": 0.8,  # records lead somewhere, each to its own page; paragraphs and questions don't
     "own picture": 0.3,  # so do their pictures differ, where a menu repeats its icons
+    "column headers": 3.3,  # a table that names its columns holds data, unless it is a small part of the page
     "scattered": -0.3,  # 1 if the instances lie at several depths: they may be parts of other things
     "spans siblings": -0.3,  # any row of things can be cut into units, so a cut has to gain something
     "same on every page": -2.0,  # the share of instances that another sample page has too
@@ -97,6 +99,8 @@ def _evidence(candidate: Candidate, pages: int) -> dict[str, float]:
                 variety[kind] = max(variety.get(kind, 0.0), len(values) / len(records))
     count = len(candidate.records) / pages
     length = fmean(width(record.text[:100]) for record in records)
+    has_headers = is_under_header(records[-1].element)
+    share_of_page = candidate.weight / sum(page.weight for page in {r.page for r in candidate.records})
     return {
         "information": log(
             1
@@ -106,9 +110,8 @@ def _evidence(candidate: Candidate, pages: int) -> dict[str, float]:
         "slots": log(min(_MOST_SLOTS, max(slots, 0.5))),
         "instances": log(min(_PAGEFUL, count)),
         "regularity": regular / (total + _IN_REPEATS * nested) if total else 0.0,
-        "fills the page": candidate.weight
-        / sum(page.weight for page in {r.page for r in candidate.records})
-        * (slots > 1.5),
+        "fills the page": share_of_page * (slots > 1.5),
+        "column headers": has_headers * min(1.0, 4 * share_of_page),
         "own link": variety.get("href", 0.0),
         "own picture": variety.get("src", 0.0),
         "scattered": len({(record.page, len(list(record.ancestors()))) for record in records})
@@ -118,7 +121,7 @@ def _evidence(candidate: Candidate, pages: int) -> dict[str, float]:
         "boilerplate": fmean(map(is_in_boilerplate, records[::3])),
         "named as boilerplate": fmean(map(is_in_named_boilerplate, records[::3])),
         "above the heading": fmean(map(is_above_heading, records[::3])),
-        "terse": max(0.0, 1 - length / _TERSE),
+        "terse": 0.0 if has_headers else max(0.0, 1 - length / _TERSE),
         "bare links": min(1.0, max(0.0, 2 - 2 * length / _HEADLINE)) if slots <= 2 and "href" in variety else 0.0,
         "opens with prose": fmean(r.first_text().size > _PROSE for r in records) if candidate.cut else 0.0,
         "hidden": fmean(record.hidden for record in records),

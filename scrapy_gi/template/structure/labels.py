@@ -5,10 +5,10 @@ from itertools import count
 
 from turbohtml import Element
 
-from scrapy_gi.documents.html import cells_of, span
-from scrapy_gi.documents.text import text, wording
+from scrapy_gi.documents.grid import header_rows_of
+from scrapy_gi.documents.tables import cells_of, column_header
+from scrapy_gi.documents.text import wording
 from scrapy_gi.extraction.plan import UNIT
-from scrapy_gi.extraction.readers import attribute
 from scrapy_gi.template.structure.parts import Part
 from scrapy_gi.template.structure.running_text import is_label
 from scrapy_gi.template.tree import TEXT, Node
@@ -184,22 +184,14 @@ def _icon_name(icon: Part) -> str:
 
 
 def _column_header(cell: Element, headers: list[Node]) -> str:
+    """`headers` are the rows that were found to head the records, although their markup may not say so."""
     table, row = cell.closest("table"), cell.parent
     if table is None or not isinstance(row, Element):
         return ""
-    rows = [header.element for header in headers if header.element.closest("table") is table]
-    rows = rows or table.select(":scope > thead > tr")[-1:]
-    first = table.select_one("tr")
-    if not rows and first is not None and first is not row and first.select_one(":scope > th ~ th"):
-        rows = [first]
-    cells = cells_of(row)
+    found = [header.element for header in headers if header.element.closest("table") is table]
+    rows = header_rows_of(table)
+    rows = found[:1] if found and found[0].select_one("th") is None else rows or found[:1]
     if isinstance(row.parent, Element) and row.parent.tag == UNIT:
-        rows = [header for header in rows if len(cells_of(header)) == len(cells)]  # which of a record's rows it heads
-    column = sum(span(before, "colspan") for before in cells[: cells.index(cell)])
-    for header in cells_of(rows[0]) if rows else ():
-        column -= span(header, "colspan")
-        if column < 0:
-            titled = header if header.attr("title") else header.select_one("[title], [alt]")
-            words = text(header) or (titled and (attribute(titled, "title") or attribute(titled, "alt")))
-            return (words or "")[: 2 * _LONGEST_LABEL]
-    return ""
+        # A record of several rows has a header row for each, which has as many cells.
+        rows = [header for header in rows if len(cells_of(header)) == len(cells_of(row))][-1:]
+    return column_header(cell, rows)[: 2 * _LONGEST_LABEL]

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
+from scrapy_gi.documents.tables import is_under_header
 from scrapy_gi.extraction.plan import UNIT
 from scrapy_gi.limits import MAX_COLUMNS, check_time
 from scrapy_gi.template.pooling import kinds
@@ -83,6 +84,8 @@ def _divide(part: Part, search: Search) -> list[Part]:
     nodes = part.nodes.values()
     if all(child.tag == TEXT for node in nodes for child in node.children) or (part.parent and is_free_text(nodes)):
         return []
+    if part.parent is None and part.tag == "tr" and is_under_header(part.first.element):
+        return _table_columns(part)
     is_unit = part.tag == UNIT and part.owners is not None
     if not is_unit and not _has_one_outline(part):
         return _Division(part, search).children()
@@ -91,6 +94,12 @@ def _divide(part: Part, search: Search) -> list[Part]:
     for before, child in pairwise(children if is_unit else ()):
         child.follows = before
     return children
+
+
+def _table_columns(row: Part) -> list[Part]:
+    """Under a header, a cell's position says what it is, whatever its classes and however short its row."""
+    columns = zip_longest(*(node.children[: MAX_COLUMNS + 1] for node in row.nodes.values()))
+    return [Part({n: cell for n, cell in zip(row.nodes, column, strict=True) if cell}, row) for column in columns]
 
 
 def _has_one_outline(part: Part) -> bool:

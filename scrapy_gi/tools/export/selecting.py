@@ -14,7 +14,11 @@ import regex
 from parsel import Selector, SelectorList
 from scrapy.http import TextResponse
 
-from scrapy_gi.documents.text import HIDING_STYLE, INLINE, UNSEEN
+from scrapy_gi.documents.grid import cell_annotations, displayed_cells, header_rows_of, placed_cells, squared_rows
+from scrapy_gi.documents.markup import plain_markup
+from scrapy_gi.documents.pictures import background_url, is_placeholder, largest_source
+from scrapy_gi.documents.text import HIDING_STYLE, INLINE, UNSEEN, label_of, wording
+from scrapy_gi.documents.urls import resolve
 
 Nodes = SelectorList[Selector]
 
@@ -84,10 +88,7 @@ def text_after(nodes: Nodes, through: tuple[str, ...] = ()) -> str:
 
 def text_labelled(nodes: Nodes, name: str, through: tuple[str, ...] = ()) -> str:
     """The stretch of text that starts with a label, as "Rooms: 3" does."""
-    for each in lines(nodes, through):
-        if (found := re.match(r"([^:：]{0,39}[^\d:：])[:：](?!//)", each)) and wording(found[1]) == name:
-            return each
-    return ""
+    return next((each for each in lines(nodes, through) if label_of(each) == name), "")
 
 
 def attribute(nodes: Nodes, name: str) -> str:
@@ -102,12 +103,8 @@ def link(response: TextResponse, nodes: Nodes, name: str = "href") -> str:
     return absolute(response, nodes.attrib.get(name, ""))
 
 
-def absolute(response: TextResponse, url: str) -> str:
-    url = url.strip()
-    if url not in ("", "#") and not url.lower().startswith(("javascript:", "data:", "vbscript:", "about:")):
-        with suppress(ValueError):
-            return response.urljoin(url)
-    return ""
+def absolute(response: TextResponse, url: str | None) -> str:
+    return resolve(response.urljoin(""), url or "") or ""
 
 
 def is_on_site(response: TextResponse, url: str) -> bool:
@@ -117,18 +114,15 @@ def is_on_site(response: TextResponse, url: str) -> bool:
 
 def picture(response: TextResponse, nodes: Nodes, *names: str) -> str:
     """The first of these attributes that isn't a stand-in for lazy loading, else the largest picture on offer."""
-    stand_in = r"(?i)^data:|(placeholder|spacer|blank|transparent|loading|loader|spinner|lazy|\b1x1\b)[^/]*$"
     for name in names:
-        url = nodes.attrib.get(name, "")
-        if url and not re.search(stand_in, url):
+        if (url := nodes.attrib.get(name, "")) and not is_placeholder(url):
             return absolute(response, url)
-    srcset = nodes[:1].xpath("(. | ancestor::picture//source)/@*[contains(name(), 'srcset')]").get("")
-    sizes = [(int(size or 0), url) for url, size in re.findall(r"([^\s,]\S*[^\s,])(?:\s+(\d+)[\d.]*[wx])?", srcset)]
-    return absolute(response, max(sizes)[1] if sizes else nodes.attrib.get("src", ""))
+    srcset = nodes[:1].xpath("(. | ancestor::picture//source)/@*[contains(name(), 'srcset')]").get()
+    return absolute(response, largest_source(srcset) or nodes.attrib.get("src"))
 
 
 def background(response: TextResponse, nodes: Nodes) -> str:
-    return absolute(response, nodes[:1].xpath("@style").re_first(r"""url\(\s*['"]?([^'")]+)""", ""))
+    return absolute(response, background_url(nodes.attrib.get("style", "")))
 
 
 def linked_data(nodes: Nodes, path: str) -> str:
@@ -205,11 +199,6 @@ def lacking(nodes: Nodes, key: Callable[[Selector], str], *taken: str) -> Nodes:
     return Nodes(node for node in nodes if key(node) not in taken)
 
 
-def wording(value: str) -> str:
-    """What stays of a label when numbers, punctuation and a plural s are taken away."""
-    return re.sub(r"[^\w%€$£¥]+|[\d_]+", "", value).lower().removesuffix("s")
-
-
 def label(node: Selector) -> str:
     return next(filter(None, (wording(re.split("[:：]", string)[0]) for string in node.root.xpath(".//text()"))), "")
 
@@ -265,24 +254,21 @@ def spans(anchors: Nodes, before: int, longest: int, tags: tuple[str, ...]) -> N
     return records
 
 
-def repeat_spanning_cells(response: TextResponse) -> None:
-    """Copies a cell that spans rows into each of them."""
-
-    def span(cell: Any, name: str) -> int:
-        return int(value) if re.fullmatch(r"[1-9]\d{0,3}", value := cell.get(name, "").strip()) else 1
-
-    for section in response.selector.root.xpath("//*[tr/*[@rowspan > 1]][not(self::thead)]"):
-        above: list[tuple[int, int, Any]] = []  # a cell's column, its last row, and the cell
-        for number, row in enumerate(section.xpath("tr")):
-            above = sorted((each for each in above if each[1] >= number), key=lambda each: each[0])
-            cells, waiting, column = row.xpath("td | th"), list(above), 0
-            continues = not cells or (len(cells) == 1 and span(cells[0], "colspan") > 1)
-            for cell in (*cells, None):
-                while waiting and (cell is None or waiting[0][0] <= column):
-                    source = waiting.pop(0)[2]
-                    column += span(source, "colspan")
-                    if not continues and source.xpath("string(self::*[not(.//table)])").strip():
-                        row.insert(len(row) if cell is None else row.index(cell), deepcopy(source))
-                if cell is not None:
-                    above.append((column, number + span(cell, "rowspan") - 1, cell))
-                    column += span(cell, "colspan")
+def as_shown(response: TextResponse) -> TextResponse:
+    """The page with plain text in place of ruby and masked addresses, and the nth cell of a row in the nth column."""
+    response = response.replace(body=plain_markup(response.text), encoding="utf-8")
+    for shadow in response.xpath("//template[@shadowrootmode]"):
+        shadow.root.drop_tag()
+    for table in response.selector.root.xpath("//table"):
+        get = type(table).get
+        for annotation in () if table.xpath(".//table") else cell_annotations(table, get):
+            annotation.drop_tree()
+        header_rows = header_rows_of(table)
+        header = list(placed_cells([row.xpath("td | th") for row in header_rows], get))
+        for group in table.xpath("(. | tbody | tfoot)[tr/*[@rowspan or @colspan or @hidden or @style]]"):
+            rows = [row for row in group.xpath("tr") if row not in header_rows]
+            cells = displayed_cells([row.xpath("td | th") for row in rows], get)
+            squared = squared_rows(cells, list(placed_cells(cells, get)), header[-1] if header else [])
+            for row, needed in zip(rows, squared, strict=True):
+                row[:] = [row.makeelement("td") if cell is None else deepcopy(cell) for cell in needed]
+    return response

@@ -8,6 +8,7 @@ import sys
 import textwrap
 from collections.abc import Iterable
 from functools import cache
+from types import ModuleType
 from typing import Any
 
 from scrapy_gi.tools.export import converting, selecting
@@ -121,27 +122,46 @@ def _names(tree: ast.Module) -> set[str]:
 
 @cache
 def _library() -> tuple[dict[str, str], dict[str, str]]:
-    """The module that each imported name is from ("" for a module itself), and the source of each definition."""
+    """The module that each imported name is from ("" for a module itself), and the source of each definition.
+
+    What the helpers import from this package is copied too, so that an exported spider needs only Scrapy.
+    """
     imports = {"scrapy": ""}
     definitions: dict[str, str] = {}
-    for module in _MODULES:
+    pending: list[tuple[ModuleType, str | None]] = [(module, None) for module in _MODULES]
+    for module, wanted in pending:
         source = inspect.getsource(module)
         lines = source.splitlines()
-        for node in ast.parse(source).body:
+        nodes = {name: node for node in ast.parse(source).body for name in _bound_names(node)}
+        for name in nodes if wanted is None else [wanted]:
+            node = nodes[name]
             if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("scrapy_gi"):
-                definitions |= {each.name: _constant(each.name, HELPERS[each.name]) for each in node.names}
+                pending.append((sys.modules[node.module or ""], name))
             elif isinstance(node, ast.Import | ast.ImportFrom):
-                imports |= {each.name: getattr(node, "module", "") for each in node.names}
-            elif isinstance(node, ast.FunctionDef | ast.Assign):
-                name = node.name if isinstance(node, ast.FunctionDef) else ast.unparse(node.targets[0])
-                definitions[name] = "\n".join(lines[node.lineno - 1 : node.end_lineno])
+                imports[name] = getattr(node, "module", "")
+            elif name not in definitions:
+                value = vars(module)[name]
+                written = "\n".join(lines[node.lineno - 1 : node.end_lineno])
+                definitions[name] = _constant(name, value) if isinstance(value, re.Pattern | frozenset) else written
+                used = _names(ast.parse(definitions[name])) & nodes.keys()
+                pending += [(module, each) for each in sorted(used) if wanted]
     return imports, definitions
+
+
+def _bound_names(node: ast.stmt) -> list[str]:
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        return [each.name for each in node.names]
+    if isinstance(node, ast.FunctionDef):
+        return [node.name]
+    return [ast.unparse(node.targets[0])] if isinstance(node, ast.Assign) else []
 
 
 def _constant(name: str, value: re.Pattern[str] | Iterable[str]) -> str:
     """The definition of a pattern or a set of words."""
     if isinstance(value, re.Pattern):
-        return f"{name} = {value!r}"
+        return f"{name} = re.compile({value.pattern!r}, {re.RegexFlag(value.flags & ~re.UNICODE)!r})".replace(
+            ", re.NOFLAG)", ")"
+        )
     rows = textwrap.wrap(" ".join(sorted(value)), _WIDTH - 20, drop_whitespace=False)
     if len(rows) == 1:
         return f"{name} = set({literal(rows[0])}.split())"

@@ -89,7 +89,7 @@ def _parse_method(
         f"            if {condition}:",
         laid_out("record_id = ", record_id(identity, own, translation.items, ids), 4),
     ]
-    lines = [f"        {call('repeat_spanning_cells', Code('response'))}"] * translation.repeats_cells
+    lines = ["        response = as_shown(response)"] * translation.is_rewritten
     if identity.source == "url":
         lines.append("        items = []")
         loop += [

@@ -15,7 +15,9 @@ from parsel import Selector
 from scrapy.http import TextResponse
 from turbohtml.convert import css_to_xpath
 
+from scrapy_gi.documents.markup import plain_markup
 from scrapy_gi.documents.pictures import background, image
+from scrapy_gi.documents.tables import SQUARED
 from scrapy_gi.documents.text import KEYS, text
 from scrapy_gi.extraction.chunks import rule_of
 from scrapy_gi.extraction.generate import slot_reader
@@ -43,8 +45,12 @@ class Translation:
         self._responses = responses
         self._readings = [wrapper.read(response) for response in responses]
         self.items = [record for reading in self._readings for record in reading.records]
-        self.repeats_cells = any(
-            node.select_one("[rowspan]:not([rowspan='1'])") for reading in self._readings for node in reading.nodes
+        #: Whether the pages need the changes that `as_shown` makes.
+        self.is_rewritten = any(
+            reading.document.select_one(f"[{SQUARED}]")
+            or "shadowrootmode" in each.text
+            or plain_markup(each.text) != each.text
+            for reading, each in zip(self._readings, responses, strict=True)
         )
         self._gists = [[_gist(node.text) for node in find_records(document_of(each), plan)] for each in responses]
         self.records = self._witnessed(_best(self._selections(), self._record_errors))
@@ -76,9 +82,7 @@ class Translation:
         return _best(self._expressions(slot, start, names), errors)
 
     def _page(self, response: TextResponse) -> dict[str, Any]:
-        response = response.replace()  # some helpers change the tree
-        if self.repeats_cells:
-            selecting.repeat_spanning_cells(response)
+        response = selecting.as_shown(response) if self.is_rewritten else response.replace()  # helpers change the tree
         return {**HELPERS, "response": response}
 
     def _selections(self) -> Iterator[Code]:
