@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from scrapy.http import HtmlResponse
 from scrapy.utils.asyncio import is_asyncio_available
 
-from scrapy_gi.crawl.feeds.item_class import converter
 from scrapy_gi.crawl.options import SETTINGS, Options, SiteOptions, suggest
 from scrapy_gi.errors import GIError
 
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
 def check(settings: BaseSettings, options: Options) -> None:
     if not is_asyncio_available():
         raise GIError("scrapy-gi needs asyncio. Remove the TWISTED_REACTOR setting, to use Scrapy's default.")
-    converter(settings)
     if "://" in str(settings.get("GI_STORE")):
         from scrapy_gi.crawl.stores.store import open_store
 
@@ -32,7 +30,7 @@ def check(settings: BaseSettings, options: Options) -> None:
 
 def _check_site(where: str, site: SiteOptions) -> None:
     try:
-        if site.hints:
+        if site.hints.keys() - {"fields"}:  # those were checked as they were read
             from scrapy_gi.wrapper.induce import induce
 
             induce([], **site.hints)

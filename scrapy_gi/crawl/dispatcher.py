@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from scrapy_gi.crawl.emit import emit
-from scrapy_gi.crawl.feeds.item_class import converter, guide
+from scrapy_gi.crawl.feeds.columns import Columns
 from scrapy_gi.crawl.jobdir import Job
 from scrapy_gi.crawl.navigation import paging
 from scrapy_gi.crawl.navigation.details import Details, merge
@@ -47,7 +47,7 @@ class Dispatcher:
         self._crawler, self._options, self._opt_in = crawler, options, opt_in
         self._spider_name = crawler.spider.name
         self._store = open_store(crawler.settings)
-        self._convert = converter(crawler.settings)
+        self._convert = Columns(crawler.settings, options).item
         self.reporter = Reporter(crawler, options)
         self._sites = Sites(options.max_held_bytes, self._deliver)
         self._job = Job(crawler.settings.get("JOBDIR"))
@@ -145,9 +145,8 @@ class Dispatcher:
         if page.record is not None:
             options = options.for_details()
         library = Library(self._store, self._spider_name, name, options.digest(), self._options.sample_pages)
-        adapt = partial(guide, settings=self._crawler.settings)
         tell = partial(self.reporter.tell, site=page.site)
-        return Site(Learner(library, options, self._options.strict, adapt, tell), self._options.sample_pages)
+        return Site(Learner(library, options, self._options.strict, tell), self._options.sample_pages)
 
     def _put_away(self, site: Site, page: Page, result: Result | None, onward: Request | None = None) -> None:
         if result is None:
@@ -242,7 +241,7 @@ class Dispatcher:
         items = []
         for record in self.reporter.count_records(page, records):
             try:
-                items.append(self._convert(record))
+                items.append(self._convert(record, page.site, page.fields))
             except Exception as error:
                 self.reporter.tell(failure(page, error))
         return items

@@ -12,7 +12,11 @@ from fnmatch import translate
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from itemadapter import ItemAdapter
+from scrapy.utils.misc import load_object
+
 from scrapy_gi.errors import GIError
+from scrapy_gi.wrapper.field_request import FieldRequest
 from scrapy_gi.wrapper.sites import site_of
 
 if TYPE_CHECKING:
@@ -29,10 +33,11 @@ DEFAULTS = {
     "GI_SAMPLE_PAGES": 5,
     "GI_STRICT": False,
 }
-SETTINGS = [*DEFAULTS, "GI_DATABASE", "GI_DATABASE_KEY", "GI_ITEM_CLASS", "GI_REQUIRED_FIELDS", "GI_RULES", "GI_SITES"]
-SETTINGS += ["GI_STORE", "GI_STRATEGY", "GI_WRAPPED_ITEM_PROCESSOR"]
+SETTINGS = [*DEFAULTS, "GI_DATABASE", "GI_DATABASE_KEY", "GI_FIELDS", "GI_ITEM_CLASS", "GI_REQUIRED_FIELDS"]
+SETTINGS += ["GI_RULES", "GI_SITES", "GI_STORE", "GI_STRATEGY", "GI_WRAPPED_ITEM_PROCESSOR"]
 #: The keys of a GI_SITES entry that are passed on to `induce`, and the others, with the types they take.
 _HINTS: dict[str, tuple[type, ...]] = {
+    "fields": (Mapping, list, tuple, str, type),
     "kind": (str,),
     "rules": (str, os.PathLike, list, tuple),
     "scope": (str,),
@@ -68,7 +73,7 @@ class SiteOptions:
         """The options for pages that records link to. Hints about a list don't apply to them."""
         if self.hints.get("kind") == "detail":
             return self
-        shared = {name: hint for name, hint in self.hints.items() if name in ("rules", "strategy")}
+        shared = {name: hint for name, hint in self.hints.items() if name in ("fields", "rules", "strategy")}
         return replace(self, hints={**shared, "kind": "detail"})
 
     def digest(self) -> str:
@@ -96,6 +101,7 @@ class Options:
         self.max_held_bytes = _positive(settings, "GI_MAX_HELD_BYTES")
         self.failed_pages = Path(settings["GI_FAILED_PAGES"]).expanduser()
         hints = {"rules": settings.get("GI_RULES"), "strategy": settings.get("GI_STRATEGY")}
+        hints["fields"] = _request("GI_FIELDS", settings.get("GI_FIELDS") or item_class_of(settings))
         self.default = SiteOptions(
             {name: hint for name, hint in hints.items() if hint}, _names(settings.get("GI_REQUIRED_FIELDS"))
         )
@@ -137,6 +143,8 @@ class Options:
         if page_url and "next_link" in entry:
             raise GIError(f"{where} has both 'page_url' and 'next_link'. Keep one.")
         hints = {**self.default.hints, **{key: value for key, value in entry.items() if key in _HINTS}}
+        if request := _request(f"{where}['fields']", entry.get("fields")):
+            hints["fields"] = request
         required = _names(entry["required"]) if "required" in entry else self.default.required
         return SiteOptions(hints, required, entry.get("next_link"), page_url, page_size)
 
@@ -147,6 +155,27 @@ def switch(settings: BaseSettings, name: str) -> bool | None:
         return None if settings.get(name) is None else settings.getbool(name)
     except (TypeError, ValueError):
         raise GIError(f"{name} must be True or False, not {settings[name]!r}.") from None
+
+
+def item_class_of(settings: BaseSettings) -> type | None:
+    path = settings.get("GI_ITEM_CLASS")
+    if not path:
+        return None
+    try:
+        cls = load_object(path)
+    except (ImportError, NameError, TypeError, ValueError) as error:
+        raise GIError(f"GI_ITEM_CLASS {path!r} can't be imported: {error}") from error
+    if not (isinstance(cls, type) and ItemAdapter.is_item_class(cls)):
+        raise GIError(f"GI_ITEM_CLASS {path!r} is not a scrapy.Item, dataclass, attrs or pydantic class, or dict.")
+    return cls
+
+
+def _request(where: str, fields: Any) -> FieldRequest | None:
+    try:
+        request = FieldRequest.of(fields, warns=False)
+    except GIError as error:
+        raise GIError(f"{where}: {error}") from None
+    return request if request.columns else None
 
 
 def _positive(settings: BaseSettings, name: str) -> int:

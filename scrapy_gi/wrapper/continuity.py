@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Literal
 import msgspec
 
 from scrapy_gi.fields import Field, Identity
-from scrapy_gi.wrapper.likeness import Profile, converted_share, pair_up, profile
+from scrapy_gi.fields.meaning.likeness import successors
+from scrapy_gi.fields.meaning.matching import converted_share
 
 if TYPE_CHECKING:
     from scrapy_gi.wrapper.wrapper import Wrapper
@@ -151,12 +152,7 @@ def _own_keys(field: Field) -> set[str]:
 
 
 def _pairs(memories: list[_Memory], fields: Sequence[Field]) -> dict[int, int]:
-    return pair_up(_profiles([memory.learned for memory in memories]), _profiles(fields))
-
-
-def _profiles(fields: Sequence[Field]) -> list[Profile]:
-    order = sorted(field.slots for field in fields)
-    return [profile(field, order.index(field.slots) / max(1, len(order) - 1)) for field in fields]
+    return successors([memory.learned for memory in memories], fields)
 
 
 def _continued(memory: _Memory, field: Field) -> _Memory:

@@ -7,7 +7,6 @@ from typing import Literal
 
 from scrapy.http import TextResponse
 
-from scrapy_gi.fields import infer_fields
 from scrapy_gi.grammar import STRATEGIES
 from scrapy_gi.limits import learning_from
 from scrapy_gi.template.compile.lowering import anchor_of, anchors_of
@@ -16,9 +15,11 @@ from scrapy_gi.template.records.detail import is_side_list, share_a_template
 from scrapy_gi.template.records.ranking import LEAST_SCORE, rank
 from scrapy_gi.wrapper.continuity import remember
 from scrapy_gi.wrapper.draft import Pages
+from scrapy_gi.wrapper.field_request import Fields
 from scrapy_gi.wrapper.hints import Examples, Hints, Rules
 from scrapy_gi.wrapper.hints.by_example import best_match, lists_around
 from scrapy_gi.wrapper.hints.choice import Choice, ListChoice, PageChoice
+from scrapy_gi.wrapper.hints.requested import drafts_by_request
 from scrapy_gi.wrapper.hints.scope import scoped_choices
 from scrapy_gi.wrapper.hints.selectors import matches_nothing
 from scrapy_gi.wrapper.pagination import next_page
@@ -38,11 +39,13 @@ def induce(
     scope: str | None = None,
     selectors: Mapping[str, str] | None = None,
     examples: Examples | None = None,
+    fields: Fields | None = None,
 ) -> Wrapper:
     """Learns the template of these pages. If they hold no records, the wrapper is empty and its `reason` says why.
 
     `rules` is a rule file or a pack's name. `scope` is CSS or XPath for the records or their container, and `selectors`
-    gives single fields. `examples` are known records, as dicts or a CSV or JSON file.
+    gives single fields. `examples` are known records, as dicts or a CSV or JSON file. `fields` are the only
+    columns to give: names, a dict of names and types, or an item class.
     Raises HintError for a hint that is malformed, even with no pages, and if the pages show none of the examples.
     """
     if kind not in ("auto", "list", "detail"):
@@ -50,7 +53,7 @@ def induce(
     if strategy not in STRATEGIES:
         raise ValueError(f"strategy must be one of {', '.join(STRATEGIES)}, not {strategy!r}")
     responses = list(responses)
-    hints = Hints.of(responses[0].url if responses else "", rules, scope, selectors, examples)
+    hints = Hints.of(responses[0].url if responses else "", rules, scope, selectors, examples, fields)
     if not responses:
         return Wrapper(support=0.0, reason="there were no pages to learn from")
     largest = max(responses, key=lambda response: len(response.text))
@@ -67,14 +70,12 @@ def _learned(pages: Pages, kind: str, strategy: str, hints: Hints) -> Wrapper:
             choices += _other_choices(pages, ranked, kind, choices, hints)
         choice, match, inferred = best_match(hints.examples, choices, strategy)
         return _finished(hints.wrapper(choice, match.draft, inferred, match), choice, ranked, pages)
-    for choice in choices:
-        if draft := choice.draft(strategy):
-            inferred = infer_fields(draft.sample)
-            is_guess = isinstance(choice, PageChoice) and kind == "auto" and not hints.selectors
-            if not is_guess or len(inferred) >= _LEAST_DETAIL_FIELDS:
-                wrapper = hints.wrapper(choice, draft, inferred)
-                if any(field.fill for field in wrapper.fields) or inferred:
-                    return _finished(wrapper, choice, ranked, pages)
+    for choice, draft, inferred in drafts_by_request(hints.fields, choices, strategy):
+        is_guess = isinstance(choice, PageChoice) and kind == "auto" and not hints.selectors
+        if not is_guess or len(inferred) >= _LEAST_DETAIL_FIELDS:
+            wrapper = hints.wrapper(choice, draft, inferred)
+            if any(field.fill for field in wrapper.fields) or inferred:
+                return _finished(wrapper, choice, ranked, pages)
     return Wrapper(support=0.0, reason=_reason(choices, hints), alternatives=_alternatives(ranked, None, pages))
 
 

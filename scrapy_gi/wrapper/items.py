@@ -13,6 +13,9 @@ import scrapy
 
 Schema = tuple[tuple[str, str], ...]
 
+#: Every record ends with these.
+TRAILING_FIELDS = ("record_id", "page_url")
+
 PYTHON_TYPES: dict[str, Any] = {
     "text": str,
     "url": str,
@@ -75,6 +78,9 @@ class _Fields(dict[str, scrapy.Field]):
 class Record(scrapy.Item):
     """The base of every generated item class. Unlike other items, a record accepts new fields."""
 
+    #: The fields that the user asked for, which have a column in a table even if they stay empty.
+    _requested: tuple[str, ...] = ()
+
     def __init_subclass__(cls) -> None:
         cls.fields = _Fields(vars(cls).get("fields", ()))
 
@@ -100,21 +106,29 @@ class Record(scrapy.Item):
 Record.fields = _Fields()
 
 
-def item_class(outputs: Mapping[str, str]) -> type[Record]:
+def item_class(outputs: Mapping[str, str], requested: tuple[str, ...] = ()) -> type[Record]:
     """The class whose fields have these names and types, in this order."""
-    return _generate(tuple(outputs.items()))
+    return _generate(tuple(outputs.items()), requested)
 
 
 @lru_cache(maxsize=1024)
-def _generate(schema: Schema) -> type[Record]:
+def _generate(schema: Schema, requested: tuple[str, ...]) -> type[Record]:
     # The fields go into `fields` and not among the attributes, where one called "items" would hide a method.
     namespace = {
         "fields": {name: _declare(kind) for name, kind in schema},
         "_schema": schema,
+        "_requested": requested,
         "__annotations__": {name: PYTHON_TYPES.get(kind, Any) for name, kind in schema},
         "__module__": __name__,
     }
     return type("Record", (Record,), namespace)
+
+
+def record_of(cls: type[Record], values: dict[str, Any]) -> Record:
+    """A record that owns these values. `Item.__init__` would check each key, which takes longer than extraction."""
+    record = object.__new__(cls)
+    record.__dict__["_values"] = values
+    return record
 
 
 def _declare(kind: str) -> scrapy.Field:
@@ -122,4 +136,4 @@ def _declare(kind: str) -> scrapy.Field:
 
 
 def _blank(origin: Schema | type[Record]) -> Record:
-    return _generate(origin)() if isinstance(origin, tuple) else origin()
+    return _generate(origin, ())() if isinstance(origin, tuple) else origin()

@@ -23,7 +23,8 @@ from scrapy_gi.fields import Field, Identity, tell_apart
 from scrapy_gi.fields.values.page_context import PageContext
 from scrapy_gi.grammar import Grammar
 from scrapy_gi.wrapper import file_format, pagination
-from scrapy_gi.wrapper.items import Record, item_class
+from scrapy_gi.wrapper.field_request import Requested, requested_class
+from scrapy_gi.wrapper.items import Record, item_class, record_of
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,8 @@ class Wrapper:
     notes: dict[str, Any] = field(default_factory=dict)
     #: How sure the inducer is, from 0 to 1, that these are the pages' records. A file that doesn't say is trusted.
     support: float = 1.0
+    #: The columns that the user asked for, if any. The other fields are read only to identify and follow records.
+    requested: Requested = ()
 
     @cached_property
     def grammar(self) -> Grammar | None:
@@ -67,11 +70,14 @@ class Wrapper:
 
     @cached_property
     def item_class(self) -> type[Record]:
-        outputs = {name: kind for each in self.fields for name, kind in each.outputs.items()}
-        return item_class({**outputs, "record_id": "text", "page_url": "url"})
+        """The class of the records that `extract` gives."""
+        return requested_class(self.requested, self._outputs) if self.requested else self._whole_class
 
     def extract(self, response: TextResponse) -> list[Record]:
-        return self.read(response).records
+        records, cls = self.read(response).records, self.item_class
+        if not self.requested:
+            return records
+        return [record_of(cls, {key: each._values[key] for key in cls.fields if key in each}) for each in records]
 
     def read(self, response: TextResponse, document: Document | None = None) -> Reading:
         """The page's records, with where they stand. A `document` spares parsing the page, and is left unchanged."""
@@ -81,11 +87,7 @@ class Wrapper:
         context = PageContext.of(response, language_of(document))
         items = self._extractor(find_records(document, self.plan), base, context)
         tell_apart(items.values(), self.identity)
-        records, cls = [], self.item_class
-        for values in items.values():
-            record = object.__new__(cls)  # Item.__init__ checks each key, which the generated code has no need of
-            record.__dict__["_values"] = values
-            records.append(record)
+        records = [record_of(self._whole_class, values) for values in items.values()]
         return Reading(records, document, list(items), base, self)
 
     def next_page(self, response: TextResponse) -> str | None:
@@ -110,6 +112,14 @@ class Wrapper:
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}  # generated code doesn't pickle
+
+    @cached_property
+    def _outputs(self) -> dict[str, str]:
+        return {name: kind for each in self.fields for name, kind in each.outputs.items()}
+
+    @cached_property
+    def _whole_class(self) -> type[Record]:
+        return item_class({**self._outputs, "record_id": "text", "page_url": "url"})
 
     @cached_property
     def _extractor(self) -> Callable[[list[Element], Base, PageContext], dict[Element, dict[str, Any]]]:

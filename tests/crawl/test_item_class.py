@@ -10,8 +10,8 @@ import scrapy
 from itemadapter import ItemAdapter
 from scrapy.settings import Settings
 
-from scrapy_gi.crawl.feeds.item_class import converter
-from scrapy_gi.crawl.feeds.item_class_match import match_fields
+from scrapy_gi.crawl.feeds.columns import Columns
+from scrapy_gi.crawl.options import DEFAULTS, Options
 from scrapy_gi.errors import GIError
 from scrapy_gi.wrapper.items import item_class
 
@@ -53,8 +53,14 @@ class AsPydantic(pydantic.BaseModel):
 CLASSES = [AsItem, AsDataclass, AsAttrs, AsPydantic]
 
 
+def converter(cls):
+    settings = Settings({**DEFAULTS, "GI_ITEM_CLASS": cls})
+    columns = Columns(settings, Options(settings))
+    return lambda record: columns.item(record, "a")
+
+
 def convert(cls, record=RECORD):
-    return converter(Settings({"GI_ITEM_CLASS": cls}))(record)
+    return converter(cls)(record)
 
 
 @pytest.mark.parametrize("cls", CLASSES)
@@ -69,22 +75,27 @@ def test_without_a_class_or_with_dict_nothing_is_left_out():
     assert (type(convert(dict)), convert(dict)) == (dict, dict(RECORD))
 
 
-@pytest.mark.parametrize(
-    ("wanted", "source"),
-    [
-        ({"productName": None}, "title"),
-        ({"num_bedrooms": "number"}, "bedrooms"),
-        ({"listed": "date"}, "date"),
-        ({"old_price": "money"}, None),
-        ({"price_per_m2": "money"}, None),
-        ({"end_date": "date"}, None),
-        ({"floors": "number"}, None),
-        ({"rent": "money", "deposit": "money"}, None),
-        ({"colour": "text"}, None),
-    ],
-)
-def test_a_field_is_filled_only_on_evidence(wanted, source):
-    assert list(match_fields(wanted, SCHEMA).values()) == ([source] if source else [])
+Measured = item_class({"price": "money", "price_unit": "text", "area": "number", "area_unit": "text"})
+MEASURED = [
+    Measured(price=Decimal(300), price_unit="pw", area=850, area_unit="sq. ft."),
+    Measured(price=Decimal(1200), price_unit="per month", area=61.5, area_unit="m²"),
+    Measured(price=Decimal(90), price_unit="/night"),
+    Measured(price=Decimal(250000)),
+]
+
+
+def test_a_class_with_no_place_for_units_gets_one_unit_or_nothing(caplog):
+    cls = dataclasses.make_dataclass("Home", [("rent", Decimal), ("area", float)])
+    homes = [dataclasses.astuple(home) for home in map(converter(cls), MEASURED)]
+    assert homes == [(1300, 78.9676), (1200, 61.5), (None, None), (250000, None)]
+    assert "The unit of rent is 'month', so values in '/night' are left empty" in caplog.text
+
+
+def test_a_field_can_state_its_unit_or_have_a_place_for_it():
+    area = ("area", int, dataclasses.field(metadata={"unit": "sq ft"}))
+    cls = dataclasses.make_dataclass("Home", [("price", Decimal), ("price_unit", str), area])
+    homes = [dataclasses.astuple(home) for home in map(converter(cls), MEASURED[:2])]
+    assert homes == [(300, "pw", 850), (1200, "per month", 662)]
 
 
 @pytest.mark.parametrize(

@@ -50,8 +50,6 @@ class Learner:
     library: Library
     options: SiteOptions
     strict: bool
-    #: Adapts a new wrapper to the user's item class.
-    guide: Callable[[Wrapper], Wrapper]
     tell: Callable[[Event], None]
 
     def study(self, pages: list[Page], others: Sequence[Signature], *, alone: bool) -> Verdict:
@@ -88,12 +86,12 @@ class Learner:
 
         responses, hints = [page.response for page in pages], dict(self.options.hints)
         try:
-            return self.guide(induce(responses, **hints))
+            return induce(responses, **hints)
         except HintError as error:
             if hints.pop("examples", None) is None:
                 raise
             # Examples go out of date, and stand on one page only. Once a wrapper has their names, those carry over.
-            wrapper = self.guide(induce(responses, **hints))
+            wrapper = induce(responses, **hints)
             if not self.library.templates and wrapper.kind != "none":
                 self.tell(Event("hint", f"learning without the examples: {error}", pages))
             return wrapper

@@ -114,7 +114,7 @@ def _add_arguments(name: str, command: argparse.ArgumentParser) -> None:
         command.add_argument("--name", help="the spider's name (default: from the site)")
     _add_page_arguments(command.add_argument_group("pages"), _MOST_PAGES if name == "extract" else _SAMPLE_PAGES)
     if name != "check":
-        _add_hints(command.add_argument_group("hints, for when the automatic choice is wrong"))
+        _add_hints(command.add_argument_group("hints, for when the automatic choice is not what you want"))
 
 
 def _add_page_arguments(group: Any, most_pages: int) -> None:
@@ -132,6 +132,7 @@ def _add_page_arguments(group: Any, most_pages: int) -> None:
 
 
 def _add_hints(group: Any) -> None:
+    group.add_argument("--fields", metavar="NAMES", help="the only columns to give, as in title,salary:money")
     group.add_argument("--kind", choices=["auto", "list", "detail"], help="many records on a page, or one")
     group.add_argument("--scope", metavar="SELECTOR", help="CSS or XPath for where the records are")
     group.add_argument(

@@ -17,7 +17,7 @@ from scrapy_gi.tools.cli.sources import SavedPage, sources_of
 from scrapy_gi.tools.cli.terminal import Progress, many
 from scrapy_gi.wrapper.wrapper import Wrapper, document_of
 
-_HINTS = ("kind", "scope", "selectors", "examples", "rules", "strategy")
+_HINTS = ("fields", "kind", "scope", "selectors", "examples", "rules", "strategy")
 
 
 class NoRecords(GIError):

@@ -1,10 +1,10 @@
-"""What a user knows about a site: where its records are, how to read a field, some known records, domain rules."""
+"""What a user says about a site: which fields they want, where the records are, known records, domain rules."""
 
 from __future__ import annotations
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from scrapy_gi.errors import HintError
 from scrapy_gi.fields import Field
@@ -12,10 +12,12 @@ from scrapy_gi.fields.rules import Rule, RuleError, for_site, load_rules
 from scrapy_gi.fields.rules.syntax import Source
 from scrapy_gi.template.records.candidates import Candidate
 from scrapy_gi.wrapper.draft import Draft
+from scrapy_gi.wrapper.field_request import FieldRequest, Fields
 from scrapy_gi.wrapper.hints.choice import Choice
 from scrapy_gi.wrapper.hints.columns import joined, wrapper_of
 from scrapy_gi.wrapper.hints.examples import Example, Examples, listed, load_examples
 from scrapy_gi.wrapper.hints.matching import Match
+from scrapy_gi.wrapper.hints.requested import with_requested
 from scrapy_gi.wrapper.hints.rules import by_rules, with_ruled
 from scrapy_gi.wrapper.hints.scope import checked_scope
 from scrapy_gi.wrapper.hints.selectors import checked_selectors, matches_nothing, selected_fields, selectors_matched
@@ -35,6 +37,7 @@ class Hints:
     scope: str
     selectors: Mapping[str, str]
     examples: list[Example]
+    fields: FieldRequest
 
     @classmethod
     def of(
@@ -44,6 +47,7 @@ class Hints:
         scope: str | None,
         selectors: Mapping[str, str] | None,
         examples: Examples | None,
+        fields: Fields | None,
     ) -> Hints:
         """The hints for the site at `url`. Raises HintError for one that no page could satisfy."""
         try:
@@ -52,7 +56,8 @@ class Hints:
             raise BadRule(str(error)) from None
         except TypeError:
             raise HintError(f"The rules must be a file's path or a pack's name, not {rules!r}.") from None
-        return cls(loaded, checked_scope(scope), checked_selectors(selectors), load_examples(examples))
+        request = FieldRequest.of(fields)
+        return cls(loaded, checked_scope(scope), checked_selectors(selectors), load_examples(examples), request)
 
     def preferred(self, ranked: list[Candidate], lists: list[Candidate]) -> list[Candidate]:
         """The `lists` that the ranking accepts, with what the selectors or the rules point at put first."""
@@ -75,9 +80,17 @@ class Hints:
         ruled, others = with_ruled(rules, draft, others, choice)
         names.update(field.name.lower() for field in ruled)
         hinted = [*ruled, *selected, *(field for field in exemplified if field.name.lower() not in names)]
-        for message in self._unmet(selected, match):
+        fields = joined(hinted, others)
+        if self.fields.columns:
+            fields = with_requested(self.fields, fields)
+        for message in (*self._unmet(selected, match), *self._lacking(fields)):
             logger.warning("%s: %s", draft.sample.page_urls[0], message)
-        return wrapper_of(draft, joined(hinted, others), inferred)
+        return replace(wrapper_of(draft, fields, inferred), requested=self.fields.columns)
+
+    def _lacking(self, fields: Sequence[Field]) -> list[str]:
+        names = {key for field in fields for key in field.outputs}
+        lacking = [name for name in self.fields.types if name not in names] if self.fields.warns else []
+        return [f"these fields stay empty, as nothing on the pages fits them: {', '.join(lacking)}"] if lacking else []
 
     def _unmet(self, selected: list[Field], match: Match | None) -> list[str]:
         messages = [

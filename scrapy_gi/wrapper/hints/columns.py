@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count, groupby
-from typing import Any
 
 from turbohtml import Document, Element
 
 from scrapy_gi.documents.urls import Base
 from scrapy_gi.extraction.generate import slot_reader
 from scrapy_gi.extraction.plan import Slot
-from scrapy_gi.fields import Column, Field, filler, settle
+from scrapy_gi.fields import Column, Field, settle
 from scrapy_gi.fields.column import ColumnKind
 from scrapy_gi.fields.field import FieldType
 from scrapy_gi.fields.meaning.candidate import as_text, candidates_of
@@ -71,14 +70,6 @@ def source_of(field: Field) -> tuple[int, str | int | None]:
     return field.slots[0], field.format.piece
 
 
-def converted(field: Field, raw: Any) -> dict[str, Any]:
-    """The keys that the field sets for this raw value."""
-    if not raw or not (fill := filler(field)):
-        return {field.name: raw} if raw else {}
-    fill(raw, item := dict[str, Any]())
-    return item
-
-
 def joined(first: Sequence[Field], others: Sequence[Field]) -> list[Field]:
     """The `first` fields, then those of the others that read something else, renamed where their name is taken."""
     fields, read = list(first), set(map(source_of, first))
@@ -100,7 +91,7 @@ def wrapper_of(draft: Draft, fields: Sequence[Field], inferred: Sequence[Field])
     if not inferred or list(fields) == list(inferred):
         return draft.wrapper(fields)
     identity = draft.wrapper(inferred).identity
-    names = {source_of(field): field.name for field in fields}
+    names = {source_of(field): field.name for field in reversed(fields)}
     renamed = {field.name: names.get(source_of(field), field.name) for field in inferred}
     keys = tuple(dict.fromkeys(renamed[key] for key in identity.keys if renamed[key] in names.values()))
     wrapper = draft.wrapper(_following_references(fields, renamed))

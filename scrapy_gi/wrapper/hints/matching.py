@@ -16,10 +16,11 @@ from scrapy_gi.extraction.chunks import rule_of
 from scrapy_gi.fields import Column, Field, Format, settle
 from scrapy_gi.fields.field import FieldType
 from scrapy_gi.fields.meaning.candidate import as_text, name_words, suggestions
+from scrapy_gi.fields.meaning.matching import converted
 from scrapy_gi.fields.values.fillers import piece_of
 from scrapy_gi.fields.values.numbers import read_amount
 from scrapy_gi.wrapper.draft import Draft
-from scrapy_gi.wrapper.hints.columns import add_column, base_of, converted, field_of
+from scrapy_gi.wrapper.hints.columns import add_column, base_of, field_of
 from scrapy_gi.wrapper.hints.elements import Proposals, rule_slots_for, slots_for
 from scrapy_gi.wrapper.hints.examples import Example, Value, comparable, day_of, letters
 from scrapy_gi.wrapper.hints.fit import SAME, VERBATIM, fit

@@ -7,6 +7,7 @@ from typing import Any
 from scrapy_gi.extraction.chunks import slot_of
 from scrapy_gi.fields import Field
 from scrapy_gi.fields.meaning.infer import FIRST
+from scrapy_gi.fields.meaning.matching import converted
 from scrapy_gi.fields.rules import Chunk, Rule, record_score, ruled_field
 from scrapy_gi.template.compile.anchors import anchor_css
 from scrapy_gi.template.pooling import kinds
@@ -15,7 +16,7 @@ from scrapy_gi.template.records.ranking import LEAST_SCORE, spread
 from scrapy_gi.template.tree import TEXT, Node
 from scrapy_gi.wrapper.draft import Draft
 from scrapy_gi.wrapper.hints.choice import Choice, PageChoice
-from scrapy_gi.wrapper.hints.columns import add_column, converted
+from scrapy_gi.wrapper.hints.columns import add_column
 
 _RECORDS_JUDGED = 12
 _MOST_LEFT_OUT = 12

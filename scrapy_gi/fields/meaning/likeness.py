@@ -1,17 +1,18 @@
-"""How likely two fields, learned from different pages, are to hold the same thing."""
+"""The matcher's evidence after a redesign: how likely two fields, from different pages, are to hold the same thing."""
 
 from __future__ import annotations
 
 import math
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 from typing import Any
 
-from scrapy_gi import fields
-from scrapy_gi.fields import Field
+from scrapy_gi.fields.field import Field
+from scrapy_gi.fields.meaning.matching import assign, converted_samples, name_fit
 from scrapy_gi.wordlists import table
 
 #: Each feature runs from 0 to 1, or from -1 where it can speak against a pair.
@@ -42,23 +43,8 @@ _LONGEST_SAMPLE = 300
 _FEW_VALUES = 4
 
 
-def converted(field: Field) -> list[Any]:
-    """The field's samples as it would export them, None for each that doesn't fit its type."""
-    fill = fields.filler(field) if field.type in ("money", "number", "date", "boolean") else None
-    if fill is None:
-        return list(field.samples)
-    items: list[dict[str, Any]] = [{} for _ in field.samples]
-    for sample, item in zip(field.samples, items, strict=True):
-        fill(sample, item)
-    return [item.get(field.name) for item in items]
-
-
-def converted_share(field: Field) -> float:
-    return sum(value is not None for value in converted(field)) / max(1, len(field.samples))
-
-
 @dataclass(frozen=True)
-class Profile:
+class _Traits:
     field: Field
     #: Where the field's first slot comes among its wrapper's, from 0 to 1.
     place: float
@@ -70,12 +56,12 @@ class Profile:
     magnitudes: list[float]
 
 
-def profile(field: Field, place: float) -> Profile:
+def _traits(field: Field, place: float) -> _Traits:
     texts = [sample[:_LONGEST_SAMPLE] for sample in field.samples]
     tokens = [_TOKEN.findall(text) for text in texts]
-    values = [value for value in converted(field) if value is not None]
+    values = converted_samples(field)
     numeric = field.type in ("money", "number")
-    return Profile(
+    return _Traits(
         field,
         place,
         values=frozenset(value.casefold() if isinstance(value, str) else value for value in values),
@@ -108,16 +94,16 @@ def _magnitude(left: list[float], right: list[float]) -> float:
     return 2 * math.exp(-gap / 2) - 1
 
 
-def _name(left: str, right: str) -> float:
-    if GENERIC_NAME.fullmatch(left) or GENERIC_NAME.fullmatch(right):
-        return 0.15 * (left == right)
-    if left == right:
-        return 1.0
-    return -0.5 if left in table("names") and right in table("names") else 0.0
+def _name(old: Field, new: Field) -> float:
+    if GENERIC_NAME.fullmatch(old.name) or GENERIC_NAME.fullmatch(new.name):
+        return 0.15 * (old.name == new.name)
+    fit = name_fit(old.name, new)
+    are_standard = old.name in table("names") and new.name in table("names")
+    return fit - 0.5 * (1 - fit) * are_standard
 
 
-def _few(profile: Profile) -> bool:
-    return profile.field.type == "text" and profile.field.fill > 0.5 and len(profile.values) <= _FEW_VALUES
+def _few(traits: _Traits) -> bool:
+    return traits.field.type == "text" and traits.field.fill > 0.5 and len(traits.values) <= _FEW_VALUES
 
 
 def _family(field: Field) -> str:
@@ -127,7 +113,7 @@ def _family(field: Field) -> str:
     return "link" if field.type == "url" or is_link else "value"
 
 
-def likeness(old: Profile, new: Profile) -> float:
+def likeness(old: _Traits, new: _Traits) -> float:
     if _family(old.field) != _family(new.field):
         return -math.inf
     features = {
@@ -137,7 +123,7 @@ def likeness(old: Profile, new: Profile) -> float:
         "shape": _cosine(old.shapes, new.shapes),
         "length": min(old.length, new.length) / max(old.length, new.length, 1),
         "magnitude": _magnitude(old.magnitudes, new.magnitudes),
-        "name": _name(old.field.name, new.field.name),
+        "name": _name(old.field, new.field),
         "type": old.field.type == new.field.type,
         "fill": 1 - 2 * abs(old.field.fill - new.field.fill),
         "place": 1 - abs(old.place - new.place),
@@ -145,26 +131,25 @@ def likeness(old: Profile, new: Profile) -> float:
     return sum(WEIGHTS[name] * value for name, value in features.items())
 
 
-def pair_up(old: list[Profile], new: list[Profile]) -> dict[int, int]:
+def successors(old_fields: Sequence[Field], new_fields: Sequence[Field]) -> dict[int, int]:
     """For each old field that lives on, its index and that of its successor."""
+    old, new = _traits_of_each(old_fields), _traits_of_each(new_fields)
     scores = {(i, j): likeness(left, right) for i, left in enumerate(old) for j, right in enumerate(new)}
     in_order = _alignment(scores, _by_place(old), _by_place(new))
-    if sum(scores[pair] for pair in in_order) >= KEPT_ORDER * sum(scores[pair] for pair in _greedy(scores).items()):
+    best = sum(scores[pair] for pair in assign(scores, THRESHOLD).items())
+    if sum(scores[pair] for pair in in_order) >= KEPT_ORDER * best:
         for pair in in_order:
             scores[pair] += ORDER_BONUS
-    return _greedy(scores)
+    return assign(scores, THRESHOLD)
 
 
-def _by_place(profiles: list[Profile]) -> list[int]:
-    return sorted(range(len(profiles)), key=lambda i: profiles[i].place)
+def _traits_of_each(fields: Sequence[Field]) -> list[_Traits]:
+    order = sorted(field.slots for field in fields)
+    return [_traits(field, order.index(field.slots) / max(1, len(order) - 1)) for field in fields]
 
 
-def _greedy(scores: dict[Pair, float]) -> dict[int, int]:
-    pairs: dict[int, int] = {}
-    for i, j in sorted((pair for pair in scores if scores[pair] >= THRESHOLD), key=lambda pair: -scores[pair]):
-        if i not in pairs and j not in pairs.values():
-            pairs[i] = j
-    return pairs
+def _by_place(fields: list[_Traits]) -> list[int]:
+    return sorted(range(len(fields)), key=lambda i: fields[i].place)
 
 
 def _alignment(scores: dict[Pair, float], old: list[int], new: list[int]) -> tuple[Pair, ...]:
