@@ -40,6 +40,8 @@ class Column:
     whole: int | None = None
     struck: bool = False
     hidden: bool = False
+    #: True for numbers that a program wrote, as in JSON. Their point is a decimal point in any language.
+    machine: bool = False
     #: True for a value that stands outside the record, such as the heading above some rows.
     inherited: bool = False
     #: A group's own columns, with one value for each sub-record of all the sample records.
@@ -60,3 +62,5 @@ class Sample:
     #: Each page's <title> and og: properties, by page URL.
     metadata: dict[str, dict[str, str]] = field(default_factory=dict)
     kind: Literal["list", "detail"] = "list"
+    #: How to search for the grammar of a line of facts.
+    strategy: str = "hill-climbing"
