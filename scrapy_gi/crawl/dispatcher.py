@@ -241,7 +241,7 @@ class Dispatcher:
         items = []
         for record in self.reporter.count_records(page, records):
             try:
-                items.append(self._convert(record, page.site, page.fields))
+                items.append(self._convert(record, page.site))
             except Exception as error:
                 self.reporter.tell(failure(page, error))
         return items

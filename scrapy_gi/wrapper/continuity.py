@@ -1,7 +1,7 @@
 """Keeping a template's names, types and the user's edits when it is learned again.
 
-A wrapper's notes remember every field that it has had. Set beside its present fields, that shows what the user has
-renamed, retyped or dropped; set beside a new wrapper's, which of them are old acquaintances.
+A wrapper's notes record every field that it has had. Comparing them with its present fields shows what the user has
+renamed, retyped or dropped. Comparing them with a new wrapper's fields shows which of those are the same fields.
 """
 
 from __future__ import annotations
@@ -136,7 +136,7 @@ def _edits_on(memories: list[_Memory], fields: Sequence[Field]) -> list[_Memory]
 def _joined(memories: list[_Memory], fields: Sequence[Field], paired: Collection[int]) -> list[_Memory]:
     """The memories, and one more for each field that isn't paired with any."""
     result = list(memories)
-    # A name that once meant something else is never given to a newcomer.
+    # A name that once meant something else is never given to a new field.
     taken = {name for memory in result if not memory.dropped for name in memory.kept.outputs}
     for j, field in enumerate(fields):
         if j not in paired:

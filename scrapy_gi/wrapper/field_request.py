@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, get_type_hints
 
@@ -59,6 +59,12 @@ def is_companion(name: str, names: Iterable[str]) -> bool:
     """Whether the key is set along with other fields, and is no field itself."""
     stems = [name.removesuffix(ending) for ending in COMPANIONS if name.endswith(ending) and ending != "_url"]
     return name in ("currency", *TRAILING_FIELDS) or any(stem in names for stem in stems)
+
+
+def unfilled(requested: Requested, filled: Container[str]) -> str:
+    """A sentence that names the requested fields which aren't among the filled ones, if there are any."""
+    names = [name for name in FieldRequest(requested).types if name not in filled]
+    return f"these fields stay empty, as nothing on the pages fits them: {', '.join(names)}" if names else ""
 
 
 def requested_class(requested: Requested, learned: Mapping[str, str]) -> type[Record]:

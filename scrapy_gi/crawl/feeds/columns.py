@@ -6,7 +6,7 @@ Wrappers keep their other fields up to here, so that ids and detail pages are th
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +15,7 @@ from scrapy_gi.crawl.feeds.one_unit import OneUnit
 from scrapy_gi.crawl.options import item_class_of
 from scrapy_gi.fields import Field
 from scrapy_gi.fields.meaning.matching import accepts, match_names
-from scrapy_gi.wrapper.field_request import COMPANIONS, FieldRequest, is_companion, requested_class
+from scrapy_gi.wrapper.field_request import COMPANIONS, FieldRequest, is_companion, requested_class, unfilled
 from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record, record_of, type_name
 
 if TYPE_CHECKING:
@@ -48,14 +48,14 @@ class Columns:
         self._selections: dict[tuple[Any, ...], _Selection] = {}
         self._units: dict[str, OneUnit] = {}
 
-    def item(self, record: Record, site: str, constants: Iterable[str] = ()) -> Any:
-        """What goes out for the record. `constants` are the keys that the spider added to it, which stay."""
+    def item(self, record: Record, site: str) -> Any:
+        """What goes out for the record."""
         request = self._of_class if self._of_class.columns else self._options.of(site).hints.get("fields")
         if request is None and self._builder is None:
             return record
         key = (request and site, type(record), *record.fields)
         if key not in self._selections:
-            self._selections[key] = _selection(request, record, site, constants)
+            self._selections[key] = _selection(request, record, site)
         selection, known = self._selections[key], record._values
         values = {name: value for name, source in selection.sources.items() if (value := known.get(source)) is not None}
         if self._builder is None:
@@ -77,7 +77,7 @@ class Columns:
                     values[key] = round(value) if value != given and self._builder.is_whole_number(key) else value
 
 
-def _selection(request: FieldRequest | None, record: Record, site: str, constants: Iterable[str]) -> _Selection:
+def _selection(request: FieldRequest | None, record: Record, site: str) -> _Selection:
     learned = {
         name: field.get("type") or type_name(type(record.get(name))) or "text" for name, field in record.fields.items()
     }
@@ -89,6 +89,8 @@ def _selection(request: FieldRequest | None, record: Record, site: str, constant
         sources["image_urls"] = "image"
     _report(request, sources, learned, site)
     types = {name: learned[source] for name, source in sources.items()}
+    # What no wrapper declared was added by the spider, through gi_fields, and stays.
+    constants = [name for name in learned if name not in type(record).fields and not name.startswith("detail_")]
     cls = requested_class((*request.columns, *((name, None) for name in constants)), types)
     if request.is_class:
         sources = {name: sources[name] for name in wanted if name in sources}
@@ -115,8 +117,8 @@ def _sources(wanted: Mapping[str, str | None], learned: Mapping[str, str]) -> di
 
 
 def _report(request: FieldRequest, sources: Mapping[str, str], learned: Mapping[str, str], site: str) -> None:
-    if lacking := [name for name in request.types if name not in sources]:
+    if lacking := unfilled(request.columns, sources):
         used = {sources[name] for name, _ in request.columns if name in sources}
         others = [name for name in learned if name not in (*used, *TRAILING_FIELDS) and not is_companion(name, learned)]
         offer = f" The records also have {', '.join(others)}; to use one, rename it in the wrapper." if others else ""
-        logger.warning(f"{site}: these fields stay empty, as nothing fits them: {', '.join(lacking)}.{offer}")
+        logger.warning(f"{site}: {lacking}.{offer}")

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 
+from scrapy_gi.fields.meaning.matching import meaning_of
 from scrapy_gi.wordlists import index
 
 logger = logging.getLogger(__name__)
@@ -52,7 +53,7 @@ class OneUnit:
     def convert(self, value: Decimal | float, unit: str, *, is_money: bool) -> Decimal | float | None:
         """The value in the column's unit, or None if it can't be given in that."""
         own = measure_of(unit, is_money)
-        self._unit = self._unit or _STANDARD.get(own.dimension, unit)
+        self._unit = self._unit or self._standard(own) or unit
         column = measure_of(self._unit, is_money)
         if unit not in self._logged:
             self._logged.add(unit)
@@ -63,6 +64,10 @@ class OneUnit:
             return None
         exact = Decimal(str(value)) * own.size / column.size
         return round(exact, 2) if is_money else float(f"{exact:.6g}")
+
+    def _standard(self, measure: Measure) -> str | None:
+        is_pay = meaning_of(self._name) == "salary" and measure.dimension == "period"
+        return "year" if is_pay else _STANDARD.get(measure.dimension)
 
     def _log(self, unit: str, *, is_convertible: bool) -> None:
         stated = f"The unit of {self._name} is {self._unit!r}"

@@ -15,6 +15,7 @@ from scrapy_gi.errors import GIError
 from scrapy_gi.tools.cli import crawling
 from scrapy_gi.tools.cli.sources import SavedPage, sources_of
 from scrapy_gi.tools.cli.terminal import Progress, many
+from scrapy_gi.wrapper.field_request import unfilled
 from scrapy_gi.wrapper.wrapper import Wrapper, document_of
 
 _HINTS = ("fields", "kind", "scope", "selectors", "examples", "rules", "strategy")
@@ -75,7 +76,10 @@ class Job:
         from scrapy_gi.wrapper.induce import induce
 
         options = Options(self.settings)
-        return induce(self.sample, **options.of(options.site_of(self.sample[0].url)).hints)
+        wrapper = induce(self.sample, **options.of(options.site_of(self.sample[0].url)).hints)
+        if lacking := unfilled(wrapper.requested, {field.name for field in wrapper.fields}):
+            self.outcome.warnings.append(lacking)
+        return wrapper
 
     def _is_within_limits(self, page: HtmlResponse) -> bool:
         try:
@@ -104,6 +108,7 @@ def _with_hints(project: Settings, hints: dict[str, Any]) -> Settings:
     """The settings with the command line's hints, which hold for every site, and with no log unless it asks for one."""
     settings = project.copy()
     settings.setdict(DEFAULTS, "default")
+    settings.set("GI_ITEM_CLASS", None, "cmdline")
     Options(settings)  # refuses bad settings
     if hints:
         sites = {"*": {}, **settings.getdict("GI_SITES")}

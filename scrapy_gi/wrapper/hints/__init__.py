@@ -12,13 +12,13 @@ from scrapy_gi.fields.rules import Rule, RuleError, for_site, load_rules
 from scrapy_gi.fields.rules.syntax import Source
 from scrapy_gi.template.records.candidates import Candidate
 from scrapy_gi.wrapper.draft import Draft
-from scrapy_gi.wrapper.field_request import FieldRequest, Fields
+from scrapy_gi.wrapper.field_request import FieldRequest, Fields, unfilled
+from scrapy_gi.wrapper.hints.added_slots import joined, wrapper_of
 from scrapy_gi.wrapper.hints.choice import Choice
-from scrapy_gi.wrapper.hints.columns import joined, wrapper_of
+from scrapy_gi.wrapper.hints.domain_rules import by_rules, with_ruled
+from scrapy_gi.wrapper.hints.example_fields import Match
 from scrapy_gi.wrapper.hints.examples import Example, Examples, listed, load_examples
-from scrapy_gi.wrapper.hints.matching import Match
 from scrapy_gi.wrapper.hints.requested import with_requested
-from scrapy_gi.wrapper.hints.rules import by_rules, with_ruled
 from scrapy_gi.wrapper.hints.scope import checked_scope
 from scrapy_gi.wrapper.hints.selectors import checked_selectors, matches_nothing, selected_fields, selectors_matched
 from scrapy_gi.wrapper.sites import site_of
@@ -83,14 +83,10 @@ class Hints:
         fields = joined(hinted, others)
         if self.fields.columns:
             fields = with_requested(self.fields, fields)
-        for message in (*self._unmet(selected, match), *self._lacking(fields)):
+        lacking = unfilled(self.fields.columns, {field.name for field in fields}) if self.fields.warns else ""
+        for message in filter(None, [*self._unmet(selected, match), lacking]):
             logger.warning("%s: %s", draft.sample.page_urls[0], message)
         return replace(wrapper_of(draft, fields, inferred), requested=self.fields.columns)
-
-    def _lacking(self, fields: Sequence[Field]) -> list[str]:
-        names = {key for field in fields for key in field.outputs}
-        lacking = [name for name in self.fields.types if name not in names] if self.fields.warns else []
-        return [f"these fields stay empty, as nothing on the pages fits them: {', '.join(lacking)}"] if lacking else []
 
     def _unmet(self, selected: list[Field], match: Match | None) -> list[str]:
         messages = [
@@ -108,4 +104,4 @@ class Hints:
 
 
 class BadRule(HintError, RuleError):
-    """A rule file can't be used. It is a GIError, which a RuleError, from a layer that knows none, can't be."""
+    """A rule file can't be used. It can be caught as a HintError or as a RuleError."""

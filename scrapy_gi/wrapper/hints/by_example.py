@@ -1,6 +1,7 @@
 """Choosing the record by where the examples are."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from scrapy_gi.errors import HintError
 from scrapy_gi.fields import Field, infer_fields
@@ -9,8 +10,8 @@ from scrapy_gi.template.records.ranking import rank
 from scrapy_gi.template.tree import TEXT, Node
 from scrapy_gi.wrapper.draft import Pages
 from scrapy_gi.wrapper.hints.choice import Choice, ListChoice, PageChoice
+from scrapy_gi.wrapper.hints.example_fields import Match, haystack, resemblance
 from scrapy_gi.wrapper.hints.examples import Example, letters, listed
-from scrapy_gi.wrapper.hints.matching import Match, haystack, resemblance
 from scrapy_gi.wrapper.hints.selectors import elements_of
 
 _CHOICES_DRAFTED = 5
@@ -43,7 +44,7 @@ def best_match(
 
 
 def _merit(match: Match, choice: Choice) -> tuple[bool, int, bool, int]:
-    """A slot can be made for anything on a page, so the slots that the template had of itself say more."""
+    """Orders the matches. A slot can be added for anything on a page, so the template's own slots count for more."""
     is_list = isinstance(choice, ListChoice)
     return 2 * match.ready > len(match.names), -len(match.missing), is_list, len(match.fields) + match.ready // 2
 
@@ -55,18 +56,22 @@ def _resemblance(examples: list[Example], records: list[Node]) -> int:
 
 def lists_around(examples: list[Example], pages: Pages, known: Sequence[Choice]) -> list[Choice]:
     """The lists that hold an example's most telling text and were too slight to be ranked."""
-    values = [value for example in examples[:_EXAMPLES_SOUGHT] for value in example.values.values()]
-    texts = [node for body in pages.bodies for node in body.walk() if node.tag == TEXT]
-    weights = [max(value.weight_in(each) for value in values) for each in map(letters, (node.text for node in texts))]
-    if not any(weights):
-        return []
-    around = list(texts[weights.index(max(weights))].ancestors())
+    text = _most_telling_text(examples, pages)
     covered = {node for choice in known if isinstance(choice, ListChoice) for node in choice.records}
-    repeats = [node for node in around if node.parent and sum(n.tag == node.tag for n in node.parent.children) > 1]
-    if any(node in covered for node in repeats[:_LEVELS_SEARCHED]):
-        repeats = repeats[: next(number for number, node in enumerate(repeats) if node in covered)]
+    repeats = [node for node in (text.ancestors() if text else ()) if _has_like_sibling(node)][:_LEVELS_SEARCHED]
     found = []
-    for node in repeats[:_LEVELS_SEARCHED]:
+    for node in takewhile(lambda node: node not in covered, repeats):
         assert node.parent is not None
         found += [each for each in candidates([node.parent]) if any(node in elements_of(r) for r in each.records)]
     return [ListChoice(candidate, pages, confined=True) for candidate in rank(found, 1)]
+
+
+def _most_telling_text(examples: list[Example], pages: Pages) -> Node | None:
+    values = [value for example in examples[:_EXAMPLES_SOUGHT] for value in example.values.values()]
+    texts = [node for body in pages.bodies for node in body.walk() if node.tag == TEXT]
+    weights = [max(value.weight_in(each) for value in values) for each in map(letters, (node.text for node in texts))]
+    return texts[weights.index(max(weights))] if any(weights) else None
+
+
+def _has_like_sibling(node: Node) -> bool:
+    return node.parent is not None and sum(each.tag == node.tag for each in node.parent.children) > 1

@@ -44,22 +44,31 @@ def scoped_choices(scope: str, pages: Pages, ranked: list[Candidate], kind: str)
         return []
     if kind == "detail":
         return [PageChoice(matches, pages, ranked, scope)]
+    is_alone = max(Counter(node.page for node in matches).values()) == 1
+    lists = _as_containers(scope, matches, pages)
+    holding = [each for each in lists if _fills(each.candidate, matches, is_alone)]
+    return [*holding, *_as_records(scope, matches, pages, ranked, is_alone), *(e for e in lists if e not in holding)]
 
+
+def _as_containers(scope: str, matches: list[Node], pages: Pages) -> list[ListChoice]:
+    """The lists inside the matches."""
     own = set(matches)
     inner = [candidate for candidate in candidates(pages.bodies, matches) if own.isdisjoint(anchors_of(candidate))]
-    inner = rank(inner, len(pages.bodies))
-    lists: list[Choice] = [ListChoice(candidate, pages, True, scope, matches) for candidate in inner]
-    is_alone = max(Counter(node.page for node in matches).values()) == 1
-    holding = [each for each, candidate in zip(lists, inner, strict=True) if _fills(candidate, matches, is_alone)]
+    return [ListChoice(candidate, pages, True, scope, matches) for candidate in rank(inner, len(pages.bodies))]
+
+
+def _as_records(
+    scope: str, matches: list[Node], pages: Pages, ranked: list[Candidate], is_alone: bool
+) -> list[ListChoice]:
+    """The choices in which each match is one record, or holds just one."""
+    own = set(matches)
     records = [_sole_record(node) for node in matches] if is_alone else matches
     if records != matches and own.isdisjoint(records):
-        selves = [ListChoice(_candidate_of(records), pages, True, scope, matches)]
-    else:
-        # A match may be one row of a record that goes on in its siblings.
-        spanning = [each for each in ranked if each.cut and _has_one_each(each, own)]
-        selves = [ListChoice(each, pages, True, scope if own.issuperset(anchors_of(each)) else "") for each in spanning]
-        selves.append(ListChoice(_candidate_of(matches), pages, True, scope))
-    return [*holding, *selves, *(each for each in lists if each not in holding)]
+        return [ListChoice(_candidate_of(records), pages, True, scope, matches)]
+    # A match may be one row of a record that goes on in its siblings.
+    spanning = [each for each in ranked if each.cut and _has_one_each(each, own)]
+    choices = [ListChoice(each, pages, True, scope if own.issuperset(anchors_of(each)) else "") for each in spanning]
+    return [*choices, ListChoice(_candidate_of(matches), pages, True, scope)]
 
 
 def _without_nested(nodes: list[Node]) -> list[Node]:

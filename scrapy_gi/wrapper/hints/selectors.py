@@ -13,7 +13,7 @@ from scrapy_gi.fields.meaning.infer import FIRST
 from scrapy_gi.template.records.ranking import spread
 from scrapy_gi.template.tree import TEXT, Node
 from scrapy_gi.wrapper.draft import Draft
-from scrapy_gi.wrapper.hints.columns import add_column, field_of, read_column
+from scrapy_gi.wrapper.hints.added_slots import add_column, field_of, read_column
 
 OWN_KEYS = ("record_id", "page_url")
 _SKIPS_TBODY = re.compile(r"table(?:\[.*?\]|[^\s/>\[])*\s*[/>]\s*tr\b")

@@ -15,8 +15,8 @@ from scrapy_gi.template.records.candidates import Candidate
 from scrapy_gi.template.records.ranking import LEAST_SCORE, spread
 from scrapy_gi.template.tree import TEXT, Node
 from scrapy_gi.wrapper.draft import Draft
+from scrapy_gi.wrapper.hints.added_slots import add_column
 from scrapy_gi.wrapper.hints.choice import Choice, PageChoice
-from scrapy_gi.wrapper.hints.columns import add_column
 
 _RECORDS_JUDGED = 12
 _MOST_LEFT_OUT = 12
@@ -71,15 +71,18 @@ def with_ruled(
         elif field and rule.bundled and _repeats(_values(field, draft), standard):
             field = None  # a shop's price is no salary
         ruled += [field] if field else []
-    # What a pack overrides stays under another name, since nobody said that it isn't wanted.
+    return ruled, _not_overridden(inferred, ruled, rules, draft)
+
+
+def _not_overridden(inferred: Sequence[Field], ruled: list[Field], rules: Sequence[Rule], draft: Draft) -> list[Field]:
+    """A field that only a pack overrides stays under another name, since nobody said that it isn't wanted."""
     names = {field.name.lower() for field in ruled} & {rule.name.lower() for rule in rules if not rule.bundled}
     given = [_values(field, draft) for field in ruled]
-    others = [
+    return [
         field
         for field in inferred
         if field.name.lower() not in names and (field.name in FIRST or _values(field, draft) not in given)
     ]
-    return ruled, others
 
 
 def _left_out(page: PageChoice) -> tuple[str, ...]:

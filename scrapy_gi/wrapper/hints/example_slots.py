@@ -15,9 +15,9 @@ from scrapy_gi.extraction.chunks import slot_of
 from scrapy_gi.extraction.plan import Slot, Step
 from scrapy_gi.fields.column import ColumnKind
 from scrapy_gi.template.compile.selectors import stable_first
-from scrapy_gi.wrapper.hints.contexts import rules_for
+from scrapy_gi.wrapper.hints.example_rules import rules_for
+from scrapy_gi.wrapper.hints.example_values import SAME, fit
 from scrapy_gi.wrapper.hints.examples import Value, comparable
-from scrapy_gi.wrapper.hints.fit import SAME, fit
 
 Proposals = Iterator[tuple[Slot, ColumnKind]]
 

@@ -15,15 +15,16 @@ from scrapy_gi.documents.urls import Base
 from scrapy_gi.extraction.chunks import rule_of
 from scrapy_gi.fields import Column, Field, Format, settle
 from scrapy_gi.fields.field import FieldType
-from scrapy_gi.fields.meaning.candidate import as_text, name_words, suggestions
-from scrapy_gi.fields.meaning.matching import converted
+from scrapy_gi.fields.meaning.candidate import as_text
+from scrapy_gi.fields.meaning.matching import LEAST_FIT, assign, converted, label_fit, name_fit
 from scrapy_gi.fields.values.fillers import piece_of
 from scrapy_gi.fields.values.numbers import read_amount
 from scrapy_gi.wrapper.draft import Draft
-from scrapy_gi.wrapper.hints.columns import add_column, base_of, field_of
-from scrapy_gi.wrapper.hints.elements import Proposals, rule_slots_for, slots_for
+from scrapy_gi.wrapper.field_request import is_companion
+from scrapy_gi.wrapper.hints.added_slots import add_column, base_of, field_of
+from scrapy_gi.wrapper.hints.example_slots import Proposals, rule_slots_for, slots_for
+from scrapy_gi.wrapper.hints.example_values import SAME, VERBATIM, fit
 from scrapy_gi.wrapper.hints.examples import Example, Value, comparable, day_of, letters
-from scrapy_gi.wrapper.hints.fit import SAME, VERBATIM, fit
 
 #: Several columns may hold an example's value. The field's is the one with the highest sum of these.
 WEIGHTS = {
@@ -34,7 +35,6 @@ WEIGHTS = {
     "shown": 1.0,  # readers see it, unlike an attribute or hidden text
     "fill": 1.0,  # the share of the records that have it
     "varies": 1.0,  # a constant may equal one record's value by chance
-    "taken": -4.0,  # another field of the example has it
 }
 #: The share of an example that a record must hold. The rest may have changed since, as prices do.
 _LEAST_HELD = 0.4
@@ -43,7 +43,6 @@ _LEAST_TRACE = 5
 _ROWS_TRIED = 60
 _EXAMPLES_USED = 20
 _SLOTS_TRIED = 4
-_COMPANIONS = ("_text", "_unit", "_currency")
 
 
 def haystack(elements: Sequence[Element]) -> str:
@@ -89,7 +88,7 @@ class Match:
     def unplaced(self) -> list[tuple[str, Example]]:
         """The fields of the examples that were found, whose value their record doesn't show."""
         known = {key for field in self.fields for key in field.outputs}
-        names = [name for name in self.names if name not in known and not _is_companion(name, known)]
+        names = [name for name in self.names if name not in known and not is_companion(name, known)]
         return [(name, places[0].example) for name in names if (places := self._places_with(name))]
 
     @property
@@ -137,23 +136,16 @@ class Match:
         return [column for column in self.draft.sample.columns if max(self._fits(name, column), default=0) >= SAME]
 
     def _fields(self) -> list[Field]:
-        names = [name for name in self.names if not _is_companion(name, set(self.names))]
+        names = [name for name in self.names if not is_companion(name, self.names)]
         options = {name: found for name in names if (found := self._options(name))}
-        scores = {
-            name: [(self._score(name, column), column) for column in columns] for name, columns in options.items()
-        }
-        chosen: dict[str, Field] = {}
-        while scores:
-            taken = {slot for field in chosen.values() for slot in field.slots}
-            offers = (
-                (score + WEIGHTS["taken"] * (column.slot in taken), name, column)
-                for name, scored in scores.items()
-                for score, column in scored
-            )
-            _, name, column = max(offers, key=lambda offer: offer[0])  # equals pair up in order
-            chosen[name] = self._field(name, column)
-            del scores[name]
-        return [chosen[name] for name in names if name in chosen]
+        scores = {(name, each.slot): self._score(name, each) for name, found in options.items() for each in found}
+        slots = assign(scores, least=0)
+        fields = []
+        for name, columns in options.items():
+            # A name that is left over shares a column: one text can hold two of an example's values.
+            column = max(columns, key=lambda each: (each.slot == slots.get(name), scores[name, each.slot]))
+            fields.append(self._field(name, column))
+        return fields
 
     def _options(self, name: str) -> list[Column]:
         holders = self._holders(name)
@@ -177,11 +169,12 @@ class Match:
         return []
 
     def _is_named(self, name: str, column: Column) -> bool:
-        called = [column.label, column.itemprop, column.attribute, *(owner.name for owner in self._owners(column))]
+        called = [column.label, column.itemprop, column.attribute]
         called += [each for names in column.names[:2] for each in names]
         slot = next(slot for slot in self.draft.plan.slots if slot.id == column.slot)
         called += [rule_of(slot.name).contexts[0].pattern] if slot.reader == "rule" else []
-        return any(not _meanings(name).isdisjoint(_meanings(each)) for each in called)
+        fits = [name_fit(name, owner) for owner in self._owners(column)] + [label_fit(name, [each]) for each in called]
+        return max(fits) >= LEAST_FIT
 
     def _score(self, name: str, column: Column) -> float:
         fits, owners = self._fits(name, column), self._owners(column)
@@ -202,8 +195,8 @@ class Match:
         place = max(self._places_with(name), key=lambda each: self._fit(each.example.values[name], column, each))
         value, raw = place.example.values[name], column.values[place.row]
         owners = [each for each in self._owners(column) if fit(value, _piece(each, raw), place.base, self._months)]
-        owner = max(owners, key=lambda each: not _meanings(name).isdisjoint(_meanings(each.name)), default=None)
-        usual = replace(owner, name=name) if owner else field_of(name, column, self.draft)
+        owner = max(owners, key=lambda each: name_fit(name, each), default=None)
+        usual = replace(owner, name=name, confidence=1.0) if owner else field_of(name, column, self.draft)
         slots = [column.slot, *usual.slots, *self._stand_ins(usual, column)]
         usual = replace(usual, slots=tuple(dict.fromkeys(slots)))
         options = self._conversions(usual, value, column, raw)
@@ -269,12 +262,3 @@ def _gives(field: Field, raw: Any, value: Value) -> bool:
 def _weight(value: Value) -> int:
     """A long value tells a record better than a small number does."""
     return min(len(value.key), 12) + 1
-
-
-def _meanings(name: str) -> set[str]:
-    return {*suggestions(name), *(word.removesuffix("s") for word in name_words(name) if len(word) > 2)}
-
-
-def _is_companion(name: str, names: set[str]) -> bool:
-    """Whether a typed field sets this key itself, as when the examples are rows of an earlier export."""
-    return name == "currency" or any(name.endswith(end) and name.removesuffix(end) in names for end in _COMPANIONS)
