@@ -20,7 +20,7 @@ def check(settings: BaseSettings, options: Options) -> None:
     if not is_asyncio_available():
         raise GIError("scrapy-gi needs asyncio. Remove the TWISTED_REACTOR setting, to use Scrapy's default.")
     if "://" in str(settings.get("GI_STORE")):
-        from scrapy_gi.crawl.stores.store import open_store
+        from scrapy_gi.crawl.stores import open_store
 
         open_store(settings)
     _check_site("GI_RULES or GI_STRATEGY", options.default)

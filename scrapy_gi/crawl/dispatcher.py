@@ -20,7 +20,7 @@ from scrapy_gi.crawl.sampling.library import Library, Result
 from scrapy_gi.crawl.sampling.page import Page, Trail
 from scrapy_gi.crawl.sampling.site import Site
 from scrapy_gi.crawl.sampling.site_cache import Sites
-from scrapy_gi.crawl.stores.store import open_store
+from scrapy_gi.crawl.stores import open_store
 
 if TYPE_CHECKING:
     from scrapy import Request

@@ -220,3 +220,9 @@ def test_any_records_come_back_from_every_format(values):
     assert filled(data) == values
     assert json.loads(in_memory(JsonExporter, records)) == values
     assert [len(item) for item in ElementTree.fromstring(in_memory(XmlExporter, records))] == list(map(len, values))
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("iso-8859-1", "é_x0446_"), ("cp1251", "_x00E9_ц"), ("utf-16", "éц")])
+def test_an_xml_name_uses_only_characters_that_the_encoding_has(encoding, name):
+    (item,) = ElementTree.fromstring(in_memory(XmlExporter, [Flat({"éц": "цвет"})], encoding=encoding))
+    assert [(child.tag, child.text) for child in item] == [(name, "цвет")]

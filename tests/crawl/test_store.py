@@ -8,7 +8,8 @@ import redis
 from scrapy.settings import Settings
 
 from scrapy_gi import induce
-from scrapy_gi.crawl.stores.store import open_store, safe_name
+from scrapy_gi.crawl.stores import open_store
+from scrapy_gi.crawl.stores.store import safe_name
 from scrapy_gi.errors import GIError
 from tests.wrapper.estate import homes, response
 
@@ -114,6 +115,12 @@ def test_the_default_folder_needs_no_scrapy_cfg(tmp_path, monkeypatch, wrapper):
     monkeypatch.setenv("SCRAPY_SETTINGS_MODULE", "scrapy.settings.default_settings")
     store_at(None).save(*PLACE, "list-1", wrapper)
     assert (tmp_path / ".scrapy/scrapybot/gi/listings/shop.example/list-1.json").is_file()
+
+
+def test_a_redis_url_may_ask_for_decoded_replies(redis_server, wrapper):
+    store = store_at(f"{redis_server.url}/0?decode_responses=True")
+    saved = store.save(*PLACE, "list-1", wrapper)
+    assert [each.notes["revision"] for each in store.load(*PLACE)] == [saved.notes["revision"]]
 
 
 def test_redis_may_go_away_and_come_back(redis_server, wrapper):

@@ -127,9 +127,9 @@ def test_a_saved_wrapper_writes_each_format_and_appends(tmp_path):
     piped = offline("extract", wrapper, folder, "--base-url", BASE)
     assert piped.out.replace("\n", "").isprintable()
     assert (len(piped.items), piped.items[0]["title"]) == (16, title(0) + "\x9b\x1b")
-    for name in ("out.json", "out.csv", "out.xml"):
-        for flag in ("-O", "-O", "-o"):
-            assert offline("extract", "-w", wrapper, folder, "--base-url", BASE, flag, tmp_path / name).status == 0
+    for flag in ("-O", "-O", "-o"):
+        files = [word for name in ("out.json", "out.csv", "out.xml") for word in (flag, tmp_path / name)]
+        assert offline("extract", "-w", wrapper, folder, "--base-url", BASE, *files).status == 0
     assert json.loads((tmp_path / "out.json").read_bytes()) == piped.items * 2
     assert (tmp_path / "out.csv").read_text("utf-8-sig").count("\n") == 33
     assert (tmp_path / "out.xml").read_text("utf-8").count("<item>") == 32

@@ -33,55 +33,55 @@ class Layout:
 
 
 class Table:
-    """Rows go to disk as they come, with new columns on the right, and the header catches up by rewriting the file.
+    """Rows go to disk as they come. A new column is added on the right, and a later rewrite moves it to its place.
 
-    A table that stands in the file from `start` on is continued, and its columns keep their places.
+    If the file already has a table from `start` on, that table is continued and its columns keep their places.
+    The columns named in `last` come after all others.
     """
 
-    def __init__(self, path: Path, layout: Layout, start: int = 0) -> None:
-        self._path, self._layout, self._start = path, layout, start
+    def __init__(self, path: Path, layout: Layout, start: int = 0, last: Sequence[str] = ()) -> None:
+        self._path, self._layout, self._start, self._last = path, layout, start, last
         self._encoding = layout.encoding
         self._header = layout.header
+        #: Where each column is in the rows on disk, and where each declared name belongs in the end.
         self._places: dict[str, int] = {}
+        self._order: dict[str, int] = {}
         self._rows = self._rows_at_rewrite = 0
         self._header_on_disk: list[str] | None = None
         self._adopt()
         self._inherited = len(self._places)
-        self._used = set(self._places)
-        self._rewrite(list(self._places))
+        self._rewrite()
 
     def declare(self, names: Iterable[str], keep_empty: bool = False) -> None:
-        """Give each new name a column, which goes again at the end if no row filled it."""
+        """Set the order of new names. Unless `keep_empty` is set, a name gets a column only when a row fills it."""
         for name in names:
-            self._places.setdefault(name, len(self._places))
-            if keep_empty:
-                self._used.add(name)
+            self._order.setdefault(name, len(self._order))
+            # Without a header, a column's place is all that names it.
+            if keep_empty or not self._header:
+                self._places.setdefault(name, len(self._places))
 
     def add(self, cells: Mapping[str, Any]) -> None:
         """Write a row, given its filled cells by declared name."""
-        self._used.update(cells)
+        if not cells.keys() <= self._places.keys():
+            self.declare(cells, keep_empty=True)
         # Waiting until the rows have doubled keeps all the rewriting linear in their number.
-        if len(self._header_on_disk or ()) < len(self._places) and self._rows >= 2 * self._rows_at_rewrite:
+        if self._is_header_behind() and self._rows >= 2 * self._rows_at_rewrite:
             self._file.close()
-            self._rewrite(list(self._places))
-        row = [""] * len(self._places)
-        for name, cell in cells.items():
-            row[self._places[name]] = cell
-        self._writer.writerow(row)
+            self._rewrite()
+        self._writer.writerow(map(cells.get, self._places))
         self._rows += 1
 
-    def close(self, last: Sequence[str] = ()) -> None:
-        """Settle the header: no empty column, and the names in `last` at the end."""
+    def close(self) -> None:
         self._file.close()
-        # Without a header, a column's place is all that names it.
-        names = [name for name in self._places if name in self._used or not self._header]
-        if self._header:
-            names[self._inherited :] = sorted(names[self._inherited :], key=lambda name: name in last)
-        if names != self._header_on_disk:
-            self._rewrite(names)
+        if self._is_header_behind():
+            self._rewrite()
             self._file.close()
 
+    def _is_header_behind(self) -> bool:
+        return len(self._header_on_disk or ()) < len(self._places)
+
     def _adopt(self) -> None:
+        """Take over the encoding and the columns of a table that is already in the file."""
         with self._path.open("rb") as file:
             file.seek(self._start)
             if file.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8:
@@ -113,7 +113,11 @@ class Table:
         finally:
             csv.field_size_limit(limit)
 
-    def _rewrite(self, names: list[str]) -> None:
+    def _rewrite(self) -> None:
+        names = list(self._places)
+        if self._header:
+            added = names[self._inherited :]
+            names[self._inherited :] = sorted(added, key=lambda name: (name in self._last, self._order[name]))
         places = [self._places[name] for name in names]
         # Scrapy holds the file open, so it can't be replaced. Until it is whole again, a full copy stands beside it.
         copy = self._path.with_name(f"{self._path.name}.{secrets.token_hex(4)}.tmp")
@@ -134,5 +138,6 @@ class Table:
             target.truncate()
         copy.unlink()
         self._header_on_disk, self._rows_at_rewrite = names, self._rows
+        self._places = {name: place for place, name in enumerate(names)}
         self._file = self._path.open("a", encoding=self._encoding, errors=self._layout.errors, newline="")
         self._writer = csv.writer(self._file, **self._layout.dialect)

@@ -17,14 +17,15 @@ from typing import TYPE_CHECKING, Any, Self, cast
 from xml.parsers import expat
 from xml.sax.saxutils import escape
 
+import msgspec
 from itemadapter import ItemAdapter, is_item
 from scrapy import exporters
 from scrapy.utils.python import is_listlike
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from scrapy_gi.crawl.feeds.csv_table import Layout, Table, local_path
-from scrapy_gi.crawl.feeds.item_class import TRAILING_FIELDS, record_test
-from scrapy_gi.wrapper.items import Record, plain
+from scrapy_gi.crawl.feeds.item_class import record_test
+from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record, plain
 
 if TYPE_CHECKING:
     from io import BytesIO
@@ -120,10 +121,19 @@ class _JsonRecords(_RecordExporter):
         self._codec = codec.removesuffix("-sig")
         ascii_only: dict[str, Any] = {} if codec.startswith("utf") else {"ensure_ascii": True}
         self._record_encoder: json.JSONEncoder = RecordEncoder(**self._kwargs | ascii_only)
+        # msgspec is much faster than json, but writes only UTF-8 and has none of its options.
+        self._is_plain_utf8 = self._codec == "utf-8" and not any(self._kwargs.values())
 
     def _encode(self, record: Any, end: str = "") -> bytes:
+        values = self._values(record)
+        if self._is_plain_utf8:
+            try:
+                data = msgspec.json.encode({name: v if type(v) is str else plain(v) for name, v in values.items()})
+                return msgspec.json.format(data, indent=0) + end.encode()
+            except (TypeError, UnicodeError):
+                pass  # A pipeline added an object of its own, or a text has a lone surrogate.
         # Python's escape for a lone surrogate is JSON's too.
-        return (self._record_encoder.encode(self._values(record)) + end).encode(self._codec, "backslashreplace")
+        return (self._record_encoder.encode(values) + end).encode(self._codec, "backslashreplace")
 
 
 class JsonLinesExporter(_JsonRecords, exporters.JsonLinesItemExporter):
@@ -167,11 +177,12 @@ class XmlExporter(_RecordExporter, exporters.XmlItemExporter):
         else:
             super().export_item(item)
 
-    def _element(self, name: str, value: Any, depth: int) -> str:
+    def _element(self, key: Any, value: Any, depth: int) -> str:
+        name = _xml_name(key, self.encoding or "utf-8")
         margin, end = (" " * self.indent * depth, "\n") if self.indent else ("", "")
         if _has_parts(value):
             parts = ItemAdapter(value).items() if is_item(value) else (("value", part) for part in value)
-            inner = (self._element(_xml_name(key), part, depth + 1) for key, part in parts if part is not None)
+            inner = (self._element(label, part, depth + 1) for label, part in parts if part is not None)
             content = f"{end}{''.join(inner)}{margin}"
         else:
             text = value if isinstance(value, str) else str(plain(value))
@@ -180,9 +191,13 @@ class XmlExporter(_RecordExporter, exporters.XmlItemExporter):
 
 
 @lru_cache(maxsize=4096)
-def _xml_name(key: Any) -> str:
-    """The name, with each character that XML forbids in one spelled `_xHHHH_`, as SQL/XML does."""
-    name = "".join(char if _is_xml_name(f"_{char}_") else f"_x{ord(char):04X}_" for char in str(key))
+def _xml_name(key: Any, encoding: str) -> str:
+    """The name, with each character that XML forbids in one, or that the encoding lacks, spelled `_xHHHH_`."""
+
+    def is_allowed(char: str) -> bool:
+        return _is_xml_name(f"_{char}_") and char.encode(encoding, "ignore").decode(encoding) == char
+
+    name = "".join(char if is_allowed(char) else f"_x{ord(char):04X}_" for char in str(key))
     return name if _is_xml_name(name) else f"_{name}"
 
 
@@ -229,7 +244,7 @@ class CsvExporter(_RecordExporter, exporters.CsvItemExporter):
 
     def finish_exporting(self) -> None:
         if self._table is not None:
-            self._table.close(last=() if self._fixed else TRAILING_FIELDS)
+            self._table.close()
         super().finish_exporting()
         if self._held:
             self._held.close()
@@ -254,7 +269,8 @@ class CsvExporter(_RecordExporter, exporters.CsvItemExporter):
             self.fields_to_export = None  # Scrapy took them from the first item
         self.stream.flush()
         layout = Layout(self.encoding or "utf-8", self._errors, self.include_headers_line, self._kwargs)
-        table = Table(self._path or self._start_spool(), layout, self._earlier_bytes if others_came_first else 0)
+        start = self._earlier_bytes if others_came_first else 0
+        table = Table(self._path or self._start_spool(), layout, start, () if self._fixed else TRAILING_FIELDS)
         table.declare(self._chosen_headers(), keep_empty=True)
         return table
 
@@ -269,6 +285,7 @@ class CsvExporter(_RecordExporter, exporters.CsvItemExporter):
             if names not in self._headers:
                 headers = {name: self._cell(str(name)) for name in names}
                 table.declare(headers.values())
+                table.declare(map(self._cell, getattr(item, "_requested", ())), keep_empty=True)
                 self._headers[names] = None if tuple(headers.values()) == names else headers
             if escaped := self._headers[names]:
                 cells = {escaped[name]: cell for name, cell in cells.items()}
@@ -294,8 +311,12 @@ class CsvExporter(_RecordExporter, exporters.CsvItemExporter):
 
     def _cells(self, record: Any) -> dict[str, Any]:
         """The record's filled cells. Zero and False fill one."""
-        values = self._values(record).items()
-        return {name: self._cell(value) for name, value in values if value or isinstance(value, (int, float, Decimal))}
+        # Most values are texts that start with a letter or digit, and those need no closer look.
+        return {
+            name: value if type(value) is str and value[0].isalnum() else self._cell(value)
+            for name, value in self._values(record).items()
+            if value or isinstance(value, (int, float, Decimal))
+        }
 
     def _cell(self, value: Any) -> Any:
         if isinstance(value, str):

@@ -49,6 +49,8 @@ class RedisStore(Store):
                 "GI_STORE is not a valid Redis URL. Write redis://[[USER]:PASSWORD@]HOST[:PORT][/DB], "
                 "with any / ? # in the password percent-encoded."
             ) from None
+        # A URL that is shared with other programs may ask for decoded replies, but wrappers are read as bytes.
+        self._client.connection_pool.connection_kwargs["decode_responses"] = False
         self._name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
         self._resting_until = 0.0
 

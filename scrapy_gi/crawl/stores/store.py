@@ -1,4 +1,4 @@
-"""Where wrappers are kept between crawls and shared between workers."""
+"""What every store does: loading and saving wrappers, without overwriting another worker's or a user's."""
 
 from __future__ import annotations
 
@@ -8,53 +8,23 @@ import itertools
 import logging
 import re
 from abc import ABC, abstractmethod
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scrapy.exceptions import NotConfigured
-from scrapy.utils.project import data_path
-
-from scrapy_gi.errors import GIError, WrapperFileError
+from scrapy_gi.errors import WrapperFileError
 
 if TYPE_CHECKING:
-    from scrapy.settings import BaseSettings
-
     from scrapy_gi.wrapper.wrapper import Wrapper
 
 logger = logging.getLogger(__name__)
 
-#: Notes that tie a wrapper to its place in a store. They are set on the way out, and never saved.
+#: Notes that say where in a store a wrapper came from. They are added when it is loaded, and never saved.
 _PLACE_NOTES = ("template_id", "revision")
 _LONGEST_NAME = 60  # characters, so that even four-byte ones leave room in a file name's 255 bytes
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
-def open_store(settings: BaseSettings) -> Store:
-    """The store that GI_STORE names. Nothing is read or written yet."""
-    location = settings.get("GI_STORE")
-    scheme, is_url, _ = str(location).partition("://")
-    if not is_url:
-        from scrapy_gi.crawl.stores.folder import FolderStore
-
-        return FolderStore(Path(location).expanduser() if location else _default_folder(settings))
-    if scheme not in ("redis", "rediss"):
-        raise GIError(f"GI_STORE must be a folder or a redis:// or rediss:// URL, not a {scheme}:// URL.")
-    try:
-        from scrapy_gi.crawl.stores.redis import RedisStore
-    except ImportError as error:
-        raise GIError("GI_STORE is a Redis URL, which needs the `redis` extra, or: pip install redis") from error
-    return RedisStore(location)
-
-
-def _default_folder(settings: BaseSettings) -> Path:
-    try:
-        return Path(data_path("gi"))
-    except NotConfigured:  # Scrapyd's jobs have no scrapy.cfg, and all its projects share one working folder
-        return Path(".scrapy", safe_name(settings["BOT_NAME"]), "gi")
-
-
 def safe_name(name: str) -> str:
-    """The name if it is safe as one part of a path or key, else a likeness of it with a digest to keep it apart."""
+    """The name if it is safe as one part of a path or key, else a cleaned name with a digest that keeps it unique."""
     safe = re.sub(r"[^\w.-]|^\.|\.$", "_", name)
     if safe == name and 0 < len(name) <= _LONGEST_NAME and not _WINDOWS_DEVICE.match(name):
         return name
@@ -66,7 +36,7 @@ def _digest(data: bytes) -> str:
 
 
 class Store(ABC):
-    """Wrappers by spider, site and template. Calls block, and a store that fails only costs a warning."""
+    """Wrappers by spider, site and template. Calls block, and a store that fails logs a warning."""
 
     #: What the medium raises when it can't be used.
     _failures: tuple[type[Exception], ...] = (OSError,)
@@ -88,7 +58,7 @@ class Store(ABC):
     def save(self, spider: str, site: str, template: str, wrapper: Wrapper) -> Wrapper:
         """Save the wrapper in place of the revision it came from, and return the wrapper to go on with.
 
-        That is another's if the template has been saved or edited since.
+        If another worker or the user has changed the template since, theirs is kept and returned.
         """
         try:
             return self._save(safe_name(spider), safe_name(site), safe_name(template), wrapper)
@@ -113,7 +83,7 @@ class Store(ABC):
             elif (rival := self._decode(spider, site, template, current)) is not None:
                 return rival
             else:
-                template = next(spares)  # what can't be read is never overwritten
+                template = next(spares)  # A file that can't be read is never overwritten.
 
     def _decode(self, spider: str, site: str, template: str, data: bytes) -> Wrapper | None:
         # Imported here, so that opening a store adds nothing to a crawl's start-up.

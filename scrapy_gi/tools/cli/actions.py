@@ -52,13 +52,9 @@ def run(arguments: Namespace, settings: Settings) -> int:
 
 def extract(job: Job) -> bool:
     arguments = job.arguments
-    if arguments.output and arguments.append:
-        raise GIError("give -O to replace a file or -o to add to one, not both")
     if arguments.details and job.saved:
         raise GIError("--details learns the linked pages, so it can't go with a saved wrapper")
-    if name := arguments.output or arguments.append:
-        output.check_format(Path(name))
-    path = job.destination(name) if name else None
+    paths = [job.destination(name) for name in output.feed_names(arguments)]
     if job.saved:
         _extract_with(job.saved, job)
     else:
@@ -67,14 +63,7 @@ def extract(job: Job) -> bool:
         crawling.dispatcher(job.sources, job.settings, arguments.max_pages, job.outcome)
     if not (records := job.outcome.records):
         raise NoRecords("no records were found")
-    if path:
-        output.write_feed(records, path, append=bool(arguments.append))
-        note(f"Wrote {many(len(records), 'record')} to {path}")
-    elif arguments.table or sys.stdout.isatty():
-        output.print_table(records)
-        note(many(len(records), "record"))
-    else:
-        output.print_lines(records)
+    output.deliver(records, paths, arguments)
     for url in job.outcome.unvisited:
         job.outcome.warnings.append(
             f"stopped after {many(arguments.max_pages, 'page')}, before {url}. Raise --max-pages."

@@ -25,7 +25,6 @@ _EXAMPLES = {
     "export": "https://example.com/flats -O flats_spider.py",
 }
 _OUTPUTS = {
-    "extract": "a .csv, .json, .jsonl or .xml file (default: a table on a terminal, JSON Lines in a pipe)",
     "learn": "default: wrapper.json",
     "report": "default: report.html",
     "explore": "default: explorer.html",
@@ -94,17 +93,18 @@ def _operands(name: str) -> str:
 
 
 def _add_arguments(name: str, command: argparse.ArgumentParser) -> None:
-    if name in _OUTPUTS:
-        flags = ["-O", "--output"] if name == "extract" else ["-O", "-o", "--output"]
-        command.add_argument(*flags, metavar="FILE", help=f"write to FILE, replacing it; {_OUTPUTS[name]}")
+    if name == "extract":
+        _add_feed_arguments(command)
+    elif name in _OUTPUTS:
+        command.add_argument(
+            "-O", "-o", "--output", metavar="FILE", help=f"write to FILE, replacing it; {_OUTPUTS[name]}"
+        )
     if name == "explore":
         command.add_argument(
             "sources", nargs=1, metavar="SOURCE", help="a CSV, JSON or JSON Lines feed, or GI_DATABASE"
         )
         return
     if name == "extract":
-        command.add_argument("-o", "--append", metavar="FILE", help="add to the end of FILE")
-        command.add_argument("--table", action="store_true", help="print the table even into a pipe")
         command.add_argument(
             "--details", action="store_true", help="add the fields of the page that each record links to"
         )
@@ -115,6 +115,16 @@ def _add_arguments(name: str, command: argparse.ArgumentParser) -> None:
     _add_page_arguments(command.add_argument_group("pages"), _MOST_PAGES if name == "extract" else _SAMPLE_PAGES)
     if name != "check":
         _add_hints(command.add_argument_group("hints, for when the automatic choice is not what you want"))
+
+
+def _add_feed_arguments(command: argparse.ArgumentParser) -> None:
+    replacing = (
+        "write to a .csv, .json, .jsonl or .xml file, replacing it; may be repeated "
+        "(default: a table on a terminal, JSON Lines in a pipe)"
+    )
+    command.add_argument("-O", "--output", action="append", default=[], metavar="FILE", help=replacing)
+    command.add_argument("-o", "--append", action="append", default=[], metavar="FILE", help="add to the end of FILE")
+    command.add_argument("--table", action="store_true", help="print the table even into a pipe")
 
 
 def _add_page_arguments(group: Any, most_pages: int) -> None:

@@ -1,15 +1,15 @@
 """Records, into a file, a pipe or a table on the screen."""
 
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from scrapy_gi.crawl.feeds import exporters
-from scrapy_gi.crawl.feeds.item_class import TRAILING_FIELDS
 from scrapy_gi.errors import GIError
 from scrapy_gi.tools.cli import terminal
-from scrapy_gi.wrapper.items import Record, plain
+from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record, plain
 
 _EXPORTERS: dict[str, Any] = {
     ".csv": exporters.CsvExporter,
@@ -22,9 +22,29 @@ _EXPORTERS: dict[str, Any] = {
 _USEFUL_WIDTH = 22
 
 
-def check_format(path: Path) -> None:
-    if path.suffix.lower() not in _EXPORTERS:
-        raise GIError(f"{path}: the name must end in one of {', '.join(_EXPORTERS)}")
+def feed_names(arguments: Namespace) -> list[str]:
+    """The files that -O and -o name, checked before the work starts."""
+    if arguments.output and arguments.append:
+        raise GIError("give -O to replace a file or -o to add to one, not both")
+    names = list(dict.fromkeys(arguments.output or arguments.append))
+    for name in names:
+        if Path(name).suffix.lower() not in _EXPORTERS:
+            raise GIError(f"{name}: the name must end in one of {', '.join(_EXPORTERS)}")
+    return names
+
+
+def deliver(records: Sequence[Record], paths: Sequence[Path], arguments: Namespace, noun: str = "record") -> None:
+    """Write the records to each of the files, or to standard output if there is none."""
+    for path in paths:
+        write_feed(records, path, append=bool(arguments.append))
+        terminal.note(f"Wrote {terminal.many(len(records), noun)} to {path}")
+    if paths:
+        return
+    if arguments.table or sys.stdout.isatty():
+        print_table(records)
+        terminal.note(terminal.many(len(records), noun))
+    else:
+        print_lines(records)
 
 
 def write_feed(records: Sequence[Record], path: Path, *, append: bool) -> None:
