@@ -144,9 +144,9 @@ class Dispatcher:
         options = self._options.of(self._options.site_of(page.url))
         if page.record is not None:
             options = options.for_details()
-        library = Library(self._store, self._spider_name, name, options.digest(), self._options.sample_pages)
         tell = partial(self.reporter.tell, site=page.site)
-        return Site(Learner(library, options, self._options.strict, tell), self._options.sample_pages)
+        library = Library(self._store, self._spider_name, name, options, self._options.sample_pages, tell)
+        return Site(Learner(library, strict=self._options.strict))
 
     def _put_away(self, site: Site, page: Page, result: Result | None, onward: Request | None = None) -> None:
         if result is None:

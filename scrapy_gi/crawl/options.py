@@ -64,10 +64,14 @@ class SiteOptions:
     page_size: int = 0
 
     @property
+    def locates_records(self) -> bool:
+        """Whether the user has said where the records are."""
+        return bool(self.hints.keys() & {"scope", "selectors", "examples"})
+
+    @property
     def is_pointed(self) -> bool:
         """Whether the user has said that there are records, or where."""
-        says_kind = self.hints.get("kind", "auto") != "auto"
-        return says_kind or bool(self.page_url or self.hints.keys() & {"scope", "selectors", "examples"})
+        return self.hints.get("kind", "auto") != "auto" or bool(self.page_url) or self.locates_records
 
     def for_details(self) -> SiteOptions:
         """The options for pages that records link to. Hints about a list don't apply to them."""

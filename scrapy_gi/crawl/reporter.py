@@ -35,8 +35,11 @@ _EVENTS: dict[Kind, tuple[int, str, object | None]] = {
     "loaded": (logging.INFO, "sites/loaded", None),
     "broken": (logging.WARNING, "wrappers/broken", None),
     "learned": (logging.INFO, "wrappers/learned", signals.wrapper_learned),
+    "retired": (logging.INFO, "wrappers/retired", None),
     "drift": (logging.WARNING, "drift", signals.drift_detected),
     "relearned": (logging.INFO, "wrappers/relearned", signals.wrapper_relearned),
+    "empty": (logging.DEBUG, "templates/without_results", None),
+    "second list": (logging.DEBUG, "", None),
     "skipped": (logging.INFO, "templates/without_records", None),
     "unreadable": (logging.WARNING, "templates/unreadable", signals.drift_detected),
     "hint": (logging.WARNING, "hints_unused", None),
@@ -66,7 +69,10 @@ class Tally:
     overlaps: bool = False
     #: Whether strict mode has withheld its records, and said so.
     has_failed: bool = False
+    #: The required fields whose absence has been logged.
     lacking: set[str] = field(default_factory=set)
+    #: What was left out, by topic: the reason, the first page concerned and the number of pages.
+    left_out: dict[str, tuple[Diagnosis, str, int]] = field(default_factory=dict)
 
     @property
     def is_empty(self) -> bool:
@@ -76,6 +82,12 @@ class Tally:
         if self.is_empty and diagnosis.rank < self.diagnosis.rank:
             self.diagnosis, self.url = diagnosis, response.url
             self.evidence = response.replace() if keep else None
+
+    def leave_out(self, diagnosis: Diagnosis, url: str, pages: int) -> None:
+        topic = diagnosis.topic or diagnosis.cause + diagnosis.advice
+        if topic in self.left_out or len(self.left_out) < _MOST_NAMED:
+            diagnosis, url, earlier = self.left_out.get(topic, (diagnosis, url, 0))
+            self.left_out[topic] = diagnosis, url, earlier + pages
 
 
 class Reporter:
@@ -99,10 +111,12 @@ class Reporter:
         while self._events:
             site, event = self._events.popleft()
             level, stat, signal = _EVENTS[event.kind]
-            self.count(stat)
+            if stat:
+                self.count(stat)
             self._log(level, f"{site}: {event.message}", event.error)
             if event.diagnosis and event.pages[0].record is None:
                 self._tallies[site].explain(event.diagnosis, event.pages[0].response, keep=self._options.strict)
+                self._tallies[site].leave_out(event.diagnosis, event.pages[0].url, len(event.pages))
             if signal:
                 urls = [page.url for page in event.pages]
                 self._send(
@@ -226,7 +240,7 @@ class Reporter:
         if len(empty) > _MOST_NAMED:
             self._log(logging.WARNING, f"{len(empty) - _MOST_NAMED} more sites gave no records. See the DEBUG log.")
         ranked = sorted(tallies.items(), key=lambda pair: -pair[1].records)
-        lines = [_CONTROLS.sub(" ", f"  {site}: {_describe(tally)}") for site, tally in ranked[:_MOST_NAMED]]
+        lines = [_CONTROLS.sub(" ", line) for site, tally in ranked[:_MOST_NAMED] for line in _lines(site, tally)]
         if len(ranked) > _MOST_NAMED:
             lines.append(f"  and {len(ranked) - _MOST_NAMED} more")
         total = sum(tally.records for tally in tallies.values())
@@ -244,6 +258,15 @@ class Reporter:
 
     def _send(self, signal: object, site: str, **arguments: Any) -> None:
         self._crawler.signals.send_catch_log(signal, spider=self._crawler.spider, site=site, **arguments)
+
+
+def _lines(site: str, tally: Tally) -> list[str]:
+    lines = [f"  {site}: {_describe(tally)}"]
+    # A site that gave nothing has a warning of its own.
+    for diagnosis, url, pages in () if tally.is_empty else tally.left_out.values():
+        others = f" and {pages - 1:,} like it" if pages > 1 and not diagnosis.topic else ""
+        lines.append(f"    left out on {url}{others}: {diagnosis.cause}. {diagnosis.advice}")
+    return lines
 
 
 def _describe(tally: Tally) -> str:

@@ -44,6 +44,11 @@ def remember(wrapper: Wrapper) -> Wrapper:
     return _noted(replace(wrapper, identity=_renamed(wrapper.identity, names)), memories)
 
 
+def is_edited(wrapper: Wrapper) -> bool:
+    """Whether the user has renamed, retyped or dropped one of its fields."""
+    return any(memory.edits or memory.dropped for memory in _with_edits(_recall(wrapper), wrapper.fields))
+
+
 def carry_over(old: Wrapper, new: Wrapper, *, edits_only: bool = False) -> Wrapper:
     """`new` under the names, types and user edits of `old`. Fields that only `new` has come last.
 

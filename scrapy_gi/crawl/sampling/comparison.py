@@ -1,4 +1,4 @@
-"""Setting an old wrapper and a new one side by side, on the same pages."""
+"""Comparing what an old wrapper and a new one read on the same pages."""
 
 from __future__ import annotations
 
@@ -6,13 +6,24 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from scrapy_gi.crawl.sampling.page import Page
-from scrapy_gi.crawl.sampling.template import is_teaser
 from scrapy_gi.wrapper.wrapper import Reading, Wrapper
 
 if TYPE_CHECKING:
     from scrapy_gi.crawl.sampling.drift import Misfit
 
 Readings = dict[Page, Reading]
+#: A home page with fewer records than this share of a list page's only advertises the list.
+_TEASER_SHARE = 0.75
+
+
+def is_teaser(page: Page, records: int, records_per_page: int) -> bool:
+    return records < _TEASER_SHARE * records_per_page and page.is_home
+
+
+def is_paginated(readings: Readings) -> bool:
+    """Whether a next-page link led from one of these lists to another, with other records."""
+    first_ids = {reading.records[0].get("record_id") for reading in readings.values() if reading.wrapper.kind == "list"}
+    return len(first_ids) > 1 and any(page.trail.number > 1 for page in readings) and any(p.next_link for p in readings)
 
 
 def read_all(wrapper: Wrapper, pages: Sequence[Page]) -> Readings:
@@ -48,7 +59,7 @@ def covers(one: Readings, other: Readings, *, exactly: bool = False) -> bool:
 
 
 def is_better(new: Readings, old: Readings, misfit: Misfit) -> bool:
-    """Whether the new wrapper mends what was wrong. Having seen fewer pages, it is otherwise the worse one."""
+    """Whether the new wrapper mends what was wrong. If not, the old one is better, as it has seen more pages."""
     if covers(old, new, exactly=misfit.kind == "moved"):
         return False
     if misfit.kind in ("no records", "moved") or sizes(new) != sizes(old):

@@ -18,12 +18,14 @@ _SCRIPTS = "script:not([type*='ld+json' i])"
 
 @dataclass(frozen=True)
 class Diagnosis:
-    #: The lower, the more it explains.
+    #: When a site gives nothing, its diagnosis with the lowest rank is the one reported.
     rank: int
     cause: str
     advice: str
     #: Whether something stands between the crawl and the records.
     is_obstacle: bool = True
+    #: The summary has one line for each topic. Without a topic, it has one for each cause.
+    topic: str = ""
 
 
 BLOCKED = Diagnosis(
@@ -37,10 +39,16 @@ SCRIPTED = Diagnosis(
     "Render it (scrapy-playwright does), or request the data that its scripts load.",
 )
 LOGIN = Diagnosis(2, "it looks like a login page", "Log in first, with a FormRequest or a session's cookies.")
+NO_RESULTS = Diagnosis(
+    3,
+    "it has no results, and shows only suggestions or a side list",
+    'If that list is what you want, give the site a "scope" in GI_SITES.',
+    is_obstacle=False,
+)
 
 
 def diagnose(page: Page, reason: str) -> Diagnosis:
-    """`reason` is the inducer's own account."""
+    """`reason` is what the learning run gave as its reason."""
     document = page.document
     body, title = document.select_one("body"), document.select_one("title")
     words = text(body) if body else ""

@@ -1,57 +1,101 @@
-"""Whether what the inducer found is the site's records, or a home page's teasers or a help page's text."""
+"""What a crawl knows about a newly learned wrapper that its pages alone can't show."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from statistics import mean
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from scrapy_gi.crawl.sampling.signature import Signature, repeated_share
+from scrapy_gi.crawl.sampling.rivals import lists_beside, new_characters
+from scrapy_gi.crawl.sampling.signature import Signature, place_of, repeated, repeated_share
+from scrapy_gi.documents.text import LONGEST_PHRASE
+from scrapy_gi.template.records.no_results import Notice, notice_before
 
 if TYPE_CHECKING:
+    from scrapy_gi.crawl.sampling.comparison import Readings
     from scrapy_gi.crawl.sampling.page import Page
+    from scrapy_gi.crawl.sampling.page_template import Template
     from scrapy_gi.wrapper.wrapper import Reading, Wrapper
 
-ENOUGH = 2
-WEIGHTS = {
-    "asked": 10,  # the user's settings point at these records, and nothing else on the site has answered to them
-    "paged": 5,  # sites paginate what they list
-    "several lists": 2,  # the same list, with other records, on more than one page
-    "long list": 2,  # teasers and "meet the team" stop short of ten
-    "fills the page": 2,  # the page exists for the list: it has little other text of its own
-    "rich details": 2,  # several pages with typed or many values; help pages have a heading and prose
-    "plain": -3,  # no link, no typed value and few fields: the sections of a text, questions and answers
-    "front page": -3,  # a home page shows a few of what is listed elsewhere
-    "frame": -20,  # the site's other pages have the very same text: a menu or a footer
+#: A wrapper with less support than SURE is provisional. With less than DOUBTFUL, it more likely reads a side list.
+SURE, DOUBTFUL = 0.9, 0.5
+#: What each sign adds to a wrapper's support. Its records are taken if the sum reaches SURE.
+_WEIGHTS = {
+    "hinted": 3.0,  # The user's hints point at these records, and nothing else on the site has answered to them.
+    "paged": 0.9,  # Sites paginate what they list.
+    "several lists": 0.4,  # The same list stands on several pages, with other records.
+    "asked for": 0.9,  # The spider starts on the list, a next-page link led to it, or a callback asks for its records.
+    "prose": -1.4,  # There is a heading and a text, with no link or typed value, as in a help page or its sections.
+    "lone page": -0.2,  # One page alone can't show that it is one of many items.
+    "home page": -0.5,  # A home page shows a few of what is listed elsewhere.
+    "boilerplate": -5.0,  # The site's other kinds of page have the very same text, as with a menu or a footer.
 }
-_TYPED = ("money", "number", "date")
+#: The most text that the records' container has when it is empty but for a notice.
+_LONGEST_NOTICE = 200
 
 
-def weigh(wrapper: Wrapper, readings: Mapping[Page, Reading], others: Sequence[Signature], *, asked: bool) -> int:
-    """The weight of the evidence. `others` are the signatures of the site's other kinds of page."""
-    pages = list(readings)
+def weigh(wrapper: Wrapper, readings: Readings, others: Sequence[Signature], *, is_hinted: bool) -> float:
+    """The wrapper's support in this crawl. `others` are the signatures of the site's other kinds of page."""
+    is_list = wrapper.kind == "list"
+    own_shares = (repeated_share(page.signature, others, len(each.records)) for page, each in readings.items())
     signs = {
-        "asked": asked,
-        "paged": any(page.next_link for page in pages),
-        "front page": all(page.is_front for page in pages),
+        "hinted": is_hinted,
+        "paged": any(page.next_link for page in readings),
+        "several lists": is_list and len({each.records[0].get("record_id") for each in readings.values()}) > 1,
+        "asked for": any(page.is_awaited or (is_list and page.is_requested_list) for page in readings),
+        "prose": _is_prose(wrapper),
+        "lone page": not is_list and len(readings) == 1,
+        "home page": all(page.is_home for page in readings),
+        "boilerplate": is_list and not any(own_shares),
     }
-    types = {field.type for field in wrapper.fields}
+    return wrapper.support + sum(_WEIGHTS[sign] for sign, is_present in signs.items() if is_present)
+
+
+def _is_prose(wrapper: Wrapper) -> bool:
+    if any(field.type in ("money", "number", "date") for field in wrapper.fields):
+        return False
     if wrapper.kind == "list":
-        counts = [len(reading.records) for reading in readings.values()]
-        share = mean(repeated_share(page.signature, others, count) for page, count in zip(pages, counts, strict=True))
-        signs |= {
-            "several lists": len({each.records[0].get("record_id") for each in readings.values()}) > 1,
-            "long list": max(counts) >= 10,
-            "fills the page": share >= 0.75,
-            "plain": len(wrapper.fields) <= 3 and types.isdisjoint(_TYPED) and "url" not in wrapper.item_class.fields,
-            "frame": share == 0,
-        }
-    else:
-        is_rich = len(wrapper.fields) > 4 or not types.isdisjoint(_TYPED)
-        signs["rich details"] = is_rich and len(pages) > 1
-    return sum(WEIGHTS[sign] for sign, present in signs.items() if present)
+        has_text = any(len(sample) > LONGEST_PHRASE for field in wrapper.fields for sample in field.samples)
+        return has_text and len(wrapper.fields) <= 3 and all(field.type != "url" for field in wrapper.fields)
+    return len(wrapper.fields) <= 4
 
 
-def is_conceivable(weight: int) -> bool:
-    """Whether they may pass for records on a site that has nothing better."""
-    return weight >= WEIGHTS["front page"] + WEIGHTS["plain"]
+def says_no_results(page: Page, reading: Reading) -> bool:
+    """Whether the page itself says that it has no results and that these records are suggestions."""
+    return notice_before(reading.nodes[0]) == Notice.WITH_OFFER and not page.next_link
+
+
+def has_no_results(page: Page, reading: Reading, templates: Sequence[Template]) -> bool:
+    """Whether a new wrapper's records only stand in for the results that the page lacks. It takes two signs."""
+    signs = (notice_before(reading.nodes[0]) > Notice.NONE and not page.next_link) + (
+        reading.wrapper.support < DOUBTFUL
+    )
+    absent = (each for each in templates if each.wrapper.kind == "list" and not each.read(page).records)
+    return (
+        signs == 2
+        or says_no_results(page, reading)
+        or any(signs + _signs_of_emptiness(page, reading, template) >= 2 for template in absent)
+    )
+
+
+def _signs_of_emptiness(page: Page, reading: Reading, template: Template) -> int:
+    """How many signs say that the page is the template's own without its records, and not a redesign."""
+    is_weaker = len(reading.records) < template.profile.records_per_page or reading.wrapper.support < template.support
+    return (
+        (template.has_address_of([page]) and not 0 < template.support < DOUBTFUL)
+        + _is_side_list(page, reading, template)
+        + (is_weaker and _has_empty_container(page, template))
+    )
+
+
+def _is_side_list(page: Page, reading: Reading, template: Template) -> bool:
+    """Whether the records are a list that the template's sample had beside its own."""
+    beside = lists_beside(page, reading)
+    own = {place: mark for place, mark in repeated(page.signature).items() if beside.get(place) != mark}
+    return 2 * new_characters(own, template.side_lists) < sum(mark.characters for mark in own.values())
+
+
+def _has_empty_container(page: Page, template: Template) -> bool:
+    """Whether the element that holds the template's records is on the page, with next to nothing in it."""
+    places = template.places
+    small = (each for each in page.document.select("body :not(a, span, li, option, svg *)") if len(each) <= 5)
+    return any(len(each.text.strip()) <= _LONGEST_NOTICE and place_of(each) in places for each in small)

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import TYPE_CHECKING
 
-from scrapy_gi.crawl.sampling.events import Event
-from scrapy_gi.crawl.sampling.template import Template
+from scrapy_gi.crawl.sampling import events, evidence, rivals
+from scrapy_gi.crawl.sampling.comparison import read_all
+from scrapy_gi.crawl.sampling.page_template import Template
+from scrapy_gi.crawl.sampling.sample_profile import SampleProfile
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from scrapy_gi.crawl.options import SiteOptions
     from scrapy_gi.crawl.sampling.page import Page
     from scrapy_gi.crawl.stores.store import Store
     from scrapy_gi.wrapper.items import Record
@@ -19,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Overtaken(Exception):
-    """Another worker saved its wrapper first. That one is now in the library, and may do for our pages too."""
+    """Another worker saved its wrapper first. That one is now in the library, and may read our pages too."""
 
 
 @dataclass(frozen=True)
@@ -28,83 +31,147 @@ class Result:
 
     page: Page
     records: list[Record]
+    #: The template that read the records. Its wrapper's `kind` says whether the page is a list or a detail page.
     template: Template | None = None
-    #: Whether it was refused, or raised an error.
+    #: Whether the page was refused, or raised an error.
     failed: bool = False
 
 
 class Library:
-    def __init__(self, store: Store, spider: str, site: str, settings_digest: str, most_exemplars: int) -> None:
-        self.settings_digest = settings_digest
-        #: The last used comes first.
+    def __init__(
+        self,
+        store: Store,
+        spider: str,
+        site: str,
+        options: SiteOptions,
+        sample_pages: int,
+        tell: Callable[[events.Event], None],
+    ) -> None:
+        self.options, self.sample_pages, self.tell = options, sample_pages, tell
+        self._settings_digest = options.digest()
+        #: The templates that read pages. The one last used comes first.
         self.templates: list[Template] = []
-        #: Those learned under other settings. They read nothing, and are replaced.
+        #: Those that are retired, or were learned under other hints. New wrappers take their names.
         self.outdated: list[Template] = []
-        self._broken: list[Template] = []
-        self._store, self._spider, self._site = store, spider, site
-        self._most_exemplars = most_exemplars
+        #: All of them by name, with those that can't be run.
+        self._named: dict[str, Template] = {}
         self._taken: set[str] = set()
+        self._store, self._spider, self._site = store, spider, site
 
-    def refresh(self, tell: Callable[[Event], None]) -> None:
-        """Take in what earlier crawls and other workers have saved."""
+    def refresh(self) -> bool:
+        """Take in what earlier crawls and other workers have saved. Returns whether there was anything."""
+        has_changed = False
         for wrapper in self._store.load(self._spider, self._site):
-            known = self._named(wrapper.notes["template_id"])
+            known = self._named.get(wrapper.notes["template_id"])
             if known is None or known.wrapper.notes.get("revision") != wrapper.notes["revision"]:
-                template = self._shelve(wrapper)
+                has_changed = True
+                template = self._file(wrapper)
                 try:
-                    template.try_out()
+                    template.compile()
                 except Exception as error:
-                    self._shelf_of(template).remove(template)
-                    self._broken.append(template)
-                    tell(Event("broken", f"the saved {template.name} can't be run, and is left as it is: {error!r}"))
+                    self._unfile(template)
+                    message = f"the saved {template.name} can't be run, and is left as it is: {error!r}"
+                    self.tell(events.Event("broken", message))
+        return has_changed
+
+    def new_profile(self) -> SampleProfile:
+        return SampleProfile(self._settings_digest)
 
     def add(self, wrapper: Wrapper) -> Template:
         # Workers that learn the same template choose the same name, so that the store lets only one of them win.
-        name = next(name for number in count(1) if (name := f"{wrapper.kind}-{number}") not in self._taken)
-        self._taken.add(name)
-        return self.save(name, wrapper)
+        names = (f"{wrapper.kind}-{number}" for number in count(1))
+        return self.save(next(name for name in names if name not in self._named and name not in self._taken), wrapper)
 
     def save(self, name: str, wrapper: Wrapper) -> Template:
         saved = self._store.save(self._spider, self._site, name, wrapper)
-        template = self._shelve(saved)
-        if saved.fields != wrapper.fields or template.profile != Template(wrapper).profile:
+        template = self._file(saved)
+        self._taken.add(name)  # The store chooses another name if this one holds a file that can't be read.
+        if saved.fields != wrapper.fields or template.profile != SampleProfile.of(wrapper):
             raise Overtaken
         return template
 
-    def _named(self, name: str) -> Template | None:
-        return next((each for each in self.templates + self.outdated + self._broken if each.name == name), None)
+    def retire(self, template: Template) -> None:
+        self.save(template.name, replace(template.profile, is_retired=True).noted_in(template.wrapper))
 
-    def _shelf_of(self, template: Template) -> list[Template]:
-        return next(shelf for shelf in (self.templates, self.outdated, self._broken) if template in shelf)
-
-    def _shelve(self, wrapper: Wrapper) -> Template:
-        if template := self._named(wrapper.notes["template_id"]):
-            self._shelf_of(template).remove(template)
-            template.wear(wrapper)
+    def _file(self, wrapper: Wrapper) -> Template:
+        if template := self._named.get(wrapper.notes["template_id"]):
+            self._unfile(template)
+            template.use(wrapper)
         else:
-            template = Template(wrapper)
-        self._taken.add(template.name)
-        is_current = template.profile.settings in ("", self.settings_digest)
+            template = self._named[wrapper.notes["template_id"]] = Template(wrapper)
+        is_current = template.profile.settings in ("", self._settings_digest) and not template.profile.is_retired
         (self.templates if is_current else self.outdated).insert(0, template)
         return template
 
+    def _unfile(self, template: Template) -> None:
+        for templates in (self.templates, self.outdated):
+            if template in templates:
+                templates.remove(template)
+
     def route_quickly(self, page: Page) -> Result | None:
-        """The page's records, if they stand where a template has met its own before, and fit."""
+        """The page's records, if they stand where a template has found its own before, and fit it."""
         for template in self.templates:
             if page.section in template.sections:
                 reading = template.read(page)
-                if template.has_route(page, reading) and template.misfit(reading) is None:
-                    return self.accept(page, template, reading)
+                if template.has_route(page, reading) and (result := self._take(page, template, reading)):
+                    return result
         return None
 
     def route(self, page: Page) -> Result | None:
-        """The page's records, if its structure is a template's, and they fit."""
+        """The page's records, if its structure is a template's, and they fit it."""
         for template in self.templates:
             reading = template.read(page)
-            if template.recognises(page, reading) and template.misfit(reading) is None:
-                template.add_route(page, reading)
-                return self.accept(page, template, reading)
+            if template.recognises(page, reading) and (result := self._take(page, template, reading)):
+                if result.records:
+                    template.add_route(page, reading)
+                return result
         return None
+
+    def owner_of(self, page: Page) -> Template | None:
+        """The template that the page belongs to, whether or not it fits."""
+        return next((each for each in self.templates if each.recognises(page, each.read(page))), None)
+
+    def _take(self, page: Page, template: Template, reading: Reading) -> Result | None:
+        if evidence.says_no_results(page, reading):
+            self.tell(events.no_results([page]))
+            return Result(page, [])
+        if template.misfit(reading) or self.is_contested(page, template, reading):
+            return None
+        return self.accept(page, template, reading)
+
+    def is_contested(self, page: Page, template: Template, reading: Reading) -> bool:
+        """Whether the page has another list that may be stronger than the template's, which learning must decide."""
+        if template.profile.is_paginated or self.options.locates_records:
+            return False
+        if template.wrapper.kind == self.options.hints.get("kind") == "detail":
+            return False
+        is_provisional = template.support < evidence.SURE
+        size = rivals.size_beside(reading, is_provisional=is_provisional)
+        if size in template.uncontested:
+            return False
+        known = template.signature | template.side_lists
+        if template.signature and rivals.has_new_list(page, reading, known, is_provisional=is_provisional):
+            return True
+        if any(not other.is_chosen_by_user for other in self.readers_of_other_lists(page, reading)):
+            return True
+        template.uncontested.add(size)
+        return False
+
+    def readers_of_other_lists(self, page: Page, reading: Reading) -> list[Template]:
+        """The templates that take the page for their own, but find other records on it than these."""
+        return [
+            template
+            for template in self.templates
+            if template.wrapper is not reading.wrapper and page.section in template.sections
+            if template.recognises(page, theirs := template.read(page)) and not rivals.are_one_list(theirs, reading)
+        ]
+
+    def accept_all(self, template: Template, pages: list[Page]) -> list[Result]:
+        """The results of those pages on which the template finds records, whether or not they fit it."""
+        readings = read_all(template.wrapper, pages).items()
+        return [
+            self.accept(page, template, each) for page, each in readings if not evidence.says_no_results(page, each)
+        ]
 
     def accept(self, page: Page, template: Template, reading: Reading) -> Result:
         template.pages_read += 1
@@ -112,6 +179,9 @@ class Library:
         if template in self.templates[1:]:
             self.templates.remove(template)
             self.templates.insert(0, template)
-        if len(template.exemplars) < self._most_exemplars:
+        if len(template.exemplars) < self.sample_pages:
             template.exemplars.append(page)
+        if template.pages_read <= self.sample_pages and not self.options.locates_records:
+            for other in rivals.second_lists(page, reading):
+                self.tell(events.second_list(page, other.scope, other.sample))
         return Result(page, reading.records, template)

@@ -20,7 +20,7 @@ from scrapy_gi.wrapper.items import Record
 from scrapy_gi.wrapper.pagination import next_page
 
 _DIGITS = re.compile(r"\d+")
-_FRONT = re.compile(r"(/[a-z]{2}([-_][a-z]{2})?)?(/(index|home|default)(\.\w+)?)?/?", re.IGNORECASE)
+_HOME = re.compile(r"(/[a-z]{2}([-_][a-z]{2})?)?(/(index|home|default)(\.\w+)?)?/?", re.IGNORECASE)
 
 
 class Trail(NamedTuple):
@@ -48,6 +48,8 @@ class Page:
     selector: str | None = None
     #: Whether next-page links are being followed, and none is left.
     is_last: bool = False
+    #: Whether a callback waits for its records, so that it can't be held.
+    is_awaited: bool = False
     #: Grows with the order of arrival.
     serial: int = field(default_factory=count(1).__next__)
 
@@ -69,7 +71,7 @@ class Page:
 
     @cached_property
     def address(self) -> str:
-        """The path where its list starts, without numbers: what stays when the page is redesigned."""
+        """The path where its list starts, without numbers. That stays the same when the page is redesigned."""
         return _DIGITS.sub("0", urlsplit(self.trail.start).path).strip("/")
 
     @cached_property
@@ -77,16 +79,24 @@ class Page:
         return _section_of(self.address)
 
     def is_neighbour(self, addresses: Iterable[str]) -> bool:
-        """Whether it has one of these addresses, or stands in a folder with one. At the top stands anything."""
+        """Whether it shares a folder with one of these addresses. The top folder holds all kinds of page, so there only
+        the same address counts.
+        """
         if "/" not in self.address:
             return self.address in addresses
         return self.section in map(_section_of, addresses)
 
     @property
-    def is_front(self) -> bool:
+    def is_home(self) -> bool:
         """Whether it is a site's home page, and not the first of several pages."""
         parts = urlsplit(self.url)
-        return not parts.query and _FRONT.fullmatch(parts.path) is not None and not self.next_link
+        return not parts.query and _HOME.fullmatch(parts.path) is not None and not self.next_link
+
+    @property
+    def is_requested_list(self) -> bool:
+        """Whether the page was fetched for a list: it is a start URL other than a home page, or a next page."""
+        request = self.response.request
+        return self.trail.number > 1 or bool(request and request.meta.get("is_start_request") and not self.is_home)
 
     @property
     def size(self) -> int:
@@ -105,6 +115,6 @@ for _property in (Page.document, Page.signature, Page.next_link):
 
 
 def _section_of(address: str) -> str:
-    """The likes of an address: `flats/leeds` and `flats/york` share a section."""
+    """The pattern of an address, which `flats/leeds` and `flats/york` share."""
     *folders, name = address.split("/")
     return "/".join([*folders[:1], *"*" * len(folders[1:]), "0" if "0" in name else name and "*"])

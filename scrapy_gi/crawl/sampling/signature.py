@@ -1,17 +1,17 @@
 """A page's structure in brief, and whether two pages come from one template.
 
-A site's pages share their menus, so shared structure proves little. The text tells: where two pages have the same
-text they show the site's frame, where they have different text in the same place they show one template, and a place
-that only one of them has counts against it.
+A site's pages share their menus, so shared structure proves little, and their text is compared too. The same text in
+the same place is the site's boilerplate. Different text in the same place is a sign of one template, and a place that
+only one of the pages has counts against that. A place is a hash of the tags and classes above a text.
 """
 
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from math import sqrt
 from typing import NamedTuple
 
-from turbohtml import Document, Element, Text
+from turbohtml import Document, Element, Node, Text
 
 from scrapy_gi.documents.text import UNSEEN
 
@@ -36,7 +36,7 @@ class Mark(NamedTuple):
 Signature = dict[int, Mark]
 
 
-def signature_of(document: Document) -> Signature:
+def signature_of(document: Document, without: Container[Element] = ()) -> Signature:
     texts: dict[tuple[int, tuple[str, ...]], list[str]] = {}
     stack: list[tuple[Element | Document, int, tuple[str, ...]]] = [(document, 0, ())]
     while stack:
@@ -45,7 +45,7 @@ def signature_of(document: Document) -> Signature:
             if type(node) is Text:
                 if words := node.data.strip():
                     texts.setdefault((tags, classes), []).append(words)
-            elif type(node) is Element and (tag := node.tag) not in UNSEEN:
+            elif type(node) is Element and (tag := node.tag) not in UNSEEN and node not in without:
                 place = _hash(tag, tags), (*classes[1 - _CLASSED_LEVELS :], _class_of(node))
                 if tag == "img":
                     texts.setdefault(place, []).append((node.attr("src") or "")[-16:])
@@ -57,14 +57,15 @@ def signature_of(document: Document) -> Signature:
     }
 
 
-def place_of(element: Element) -> int:
-    """Where in its page an element stands. A detail page's related items are cards too, but they stand elsewhere."""
-    ancestors = [ancestor for ancestor in element.ancestors if type(ancestor) is Element]
+def place_of(container: Node | None) -> int:
+    """Where in its page a list stands. A detail page's related items may be cards too, but they stand elsewhere."""
+    path = [] if container is None else [container, *container.ancestors]
+    ancestors = [each for each in path if type(each) is Element]
     return _hash(" ".join([*(each.tag for each in ancestors), *map(_class_of, ancestors[:2])]))
 
 
 def _class_of(element: Element) -> str:
-    """The first class, which says what an element is. Later ones say how it looks today."""
+    """The first class, which usually says what an element is. Later ones tend to give its state or its looks."""
     classes = element.attr("class")
     if not classes or element.tag in ("html", "body"):
         return ""
@@ -114,20 +115,26 @@ def merged(signatures: Sequence[Signature]) -> Signature:
     }
 
 
-def repeated_places(signature: Signature) -> set[int]:
-    return {place for place, mark in signature.items() if mark.times > 1}
+def longest(signatures: Iterable[Signature]) -> Signature:
+    """All the places of these signatures, each with the most times that one of them has it."""
+    marks = sorted((mark.times, place) for signature in signatures for place, mark in signature.items())
+    return {place: Mark(_VARIES, times, 0) for times, place in marks}
+
+
+def repeated(signature: Signature) -> Signature:
+    return {place: mark for place, mark in signature.items() if mark.times > 1}
 
 
 def repeated_share(page: Signature, others: Iterable[Signature], records: int) -> float:
     """How much of the page's own text, which `others` don't have, stands in places that recur with its records."""
-    frame = {(place, mark.digest) for other in others for place, mark in other.items()}
-    own = [mark for place, mark in page.items() if (place, mark.digest) not in frame]
+    boilerplate = {(place, mark.digest) for other in others for place, mark in other.items()}
+    own = [mark for place, mark in page.items() if (place, mark.digest) not in boilerplate]
     total = sum(mark.characters for mark in own)
     return sum(mark.characters for mark in own if 2 * mark.times > records) / total if total else 0.0
 
 
 def encode(signature: Signature) -> str:
-    """One line of text, to keep out of the way in a wrapper's file."""
+    """The signature as one line of text, so that it takes little room in a wrapper's file."""
     return " ".join(f"{number:x}" for place, mark in signature.items() for number in (place, *mark))
 
 

@@ -1,51 +1,53 @@
-"""One site's pages: those that no wrapper reads are held, in groups of the same structure, until a group is learned."""
+"""One site's pages. Those that no template reads are held, in groups of like structure, until a group is learned."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
 
-from scrapy_gi.crawl.sampling import diagnosis
-from scrapy_gi.crawl.sampling.events import Event, failure
-from scrapy_gi.crawl.sampling.learner import Learner, Verdict
+from scrapy_gi.crawl.sampling import events
+from scrapy_gi.crawl.sampling.comparison import read_all
+from scrapy_gi.crawl.sampling.diagnosis import diagnose
+from scrapy_gi.crawl.sampling.events import Event
+from scrapy_gi.crawl.sampling.learner import Learner, Rejection
 from scrapy_gi.crawl.sampling.library import Overtaken, Result
 from scrapy_gi.crawl.sampling.page import Page
-from scrapy_gi.crawl.sampling.signature import Signature, are_alike, are_twins, repeated_places, repeated_share
+from scrapy_gi.crawl.sampling.signature import Signature, are_alike, are_twins, repeated, repeated_share
 from scrapy_gi.errors import HintError
+from scrapy_gi.wrapper.wrapper import Wrapper
 
-#: A page is compared with each group, and a group may wait for ever, so both are limited.
+#: Each held page is compared with each group, and a group may never fill, so both are limited.
 _MOST_GROUPS = 50
 _MOST_REJECTED = 100
+#: With this support or less, a wrapper is not used even on a site that has nothing better.
+_HOPELESS = -1.5
 
 
 @dataclass(eq=False)
-class Group:
+class PageGroup:
     signature: Signature
     address: str
     #: Pages that wait for a learning run.
     pages: list[Page] = field(default_factory=list)
     #: Pages in which a learning run found no records. They wait for the site's first wrapper, which may yet read them.
     rejected: list[Page] = field(default_factory=list)
-    #: The last learning run that found no records, and the repeated places that such learning runs have seen.
-    verdict: Verdict | None = None
-    barren: set[int] = field(default_factory=set)
+    #: The last learning run that found no records, and the places that repeat on the pages of such runs.
+    rejection: Rejection | None = None
+    rejected_places: set[int] = field(default_factory=set)
 
     def takes(self, page: Page) -> bool:
-        # A page that is a little like some without records is no reason to think that it has none.
-        neighbours = self.verdict is None and page.is_neighbour([self.address])
+        # A slight likeness to pages without records is no reason to think that this one has none.
+        neighbours = self.rejection is None and page.is_neighbour([self.address])
         return are_alike(page.signature, self.signature, neighbours=neighbours)
 
 
 class Site:
     """Pages go in through `read` or `place`, and each comes out once, as a Result."""
 
-    def __init__(self, learner: Learner, sample_pages: int) -> None:
+    def __init__(self, learner: Learner) -> None:
         self._learner = learner
         self._library = learner.library
-        self._tell = learner.tell
-        self._sample_pages = sample_pages
-        self._groups: list[Group] = []
+        self._groups: list[PageGroup] = []
 
     @property
     def held(self) -> list[Page]:
@@ -53,6 +55,7 @@ class Site:
 
     @property
     def exemplars(self) -> list[Page]:
+        """Pages that have come out, and are kept to learn from again."""
         return [page for template in self._library.templates for page in template.exemplars]
 
     def forget_exemplars(self) -> None:
@@ -60,16 +63,16 @@ class Site:
             template.exemplars = []
 
     def open(self) -> None:
-        self._library.refresh(self._tell)
+        self._library.refresh()
         if names := ", ".join(template.name for template in self._library.templates):
-            self._tell(Event("loaded", f"using the saved {names}"))
+            self._library.tell(Event("loaded", f"using the saved {names}"))
 
     def read(self, page: Page) -> Result | None:
         """The cheap way, which most pages take. If it gives None, `place` the page."""
         return self._guarded(self._library.route_quickly, page)
 
     def place(self, page: Page) -> Result | None:
-        """Route the page by its structure, or hold it."""
+        """Route the page by its structure, or hold it and return None."""
         return self._guarded(lambda page: self._library.route(page) or self._hold(page), page)
 
     def is_barren(self, page: Page) -> bool:
@@ -78,31 +81,24 @@ class Site:
 
     @property
     def is_due(self) -> bool:
+        """Whether `learn` has work to do."""
         return self._due(final=False) is not None or self._has_too_many_rejected
 
     def learn(self, *, final: bool) -> list[Result]:
-        """Learn from each group that has a full sample, or, with `final`, from all that is held."""
-        results: list[Result] = []
-        while group := self._due(final=final):
-            # Another worker may have done the work by now.
-            known = [template.wrapper for template in self._library.templates]
-            self._library.refresh(self._tell)
-            if any(all(t.wrapper is not wrapper for wrapper in known) for t in self._library.templates):
-                results += self._route_held()
-            if group.pages:
-                results += self._study(group, alone=final and len(self._groups) == 1)
-        if final or self._has_too_many_rejected:
-            results += self._last_resort()
-            results += self._give_up()
-        elif self._is_productive:
-            results += self._give_up()
-        self._groups = [group for group in self._groups if group.pages or group.verdict]
+        """Learn from each group that has a full sample or, with `final`, from all that is held."""
+        results = self._learn_due(final=final)
+        must_release = final or self._has_too_many_rejected
+        if must_release and not self._library.templates and (adopted := self._adopt_the_likeliest()):
+            results += adopted + self._learn_due(final=True)
+        if must_release or self._has_given_records:
+            results += self._release_rejected()
+        self._groups = [group for group in self._groups if group.pages or group.rejection]
         for group in [group for group in self._groups if not group.pages + group.rejected][:-_MOST_GROUPS]:
             self._groups.remove(group)
         return results
 
     @property
-    def _is_productive(self) -> bool:
+    def _has_given_records(self) -> bool:
         return any(template.used for template in self._library.templates)
 
     @property
@@ -110,58 +106,75 @@ class Site:
         return sum(len(group.rejected) for group in self._groups) > _MOST_REJECTED
 
     def _guarded(self, step: Callable[[Page], Result | None], page: Page) -> Result | None:
+        """Take the step, so that an error in it costs only this page."""
         try:
             return step(page)
         except Exception as error:
             return self._failed(page, error)
 
     def _failed(self, page: Page, error: Exception) -> Result:
-        self._tell(failure(page, error))
+        self._library.tell(events.failure(page, error))
         return Result(page, [], failed=True)
 
     def _hold(self, page: Page) -> Result | None:
         group = next((group for group in self._groups if group.takes(page)), None)
         if group is None:
-            self._groups.append(group := Group(page.signature, page.address))
-        if group.verdict is None or not repeated_places(page.signature) <= group.barren:
+            self._groups.append(group := PageGroup(page.signature, page.address))
+        is_rejected = group.rejection and repeated(page.signature).keys() <= group.rejected_places
+        if not is_rejected or self._library.owner_of(page):
             group.pages.append(page)
-        elif self._is_productive:
+        elif self._has_given_records:
             return Result(page, [])
         else:
             group.rejected.append(page)
         return None
 
-    def _due(self, *, final: bool) -> Group | None:
+    def _due(self, *, final: bool) -> PageGroup | None:
         waiting = [group for group in self._groups if group.pages]
         if not final and len(waiting) <= _MOST_GROUPS:
-            waiting = [group for group in waiting if len(group.pages) >= self._sample_pages]
-        # The likeliest list goes first, since its wrapper may read the others' pages too.
+            waiting = [group for group in waiting if len(group.pages) >= self._library.sample_pages]
+        # The likeliest list goes first, since its wrapper may read the other groups' pages too.
         return max(waiting, key=lambda group: (len(group.pages), *_promise(group.pages[0])), default=None)
 
-    def _study(self, group: Group, *, alone: bool, most_pages: int | None = None) -> list[Result]:
-        sample = _distinct(group.pages)[: most_pages or self._sample_pages]
-        others = [each.signature for each in self._groups if each is not group and (each.pages or each.verdict)]
+    def _learn_due(self, *, final: bool) -> list[Result]:
+        results: list[Result] = []
+        while group := self._due(final=final):
+            if self._library.refresh():  # Another worker has learned something meanwhile.
+                results += self._route_held()
+            if group.pages:
+                results += self._learn_from(group, _distinct(group.pages)[: self._library.sample_pages])
+        return results
+
+    def _learn_from(self, group: PageGroup, sample: list[Page], trusted: Wrapper | None = None) -> list[Result]:
+        others = [each.signature for each in self._groups if each is not group and (each.pages or each.rejection)]
         others += [template.signature for template in self._library.templates]
         try:
-            verdict = self._learner.study(sample, others, alone=alone and not self._library.templates)
+            readings = read_all(trusted, sample) if trusted else {}
+            outcome = self._learner.adopt(readings) if readings else self._learner.learn(sample, others)
         except Overtaken:
             return self._route_held()
         except HintError as error:
-            verdict = Verdict(reason=str(error))
+            outcome = Rejection(str(error))
         except Exception as error:
-            if len(sample) > 1:  # one page must not cost the others their records
-                return self._study(group, alone=alone, most_pages=1)
-            verdict = Verdict([self._failed(sample[0], error)])
-        if not verdict.results:
-            twins = [page for page in group.pages if page in sample or any(_repeats(page, each) for each in sample)]
-            group.pages = [page for page in group.pages if page not in twins]
-            group.rejected += twins
-            group.verdict = verdict
-            group.barren.update(*(repeated_places(page.signature) for page in twins))
+            if len(sample) > 1:  # One page must not cost the others their records.
+                return self._learn_from(group, sample[:1])
+            outcome = [self._failed(sample[0], error)]
+        outcome = outcome or Rejection("no records were found")
+        if isinstance(outcome, Rejection):
+            self._reject(group, sample, outcome)
             return []
-        done = [result.page for result in verdict.results]
+        done = [result.page for result in outcome]
         group.pages = [page for page in group.pages if page not in done]
-        return verdict.results + self._route_held()
+        return outcome + self._route_held()
+
+    def _reject(self, group: PageGroup, sample: list[Page], rejection: Rejection) -> None:
+        rejected = [page for page in group.pages if any(_repeats(page, each) for each in sample)]
+        group.pages = [page for page in group.pages if page not in rejected]
+        group.rejected += rejected
+        group.rejection = rejection
+        # Suggestions may have the very markup of the results, and must not hide those before they are learned.
+        if self._has_given_records or not rejection.has_no_results:
+            group.rejected_places.update(*(repeated(page.signature) for page in rejected))
 
     def _route_held(self) -> list[Result]:
         results = []
@@ -174,46 +187,50 @@ class Site:
                     page.shed()
         return results
 
-    def _last_resort(self) -> list[Result]:
-        """On a site that has given nothing, the benefit of the doubt goes to the likeliest pages."""
-        weights = {
-            g: g.verdict.weight for g in self._groups if g.rejected and g.verdict and g.verdict.weight is not None
-        }
-        if self._library.templates or not weights:
-            return []
-        group = max(weights, key=lambda group: (len(group.rejected), weights[group]))
-        group.pages, group.rejected, group.verdict, group.barren = group.rejected, [], None, set()
-        results = self._study(group, alone=True)
-        while group.pages:
-            results += self._study(group, alone=False)
-        return results
+    def _adopt_the_likeliest(self) -> list[Result]:
+        """On a site that has given nothing, trust the best of the wrappers that were not trusted before."""
+        doubted = [(group, group.rejection) for group in self._groups if group.rejected and group.rejection]
+        for group, rejection in sorted(doubted, key=lambda pair: -pair[1].support):
+            if rejection.wrapper and rejection.support > _HOPELESS:
+                wrapper, sample = rejection.wrapper, _distinct(group.rejected)[: self._library.sample_pages]
+                group.pages, group.rejected, group.rejection, group.rejected_places = group.rejected, [], None, set()
+                return self._learn_from(group, sample, wrapper)
+        return []
 
-    def _give_up(self) -> list[Result]:
+    def _release_rejected(self) -> list[Result]:
         results = []
         for group in self._groups:
-            if group.rejected and group.verdict:
-                self._guarded(partial(self._explain, group.rejected, group.verdict.reason), group.rejected[0])
+            if group.rejected and group.rejection:
+                try:
+                    self._library.tell(self._explanation(group.rejected, group.rejection))
+                except Exception as error:
+                    self._library.tell(events.failure(group.rejected[0], error))
                 results += [Result(page, []) for page in group.rejected]
                 group.rejected = []
         return results
 
-    def _explain(self, pages: list[Page], reason: str, first: Page) -> None:
-        found = diagnosis.diagnose(first, reason)
-        which = first.url + (f" and {len(pages) - 1} like it" if len(pages) > 1 else "")
-        # Where a list used to be, a page that is more than just empty means that records are being missed.
-        lists = {address for template in self._library.templates for address in template.profile.addresses}
-        message = f"no records on {which}: {found.cause}"
-        signatures = [template.signature for template in self._library.templates]
-        has_moved = "scope" in self._learner.options.hints and repeated_share(first.signature, signatures, 5) > 0.5
-        if (found.is_obstacle or has_moved) and any(page.address in lists for page in pages):
-            self._tell(Event("unreadable", f"{message}. {found.advice}", pages, found, close_reason="gi_no_records"))
-        else:
-            self._tell(Event("skipped", message, pages, found))
+    def _explanation(self, pages: list[Page], rejection: Rejection) -> Event:
+        first, templates = pages[0], self._library.templates
+        why = diagnose(first, rejection.reason)
+        if rejection.has_no_results and not why.is_obstacle:
+            return events.no_results(pages)
+        if rejection.wrapper and rejection.wrapper.kind == "list" and not why.is_obstacle:
+            why = replace(why, advice=events.how_to_get(events.pattern_for(first), rejection.wrapper.plan.anchor))
+        more = f" and {len(pages) - 1} like it" if len(pages) > 1 else ""
+        message = f"no records on {first.url}{more}: {why.cause}"
+        # Under a list's address, records are being missed if the page is blocked or has a list outside the scope.
+        has_moved = "scope" in self._library.options.hints and (
+            repeated_share(first.signature, [template.signature for template in templates], 5) > 0.5
+        )
+        if (why.is_obstacle or has_moved) and any(template.has_address_of(pages) for template in templates):
+            return Event("unreadable", f"{message}. {why.advice}", pages, why, close_reason="gi_no_records")
+        return Event("skipped", message, pages, why)
 
 
 def _promise(page: Page) -> tuple[bool, bool, int]:
-    repeated = sum(mark.characters for mark in page.signature.values() if mark.times > 2)
-    return page.trail.number > 1, not page.is_front, repeated
+    """A cheap guess at how likely the page is to be a list."""
+    characters = sum(mark.characters for mark in repeated(page.signature).values())
+    return page.trail.number > 1, not page.is_home, characters
 
 
 def _repeats(page: Page, earlier: Page) -> bool:
@@ -223,7 +240,7 @@ def _repeats(page: Page, earlier: Page) -> bool:
 
 
 def _distinct(pages: list[Page]) -> list[Page]:
-    """The pages without repeats, to which the records would look like a constant part of the site."""
+    """The pages without repeats, which would make the records look like boilerplate."""
     kept: list[Page] = []
     for page in pages:
         if not any(_repeats(page, earlier) for earlier in kept):

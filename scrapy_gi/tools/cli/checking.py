@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from scrapy.http import HtmlResponse
 
-from scrapy_gi.crawl.sampling import template
+from scrapy_gi.crawl.sampling import sample_profile
 from scrapy_gi.crawl.sampling.drift import Misfit
 from scrapy_gi.crawl.sampling.page import Page, Trail
+from scrapy_gi.crawl.sampling.page_template import Template
 from scrapy_gi.wrapper.sites import site_of
 from scrapy_gi.wrapper.wrapper import Wrapper
 
@@ -18,14 +19,14 @@ _SURELY_EXPECTED = 12
 def profiled(wrapper: Wrapper, responses: Sequence[HtmlResponse]) -> Wrapper:
     """The wrapper with what a crawl notes of its sample, such as a table's header."""
     readings = {Page(each, site_of(each.url), Trail(each.url)): wrapper.read(each) for each in responses}
-    return template.profiled(
-        wrapper, {page: each for page, each in readings.items() if each.records}, template.Profile()
+    return sample_profile.profiled(
+        wrapper, {page: each for page, each in readings.items() if each.records}, sample_profile.SampleProfile()
     )
 
 
 class Fit:
     def __init__(self, wrapper: Wrapper) -> None:
-        self._template = template.Template(wrapper)
+        self._template = Template(wrapper)
         self._filled: Counter[str] = Counter()
         self._records = 0
 

@@ -1,0 +1,122 @@
+"""A template: a wrapper, and the tests of whether a page is one of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from scrapy.http import HtmlResponse
+
+from scrapy_gi.crawl.sampling import drift
+from scrapy_gi.crawl.sampling.comparison import is_teaser
+from scrapy_gi.crawl.sampling.page import Page
+from scrapy_gi.crawl.sampling.sample_profile import MOST_ROUTES, SampleProfile, route_of
+from scrapy_gi.crawl.sampling.signature import Signature, are_alike, decode, repeated
+from scrapy_gi.wrapper.continuity import is_edited
+from scrapy_gi.wrapper.wrapper import Reading, Wrapper
+
+#: Each learning run over unmatched text raises the share of a page's records that must have such text to start the
+#: next one. After this many runs the text is taken for noise. One run is forgiven each time the pages read double.
+_PATIENCE = 4
+_FIRST_DOUBLING = 32
+
+
+class Template:
+    def __init__(self, wrapper: Wrapper) -> None:
+        #: Pages that it read in this crawl, to learn from again if a field is added.
+        self.exemplars: list[Page] = []
+        #: The serial number of the newest page that it has read.
+        self.last_read = 0
+        self.pages_read = 0
+        #: How many learning runs its unmatched text has caused.
+        self.alarms = 0.0
+        #: The sizes of the pages on which no rival to its records was found. See `rivals.size_beside`.
+        self.uncontested: set[int] = set()
+        self.use(wrapper)
+
+    def use(self, wrapper: Wrapper) -> None:
+        """Go on with this wrapper."""
+        self.wrapper = wrapper
+        try:
+            self.profile = SampleProfile.of(wrapper)
+            self.signature, self.side_lists = decode(self.profile.signature), decode(self.profile.side_lists)
+        except ValueError:  # Without its profile a wrapper still works, though routing is slower.
+            self.profile, self.signature, self.side_lists = SampleProfile(), {}, {}
+        self.side_lists = self.side_lists if self.profile.anchor else self._likely_side_lists() | self.side_lists
+        self._routes = set(self.profile.routes)
+        self.sections = {route.rpartition(" ")[0] for route in self._routes}
+        vars(self).pop("is_chosen_by_user", None)
+
+    def _likely_side_lists(self) -> Signature:
+        """For a profile that doesn't name them: the places that don't repeat as often as the records do."""
+        records = self.profile.records_per_page or 1
+        return {place: mark for place, mark in repeated(self.signature).items() if mark.times % records}
+
+    @property
+    def name(self) -> str:
+        return str(self.wrapper.notes.get("template_id", "a temporary wrapper"))
+
+    @property
+    def used(self) -> bool:
+        return self.last_read > 0
+
+    @property
+    def support(self) -> float:
+        """The wrapper's support, or 0 if it was saved before support was measured."""
+        return self.wrapper.support if self.profile.anchor else 0.0
+
+    @property
+    def places(self) -> set[int]:
+        """Where its records have stood, as `place_of` gives it."""
+        return {int(route.rpartition(" ")[2], 16) for route in self._routes}
+
+    @cached_property
+    def is_chosen_by_user(self) -> bool:
+        """Whether the user put the wrapper into the store, or has edited it."""
+        is_moved = self.profile.anchor not in ("", self.wrapper.plan.anchor) or bool(self.wrapper.plan.scope)
+        return not self.profile.settings or is_moved or is_edited(self.wrapper)
+
+    def read(self, page: Page) -> Reading:
+        return self.wrapper.read(page.response, page.document)
+
+    def compile(self) -> None:
+        """Generate the extractor now, so that no page waits for that or is lost to an error in it."""
+        self.wrapper.read(HtmlResponse("http://localhost/", body=b"<p>"))
+
+    def has_address_of(self, pages: Iterable[Page]) -> bool:
+        return any(page.address in self.profile.addresses for page in pages)
+
+    def has_route(self, page: Page, reading: Reading) -> bool:
+        """Whether it has found records in this place before, in this section of the site. This is the cheap test."""
+        return bool(reading.records) and route_of(page, reading) in self._routes and not self._is_teaser(page, reading)
+
+    def add_route(self, page: Page, reading: Reading) -> None:
+        if len(self._routes) < 2 * MOST_ROUTES:
+            self._routes.add(route_of(page, reading))
+            self.sections.add(page.section)
+
+    def recognises(self, page: Page, reading: Reading) -> bool:
+        """Whether the page is one of this template's, even if it no longer quite fits."""
+        if not reading.records or self._is_teaser(page, reading):
+            return False
+        # A detail wrapper finds a heading on any page, so its routes say too little.
+        if self.has_route(page, reading) if self.wrapper.kind == "list" else self.has_address_of([page]):
+            return True
+        if not self.signature:
+            return drift.missing(self.wrapper.fields, reading.records) is None
+        return are_alike(page.signature, self.signature, neighbours=page.is_neighbour(self.profile.addresses))
+
+    def _is_teaser(self, page: Page, reading: Reading) -> bool:
+        return is_teaser(page, len(reading.records), self.profile.records_per_page) and not self.has_address_of([page])
+
+    def misfit(self, reading: Reading) -> drift.Misfit | None:
+        """The first sign that the page doesn't fit the wrapper, if there is one."""
+        if not reading.records:
+            return drift.NO_RECORDS
+        if any(self.profile.headers) and drift.header_of(reading) not in self.profile.headers:
+            return drift.Misfit("moved", "its table's header has changed")
+        swap = drift.swapped(self.wrapper.fields, reading.records)
+        if swap and swap.reason not in self.profile.false_swaps:
+            return swap
+        alarms = max(0, self.alarms - (self.pages_read // _FIRST_DOUBLING).bit_length())
+        return drift.missing(self.wrapper.fields, reading.records) or drift.new_text(reading, alarms / _PATIENCE)

@@ -1,0 +1,144 @@
+"""What a learning run does for pages of a known template: add fields to it, add a new design, or keep it as it is."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from scrapy_gi.crawl.sampling import rivals
+from scrapy_gi.crawl.sampling.comparison import (
+    Readings,
+    changes,
+    covers,
+    filled,
+    is_better,
+    kept_share,
+    read_all,
+    sizes,
+)
+from scrapy_gi.crawl.sampling.drift import Misfit
+from scrapy_gi.crawl.sampling.events import Event, count_pages
+from scrapy_gi.crawl.sampling.library import Library, Result
+from scrapy_gi.crawl.sampling.page_template import Template
+from scrapy_gi.crawl.sampling.sample_profile import profiled
+from scrapy_gi.crawl.sampling.signature import longest
+from scrapy_gi.wrapper.continuity import carry_over
+
+if TYPE_CHECKING:
+    from scrapy_gi.crawl.sampling.page import Page
+    from scrapy_gi.wrapper.wrapper import Wrapper
+
+_MOST_EXEMPLARS = 10
+_FEWER_RECORDS = Misfit("no records", "some of its records are no longer found")
+
+
+class Relearner:
+    def __init__(self, library: Library, induce: Callable[[Sequence[Page]], Wrapper], *, strict: bool) -> None:
+        self._library, self._induce, self._strict = library, induce, strict
+
+    def add_fields(self, template: Template, pages: list[Page]) -> list[Result] | None:
+        """If the pages only have text that no field takes, learn from them and the template's old pages together.
+
+        Returns None if more than that is wrong with them, or if one wrapper can't read both.
+        """
+        previous, both = template.wrapper, [*pages, *(page for page in template.exemplars if page not in pages)]
+        reading = template.read(pages[0])
+        misfit = template.misfit(reading)
+        if not misfit or misfit.kind != "new text" or len(both) == 1:
+            return None
+        if (
+            self._library.is_contested(pages[0], template, reading)
+            or (wrapper := self._induce(both)).kind != previous.kind
+        ):
+            return None
+        wrapper = carry_over(previous, wrapper)
+        old, new = read_all(previous, both), read_all(wrapper, both)
+        if sizes(new) != sizes(old):
+            return None
+        if covers(old, new):
+            return self.keep(template, pages)
+        if self._strict:
+            return self.fail(template, pages, misfit)
+        if kept_share(previous, wrapper) == 1 and covers(new, old):
+            extended = self._library.save(template.name, profiled(wrapper, new, template.profile))
+            template.alarms += 0.5
+        elif filled(new, pages) > filled(old, pages):
+            extended = self._library.add(profiled(wrapper, new, self._library.new_profile()))
+            extended.alarms = template.alarms = template.alarms + 1
+        else:
+            return None
+        # The next learning run must see a page with the new field, or it would lose that field again.
+        extended.exemplars = [pages[0], *template.exemplars][: max(_MOST_EXEMPLARS, len(template.exemplars))]
+        return self._relearned(extended, previous, pages, misfit)
+
+    def add_design(self, earlier: Template, wrapper: Wrapper, pages: list[Page]) -> list[Result]:
+        """Save the wrapper under the earlier design's field names. That design stays, as it may return on any page."""
+        wrapper = carry_over(earlier.wrapper, wrapper)
+        old, new = read_all(earlier.wrapper, pages), read_all(wrapper, pages)
+        misfit = next(filter(None, (earlier.misfit(earlier.read(page)) for page in new)), None)
+        if misfit is None and sum(sizes(new).values()) > sum(sizes(old).values()):
+            misfit = _FEWER_RECORDS
+        if misfit is None or not is_better(new, old, misfit):
+            return self.keep(earlier, pages, misfit)
+        if self._strict:
+            return self.fail(earlier, pages, misfit)
+        # One odd page gets its records out, but leaves no wrapper behind.
+        if len(new) == 1 and earlier.used:
+            template = Template(replace(wrapper, notes={}))
+        else:
+            template = self._library.add(profiled(wrapper, new, self._library.new_profile()))
+        if misfit.kind == "new text":
+            template.alarms = earlier.alarms = earlier.alarms + 1
+        else:
+            self._tell_drift(earlier, pages, misfit)
+        return self._relearned(template, earlier.wrapper, pages, misfit)
+
+    def keep(self, template: Template, pages: list[Page], misfit: Misfit | None = None) -> list[Result]:
+        """Learning gave no better wrapper, so keep the current one and stop holding pages like these."""
+        misfit = misfit or template.misfit(template.read(pages[0]))
+        readings = read_all(template.wrapper, pages)
+        if misfit and misfit.kind == "missing" and not _is_optional(template, pages, readings, misfit.fields):
+            if self._strict:
+                return self.fail(template, pages, misfit)
+            self._tell_drift(template, pages, misfit)
+        if misfit and misfit.kind == "new text":
+            template.alarms += 1
+        # One page is too little to change what is saved.
+        if len(readings) > 1 and not self._strict:
+            self._widen(template, readings, optional=misfit.fields if misfit else ())
+        beside = (rivals.lists_beside(page, reading) for page, reading in readings.items())
+        template.side_lists = longest([template.side_lists, *beside])
+        return self._library.accept_all(template, pages)
+
+    def _widen(self, template: Template, readings: Readings, optional: Sequence[str]) -> None:
+        """Save that these pages are the template's too, and that the fields they lack are optional."""
+        wrapper, profile = template.wrapper, template.profile.including(readings)
+        fields = tuple(replace(each, fill=0.5) if each.name in optional else each for each in wrapper.fields)
+        if (profile, fields) != (template.profile, wrapper.fields):
+            self._library.save(template.name, profile.noted_in(replace(wrapper, fields=fields)))
+
+    def fail(self, template: Template, pages: list[Page], misfit: Misfit) -> list[Result]:
+        """What strict mode does in place of learning again. Pages that only have more text still give their records."""
+        if misfit.kind == "new text":
+            self._tell_drift(template, pages, misfit)
+            return self.keep(template, pages, misfit)
+        self._tell_drift(template, pages, misfit, "gi_missing_field" if misfit.kind == "missing" else "gi_drift")
+        return [Result(page, []) for page in pages]
+
+    def _relearned(self, template: Template, previous: Wrapper, pages: list[Page], misfit: Misfit) -> list[Result]:
+        why = f", as {misfit.reason}" if misfit.kind == "new text" else ""
+        message = f"learned {template.name} from {count_pages(pages)}{why}: {changes(previous, template.wrapper)}"
+        self._library.tell(Event("relearned", message, pages, wrapper=template.wrapper, previous=previous))
+        return self._library.accept_all(template, pages)
+
+    def _tell_drift(self, template: Template, pages: list[Page], misfit: Misfit, close_reason: str = "") -> None:
+        message = f"{template.name} doesn't fit {count_pages(pages)} ({pages[0].url}): {misfit.reason}"
+        self._library.tell(Event("drift", message, pages, wrapper=template.wrapper, close_reason=close_reason))
+
+
+def _is_optional(template: Template, pages: Sequence[Page], readings: Readings, names: Sequence[str]) -> bool:
+    """Whether other detail pages have the fields that these lack. A sample of a few records can't show what is rare."""
+    comes_and_goes = template.last_read > pages[0].serial or (template.used and len(pages) == 1)
+    some_have_it = {name for each in readings.values() for record in each.records for name in record}.issuperset(names)
+    return template.wrapper.kind == "detail" and (comes_and_goes or some_have_it)

@@ -1,0 +1,101 @@
+"""Noticing another list beside a template's records.
+
+A sample may have been an empty search, whose best list was a strip of suggestions. So a template has to keep earning
+its place: a page that shows a list which its sample lacked is learned from again, and the stronger list wins.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from scrapy_gi.crawl.sampling.signature import Signature, repeated, signature_of
+
+if TYPE_CHECKING:
+    from turbohtml import Document, Element
+
+    from scrapy_gi.crawl.sampling.page import Page
+    from scrapy_gi.wrapper.wrapper import Alternative, Reading
+
+#: A new list is worth a learning run if it has this many characters. Against a wrapper that is not provisional, it
+#: also needs this share of the records' own text, so that a few more filters or page numbers don't count.
+_LEAST_CHARACTERS = 30
+_LEAST_SHARE = 0.25
+#: Such a list has at least this many elements.
+_LEAST_ELEMENTS = 16
+#: A second list is named in the summary if it has this support, and this many records.
+_WORTH_NAMING = 0.5
+_LEAST_RECORDS = 3
+
+
+def lists_beside(page: Page, reading: Reading) -> Signature:
+    """The page's repeated text outside its records. On a detail page, that is all of its repeated text."""
+    if reading.wrapper.kind != "list":
+        return repeated(page.signature)
+    return repeated(signature_of(reading.document, without=set(reading.nodes)))
+
+
+def size_beside(reading: Reading, *, is_provisional: bool) -> int:
+    """A number that changes when a list is added beside the records, and costs a fiftieth of a signature."""
+    nodes = reading.nodes if reading.wrapper.kind == "list" else []
+    elements = _elements(reading.document) - sum(map(_elements, nodes)) - len(nodes)
+    return elements if is_provisional else elements - elements % _LEAST_ELEMENTS
+
+
+def _elements(node: Document | Element) -> int:
+    return len(node.select("*"))
+
+
+def new_characters(lists: Signature, known: Signature) -> int:
+    """How much of the lists' text stands in places that are not known, or that now repeat over twice as often."""
+    return sum(
+        mark.characters for place, mark in lists.items() if place not in known or mark.times > 2 * known[place].times
+    )
+
+
+def has_new_list(page: Page, reading: Reading, known: Signature, *, is_provisional: bool) -> bool:
+    characters = new_characters(lists_beside(page, reading), known)
+    if characters < _LEAST_CHARACTERS:
+        return False
+    if is_provisional or reading.wrapper.kind != "list":
+        return True
+    return characters >= _LEAST_SHARE * sum(len(text) for node in reading.nodes for text in node.stripped_strings)
+
+
+def are_one_list(one: Reading, other: Reading) -> bool:
+    """Whether most of `one`'s records are records of `other` too, one for one.
+
+    Records are compared by their texts, as two wrappers may start them at different elements.
+    """
+    if one.wrapper.kind != other.wrapper.kind:
+        return False
+    ours, theirs = _record_by_text(one.nodes), _record_by_text(other.nodes)
+    shared = ours.keys() & theirs.keys()
+    fewer, more = sorted(len({records[text] for text in shared}) for records in (ours, theirs))
+    return not ours or (2 * fewer >= len(set(ours.values())) and more <= 1.5 * fewer)
+
+
+def _record_by_text(nodes: Sequence[Element]) -> dict[str, int]:
+    """For each text that only one of the records has, that record's position."""
+    texts = [set(node.stripped_strings) for node in nodes]
+    counts = Counter(text for each in texts for text in each)
+    return {text: position for position, each in enumerate(texts) for text in each if counts[text] == 1}
+
+
+def second_lists(page: Page, reading: Reading) -> list[Alternative]:
+    """The wrapper's alternatives that are substantial lists of this page, and have other content than its records."""
+    found = []
+    likely = [each for each in reading.wrapper.alternatives if each.support >= _WORTH_NAMING]
+    taken = _texts(reading.nodes) if likely and reading.wrapper.kind == "list" else set()
+    for alternative in likely if taken else ():
+        nodes = page.document.select(alternative.scope)
+        texts = _texts(nodes)
+        if len(nodes) >= _LEAST_RECORDS and 2 * len(texts & taken) < min(len(texts), len(taken)):
+            found.append(alternative)
+            taken |= texts
+    return found
+
+
+def _texts(nodes: Sequence[Element]) -> set[str]:
+    return {text for node in nodes for text in node.stripped_strings}

@@ -1,0 +1,79 @@
+"""What a template's sample was like. It is saved in the wrapper's notes, and later pages are compared with it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from statistics import median_low
+
+import msgspec
+
+from scrapy_gi.crawl.sampling import drift
+from scrapy_gi.crawl.sampling.comparison import Readings, is_paginated
+from scrapy_gi.crawl.sampling.page import Page
+from scrapy_gi.crawl.sampling.rivals import lists_beside
+from scrapy_gi.crawl.sampling.signature import decode, encode, longest, merged, place_of
+from scrapy_gi.wrapper.wrapper import Reading, Wrapper
+
+_NOTE = "template"
+MOST_ROUTES = 200
+
+
+@dataclass(frozen=True)
+class SampleProfile:
+    #: The digest of the hints that the wrapper was learned under. It is empty if no crawl made the wrapper.
+    settings: str = ""
+    addresses: tuple[str, ...] = ()
+    #: The sections of the site, each with the place in its pages where the records stood.
+    routes: tuple[str, ...] = ()
+    headers: tuple[str, ...] = ()
+    records_per_page: int = 0
+    signature: str = ""
+    #: The swaps that the sample itself seemed to show, and which therefore say nothing about a later page.
+    false_swaps: tuple[str, ...] = ()
+    #: The signature of the repeated text outside the records: the lists that the records were preferred to.
+    side_lists: str = ""
+    #: The selector that was learned for the records, which shows whether the user has changed it since.
+    anchor: str = ""
+    #: Whether next-page links led to further records, which proves that the wrapper reads the pages' own list.
+    is_paginated: bool = False
+    #: Whether a stronger list was found on the wrapper's pages. A retired wrapper reads nothing.
+    is_retired: bool = False
+
+    @classmethod
+    def of(cls, wrapper: Wrapper) -> SampleProfile:
+        """Raises ValueError if the note is damaged."""
+        return msgspec.convert(wrapper.notes.get(_NOTE, {}), cls)
+
+    def noted_in(self, wrapper: Wrapper) -> Wrapper:
+        return replace(wrapper, notes={**wrapper.notes, _NOTE: msgspec.to_builtins(self)})
+
+    def including(self, readings: Readings) -> SampleProfile:
+        """The profile, extended to these pages."""
+        side_lists = [decode(self.side_lists), *(lists_beside(page, each) for page, each in readings.items())]
+        return replace(
+            self,
+            addresses=_union(self.addresses, (page.address for page in readings)),
+            routes=_union(self.routes, (route_of(page, reading) for page, reading in readings.items())),
+            headers=_union(self.headers, map(drift.header_of, readings.values())),
+            records_per_page=self.records_per_page or median_low(len(each.records) for each in readings.values()),
+            signature=self.signature or encode(merged([page.signature for page in readings])),
+            side_lists=encode(longest(side_lists)),
+            is_paginated=self.is_paginated or is_paginated(readings),
+        )
+
+
+def profiled(wrapper: Wrapper, readings: Readings, profile: SampleProfile) -> Wrapper:
+    """A newly learned wrapper, with the profile of its sample and with each field's fill as that sample has it."""
+    fields = drift.as_read(wrapper.fields, [reading.records for reading in readings.values()])
+    swaps = {swap.reason for reading in readings.values() if (swap := drift.swapped(fields, reading.records))}
+    profile = replace(profile, false_swaps=tuple(sorted(swaps)), anchor=wrapper.plan.anchor)
+    return profile.including(readings).noted_in(replace(wrapper, fields=fields))
+
+
+def route_of(page: Page, reading: Reading) -> str:
+    return f"{page.section} {place_of(reading.nodes[0].parent):x}"
+
+
+def _union(known: tuple[str, ...], found: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*known, *found]))[-MOST_ROUTES:]
