@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from math import exp
 from typing import Literal
 
 from scrapy.http import TextResponse
@@ -11,8 +10,9 @@ from scrapy_gi.grammar import STRATEGIES
 from scrapy_gi.limits import learning_from
 from scrapy_gi.template.compile.lowering import anchor_of, anchors_of
 from scrapy_gi.template.records.candidates import Candidate, candidates
-from scrapy_gi.template.records.detail import is_side_list, share_a_template
+from scrapy_gi.template.records.judge import Judge
 from scrapy_gi.template.records.ranking import LEAST_SCORE, rank
+from scrapy_gi.template.records.subject import subjects_of
 from scrapy_gi.wrapper.continuity import remember
 from scrapy_gi.wrapper.draft import Pages
 from scrapy_gi.wrapper.field_request import Fields
@@ -26,8 +26,9 @@ from scrapy_gi.wrapper.pagination import next_page
 from scrapy_gi.wrapper.wrapper import Alternative, Wrapper
 
 _ALTERNATIVES = 4
-#: Fewer differences than this are an echo of the search words, and no record.
+#: Fewer fields than this are an echo of the search words and no record, unless the judge is sure of the page.
 _LEAST_DETAIL_FIELDS = 3
+_SURE = 0.8
 
 
 def induce(
@@ -61,30 +62,43 @@ def induce(
         return _learned(pages, kind, strategy, hints)
 
 
+def judge_of(pages: Pages) -> Judge:
+    """The judge of whether these pages show a list, one record each, or nothing."""
+    subjects = subjects_of(pages.bodies, [response.url for response in pages.responses])
+    is_paged = any(map(next_page, pages.responses, pages.documents))
+    return Judge(subjects, rank(candidates(pages.bodies), len(pages.bodies)), is_paged=is_paged)
+
+
 def _learned(pages: Pages, kind: str, strategy: str, hints: Hints) -> Wrapper:
-    ranked = rank(candidates(pages.bodies), len(pages.bodies))
-    choices = scoped_choices(hints.scope, pages, ranked, kind) if hints.scope else _choices(pages, ranked, kind, hints)
+    judge = judge_of(pages)
+    if hints.scope:
+        choices = scoped_choices(hints.scope, pages, judge.ranked, kind)
+    else:
+        choices = _choices(pages, judge, kind, hints)
 
     if hints.examples and (choices or not hints.scope):
         if not hints.scope:
-            choices += _other_choices(pages, ranked, kind, choices, hints)
+            choices += _other_choices(pages, judge.ranked, kind, choices, hints)
         choice, match, inferred = best_match(hints.examples, choices, strategy)
-        return _finished(hints.wrapper(choice, match.draft, inferred, match), choice, ranked, pages)
+        return _finished(hints.wrapper(choice, match.draft, inferred, match), choice, judge, is_given=True)
     for choice, draft, inferred in drafts_by_request(hints.fields, choices, strategy):
-        is_guess = isinstance(choice, PageChoice) and kind == "auto" and not hints.selectors
-        if not is_guess or len(inferred) >= _LEAST_DETAIL_FIELDS:
+        is_page = isinstance(choice, PageChoice)
+        is_given = bool(hints.scope) or (is_page and (kind == "detail" or bool(hints.selectors)))
+        if is_given or not is_page or len(inferred) >= _LEAST_DETAIL_FIELDS or judge.support(None) > _SURE:
             wrapper = hints.wrapper(choice, draft, inferred)
             if any(field.fill for field in wrapper.fields) or inferred:
-                return _finished(wrapper, choice, ranked, pages)
-    return Wrapper(support=0.0, reason=_reason(choices, hints), alternatives=_alternatives(ranked, None, pages))
+                return _finished(wrapper, choice, judge, is_given=is_given)
+    return Wrapper(support=0.0, reason=_reason(choices, hints), alternatives=_alternatives(judge, None, pages))
 
 
-def _choices(pages: Pages, ranked: list[Candidate], kind: str, hints: Hints) -> list[Choice]:
+def _choices(pages: Pages, judge: Judge, kind: str, hints: Hints) -> list[Choice]:
     """What may be the record, the likeliest first."""
-    lists = hints.preferred(ranked, [candidate for candidate in ranked if candidate.score >= LEAST_SCORE])
-    if kind == "detail" or (kind == "auto" and _are_detail_pages(pages, lists)):
-        return [PageChoice(pages.bodies, pages, ranked)]
-    return [ListChoice(candidate, pages) for candidate in lists]
+    if kind == "detail" or (kind == "auto" and judge.kind() == "detail"):
+        return [PageChoice(pages.bodies, pages, judge.ranked)]
+    lists = judge.lists()
+    if kind == "list" and not lists:
+        lists = [candidate for candidate in judge.ranked if candidate.score >= LEAST_SCORE]
+    return [ListChoice(candidate, pages) for candidate in hints.preferred(judge.ranked, lists)]
 
 
 def _other_choices(pages: Pages, ranked: list[Candidate], kind: str, known: list[Choice], hints: Hints) -> list[Choice]:
@@ -99,15 +113,6 @@ def _other_choices(pages: Pages, ranked: list[Candidate], kind: str, known: list
     return others
 
 
-def _are_detail_pages(pages: Pages, lists: list[Candidate]) -> bool:
-    if not share_a_template(pages.bodies):
-        return False
-    if not lists:
-        return True
-    is_paged = any(map(next_page, pages.responses, pages.documents))
-    return is_side_list(lists[0], pages.bodies, is_paged=is_paged)
-
-
 def _reason(choices: list[Choice], hints: Hints) -> str:
     if hints.scope:
         return f"the scope {hints.scope!r} " + ("holds no records" if choices else matches_nothing(hints.scope))
@@ -116,23 +121,21 @@ def _reason(choices: list[Choice], hints: Hints) -> str:
     return "the pages have no repeated records"
 
 
-def _finished(wrapper: Wrapper, choice: Choice, ranked: list[Candidate], pages: Pages) -> Wrapper:
+def _finished(wrapper: Wrapper, choice: Choice, judge: Judge, *, is_given: bool) -> Wrapper:
+    """`is_given` says that the user pointed at these records, which leaves no doubt about them."""
     chosen = choice.candidate if isinstance(choice, ListChoice) else None
-    support = _support(chosen) if isinstance(choice, ListChoice) and chosen and not choice.confined else 1.0
-    return remember(replace(wrapper, support=support, alternatives=_alternatives(ranked, chosen, pages)))
+    support = 1.0 if is_given else round(judge.support(chosen), 3)
+    return remember(replace(wrapper, support=support, alternatives=_alternatives(judge, chosen, choice.pages)))
 
 
-def _support(candidate: Candidate) -> float:
-    return round(1 / (1 + exp(LEAST_SCORE + 1.5 - candidate.score)), 3)
-
-
-def _alternatives(ranked: list[Candidate], chosen: Candidate | None, pages: Pages) -> tuple[Alternative, ...]:
+def _alternatives(judge: Judge, chosen: Candidate | None, pages: Pages) -> tuple[Alternative, ...]:
     by_scope: dict[str, Candidate] = {}
-    for candidate in ranked[: _ALTERNATIVES + 1]:
+    for candidate in judge.ranked[: _ALTERNATIVES + 1]:
         # Of two candidates that start at the same elements, their scope chooses the better one.
         by_scope.setdefault(anchor_of(candidate, pages.documents), candidate)
-    return tuple(
-        Alternative(scope, len(each.records), round(each.score, 1), each.records[0].text[:80], _support(each))
-        for scope, each in by_scope.items()
-        if each is not chosen and anchors_of(each)[0].element.matches(scope)
-    )[:_ALTERNATIVES]
+    alternatives = []
+    for scope, each in by_scope.items():
+        if each is not chosen and anchors_of(each)[0].element.matches(scope):
+            score, support = round(each.score, 1), round(judge.support_beside(each, chosen), 3)
+            alternatives.append(Alternative(scope, len(each.records), score, each.records[0].text[:80], support))
+    return tuple(alternatives[:_ALTERNATIVES])

@@ -1,16 +1,12 @@
 """Where on its page a list stands, and what that says about it."""
 
-import re
-
 from scrapy_gi.extraction.plan import UNIT
+from scrapy_gi.template.records.wording import is_named
 from scrapy_gi.template.tree import TEXT, Node
-from scrapy_gi.wordlists import terms
 
 _LANDMARKS = (
     "nav, header, footer, aside, fieldset, [role=navigation], [role=banner], [role=contentinfo], [role=complementary]"
 )
-_WORD = re.compile(r"[A-Z]?[a-z]+")
-_QUALIFIERS = frozenset(["has", "no", "with", "without"])
 
 
 def is_in_boilerplate(record: Node) -> bool:
@@ -18,13 +14,9 @@ def is_in_boilerplate(record: Node) -> bool:
 
 
 def is_in_named_boilerplate(record: Node) -> bool:
-    for above in (record, *record.ancestors()):
-        for mark in above.marks:
-            words = {word.lower() for word in _WORD.findall(mark)}
-            if not words.isdisjoint(terms("marks", "boilerplate")) and words.isdisjoint(_QUALIFIERS):
-                # What holds the page's heading is its frame, whatever it is called: `sidebar-left`.
-                return above.tag not in ("body", "main") and above.element.select_one("h1, main") is None
-    return False
+    named = next((above for above in (record, *record.ancestors()) if is_named(above, "marks")), None)
+    # An element that holds the page's heading is the page's frame, even if it is called `sidebar-left`.
+    return named is not None and named.tag not in ("body", "main") and named.element.select_one("h1, main") is None
 
 
 def is_above_heading(record: Node) -> bool:

@@ -30,6 +30,13 @@ class Candidate:
     def weight(self) -> float:
         return sum(record.weight for record in self.records)
 
+    def nodes(self) -> set[Node]:
+        """The records and everything in them."""
+        return {node for record in self.records for node in record.walk()}
+
+    def overlaps(self, other: Candidate) -> bool:
+        return not self.nodes().isdisjoint(node for record in other.records for node in record.walk())
+
 
 def candidates(bodies: list[Node], scopes: list[Node] | None = None) -> list[Candidate]:
     """The most promising repeats, unranked. With `scopes`, only those at or below one of these nodes."""

@@ -1,12 +1,11 @@
 """Pages of one record each. The record is the page, and its slots are what differs between pages."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations, count, islice, pairwise
+from itertools import count, islice, pairwise
 from math import log
-from statistics import fmean, median, median_low
+from statistics import fmean
 
 from turbohtml import Element
 
@@ -24,69 +23,10 @@ from scrapy_gi.template.structure.running_text import is_label
 from scrapy_gi.template.structure.search import Search
 from scrapy_gi.template.tree import TEXT, Node, likeness
 
-#: A list is only a strip beside the page's own subject if these weights times the evidence come to `_ENOUGH`.
-WEIGHTS = {
-    "subject": 1.0,  # of the text that differs between pages, the share that lies outside the list
-    "labelled facts": 0.35,  # how nearly there are many of them outside the list, with values that differ
-    "same short length": 0.1,  # a strip has the same few places on every page
-    "not on every page": 0.1,  # as when a product has no reviews yet
-    "rich": -0.1,  # few strips score as a main list does
-    "paged": -0.3,  # and few have a next page, though reviews may
-}
-_ENOUGH = 0.34
-_AFTER_THE_LIST = 0.1  # the subject comes first; what follows a list is mostly there for search engines
-_LEAST_SUBJECT = 15.0  # a title and a few values
-_MANY_FACTS = 10
-_RICH = 11.0
-_STRIP_LENGTH = 10
-#: A paragraph counts as one fact, so that a category's introduction doesn't make it a detail page.
-_MOST_PER_TEXT = 8.0
 #: A page's subject comes first. Beyond so many parts, only labelled facts are read.
 _PARTS_READ = 1000
-_SAME_TEMPLATE = 0.6
 _BOILERPLATE = "nav, footer, [role=navigation], [role=contentinfo], [role=dialog]"
-_NO_SUBJECT = "a, label, nav, footer"
 _URL_WORD = re.compile(r"[A-Za-z0-9]{4,}")
-
-
-def share_a_template(bodies: list[Node]) -> bool:
-    pairs = list(combinations(bodies[:8], 2))
-    return bool(pairs) and median(likeness(a.features, b.features) for a, b in pairs) >= _SAME_TEMPLATE
-
-
-def is_side_list(candidate: Candidate, bodies: list[Node], *, is_paged: bool) -> bool:
-    """Whether the pages are about something other than this list, as a product's page is with its related items."""
-    pages_with = Counter(text for body in bodies for text in {n.text for n in body.walk() if n.tag == TEXT})
-    inside = {node for record in candidate.records for node in record.walk()}
-    lengths = Counter(record.page for record in candidate.records)
-    listed, subjects = 0.0, []
-    for body in bodies:
-        subject, emphasis = 0.0, 1.0
-        for node in body.walk():
-            weight = min(node.weight, _MOST_PER_TEXT) if node.tag == TEXT and pages_with[node.text] == 1 else 0
-            if node in inside:
-                emphasis = _AFTER_THE_LIST
-                listed += weight / len(bodies)
-            elif weight and not node.hidden and not node.element.closest(_NO_SUBJECT):
-                subject += emphasis * weight
-        subjects.append(subject)
-    subject = median_low(subjects)  # a banner on one page is no subject
-    if subject < _LEAST_SUBJECT:
-        return False
-    listed_elements = {node.element for node in inside}
-    facts = sum(
-        len({node.text for node in fact.part.nodes.values()}) > 1 and fact.part.first.element not in listed_elements
-        for fact in labelled_facts(bodies)
-    )
-    evidence = {
-        "subject": subject / (subject + listed),
-        "labelled facts": min(1.0, facts / _MANY_FACTS),
-        "same short length": len(set(lengths.values())) == 1 and max(lengths.values()) <= _STRIP_LENGTH,
-        "not on every page": len(lengths) < len(bodies),
-        "rich": candidate.score >= _RICH,
-        "paged": is_paged,
-    }
-    return sum(WEIGHTS[name] * value for name, value in evidence.items()) > _ENOUGH
 
 
 def lower_pages(bodies: list[Node], ranked: list[Candidate], strategy: str) -> Template:

@@ -53,6 +53,7 @@ _MOST_INFORMATION = 90  # of one instance: an essay is no better a record than a
 _IN_REPEATS = 0.2  # what a value counts when it lies in a list within the instance
 _FULL = 0.8  # a slot that this share of the instances fill counts whole
 _LONGEST_MENU_ENTRY = 36
+_PICTURED = 0.6  # Entries that each have a picture of their own are this much less like a menu.
 _COUNT = re.compile(r"[(\[（]\s*\d[\d,. ]*[)\]）]")
 _MENU_ENTRY = re.compile(r"\d?\D+\d?\D*(?:\(?\d[\d,.]*\)?)?")
 
@@ -125,7 +126,7 @@ def _evidence(candidate: Candidate, pages: int) -> dict[str, float]:
         "bare links": min(1.0, max(0.0, 2 - 2 * length / _HEADLINE)) if slots <= 2 and "href" in variety else 0.0,
         "opens with prose": fmean(r.first_text().size > _PROSE for r in records) if candidate.cut else 0.0,
         "hidden": fmean(record.hidden for record in records),
-        "menu": _menu_likeness(records),
+        "menu": _menu_likeness(records, variety.get("src", 0.0)),
         "controls": fmean(map(_is_control, records)),
         "columns": _are_columns(candidate.records),
     }
@@ -148,7 +149,7 @@ def _share_on_several_pages(records: list[Node]) -> float:
     return sum(count for count in pages_with.values() if count > 1) / len(placed)
 
 
-def _menu_likeness(records: list[Node]) -> float:
+def _menu_likeness(records: list[Node], pictured: float) -> float:
     texts = [node for record in records for node in islice(record.walk(), 150) if _is_worded(node)]
     entries = 0.0
     for node in texts:
@@ -156,7 +157,10 @@ def _menu_likeness(records: list[Node]) -> float:
         is_link = link and link.tag == "a" and link.size <= node.size + 8
         if is_link and width(node.text) <= _LONGEST_MENU_ENTRY and _MENU_ENTRY.fullmatch(node.text):
             entries += 1 if node.text.count(" ") < 3 else 0.7
-    return min(1.0, max(0.0, (entries / len(texts) - 0.55) / 0.35)) if texts else 1.0
+    if not texts:
+        return 1.0
+    is_caption = len(texts) <= 2 * len(records)
+    return min(1.0, max(0.0, (entries / len(texts) - 0.55) / 0.35)) * (1 - _PICTURED * pictured * is_caption)
 
 
 def _is_worded(node: Node) -> bool:

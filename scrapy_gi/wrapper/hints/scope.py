@@ -10,17 +10,14 @@ from scrapy_gi.template.pooling import Pool
 from scrapy_gi.template.records.candidates import Candidate, candidates
 from scrapy_gi.template.records.membership import header_rows
 from scrapy_gi.template.records.ranking import LEAST_SCORE, rank
+from scrapy_gi.template.records.sole import CONTAINER_TAGS, MEMBER_TAGS, sole_record
 from scrapy_gi.template.tree import TEXT, Node
 from scrapy_gi.wrapper.draft import Pages
 from scrapy_gi.wrapper.hints.choice import Choice, ListChoice, PageChoice
 from scrapy_gi.wrapper.hints.selectors import checked_selector
 
-_CONTAINER_TAGS = frozenset(["dl", "ol", "table", "tbody", "ul"])
-_MEMBER_TAGS = frozenset(["a", "article", "li", "tr"])
 #: The share of the matches' content that a list must make up for them to be its containers: one a page, or several.
 _SHARE_OF_ONE, _SHARE_OF_SEVERAL = 0.4, 0.75
-#: A child that holds this share of a container is its one record, beside a heading or a count.
-_SHARE_OF_A_SOLE_RECORD = 0.7
 
 
 def checked_scope(scope: str | None) -> str:
@@ -62,7 +59,7 @@ def _as_records(
 ) -> list[ListChoice]:
     """The choices in which each match is one record, or holds just one."""
     own = set(matches)
-    records = [_sole_record(node) for node in matches] if is_alone else matches
+    records = [sole_record(node) for node in matches] if is_alone else matches
     if records != matches and own.isdisjoint(records):
         return [ListChoice(_candidate_of(records), pages, True, scope, matches)]
     # A match may be one row of a record that goes on in its siblings.
@@ -91,22 +88,10 @@ def _fills(inner: Candidate, matches: list[Node], is_alone: bool) -> bool:
     share = inner.weight / sum(node.weight for node in matches)
     if inner.evidence["columns"] or (inner.records[0].tag in ("td", "th") and inner.evidence["slots"] < log(1.5)):
         return False
-    if matches[0].tag in _CONTAINER_TAGS and share >= _SHARE_OF_ONE:
+    if matches[0].tag in CONTAINER_TAGS and share >= _SHARE_OF_ONE:
         return True
     if not is_alone:
         return share >= _SHARE_OF_SEVERAL and inner.evidence["slots"] > log(1.5) and inner.evidence["regularity"] > 0.6
-    are_members = inner.records[0].tag in _MEMBER_TAGS or len(inner.records) >= 4 * len(matches)
+    are_members = inner.records[0].tag in MEMBER_TAGS or len(inner.records) >= 4 * len(matches)
     is_list = are_members or inner.evidence["slots"] > log(1.5)
     return inner.score >= LEAST_SCORE or (is_list and share >= _SHARE_OF_ONE)
-
-
-def _sole_record(node: Node) -> Node:
-    """The element that will repeat when the container holds more than one record."""
-    while node.tag not in _MEMBER_TAGS:
-        child = max(node.children, key=lambda child: child.weight, default=node)
-        is_composite = sum(bool(part.weight) for part in child.walk() if not part.children) > 1
-        is_most = child.weight >= _SHARE_OF_A_SOLE_RECORD * node.weight and is_composite
-        if child is node or child.tag == TEXT or not (is_most or node.tag in _CONTAINER_TAGS):
-            break
-        node = child
-    return node

@@ -1,0 +1,140 @@
+"""The parts of a page that are not about its subject: boilerplate, other items, and readers' responses."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice, pairwise
+from statistics import fmean
+from typing import Literal
+
+from scrapy_gi.template.records.wording import is_named, says
+from scrapy_gi.template.tree import TEXT, Node, likeness
+
+Aside = Literal["boilerplate", "suggestions", "responses", "cards"]
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_BOILERPLATE_TAGS = frozenset(["nav", "dialog", "select", "textarea", "fieldset"])
+_BOILERPLATE_ROLES = frozenset(
+    f'[role="{role}"]' for role in ("navigation", "banner", "contentinfo", "dialog", "search", "menu", "tablist")
+)
+_LONGEST_HEADING = 60
+#: A block named for reviews that has less text than this is the subject's own rating.
+_LONGEST_SUMMARY = 150
+_LARGEST_CARD = 250  # in nodes
+_CARDS_READ = 8
+_PICTURE_FILES = (".jpg", ".jpeg", ".png", ".webp", ".gif")
+
+
+def asides_of(body: Node, heading: Node | None) -> dict[Node, Aside]:
+    """The outermost nodes of each such part. Nothing that holds the subject's heading is one, whatever its name."""
+    frame = {heading, *heading.ancestors()} if heading else set()
+    found: dict[Node, Aside] = {}
+    pending = [body]
+    for parent in pending:
+        children = [child for child in parent.children if child.weight]
+        if len(children) > 1:
+            found.update((card, "cards") for card in _cards(children) if card not in frame)
+            found.update(_sections(children, frame))
+        for child in children:
+            if child.tag == TEXT or child in found:
+                continue
+            if child not in frame and (aside := _by_markup(child) or _by_opening(child)):
+                found[child] = aside
+            else:
+                pending.append(child)
+    return found
+
+
+def _by_markup(node: Node) -> Aside | None:
+    if node.tag in _BOILERPLATE_TAGS or not _BOILERPLATE_ROLES.isdisjoint(node.marks):
+        return "boilerplate"
+    if node.tag in ("header", "footer") or is_named(node, "aside marks"):
+        # An article's own header and footer hold its author and its date.
+        is_articles_own = node.tag in ("header", "footer") and node.element.closest("article, main")
+        return None if is_articles_own or (2 * node.size > node.page.size > 0 and _has_prose(node)) else "boilerplate"
+    if is_named(node, "suggestion marks") and node.element.select_one("a[href]"):
+        return "suggestions"
+    if node.size > _LONGEST_SUMMARY and is_named(node, "response marks"):
+        return "responses"
+    return None
+
+
+def _has_prose(node: Node) -> bool:
+    return any(inner.tag == TEXT and inner.size > _LONGEST_SUMMARY for inner in node.walk())
+
+
+def _by_opening(node: Node) -> Aside | None:
+    """A box whose title is no heading element is known by its first words."""
+    if node.size <= _LONGEST_SUMMARY or len(node.children) < 2:
+        return None
+    first = next(child for child in node.children if child.size)
+    is_title = first.tag != TEXT and first.size <= _LONGEST_HEADING and first.extent < 6
+    is_title = is_title and first.tag not in HEADINGS and not first.first_text().element.closest("a, li, button")
+    return "suggestions" if is_title and says(first.text, "suggestions") and not first.ends_with_colon else None
+
+
+def _sections(children: list[Node], frame: set[Node]) -> Iterator[tuple[Node, Aside]]:
+    """Each heading that announces an aside, with its siblings up to the next heading of its rank."""
+    aside: Aside | None = None
+    rank = ""
+    for child in children:
+        heading = _opening_heading(child)
+        if child in frame or (heading and heading.tag <= rank):
+            aside = None
+        if aside is None and heading and child not in frame and child.size <= 2 * _LONGEST_HEADING:
+            aside, rank = announced_by(heading), heading.tag
+        if aside:
+            yield child, aside
+
+
+def _opening_heading(node: Node) -> Node | None:
+    """A heading that is a link is the title of an item, and not of a section."""
+    for _ in range(4):
+        if node.tag in HEADINGS:
+            return None if node.first_text().element.closest('a[href]:not([href^="#"])') else node
+        node = next((child for child in node.children if child.size), node)
+    return None
+
+
+def announced_by(heading: Node) -> Aside | None:
+    if heading.size > _LONGEST_HEADING:
+        return None
+    if says(heading.text, "suggestions"):
+        return "suggestions"
+    return "responses" if says(heading.text, "responses") else None
+
+
+def _cards(children: list[Node]) -> Iterator[Node]:
+    """Like siblings that each lead to another page, and show more of it than a name."""
+    by_tag: dict[str, list[Node]] = defaultdict(list)
+    for child in children:
+        if child.size and 2 < child.extent <= _LARGEST_CARD and child.tag not in ("p", "span"):
+            by_tag[child.tag].append(child)
+    for group in by_tag.values():
+        read = group[:_CARDS_READ]
+        if len(read) < 2 or fmean(likeness(a.features, b.features) for a, b in pairwise(read)) < 0.75:
+            continue
+        targets = {_card_link(node, needs_picture=len(read) == 2) for node in read} - {""}
+        if len(targets) >= max(2, 0.75 * len(read)):
+            yield from group
+
+
+def _card_link(node: Node, *, needs_picture: bool) -> str:
+    """Where the node leads if it is a card, and otherwise ""."""
+    first = node.first_text()
+    if first.ends_with_colon or first.element.closest("dt, th"):
+        return ""  # It is a labelled fact.
+    below = list(islice(node.walk(), 100))
+    links = (inner.element.attr("href") or "" for inner in below if inner.tag == "a")
+    link = next(filter(leads_to_a_page, links), "")
+    if any(inner.tag == "img" for inner in below):
+        return link
+    texts = [inner for inner in below if inner.tag == TEXT and inner.weight]
+    has_linked_title = first.element.closest("a") or any(
+        text.element.closest(":is(h2, h3, h4, h5) a, a :is(h2, h3, h4, h5)") for text in texts[:4]
+    )
+    return link if has_linked_title and len(texts) > 1 and not needs_picture else ""
+
+
+def leads_to_a_page(href: str) -> bool:
+    is_picture = href.partition("?")[0].lower().endswith(_PICTURE_FILES)
+    return bool(href) and not is_picture and not href.startswith(("#", "javascript:", "mailto:", "tel:"))

@@ -1,0 +1,255 @@
+"""The one judge of some pages: do they show a list of records, one record each, or nothing?
+
+A list and the pages' subject each get a sum of weighed evidence, and "nothing" gets 0. A softmax turns the three sums
+into probabilities, which are called support. The weights were fitted to model-labelled pages by logistic regression.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Container, Sequence
+from itertools import combinations, islice
+from math import exp, log, log1p
+from statistics import fmean, median, median_low
+from typing import Literal
+
+from scrapy_gi.template.records.candidates import Candidate
+from scrapy_gi.template.records.no_results import Notice, notice_before
+from scrapy_gi.template.records.ranking import LEAST_SCORE, spread
+from scrapy_gi.template.records.signs import amount, is_front_page, is_site_page, item_signs
+from scrapy_gi.template.records.sole import sole_records
+from scrapy_gi.template.records.subject import Subject
+from scrapy_gi.template.tree import TEXT, Node, likeness
+
+LIST_WEIGHTS = {
+    "prior": -1.7,
+    "rank": 0.6,  # the candidate's score among the page's repeats, less that of a modest list
+    "long": 0.2,  # log of the most linked records on a page: teasers and suggestions are few
+    "own link": 0.6,  # each record leads to a page of its own
+    "outweighs the subject": 2.3,  # its text against the page's other text, most of all that before it
+    "fills the page": 2.1,  # its share of all the page's text, menus included
+    "paged": 2.2,  # sites paginate what they list
+    "other records on each page": 1.3,
+    "far from the heading": -0.7,  # log of the text between the two
+    "same short length": -0.4,  # a strip has the same few places on every page
+    "not on every page": -1.0,  # as when a product has no reviews yet
+    "suggestions": -3.8,  # it is headed or named as related, popular or recently viewed items
+    "responses": -1.9,  # or as reviews or comments, which have no further pages
+    "boilerplate": -1.3,  # or as a menu, an advert or a dialog
+    "no results": -1.5,  # the page says so just before the list, though a style sheet may hide that
+    "in place of results": -5.0,  # and goes on to offer the list
+    "plain": -0.9,  # no links and no numbers: the sections of a text, or questions and answers
+    "paragraphs": -2.1,  # the records are, or are cut from, running prose
+    "labelled rows": -1.5,  # each is a label and a value: one item's specifications
+    "front page": -1.2,  # a home page shows a few of what is listed elsewhere
+    "site page": -1.9,  # a login, contact, help or legal page
+}
+DETAIL_WEIGHTS = {
+    "prior": -5.4,
+    "stated item": 2.7,  # JSON-LD or microdata describes a product, job, recipe or the like under the page's heading
+    "stated article": 1.5,
+    "Open Graph item": 1.6,
+    "heading": 1.3,
+    "in an article": 1.2,  # the heading stands in an <article>
+    "price": 1.9,  # one or a few, near the heading
+    "buy button": 1.4,  # one or two, where a list has many
+    "date": 2.3,  # near the heading
+    "labelled facts": 1.4,  # log of their number
+    "prose": 0.5,  # log of the length of the page's paragraphs
+    "own text": 0.4,  # log of the text that is no link and that no other sample page has
+    "slug": 1.3,  # the address has an id or several words
+    "one template": 1.8,  # there are several pages, built alike, under different headings
+    "own text on each": 1.0,  # so their own text is known to be no boilerplate
+    "several templates": -2.0,
+    "paged": -1.1,
+    "search": -1.8,  # the address has a query, a page number or a sort order
+    "filters": -1.9,  # the page has many tick boxes
+    "sole record": -4.2,  # most of the page is one card that leads elsewhere
+    "no results": -3.0,
+    "site page": -3.7,
+    "front page": -3.0,
+}
+
+#: A repeat that the ranking scores below this isn't judged at all.
+_LEAST_JUDGED = LEAST_SCORE - 1.5
+#: A list that the ranking accepts is given unless its odds against "nothing" are below this. Losing records is worse
+#: than giving them with little support.
+_LEAST_ODDS = 0.1
+#: For the same reason, the subject of a single page must be this many times as likely as a list to take its place.
+_SUBJECT_LEAD = 4.0
+#: A separate list takes the place of the ranking's first if its evidence is greater by this much.
+_OVERRULING = 3.0
+_SOLE_RECORD_SUPPORT = 0.4
+_SAME_TEMPLATE = 0.6
+_STRIP_LENGTH = 10
+_AFTER_THE_LIST = 0.1  # What follows a list is mostly there for search engines.
+_PROSE = 100
+
+
+class Judge:
+    def __init__(self, subjects: Sequence[Subject], ranked: list[Candidate], *, is_paged: bool) -> None:
+        self._subjects = {subject.body: subject for subject in subjects}
+        self._is_paged = is_paged
+        pages_with = Counter(text for subject in subjects for text in {node.text for node in subject.texts})
+        unique = (node for subject in subjects for node in subject.texts if pages_with[node.text] == 1)
+        self._own = {node for node in unique if not node.element.closest("a, label, button")}
+        self._places = {node: place for subject in subjects for place, node in enumerate(subject.body.walk())}
+        self.subjects = list(subjects)
+        self.ranked = ranked
+        self._sums: dict[Candidate, float] = {}
+        self._lists = self._in_order([candidate for candidate in ranked if candidate.score >= _LEAST_JUDGED])
+        self._sole = sole_records(self.subjects)
+        self._detail_odds = exp(_weighed(self.detail_evidence(), DETAIL_WEIGHTS))
+
+    def kind(self) -> Literal["list", "detail", "none"]:
+        odds = self._odds(self._lists[0]) if self._lists else 0.0
+        lead = 1.0 if len(self.subjects) > 1 else _SUBJECT_LEAD
+        if self._detail_odds > max(1.0, lead * odds):
+            return "detail"
+        if self.lists():
+            return "list"
+        # What differs between pages of one template is a record of some kind, however little it looks like one.
+        return "detail" if self._share_a_template() else "none"
+
+    def lists(self) -> list[Candidate]:
+        """The lists that may be the record, the likeliest first."""
+        lists = [each for each in self._lists if self._odds(each) >= (_LEAST_ODDS if each.score >= LEAST_SCORE else 1)]
+        if (
+            self._sole
+            and not (lists and self._odds(lists[0]) >= 1)
+            and not notice_before(self._sole.records[0].element)
+        ):
+            return [self._sole, *lists]
+        # The others are parts or wholes of the first, or lesser lists, and only stand in if it gives no fields.
+        return lists if lists[:1] == self._lists[:1] else []
+
+    def support(self, candidate: Candidate | None) -> float:
+        """The probability that this list, or with None the subject, is what the pages are there to show."""
+        if candidate is None:
+            return self._detail_odds / (1 + self._detail_odds + (self._odds(self._lists[0]) if self._lists else 0))
+        if candidate is self._sole:
+            return _SOLE_RECORD_SUPPORT
+        return self._odds(candidate) / (1 + self._detail_odds + self._odds(candidate))
+
+    def support_beside(self, candidate: Candidate, chosen: Candidate | None) -> float:
+        """The support that another list would have if the chosen one weren't there. It is 0 if the two overlap."""
+        if chosen is None:
+            return self.support(candidate)
+        if candidate.score < _LEAST_JUDGED or candidate.overlaps(chosen):
+            return 0.0
+        # The pages may be paginated for the chosen list's sake.
+        evidence = self.list_evidence(candidate) | self._setting(candidate, chosen.nodes()) | {"paged": False}
+        odds = exp(_weighed(evidence, LIST_WEIGHTS))
+        return odds / (1 + odds)
+
+    def _in_order(self, lists: list[Candidate]) -> list[Candidate]:
+        """The ranking knows best which of some nested repeats is the record, but not which list is a side list."""
+        if lists and self._odds(lists[0]) < 1:
+            rivals = [each for each in lists[1:] if not each.overlaps(lists[0])]
+            if rivals and self._odds(rivals[0]) > max(1.0, exp(_OVERRULING) * self._odds(lists[0])):
+                return [*rivals, *(each for each in lists if each not in rivals)]
+        return lists
+
+    def _odds(self, candidate: Candidate) -> float:
+        if candidate not in self._sums:
+            self._sums[candidate] = _weighed(self.list_evidence(candidate), LIST_WEIGHTS)
+        return exp(self._sums[candidate])
+
+    def list_evidence(self, candidate: Candidate) -> dict[str, float]:
+        subjects, ranking, records = self._subjects.values(), candidate.evidence, spread(candidate.records, 8)
+        lengths = Counter(record.page for record in candidate.records).values()
+        asides = [self._subjects[record.page].aside_around(_first_node(record)) for record in records]
+        notice = min(notice_before(first.element) for first in self._starts(candidate).values())
+        is_unlinked = ranking["own link"] < 0.5
+        return self._setting(candidate) | {
+            "rank": min(candidate.score, 13.0) - 9,
+            "long": log(min(30, max(lengths))) * _as_cards(candidate),
+            "own link": ranking["own link"],
+            "fills the page": ranking["fills the page"],
+            "paged": self._is_paged,
+            "other records on each page": len(lengths) > 1 and ranking["same on every page"] < 0.5,
+            "same short length": len(lengths) > 1 and min(lengths) == max(lengths) <= _STRIP_LENGTH,
+            "not on every page": len(lengths) < len(subjects),
+            "suggestions": asides.count("suggestions") / len(asides),
+            "responses": asides.count("responses") / len(asides) * (not self._is_paged),
+            "boilerplate": asides.count("boilerplate") / len(asides),
+            "no results": notice >= Notice.PLAIN,
+            "in place of results": notice == Notice.WITH_OFFER,
+            "plain": is_unlinked and fmean(any(map(str.isdigit, record.text)) for record in records) < 0.7,
+            "paragraphs": is_unlinked * fmean(map(_is_paragraph, records)),
+            "labelled rows": (ranking["slots"] < log(2.6)) * fmean(map(_opens_with_label, records)),
+            "front page": all(map(is_front_page, subjects)),
+            "site page": fmean(map(is_site_page, subjects)),
+        }
+
+    def _setting(self, candidate: Candidate, ignored: Container[Node] = ()) -> dict[str, float]:
+        """How the list compares with the rest of its pages."""
+        inside, starts = candidate.nodes(), self._starts(candidate)
+        listed = amount([node for node in inside if node.tag == TEXT]) / len(self._subjects)
+        rests, distances = [], []
+        for body, subject in self._subjects.items():
+            start = self._places[starts[body]] if body in starts else len(self._places)
+            texts = [node for node in subject.texts if node not in ignored]
+            before = [node for node in texts if self._places[node] < start]
+            after = [node for node in texts[len(before) :] if node in self._own and node not in inside]
+            rests.append(amount([node for node in before if node in self._own]) + _AFTER_THE_LIST * amount(after))
+            distances.append(sum(node.weight for node in before[subject.start :]))
+        return {
+            "outweighs the subject": listed / (listed + median_low(rests) + 1),
+            "far from the heading": log1p(median_low(distances) / 30),
+        }
+
+    def _starts(self, candidate: Candidate) -> dict[Node, Node]:
+        """The list's first node on each page that has it."""
+        nodes = sorted(map(_first_node, candidate.records), key=self._places.__getitem__, reverse=True)
+        return {node.page: node for node in nodes}
+
+    def detail_evidence(self) -> dict[str, float]:
+        # An item's page describes the item first and lists other things afterwards.
+        is_linked = self._lists and _as_cards(self._lists[0]) >= 0.5
+        starts = self._starts(self._lists[0]) if is_linked else {}
+        inside = self._lists[0].nodes() if is_linked else set()
+        signs = []
+        for body, subject in self._subjects.items():
+            start = self._places[starts[body]] if body in starts else 0
+            end = start if subject.heading and self._places[subject.heading] < start else len(self._places)
+            texts = [node for node in subject.texts if self._places[node] < end and node not in inside]
+            signs.append(item_signs(subject, texts, self._own))
+        evidence = {name: fmean(each[name] for each in signs) for name in signs[0]}
+        headings = {subject.heading and subject.heading.text for subject in self._subjects.values()}
+        is_one_template = self._share_a_template()
+        return evidence | {
+            "one template": is_one_template and len(headings) > 1,
+            "own text on each": is_one_template * evidence["own text"],
+            "several templates": len(signs) > 1 and not is_one_template,
+            "paged": self._is_paged,
+            "sole record": self._sole is not None,
+        }
+
+    def _share_a_template(self) -> bool:
+        pairs = list(combinations(islice(self._subjects, 8), 2))
+        return bool(pairs) and median(likeness(a.features, b.features) for a, b in pairs) >= _SAME_TEMPLATE
+
+
+def _weighed(evidence: dict[str, float], weights: dict[str, float]) -> float:
+    return weights["prior"] + sum(weights[name] * value for name, value in evidence.items())
+
+
+def _as_cards(candidate: Candidate) -> float:
+    """The share of the records that lead to a page of their own, if they show more of it than a name."""
+    return candidate.evidence["own link"] if candidate.evidence["slots"] > log(2.5) else 0.0
+
+
+def _first_node(record: Node) -> Node:
+    """A record that spans siblings is no node of the page, but its children are."""
+    return record.children[0] if record.children and record.children[0].parent is not record else record
+
+
+def _is_paragraph(record: Node) -> bool:
+    nodes = [record] if _first_node(record) is record else record.children
+    return any(node.tag == "p" and node.size > _PROSE for node in nodes)
+
+
+def _opens_with_label(record: Node) -> bool:
+    first = record.first_text()
+    return first.ends_with_colon or first.element.closest("dt, th") is not None

@@ -1,0 +1,109 @@
+"""The signs that a page exists to show one item: a product, an article, a job or a person."""
+
+import re
+import unicodedata
+from math import log1p
+from urllib.parse import unquote, urlsplit
+
+from scrapy_gi.template.records.no_results import notice_before
+from scrapy_gi.template.records.subject import Subject
+from scrapy_gi.template.records.wording import says
+from scrapy_gi.template.tree import Node
+
+#: A paragraph counts as one fact, so that a category's introduction doesn't outweigh its list.
+_MOST_PER_TEXT = 8.0
+_PROSE = 100
+#: How many texts before and after the heading are near it.
+_BEFORE, _AFTER = 5, 25
+_MOST_TEXTS = 300
+_MANY_FILTERS = 8
+_ARTICLE_TYPE = re.compile(r"Article|BlogPosting|Report")
+_SITE_TYPE = re.compile(r"Page|List|Site|Blog$|Organization")
+_PAGE_KINDS = ("", "website", "site", "article", "object", "blog", "product.group")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_DIGIT = re.compile(r"\d")
+_LABELLED = re.compile(r"[^\d:：]{2,30}[:：]")
+_FRONT = re.compile(r"/?(?:[a-z]{2}(?:-[a-z]{2})?/?)?(?:(?:index|default|home)\.\w+)?", re.IGNORECASE)
+_SLUG = re.compile(r"\d{3}|[^\W_][-_][^\W_]+[-_][^\W_]")
+_SEARCH = re.compile(r"(?:^|&)(?:q|s|query|search\w*|keywords?|page|sort\w*|order\w*)=", re.IGNORECASE)
+
+
+def item_signs(subject: Subject, texts: list[Node], own: set[Node]) -> dict[str, float]:
+    """`texts` are those that may be about the item, and `own` those that no other sample page has."""
+    start, heading = min(subject.start, len(texts)), subject.heading
+    near, following = texts[max(0, start - _BEFORE) : start + _AFTER], texts[start : start + _MOST_TEXTS]
+    unlinked = [node for node in texts if node in own]
+    labels = {node.text.partition(":")[0] for node in following if _is_label(node)}
+    address = urlsplit(subject.url)
+    return _statements(subject) | {
+        "heading": heading is not None,
+        "in an article": bool(heading and heading.element.closest("article")),
+        "price": 0 < sum(map(_is_price, near)) <= 6,
+        "buy button": 0 < sum(node.size < 30 and says(node.text, "buy") for node in following) <= 2,
+        "date": 0 < sum(map(_is_date, near[:15])) <= 3,
+        "labelled facts": log1p(min(12, len(labels))),
+        "prose": log1p(min(3000, sum(node.size for node in unlinked if node.size > _PROSE)) / 200),
+        "own text": log1p(min(400, amount(unlinked)) / 15),
+        "slug": _SLUG.search(address.path) is not None,
+        "search": _SEARCH.search(address.query) is not None,
+        "filters": len(subject.body.element.select("input[type=checkbox]")) >= _MANY_FILTERS,
+        "no results": bool(following and notice_before(following[: _BEFORE + 1][-1].element)),
+        "site page": is_site_page(subject),
+        "front page": is_front_page(subject),
+    }
+
+
+def amount(texts: list[Node]) -> float:
+    return sum(min(node.weight, _MOST_PER_TEXT) for node in texts)
+
+
+def _statements(subject: Subject) -> dict[str, float]:
+    """What the page tells search engines that it is."""
+    kind = _stated_type(subject)
+    is_article = _ARTICLE_TYPE.search(kind) is not None
+    return {
+        "stated item": bool(kind) and not is_article,
+        "stated article": is_article or bool(subject.meta("article:published_time")),
+        "Open Graph item": subject.meta("og:type").lower() not in _PAGE_KINDS,
+    }
+
+
+def _stated_type(subject: Subject) -> str:
+    """The type of the thing that JSON-LD or microdata describes, if that thing bears the page's heading."""
+    if subject.heading is None:
+        return ""
+    title, name = subject.heading.text.lower(), subject.stated_name.lower()
+    scope = subject.heading.element.closest("[itemtype]")
+    kind = subject.stated.get("@type") if name and (title[:20] in name or name[:20] in title) else None
+    kind = kind or (scope and scope.attr("itemtype")) or ""
+    return "" if _SITE_TYPE.search(kind) else kind
+
+
+def _is_label(node: Node) -> bool:
+    is_marked = node.size < 80 and (_LABELLED.match(node.text) or node.element.closest("dt, th:has(+ td)"))
+    return bool(is_marked) and not node.element.closest("label")
+
+
+def _is_price(node: Node) -> bool:
+    if node.size > 30:
+        return False
+    has_symbol = any(unicodedata.category(character) == "Sc" for character in node.text)
+    return has_symbol or bool(_DIGIT.search(node.text) and node.element.closest("[class*=price i], [itemprop=price]"))
+
+
+def _is_date(node: Node) -> bool:
+    if node.size > 60 or "©" in node.text or node.element.closest("h1, h2"):
+        return False
+    return bool(_YEAR.search(node.text) or node.element.closest("time"))
+
+
+def is_front_page(subject: Subject) -> bool:
+    address = urlsplit(subject.url)
+    return not address.query and _FRONT.fullmatch(address.path) is not None
+
+
+def is_site_page(subject: Subject) -> bool:
+    """Whether its address or its heading is that of a login, contact, help or legal page."""
+    names = [re.sub(r"[-_.]", " ", part) for part in unquote(urlsplit(subject.url).path).split("/")]
+    names.append(subject.heading.text if subject.heading else "")
+    return any(len(name.split()) <= 4 and says(name, "site pages") for name in names)
