@@ -12,7 +12,8 @@ from scrapy_gi.documents.urls import Base
 from scrapy_gi.extraction import readers as reading
 from scrapy_gi.extraction.chunks import chunk_of, rule_values
 from scrapy_gi.extraction.locating import batches, headings
-from scrapy_gi.extraction.plan import UNIT, Plan, Slot, Step
+from scrapy_gi.extraction.plan import UNIT, Places, Plan, Slot, Step
+from scrapy_gi.extraction.rows import Row
 from scrapy_gi.fields import Field, Identity, identifier
 from scrapy_gi.fields.values.fillers import page_filler
 from scrapy_gi.fields.values.page_context import PageContext
@@ -21,12 +22,12 @@ from scrapy_gi.fields.values.page_context import PageContext
 SlotReader = Callable[[list[Element], Base], dict[int, list[Any]]]
 
 #: What generated code calls, besides the functions of `reading`.
-_CALLED = (background, batches, chunk_of, headings, image, rule_values, runs, text)
+_CALLED = (Row, background, batches, chunk_of, headings, image, rule_values, runs, text)
 _MOVES = {"+": "next_element(e)", "..": "e.parent"}
 _EXPRESSIONS = {
     "text": "text(e)",
     "own": "own(e, {through}, {0.name!r})",
-    "run": "nth(e, {0.index:d}, {0.constants!r})",
+    "run": "nth(e, {0.index:d})",
     "labelled": "labelled(e, {0.name!r})",
     "after": "after(e, {through})",
     "link": "base.absolute(e.attr({0.name!r}))",
@@ -64,7 +65,7 @@ class _Function:
             if slot.reader == "data":
                 elements = self._each("linked_data(e)", elements)
             elif slot.reader in ("run", "labelled"):
-                elements = self._each(f"runs(e, {through})", elements)
+                elements = self._each(self._parsed(f"runs(e, {through})", slot.places), elements)
             values = _for_each(_EXPRESSIONS[slot.reader].format(slot, through=through), elements)
         self.lines.append(f"slot_{slot.id:d} = {values}")
         return f"slot_{slot.id:d}"
@@ -91,13 +92,23 @@ class _Function:
                 expression = f"other(e, {step.keys!r})" if step.other else f"({any_key or None})"
             elif step.css in _MOVES:
                 expression = _MOVES[step.css]
-            elif step.index or step.shapes:
-                elements = self._each(f"e.select({step.css!r})", elements)
-                expression = f"nth(e, {step.index:d}, {step.shapes!r})"
+            elif step.index or step.places:
+                elements = self._each(self._parsed(f"e.select({step.css!r})", step.places), elements)
+                expression = f"nth(e, {step.index:d})"
             else:
                 expression = f"e.select_one({step.css!r})"
             elements = self._each(expression, elements)
         return elements
+
+    def _parsed(self, row: str, places: Places) -> str:
+        """The expression for a row's values, each in its place. Its parser is defined once, and keeps its parses."""
+        if not places:
+            return row
+        definition = f"Row({places!r})"
+        if definition not in self._variables:
+            self._variables[definition] = f"row_{len(self.helpers)}"
+            self.helpers.append(f"{self._variables[definition]} = {definition}")
+        return f"{self._variables[definition]}({row})"
 
     def _each(self, expression: str, elements: str) -> str:
         return self._let(_for_each(expression, elements))
@@ -136,17 +147,13 @@ def slot_elements(plan: Plan, slot: Slot, records: list[Element]) -> list[Any]:
 
 
 def extractor_source(plan: Plan, fields: Sequence[Field], identity: Identity) -> str:
-    used = dict.fromkeys([*(id for field in fields for id in field.slots), *plan.core, identity.slot])
+    used = dict.fromkeys([*(id for field in fields for id in field.slots), *plan.evidence, identity.slot])
     slots = [_without_unused_parts(slot, fields) for slot in plan.slots if slot.id in used]
     helpers: list[str] = []
     function = _Function(plan, helpers)
     columns = ", ".join(["records", *map(function.read, slots)])
     values = "".join(f", value_{slot.id:d}" for slot in slots)
-    body = []
-    if plan.core:
-        complete = " and ".join(f"value_{id:d}" for id in plan.core)
-        missing = " + ".join(f"(not value_{id:d})" for id in plan.core)
-        body += [f"if not ({complete}) and {missing} > {len(plan.core) - plan.needed:d}:", "    continue"]
+    body = _membership_test(plan)
     body.append("item = {}")
     for number, field in enumerate(fields):
         value = " or ".join(f"value_{id:d}" for id in field.slots)
@@ -166,6 +173,14 @@ def extractor_source(plan: Plan, fields: Sequence[Field], identity: Identity) ->
     loop = ["for records in batches(records):", *_indented(batch)]
     page = [*function.page_lines, "items, page_url = {}, context.url", *loop, "return items"]
     return "\n\n\n".join([*helpers, _definition("extract(records, base, context)", page)]) + "\n"
+
+
+def _membership_test(plan: Plan) -> list[str]:
+    if not plan.evidence:
+        return []
+    complete = " and ".join(f"value_{id:d}" for id in plan.evidence)
+    bits = " + ".join(f"({bits:g} if value_{id:d} else 0)" for id, bits in plan.evidence.items())
+    return [f"if not ({complete}) and {bits} < {plan.needed:g}:", "    continue"]
 
 
 def _without_unused_parts(slot: Slot, fields: Sequence[Field]) -> Slot:

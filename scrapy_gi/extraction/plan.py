@@ -1,18 +1,23 @@
-"""The grammar lowered to what an extractor needs: where records start, and the way from a record to each value."""
+"""What an extractor needs of the record's grammar: where records start, and the way from a record to each value."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Container
+from dataclasses import KW_ONLY, dataclass, field, fields
+from typing import Any, Literal
+
+from scrapy_gi.extraction.likelihood import Shapes
 
 #: The tag of the element that is put around a record which spans siblings.
 UNIT = "gi-record"
 
+#: A row of siblings that no class tells apart: the probability and the value shapes of each place in it.
+Places = tuple[tuple[float, Shapes], ...]
 Key = Literal["label", "unit", "caption", "icon"]
 Reader = Literal[
     "text",  # the element's text
     "own",  # its runs of text, without its children's; if it has none, the text of the child `name`
-    "run",  # one of those runs, by `index`; `constants` are their shapes, as in a step
+    "run",  # one of those runs, by `index`, among the `places` if there are any
     "labelled",  # the run that starts with the label `name`
     "after",  # the run that follows the element
     "link",
@@ -35,8 +40,8 @@ class Step:
 
     css: str
     index: int = 0
-    #: If the sample always had the same number of matches, the shapes of text that each of them had.
-    shapes: tuple[str, ...] = ()
+    #: If there are any, the matches are parsed as a row, and `index` is the number of a place.
+    places: Places = ()
     #: Where siblings are told apart by their wording: how it is read, and which wordings are meant.
     key: Key | None = None
     keys: tuple[str, ...] = ()
@@ -57,6 +62,7 @@ class Slot:
     parts: tuple[Slot, ...] = ()
     #: The path starts at the last element before the record that matches this, instead of at the record.
     heading: str = ""
+    places: Places = ()
 
 
 @dataclass(frozen=True)
@@ -69,18 +75,35 @@ class Unit:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Start:
+    """Where a page's records start."""
+
     anchor: str = ""  # CSS for each record, or for one element of each unit; "" in a wrapper that learned nothing
     unit: Unit | None = None
-    slots: tuple[Slot, ...] = ()
-    #: A match is a record if at least `needed` of the `core` slots have a value; adverts and notices don't.
-    core: tuple[int, ...] = ()
-    needed: int = 0
+    _: KW_ONLY
     #: Where the anchor names no container, the records' usual place. A page with nothing there has no records,
     #: though it may show suggestions that look the same.
     witness: str = ""
-    #: Texts in the sample's records that no field takes, so that new ones can be noticed.
-    boilerplate: tuple[str, ...] = ()
     #: A user's CSS or XPath. Anchors count only inside its matches or, with `scope_is_anchor`, if they are one.
     scope: str = ""
     scope_is_anchor: bool = False
+
+    def start_members(self) -> dict[str, Any]:
+        return {member.name: getattr(self, member.name) for member in fields(Start)}
+
+
+@dataclass(frozen=True)
+class Plan(Start):
+    slots: tuple[Slot, ...] = ()
+    #: The bits of evidence that a value in each of some slots gives for a record, against an advert or a notice.
+    evidence: dict[int, float] = field(default_factory=dict)
+    #: The bits that a match of the anchor needs to be a record.
+    needed: float = 0.0
+    #: The value shapes of the slots that hold text.
+    shapes: dict[int, Shapes] = field(default_factory=dict)
+    #: Texts in the sample's records that no slot takes, so that new ones can be noticed.
+    boilerplate: tuple[str, ...] = ()
+
+    def is_record(self, filled: Container[int]) -> bool:
+        """Whether a match of the anchor is a record, given the slots that it fills."""
+        return sum(bits for id, bits in self.evidence.items() if id in filled) >= self.needed

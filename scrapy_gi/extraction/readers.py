@@ -9,43 +9,16 @@ from typing import Any, TypeVar
 from turbohtml import Element
 
 from scrapy_gi.documents.pictures import LAZY_SOURCES
-from scrapy_gi.documents.text import KEYS, LINKED_DATA, is_invisible, label_of, one_line, shape_of, spaced, text
+from scrapy_gi.documents.text import KEYS, LINKED_DATA, is_invisible, label_of, one_line, spaced, text
 from scrapy_gi.documents.urls import Base
 from scrapy_gi.extraction.query import query
 
-_Value = TypeVar("_Value", str, Element)
+_Value = TypeVar("_Value")
 _SITE_TYPES = frozenset(["None", "BreadcrumbList", "ItemList", "Organization", "WebPage", "WebSite"])
 
 
-def nth(row: list[_Value], index: int, shapes: Sequence[str] = ()) -> _Value | None:
-    """`shapes` are those that each place had, if the sample's rows were all of one length.
-
-    In a row of another length, a value is taken only if the shapes leave no doubt about its place.
-    """
-    if not shapes or len(row) == len(shapes):
-        return row[index] if -len(row) <= index < len(row) else None
-    index %= len(shapes)
-    found = [shape_of(value if isinstance(value, str) else text(value)) for value in row]
-    if len(row) > len(shapes) and all(map(str.__contains__, shapes, found)):
-        return row[index]  # what is new comes last
-    forwards = _paired(found, shapes).get(index)
-    backwards = _paired(found[::-1], shapes[::-1]).get(len(shapes) - 1 - index)
-    return row[forwards] if forwards is not None and backwards == len(row) - 1 - forwards else None
-
-
-def _paired(found: list[str], shapes: Sequence[str]) -> dict[int, int]:
-    """For each place, the first value that can stand there, passing over places or values, whichever are more."""
-    pairs: dict[int, int] = {}
-    place = value = 0
-    while place < len(shapes) and value < len(found):
-        if found[value] in shapes[place]:
-            pairs[place] = value
-            place, value = place + 1, value + 1
-        elif len(found) < len(shapes):
-            place += 1
-        else:
-            value += 1
-    return pairs
+def nth(row: Sequence[_Value], index: int) -> _Value | None:
+    return row[index] if -len(row) <= index < len(row) else None
 
 
 def next_element(element: Element) -> Element | None:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from itertools import compress
+from dataclasses import dataclass, replace
+from itertools import compress, islice
 from typing import Any, Literal
 
 from scrapy.http import TextResponse
@@ -14,17 +14,21 @@ from turbohtml import Document, Element
 from scrapy_gi.documents.urls import Base
 from scrapy_gi.extraction.generate import slot_reader
 from scrapy_gi.extraction.leftovers import TEXT_READERS, leftovers
+from scrapy_gi.extraction.likelihood import fit_shapes
 from scrapy_gi.extraction.locating import find_records
-from scrapy_gi.extraction.plan import Plan
-from scrapy_gi.fields import Column, Field, Sample, infer_identity
+from scrapy_gi.extraction.plan import Plan, Slot
+from scrapy_gi.fields import Column, Field, Identity, Sample, infer_identity
 from scrapy_gi.template.compile.lowering import Template
+from scrapy_gi.template.compile.planning import plan_of, values_of
 from scrapy_gi.template.compile.slots import Found
 from scrapy_gi.template.pooling import unclosed_records
-from scrapy_gi.template.structure.productions import curve_of, grammar_of
+from scrapy_gi.template.structure.curve import curve_of
+from scrapy_gi.template.structure.productions import RecordGrammar, Value
 from scrapy_gi.template.tree import Node, dismantle, trees
-from scrapy_gi.wrapper.wrapper import Wrapper, document_of
+from scrapy_gi.wrapper.wrapper import Wrapper, document_of, language_of
 
-_MOST_CORE_SLOTS = 6
+_RECORDS_SEARCHED = 500  # for boilerplate
+_VALUES_FITTED = 50
 _MOST_BOILERPLATE = 200
 
 
@@ -56,91 +60,124 @@ class Pages:
 @dataclass
 class Draft:
     template: Template
+    grammar: RecordGrammar
     plan: Plan
     sample: Sample
     #: Each sample record's element.
     records: list[Element]
-    #: For each set of slots that a match of the anchor fills, whether it is a record.
-    verdicts: dict[frozenset[int], bool] = field(default_factory=dict)
+    #: The sets of slots that the matches of the anchor fill, whether or not they are records.
+    patterns: set[frozenset[int]]
 
     @classmethod
-    def of(cls, template: Template, pages: Pages, kind: Literal["list", "detail"]) -> Draft:
-        plan = template.plan
-        read = slot_reader(plan, plan.slots)
-        values: dict[int, list[Any]] = {slot.id: [] for slot in plan.slots}
-        records, urls = [], []
-        for response, document in zip(pages.responses, pages.documents, strict=True):
-            # Finding records that span siblings changes the tree, which other candidates may still need.
-            found = find_records(document_of(response) if plan.unit else document, plan)
-            for slot, column in read(found, Base(document, response.url)).items():
-                values[slot] += [value or None for value in column]
-            records += found
-            urls += [response.url] * len(found)
-
-        core, needed = _core(template.slots, values)
+    def of(cls, template: Template, pages: Pages, kind: Literal["list", "detail"], strategy: str) -> Draft:
+        grammar = template.grammar()
+        matches, urls, values = _read(plan_of(grammar), pages)
+        grammar = _with_probabilities(grammar, template.slots, values)
+        plan = plan_of(grammar)
         filled = [frozenset(compress(values, row)) for row in zip(*values.values(), strict=True)]
-        verdicts = {slots: len(slots.intersection(core)) >= needed for slots in set(filled)}
-        kept = [verdicts[slots] for slots in filled] or [True] * len(records)
-        records, urls = list(compress(records, kept)), list(compress(urls, kept))
+        verdicts = {slots: plan.is_record(slots) for slots in set(filled)}
+        kept = [verdicts[slots] for slots in filled] or [True] * len(matches)
+        records = list(compress(matches, kept))
         values = {slot: list(compress(column, kept)) for slot, column in values.items()}
-        texts = [values[slot.id][:500] for slot in plan.slots if slot.reader in TEXT_READERS]
-        known = dict.fromkeys(text for found in leftovers(records[:500], texts, frozenset()) for text in found)
-        plan = replace(plan, core=core, needed=needed, boilerplate=tuple(known)[:_MOST_BOILERPLATE])
-
         columns = [_column(found, values[found.slot.id]) for found in template.slots]
-        root = pages.documents[0].root
         sample = Sample(
             [column for column in columns if any(column.values)],
-            urls,
-            language=(root and (root.attr("lang") or root.attr("xml:lang"))) or "",
+            list(compress(urls, kept)),
+            language=language_of(pages.documents[0]),
             linked_data=[data for document in pages.documents for data in document.json_ld()],
             metadata={r.url: _metadata(d) for r, d in zip(pages.responses, pages.documents, strict=True)},
             kind=kind,
+            strategy=strategy,
         )
-        return cls(template, plan, sample, records, verdicts)
+        grammar = replace(grammar, boilerplate=_boilerplate(plan, records, values))
+        return cls(template, grammar, plan, sample, records, set(verdicts))
 
-    def wrapper(self, fields: Sequence[Field]) -> Wrapper:
-        identity = infer_identity(self.sample, tuple(fields))
+    def add(self, slot: Slot) -> None:
+        """Gives the grammar one more value, which is read from the record."""
+        record = replace(self.grammar.record, values=(*self.grammar.record.values, Value(slot)))
+        self.grammar = replace(self.grammar, record=record)
+        self.plan = plan_of(self.grammar)
+
+    def wrapper(self, fields: Sequence[Field], identity: Identity | None = None) -> Wrapper:
+        identity = identity or infer_identity(self.sample, tuple(fields))
         used = {*(slot for each in fields for slot in each.slots), identity.slot}
-        plan = self._guarded_by(used)
-        used.update(plan.core)
-        # Unused text slots stay, to tell new text from text that was left out on purpose.
-        slots = tuple(slot for slot in self.plan.slots if slot.id in used or slot.reader in TEXT_READERS)
+        # It saves time to tell records by slots that are read anyway, if those judge the sample just as well.
+        grammar = self._keeping(used)
+        lean = plan_of(grammar)
+        if len(lean.evidence) <= 2 or any(lean.is_record(each) != self.plan.is_record(each) for each in self.patterns):
+            grammar = self._keeping(used | self.plan.evidence.keys())
         return Wrapper(
             kind=self.sample.kind,
             fields=tuple(fields),
             identity=identity,
-            plan=replace(plan, slots=slots),
-            productions=grammar_of(self.template.parts, len(set(self.sample.page_urls))).to_data(),
+            productions=grammar,
             curve=tuple(curve_of(self.template.parts)),
         )
 
-    def _guarded_by(self, used: set[int | None]) -> Plan:
-        """The plan, telling records by slots that are read anyway, if those judge the sample just as well."""
-        values = {column.slot: column.values for column in self.sample.columns if column.slot in used}
-        core, needed = _core([found for found in self.template.slots if found.slot.id in values], values)
-        agrees = all((len(slots.intersection(core)) >= needed) == verdict for slots, verdict in self.verdicts.items())
-        return replace(self.plan, core=core, needed=needed) if agrees and len(core) > 2 else self.plan
+    def _keeping(self, used: set[int | None]) -> RecordGrammar:
+        """The grammar with only these values. Unused texts stay too, to tell new text from text that was left out."""
+        outermost = {slot.id for slot in self.plan.slots}
+        texts = {column.slot: column.values for column in self.sample.columns if column.kind == "text"}
+
+        def kept(value: Value) -> Value | None:
+            if value.slot.id in used:
+                return replace(value, shapes=fit_shapes(_spread(texts.get(value.slot.id, []))))
+            is_needed = value.slot.id not in outermost or value.slot.reader in TEXT_READERS
+            return replace(value, variety=0.0) if is_needed else None
+
+        return replace(self.grammar, record=self.grammar.record.with_values(kept))
 
 
-def _core(slots: list[Found], values: dict[int, list[Any]]) -> tuple[tuple[int, ...], int]:
-    """The most varied of the slots that nearly every record fills, and how many of them a record needs."""
-    texts = [values[found.slot.id] for found in slots if found.kind == "text" and not found.slot.heading]
+def _read(plan: Plan, pages: Pages) -> tuple[list[Element], list[str], dict[int, list[Any]]]:
+    """The matches of the plan's anchor, the URL of each one's page, and each slot's value in each."""
+    read = slot_reader(plan, plan.slots)
+    values: dict[int, list[Any]] = {slot.id: [] for slot in plan.slots}
+    matches, urls = [], []
+    for response, document in zip(pages.responses, pages.documents, strict=True):
+        # Finding records that span siblings changes the tree, which other candidates may still need.
+        found = find_records(document_of(response) if plan.unit else document, plan)
+        for slot, column in read(found, Base(document, response.url)).items():
+            values[slot] += [value or None for value in column]
+        matches += found
+        urls += [response.url] * len(found)
+    return matches, urls, values
+
+
+def _with_probabilities(grammar: RecordGrammar, slots: list[Found], values: dict[int, list[Any]]) -> RecordGrammar:
+    """The grammar with how often each value was there, among the matches that have any text, and how it varied."""
+    own = [found for found in slots if not found.slot.heading]
+    texts = [values[found.slot.id] for found in own if found.kind == "text"]
     with_text = sum(map(any, zip(*texts, strict=True)))
-    variety = {}
-    for found in slots:
-        column = values[found.slot.id]
-        filled = len(column) - column.count(None)
-        is_own = found.kind in ("text", "link", "image") and not found.is_whole and not found.slot.heading
-        if is_own and filled >= 0.7 * with_text and (distinct := len(set(column) - {None})) > 1:
-            variety[found.slot.id] = distinct + 2 * filled
-    core = tuple(sorted(sorted(variety, key=lambda slot: -variety[slot])[:_MOST_CORE_SLOTS]))
-    return core, min(len(core), 2 if len(core) > 2 else 1)
+    witnesses = {found.slot.id for found in own if found.kind in ("text", "link", "image") and not found.is_whole}
+    reach = {value.slot.id: value.probability for value in values_of(grammar.record)}
+
+    def measured(value: Value) -> Value:
+        if not (filled := list(filter(None, values.get(value.slot.id, ())))):
+            return value
+        distinct = len(set(filled)) if value.slot.id in witnesses else 0
+        probability = min(1.0, len(filled) / max(with_text, 1) / reach[value.slot.id])
+        variety = distinct / len(filled) if distinct > 1 else 0.0
+        return replace(value, probability=round(probability, 4), variety=round(variety, 4))
+
+    return replace(grammar, record=grammar.record.with_values(measured))
+
+
+def _boilerplate(plan: Plan, records: list[Element], values: dict[int, list[Any]]) -> tuple[str, ...]:
+    texts = [values[slot.id][:_RECORDS_SEARCHED] for slot in plan.slots if slot.reader in TEXT_READERS]
+    found = leftovers(records[:_RECORDS_SEARCHED], texts, frozenset())
+    return tuple(islice(dict.fromkeys(text for each in found for text in each), _MOST_BOILERPLATE))
+
+
+def _spread(column: list[str | None]) -> list[str]:
+    filled = list(filter(None, column))
+    return filled[:: 1 + len(filled) // _VALUES_FITTED]
 
 
 def _column(found: Found, values: list[Any]) -> Column:
-    members = [member for value in values if value for member in value] if found.parts else []
-    parts = [_column(part, [member.get(part.slot.id) for member in members]) for part in found.parts]
+    parts = []
+    if found.kind == "group":
+        members = [member for value in values if value for member in value]
+        parts = [_column(part, [member.get(part.slot.id) for member in members]) for part in found.members]
     return Column(found.slot.id, found.kind, values, parts=parts, **found.evidence)  # type: ignore[arg-type]
 
 

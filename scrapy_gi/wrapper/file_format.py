@@ -16,14 +16,19 @@ from turbohtml import Element
 
 from scrapy_gi.errors import WrapperFileError
 from scrapy_gi.extraction.chunks import rule_of
-from scrapy_gi.extraction.plan import Plan, Slot
+from scrapy_gi.extraction.likelihood import are_valid
+from scrapy_gi.extraction.plan import Places, Plan, Slot
 from scrapy_gi.extraction.query import query
 from scrapy_gi.fields import Field, Identity
-from scrapy_gi.grammar import Grammar
+from scrapy_gi.template.compile.planning import plan_of
+from scrapy_gi.template.structure.notation import plain_grammar
+from scrapy_gi.template.structure.productions import RecordGrammar
+from scrapy_gi.wrapper.format_1 import migrated
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # What deleting the last field by hand leaves. No JSON string has a line break in it.
 _LAST_COMMA = re.compile(rb",(?=[ \t\r]*\n\s*[\]}])")
+_MALFORMED = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
 _Data = TypeVar("_Data")
 
 
@@ -54,35 +59,49 @@ def decode(data: bytes, cls: type[_Data]) -> _Data:
             raise WrapperFileError(
                 f"written by a newer scrapy-gi (format {version}; this one reads up to {FORMAT_VERSION}), so upgrade"
             )
-        return msgspec.convert(content, cls)
-    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        return msgspec.convert(migrated(content) if version == 1 else content, cls)
+    except (*_MALFORMED, msgspec.ValidationError) as error:
         raise WrapperFileError(f"not a valid wrapper file: {error}") from None
 
 
-def check(plan: Plan, fields: Sequence[Field], identity: Identity, productions: dict[str, Any]) -> None:
+def check(grammar: RecordGrammar, fields: Sequence[Field], identity: Identity) -> None:
     """Refuses what an edit may have broken and the types alone don't show."""
+    try:
+        for production in grammar.record.walk():
+            values = ((value.probability, value.shapes) for value in production.values)
+            _check_probabilities(((production.probability, production.shapes), *values))
+        plain_grammar(grammar)
+        plan = plan_of(grammar)
+        _check_selectors(plan)
+    except _MALFORMED as error:
+        raise WrapperFileError(f"not a valid wrapper file: {error}") from None
     names = Counter(["record_id", "page_url", *(field.name for field in fields)])
     if twice := [name for name, count in names.items() if count > 1]:
         raise WrapperFileError(f"two fields are named {twice[0]!r}")
     ids = {slot.id for slot in plan.slots}
     for field in fields:
         if not field.name or not field.slots or not ids.issuperset(field.slots):
-            raise WrapperFileError(f"the field {field.name!r} needs a name, and slots that the plan has")
-    if not ids.issuperset(plan.core) or identity.slot not in (None, *ids):
-        raise WrapperFileError("the plan refers to a slot that it doesn't have")
-    try:
-        for css in (plan.anchor, plan.witness, plan.unit and plan.unit.members, *_selectors(plan.slots)):
-            if css:
-                Element("p").select(css)
-        for selector in (plan.scope, *(slot.name for slot in plan.slots if slot.reader in ("selector", "matches"))):
-            if selector:
-                query(selector)
-        for rule in (slot.name for slot in plan.slots if slot.reader == "rule"):
-            rule_of(rule)
-        if productions:
-            Grammar.from_data(productions)
-    except (ValueError, RecursionError) as error:
-        raise WrapperFileError(f"not a valid wrapper file: {error}") from None
+            raise WrapperFileError(f"the field {field.name!r} needs a name, and slots that the grammar has")
+    if identity.slot not in (None, *ids):
+        raise WrapperFileError("the identity refers to a slot that the grammar doesn't have")
+
+
+def _check_probabilities(places: Places) -> None:
+    if not all(0 <= probability <= 1 and are_valid(shapes) for probability, shapes in places):
+        raise ValueError("a probability or a value shape of the grammar is malformed")
+
+
+def _check_selectors(plan: Plan) -> None:
+    members = plan.unit.members if plan.unit else ""
+    for css in filter(None, (plan.anchor, plan.witness, members, *_selectors(plan.slots))):
+        Element("p").select(css)
+    if plan.scope:
+        query(plan.scope)
+    for slot in plan.slots:
+        if slot.reader in ("selector", "matches") and slot.name:
+            query(slot.name)
+        elif slot.reader == "rule":
+            rule_of(slot.name)
 
 
 def _selectors(slots: Sequence[Slot]) -> Iterator[str]:
@@ -91,6 +110,7 @@ def _selectors(slots: Sequence[Slot]) -> Iterator[str]:
         has_members = bool(slot.path and slot.path[-1].css and slot.parts)
         if slot.id < 0 or (is_nested and not has_members) or (slot.reader == "list" and len(slot.parts) > 1):
             raise ValueError(f"slot {slot.id} is malformed")
+        _check_probabilities(sum((step.places for step in slot.path), slot.places))
         moves = [step for step in slot.path[: len(slot.path) - is_nested] if step.css in ("+", "..") and not step.key]
         yield from (
             slot.heading,

@@ -22,6 +22,9 @@ from scrapy_gi.extraction.plan import Plan
 from scrapy_gi.fields import Field, Identity, tell_apart
 from scrapy_gi.fields.values.page_context import PageContext
 from scrapy_gi.grammar import Grammar
+from scrapy_gi.template.compile.planning import plan_of
+from scrapy_gi.template.structure.notation import plain_grammar
+from scrapy_gi.template.structure.productions import RecordGrammar
 from scrapy_gi.wrapper import file_format, pagination
 from scrapy_gi.wrapper.field_request import Requested, requested_class
 from scrapy_gi.wrapper.items import Record, item_class, record_of
@@ -46,10 +49,9 @@ class Wrapper:
     reason: str = ""
     fields: tuple[Field, ...] = ()
     identity: Identity = field(default_factory=Identity)
-    plan: Plan = field(default_factory=Plan)
-    #: The grammar, as `Grammar.to_data` gives it.
-    productions: dict[str, Any] = field(default_factory=dict)
-    #: Each step of the search, and the cost after it.
+    #: The record's grammar, from which the plan is compiled.
+    productions: RecordGrammar = field(default_factory=RecordGrammar)
+    #: Each step that led to the grammar, and the cost after it.
     curve: tuple[tuple[str, float], ...] = ()
     alternatives: tuple[Alternative, ...] = ()
     #: What a crawl remembers with the wrapper.
@@ -61,7 +63,12 @@ class Wrapper:
 
     @cached_property
     def grammar(self) -> Grammar | None:
-        return Grammar.from_data(self.productions) if self.productions else None
+        """The record's grammar, written as plain rules."""
+        return plain_grammar(self.productions) if self.productions.anchor else None
+
+    @cached_property
+    def plan(self) -> Plan:
+        return plan_of(self.productions)
 
     @cached_property
     def source(self) -> str:
@@ -99,7 +106,7 @@ class Wrapper:
     @classmethod
     def from_json(cls, data: bytes) -> Wrapper:
         wrapper = file_format.decode(data, cls)
-        file_format.check(wrapper.plan, wrapper.fields, wrapper.identity, wrapper.productions)
+        file_format.check(wrapper.productions, wrapper.fields, wrapper.identity)
         return wrapper
 
     def save(self, path: str | os.PathLike[str]) -> None:

@@ -55,17 +55,23 @@ def test_the_last_field_can_be_deleted_by_hand(wrapper):
     assert Wrapper.from_json(edited.encode()).fields == wrapper.fields[:-1]
 
 
+def first_value(data):
+    return data["productions"]["record"]["children"][0]["values"][0]
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda data: data.update(format_version=2), "newer scrapy-gi"),
+        (lambda data: data.update(format_version=3), "newer scrapy-gi"),
         (lambda data: data.pop("format_version"), "no format_version"),
         (lambda data: data["fields"][1].update(name="title"), "two fields are named 'title'"),
         (lambda data: data["fields"][0].update(type="colour"), r"\$\.fields\[0\]\.type"),
-        (lambda data: data["fields"][0].update(slots=[999]), "slots that the plan has"),
-        (lambda data: data["plan"].update(anchor="div >>> ["), "not a valid wrapper file"),
-        (lambda data: data["plan"]["slots"][0].update(reader="exec"), "reader"),
-        (lambda data: data["plan"]["slots"][0].update(id="1; exit()"), "Expected `int`"),
+        (lambda data: data["fields"][0].update(slots=[999]), "slots that the grammar has"),
+        (lambda data: data["productions"].update(anchor="div >>> ["), "not a valid wrapper file"),
+        (lambda data: data.update(productions={}), "slots that the grammar has"),
+        (lambda data: first_value(data).update(probability=7), "a probability"),
+        (lambda data: first_value(data)["slot"].update(reader="exec"), "reader"),
+        (lambda data: first_value(data)["slot"].update(id="1; exit()"), "Expected `int`"),
     ],
 )
 def test_a_broken_file_is_refused_with_its_cause(wrapper, tmp_path, change, cause):
@@ -79,7 +85,7 @@ def test_a_broken_file_is_refused_with_its_cause(wrapper, tmp_path, change, caus
 def places(value):
     for key, member in value.items() if isinstance(value, dict) else enumerate(value):
         yield value, key
-        if isinstance(member, dict | list) and key not in ("notes", "productions", "curve", "samples"):
+        if isinstance(member, dict | list) and key not in ("notes", "around", "curve", "samples"):
             yield from places(member)
 
 

@@ -1,23 +1,24 @@
-"""From a chosen candidate to its grammar and its plan."""
+"""From a chosen candidate to its template, and from a template to its grammar."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from turbohtml import Document, Element
 
 from scrapy_gi.errors import PageRefused
 from scrapy_gi.extraction.locating import units
-from scrapy_gi.extraction.plan import UNIT, Plan, Slot, Unit
+from scrapy_gi.extraction.plan import UNIT, Slot, Start, Unit
 from scrapy_gi.limits import MAX_COLUMNS, MAX_PARTS
 from scrapy_gi.template.compile.anchors import anchor_css, group_headings, widened
 from scrapy_gi.template.compile.selectors import tag_of
 from scrapy_gi.template.compile.slots import Found, find_slots
 from scrapy_gi.template.records.candidates import Candidate
 from scrapy_gi.template.records.ranking import spread
+from scrapy_gi.template.structure.estimation import page_around, production_of
 from scrapy_gi.template.structure.parts import Part, template_of
-from scrapy_gi.template.structure.search import Search
+from scrapy_gi.template.structure.productions import RecordGrammar, Value
 from scrapy_gi.template.tree import TEXT, Node
 
 _RECORDS_LEARNED = 60
@@ -27,8 +28,22 @@ _VARIANTS_LEARNED = 100
 @dataclass
 class Template:
     parts: Part
-    plan: Plan
+    start: Start
     slots: list[Found]
+
+    def grammar(self) -> RecordGrammar:
+        """Its values have no probabilities or shapes yet, since those are measured by reading the sample."""
+        values: dict[Part, dict[int, Value]] = defaultdict(dict)
+        known = set(self.parts.walk())
+        pending = [(found, self.parts) for found in self.slots]
+        for found, root in pending:
+            holder = root if found.slot.path or found.part not in known else found.part
+            values[holder][found.slot.id] = Value(found.slot, members=tuple(each.slot.id for each in found.members))
+            pending += [(member, found.part) for member in found.members]
+        first = self.parts.first
+        lists = len({node.page for node in self.parts.nodes.values()}) if first.parent else 0
+        record = production_of(self.parts, {part: list(each.values()) for part, each in values.items()}, lists)
+        return RecordGrammar(**self.start.start_members(), record=record, around=page_around(first))
 
 
 def anchor_of(candidate: Candidate, documents: list[Document]) -> str:
@@ -37,7 +52,7 @@ def anchor_of(candidate: Candidate, documents: list[Document]) -> str:
     return anchor_css(candidate.records, documents)
 
 
-def lower(candidate: Candidate, documents: list[Document], strategy: str, *, confined: bool = False) -> Template | None:
+def lower(candidate: Candidate, documents: list[Document], *, confined: bool = False) -> Template | None:
     """`confined` keeps the extractor to the containers that the candidate's records are in."""
     anchor = anchor_of(candidate, documents)
     unit = _unit(candidate)
@@ -53,7 +68,7 @@ def lower(candidate: Candidate, documents: list[Document], strategy: str, *, con
     with _wrapped(candidate, documents, anchor, unit) as records:
         if not records:
             return None
-        parts = template_of(_representatives(records), Search(strategy), lambda part: part.first in headings)
+        parts = template_of(_representatives(records), lambda part: part.first in headings)
         every = list(parts.walk())
         if len(every) > MAX_PARTS or any(len(part.children) > MAX_COLUMNS for part in every):
             raise PageRefused(f"a record has over {MAX_COLUMNS:,} columns, or over {MAX_PARTS:,} parts in all")
@@ -62,15 +77,15 @@ def lower(candidate: Candidate, documents: list[Document], strategy: str, *, con
         slot = Slot(next_id(slots), (), "text", heading=heading_css)
         evidence = {"tags": (headings[0].tag,), "inherited": True}
         slots.append(Found(slot, "text", Part(dict(enumerate(headings))), evidence))
-    plan = Plan(anchor, unit, tuple(found.slot for found in slots))
+    start = Start(anchor, unit)
     # On another page, a promoted record or a broken tag may put some records outside their container.
     if not unit and not confined and (wider := widened(records, documents)):
-        plan = replace(plan, anchor=wider, witness=anchor)
-    return Template(parts, plan, slots)
+        start = Start(wider, witness=anchor)
+    return Template(parts, start, slots)
 
 
 def next_id(slots: list[Found]) -> int:
-    return 1 + max((slot.id for found in slots for slot in (found.slot, *found.slot.parts)), default=0)
+    return 1 + max((each.slot.id for found in slots for each in (found, *found.members)), default=0)
 
 
 def _representatives(records: list[Node]) -> list[Node]:

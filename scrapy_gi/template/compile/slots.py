@@ -2,153 +2,179 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
-from scrapy_gi.documents.pictures import background
-from scrapy_gi.documents.text import EMPHASIS, INLINE, runs
-from scrapy_gi.documents.urls import ANYWHERE
-from scrapy_gi.extraction import readers as reading
-from scrapy_gi.extraction.plan import UNIT, Reader, Slot, Step
+from scrapy_gi.documents.text import INLINE
+from scrapy_gi.extraction.plan import UNIT, Slot, Step
 from scrapy_gi.limits import check_time
-from scrapy_gi.template.compile.selectors import Place, elements, locate, shapes_of
+from scrapy_gi.template.compile.markup_values import markup_values
+from scrapy_gi.template.compile.terminals import Location, locate
+from scrapy_gi.template.compile.text_runs import run_reader
 from scrapy_gi.template.structure.alignment import shape
-from scrapy_gi.template.structure.labels import has_switches, is_struck, is_switched, label_for, names_of
+from scrapy_gi.template.structure.labels import is_struck, is_switched, label_for, names_of
 from scrapy_gi.template.structure.parts import Part
+from scrapy_gi.template.structure.productions import Terminal
 from scrapy_gi.template.tree import TEXT, Node
 
-_VALUE_ATTRIBUTES = frozenset(["alt", "aria-label", "content", "datetime", "title", "value"])
-_LINK_ATTRIBUTES = ("data-href", "data-url", "data-link")
-_LOCATION = re.compile(r"https?://|/")
+_TEXT = Slot(0, (), "text")
 _LONGEST_WHOLE = 20_000
-_LONGEST_ATTRIBUTE = 300
+#: So few and so short are the pieces of one value: `£`, `12` and `99`, or a calendar leaf.
+_MOST_FRAGMENTS, _LONGEST_FRAGMENT = 4, 5
 _LIST_KINDS = {"text": "list", "link": "links", "image": "images"}
 
 
 @dataclass
 class Found:
-    """A slot, the kind of value that it gives, and the evidence for naming it."""
+    """A slot, the kind of value that it gives, and the evidence for naming it.
+
+    The slot is read from its part's element, unless it has a path of its own.
+    """
 
     slot: Slot
     kind: str
     part: Part
     evidence: dict[str, Any] = field(default_factory=dict)
-    parts: list[Found] = field(default_factory=list)
+    #: What a list or a group takes from each of its members.
+    members: list[Found] = field(default_factory=list)
     is_whole: bool = False
 
 
 def find_slots(template: Part, headers: list[Node]) -> list[Found]:
     """In the order of the page. `headers` are the header rows, if the records are rows of a table."""
-    return _Finder(headers).below(template)
+    return _Finder(template, headers, count()).slots()
 
 
 class _Finder:
-    def __init__(self, headers: list[Node]) -> None:
-        self.headers = headers
-        self.ids = count()
+    """Finds the slots of a record, or of a list's members, and gives the parts on the way their terminals."""
 
-    def below(self, root: Part) -> list[Found]:
-        """The slots of a record, or of a list's members."""
-        found = self._visit(root, root, {root: Place((), elements(root))})
-        distinct: dict[Slot, Found] = {}
-        ids = {each.slot.id: distinct.setdefault(replace(each.slot, id=0), each).slot.id for each in found}
+    def __init__(self, root: Part, headers: list[Node], ids: count[int]) -> None:
+        self._root = root
+        self._headers = headers
+        self._ids = ids
+        self._locations = {root: Location.of(root)}
+
+    def slots(self) -> list[Found]:
+        """Of two slots that read the same thing in the same way, only the first."""
+        distinct: dict[object, Found] = {}
+        ids = {}
+        for each in self._visit(self._root):
+            way = (self._path(each), replace(each.slot, id=0), tuple(member.slot.id for member in each.members))
+            ids[each.slot.id] = distinct.setdefault(way, each).slot.id
         for each in distinct.values():
-            for relation in ("link", "whole"):
-                if relation in each.evidence:
-                    each.evidence[relation] = ids[each.evidence[relation]]
+            for relation in each.evidence.keys() & {"link", "whole"}:
+                each.evidence[relation] = ids[each.evidence[relation]]
         return list(distinct.values())
 
-    def _place(self, part: Part, places: dict[Part, Place]) -> Place:
-        if part not in places:
+    def _path(self, found: Found) -> tuple[Step, ...]:
+        return found.slot.path or self._location(found.part).position.path
+
+    def _location(self, part: Part) -> Location:
+        if part not in self._locations:
             assert part.parent is not None
-            before = self._place(part.follows, places) if part.follows else None
-            places[part] = locate(part, self._place(part.parent, places), before)
-        return places[part]
+            before = self._location(part.follows) if part.follows else None
+            self._locations[part] = locate(part, self._location(part.parent), before)
+        return self._locations[part]
 
-    def _visit(self, part: Part, root: Part, places: dict[Part, Place]) -> list[Found]:
-        def found(kind: str, reader: Reader, path: tuple[Step, ...] | None = None, **details: Any) -> Found:
-            slot = Slot(next(self.ids), self._place(part, places).path if path is None else path, reader, **details)
-            return Found(slot, kind, part, self._evidence(part, kind, slot))
+    def _found(self, kind: str, slot: Slot, part: Part) -> Found:
+        return Found(replace(slot, id=next(self._ids)), kind, part, self._evidence(part, kind, slot.name))
 
+    def _visit(self, part: Part) -> list[Found]:
         check_time()
         if part.is_skipped:
             return []
-        if part is not root and part.owners is not None:
-            return self._lists(part, self._place(part, places).path)
+        if part is not self._root and part.owners is not None:
+            return self._lists(part)
         if part.tag == TEXT:
-            anchor, reader, details = _run_reader(part)
-            return [found("text", reader, self._place(anchor, places).path, **details)]
-
+            return [self._run(part)]
         if part.tag == UNIT:
-            return [each for child in part.children for each in self._visit(child, root, places)]
-        own = [found(kind, reader, **details) for kind, reader, details in _markup_values(part)]
-        inner = [each for child in part.children for each in self._visit(child, root, places)]
+            return [each for child in part.children for each in self._visit(child)]
+        own = [self._found(kind, slot, part) for kind, slot in markup_values(part)]
+        inner = self._content(part)
+        slots = inner + own if part.holds_text else own + inner
+        _note_link(part, slots, inner)
+        return slots
+
+    def _content(self, part: Part) -> list[Found]:
+        """The slots inside an element, after the one for its whole text if that may be one value."""
         if part.holds_text:
-            inner = [found("text", "text")]
-        elif part is not root and _is_one_text_in_several_forms(inner):
-            inner = [found("text", "text"), *(each for each in inner if each.kind != "text")]
+            return [self._found("text", _TEXT, part)]
+        inner = [each for child in part.children for each in self._visit(child)]
+        if part is not self._root and _is_one_text_in_several_forms(inner):
+            inner = [self._found("text", _TEXT, part), *(each for each in inner if each.kind != "text")]
             if links := [each for each in inner if each.kind == "link"]:
                 inner[0].evidence["link"] = links[0].slot.id
-        elif (part is not root or part.owners is not None) and _reads_as_one(part, inner):
-            whole = found("text", "text")
-            whole.is_whole = True
+        elif (part is not self._root or part.owners is not None) and _reads_as_one(part, inner):
+            whole = replace(self._found("text", _TEXT, part), is_whole=True)
             for each in inner:
                 if each.kind in ("text", "list"):
                     each.evidence.setdefault("whole", whole.slot.id)
             inner.insert(0, whole)
-        slots = inner[:1] + own + inner[1:] if part.holds_text else own + inner
-        links = [each for each in slots if each.kind == "link"]
-        if links and part.tag == "a":
-            for each in slots:
-                if each is not links[0]:
-                    each.evidence.setdefault("link", links[0].slot.id)
-        elif len(links) == 1 and inner and inner[0].is_whole:
-            inner[0].evidence["link"] = links[0].slot.id
-        return slots
+        return inner
 
-    def _lists(self, part: Part, path: tuple[Step, ...]) -> list[Found]:
-        members = [each for each in self.below(part) if each.kind in _LIST_KINDS]
+    def _run(self, part: Part) -> Found:
+        assert part.parent is not None
+        slot, follows, row = run_reader(part)
+        part.terminal = Terminal(row=row, follows=part.parent.children.index(follows) if follows else None)
+        self._locations[part] = self._location(follows or part.parent)
+        return self._found("text", slot, part)
+
+    def _lists(self, part: Part) -> list[Found]:
+        """A group if the members have several values each, and otherwise a list for each kind of value."""
+        finder = _Finder(part, self._headers, self._ids)
+        members = [each for each in finder.slots() if each.kind in _LIST_KINDS]
         texts = [each for each in members if each.kind == "text" and not each.is_whole and _varies(each.part, part)]
-        evidence = self._evidence(part, "list", None)
-        pictures = [each for each in members if each.kind == "image"]
-        # A gallery's first picture is the record's picture.
-        found = [
-            replace(each, slot=replace(each.slot, id=next(self.ids), path=path + each.slot.path), evidence=evidence)
-            for each in pictures[:1]
-        ]
+        evidence = self._evidence(part, "list")
+        found = []
+        if picture := _first("image", members):  # A gallery's first picture is the record's picture.
+            path = self._location(part).position.path + finder._path(picture)
+            found.append(replace(picture, slot=replace(picture.slot, id=next(self._ids), path=path), evidence=evidence))
         if len(texts) > 1 or (part.tag == UNIT and members):
-            slot = Slot(next(self.ids), path, "group", parts=tuple(each.slot for each in members))
-            return [*found, Found(slot, "group", part, evidence, members)]
-        values = [each for each in members if each.kind == "link"][:1] + pictures[:1]
-        if any(each.kind == "text" for each in members):
-            only = texts[0] if texts and len(texts[0].part.nodes) == len(part.nodes) else None
-            values.insert(0, only or Found(Slot(next(self.ids), (), "text"), "text", part))
-        for each in values:
-            slot = Slot(next(self.ids), path, "list", parts=(each.slot,))
-            found.append(Found(slot, _LIST_KINDS[each.kind], part, {**self._evidence(each.part, "list", None)}))
+            return [*found, Found(Slot(next(self._ids), (), "group"), "group", part, evidence, members)]
+        text = None
+        if texts and len(texts[0].part.nodes) == len(part.nodes):
+            text = texts[0]
+        elif _first("text", members):
+            text = Found(replace(_TEXT, id=next(self._ids)), "text", part)
+        for each in filter(None, (text, _first("link", members), picture)):
+            slot = Slot(next(self._ids), (), "list")
+            found.append(Found(slot, _LIST_KINDS[each.kind], part, self._evidence(each.part, "list"), [each]))
         return found
 
-    def _evidence(self, part: Part, kind: str, slot: Slot | None) -> dict[str, Any]:
+    def _evidence(self, part: Part, kind: str, attribute: str = "") -> dict[str, Any]:
         chain = []
         above: Part | None = part
         while above:
             chain += [above] * (above.tag != TEXT)
             above = above.parent
         props = (prop for each in chain[:3] if (prop := each.first.element.attr("itemprop")))
+        is_hidden = all(node.hidden for node in part.nodes.values()) and not chain[-1].first.hidden
         return {
             "tags": tuple(each.tag for each in chain),
             "names": tuple(names_of(each) for each in chain),
-            "attribute": slot.name if slot and kind in ("attribute", "data") else "",
+            "attribute": attribute if kind in ("attribute", "data") else "",
             "itemprop": next(props, ""),
-            "label": label_for(part, self.headers, near=kind in ("image", "link")) if kind != "data" else "",
+            "label": label_for(part, self._headers, near=kind in ("image", "link")) if kind != "data" else "",
             "struck": any(map(is_struck, chain)),
-            "hidden": (all(node.hidden for node in part.nodes.values()) and not chain[-1].first.hidden)
-            or (kind == "text" and is_switched(part)),
-        }  # fmt: skip
+            "hidden": is_hidden or (kind == "text" and is_switched(part)),
+        }
+
+
+def _first(kind: str, slots: list[Found]) -> Found | None:
+    return next((each for each in slots if each.kind == kind), None)
+
+
+def _note_link(part: Part, slots: list[Found], inner: list[Found]) -> None:
+    """Tells the values inside a link, and a whole text around a single link, which link is theirs."""
+    links = [each for each in slots if each.kind == "link"]
+    if links and part.tag == "a":
+        for each in slots:
+            if each is not links[0]:
+                each.evidence.setdefault("link", links[0].slot.id)
+    elif len(links) == 1 and inner and inner[0].is_whole:
+        inner[0].evidence["link"] = links[0].slot.id
 
 
 def _varies(part: Part, members: Part) -> bool:
@@ -168,104 +194,24 @@ def _is_one_text_in_several_forms(inner: list[Found]) -> bool:
 def _reads_as_one(part: Part, inner: list[Found]) -> bool:
     """Whether the texts below this part may be pieces of one value."""
     texts = [each for each in inner if each.kind in ("text", "list") and not each.is_whole]
-    if len(texts) == 1 and texts[0].kind == "list" and texts[0].part.parent is part:
-        paragraphs = Counter(map(shape, texts[0].part.nodes.values()))
-        return texts[0].part.tag in ("p", "div") and 2 * paragraphs["prose"] >= paragraphs.total()
+    if len(texts) == 1:
+        return texts[0].kind == "list" and texts[0].part.parent is part and _are_paragraphs(texts[0].part)
     valued = [child for child in part.children if any(node.size for node in child.nodes.values())]
-    if (
-        len(texts) < 2
-        or len(valued) < 2
-        or part.first.size > _LONGEST_WHOLE
-        or any(each.kind == "group" for each in inner)
-    ):
+    if not texts or len(valued) < 2 or part.first.size > _LONGEST_WHOLE or _first("group", inner):
         return False
-    if len(texts) <= 4 and all(node.size <= 5 for each in texts for node in each.part.nodes.values()):
-        return True  # `£`, `12` and `99`, or a calendar leaf
-    if any(child.tag == TEXT for child in valued) or part.tag in ("h1", "h2", "h3", "h4", "address"):
-        return True
-    return all(
-        below.tag in INLINE or below.tag == TEXT for child in valued for below in child.walk() if below.first.size
-    )
+    return _are_fragments(texts) or part.tag in ("h1", "h2", "h3", "h4", "address") or _are_one_line(valued)
 
 
-def _run_reader(part: Part) -> tuple[Part, Reader, dict[str, Any]]:
-    """Of the ways to read a run of text among elements, the one that gets most of the sample right."""
-    parent = part.parent
-    assert parent is not None
-    texts = [part] if part.label else [child for child in parent.children if child.tag == TEXT and not child.label]
-    joined = {inner.tag for each in texts for n in each.nodes.values() for inner in n.children if inner.tag != TEXT}
-    structure = {child.tag for child in parent.children}
-    through = tuple(sorted(joined | (EMPHASIS - structure)))
-    if part.label:
-        return part.label, "after", {"through": through}
-    if part.keying:
-        return parent, "labelled", {"through": through, "name": part.keying.keys[0]}
-    truth = {
-        owner: "".join(part.nodes[owner].text.split()) if owner in part.nodes else ""
-        for owner in list(parent.nodes)[:60]
-    }
-    # A tag may be running text in one place and structure in another.
-    choices = dict.fromkeys([through, tuple(tag for tag in through if tag not in structure)])
-    options = [option for tags in choices for option in _run_readers(part, parent, tags, list(truth), len(texts) == 1)]
-    _, anchor, reader, details = min(
-        options, key=lambda option: sum("".join(option[0].get(n, "").split()) != text for n, text in truth.items())
-    )
-    return anchor, reader, details
+def _are_paragraphs(repeated: Part) -> bool:
+    shapes = Counter(map(shape, repeated.nodes.values()))
+    return repeated.tag in ("p", "div") and 2 * shapes["prose"] >= shapes.total()
 
 
-def _run_readers(
-    part: Part, parent: Part, through: tuple[str, ...], owners: list[int], is_alone: bool
-) -> Iterator[tuple[dict[int, str], Part, Reader, dict[str, Any]]]:
-    """Each way with the values that it gives, the most dependable first."""
-    rows = {owner: runs(parent.nodes[owner].element, through) for owner in owners}
-    if is_alone:
-        has_bare_span = any(n.tag == "span" and not n.marks for node in parent.nodes.values() for n in node.children)
-        details = {"through": through, "name": "" if has_bare_span else ":scope > span:not([class])"}
-        yield {owner: " ".join(found) for owner, found in rows.items()}, parent, "own", details
-    shapes = shapes_of(list(rows.values()))
-    for number in range(len(shapes)):
-        values = {owner: found[number] for owner, found in rows.items() if found}
-        yield values, parent, "run", {"through": through, "index": number, "constants": shapes}
-    index = parent.children.index(part)
-    for before in parent.children[max(0, index - 3) : index][::-1]:
-        if before.tag != TEXT and before.owners is None:
-            values = {n: reading.after(before.nodes[n].element, through) for n in owners if n in before.nodes}
-            yield values, before, "after", {"through": through}
-    longest = min(12, max(map(len, rows.values())))
-    for number in (*range(longest + 1), *range(-1, -longest - 1, -1)):
-        values = {owner: found[number] for owner, found in rows.items() if -len(found) <= number < len(found)}
-        yield values, parent, "run", {"through": through, "index": number}
+def _are_fragments(texts: list[Found]) -> bool:
+    sizes = (node.size for each in texts for node in each.part.nodes.values())
+    return len(texts) <= _MOST_FRAGMENTS and max(sizes) <= _LONGEST_FRAGMENT
 
 
-def _markup_values(part: Part) -> list[tuple[str, Reader, dict[str, Any]]]:
-    """The values in an element's attributes."""
-    nodes = list(part.nodes.values())[:60]
-    if part.tag == "script":
-        paths = dict.fromkeys(path for node in nodes for path in reading.linked_data(node.element))
-        return [("data", "data", {"name": path}) for path in list(paths)[:60] if "@" not in path]
-    seen: dict[str, list[str]] = {}
-    for node in nodes:
-        for name in node.element.attrs:
-            seen.setdefault(name, []).append(node.element.attr(name) or "")
-    values: list[tuple[str, Reader, dict[str, Any]]] = []
-    for name in ("href", *_LINK_ATTRIBUTES):
-        if name in seen and (name == "href" or _LOCATION.match(seen[name][0])):
-            values.append(("link", "link", {"name": name}))
-            break
-    if any(node.tag == "img" for node in nodes):
-        values.append(("image", "image", {}))
-    elif any(background(node.element, ANYWHERE) for node in nodes[:5] if node.element.attrs):
-        values.append(("image", "background", {}))
-    for name, found in list(seen.items())[:40]:
-        is_data = name.startswith("data-") or (name == "id" and part.parent is None)
-        varies = len(set(found)) > 1
-        if (name in _VALUE_ATTRIBUTES and (varies or name in ("content", "datetime"))) or (is_data and varies):
-            is_plain = all(len(value) <= _LONGEST_ATTRIBUTE and not value.startswith(("{", "[")) for value in found)
-            if is_plain and not (is_data and _LOCATION.match(found[0])):
-                values.append(("attribute", "attribute", {"name": name}))
-    markings = [value.split() for value in dict.fromkeys(seen.get("class", ()))]
-    is_icon = not any(node.size for node in nodes) and part.tag != "img"
-    if 1 < len(markings) <= 12 and (is_icon or (part.parent is None and has_switches(part))):
-        constants = tuple(name for name in markings[0] if all(name in marks for marks in markings))
-        values.append(("class", "classes", {"constants": constants}))
-    return values
+def _are_one_line(siblings: list[Part]) -> bool:
+    below = (part for sibling in siblings for part in sibling.walk() if part.first.size)
+    return any(sibling.tag == TEXT for sibling in siblings) or all(p.tag in INLINE or p.tag == TEXT for p in below)

@@ -11,7 +11,7 @@ from turbohtml import Element
 
 from scrapy_gi.documents.pictures import image
 from scrapy_gi.documents.urls import ANYWHERE
-from scrapy_gi.extraction.plan import UNIT, Plan, Slot, Step
+from scrapy_gi.extraction.plan import UNIT, Slot, Start, Step
 from scrapy_gi.extraction.readers import linked_data
 from scrapy_gi.template.compile.lowering import Template, next_id
 from scrapy_gi.template.compile.slots import Found, find_slots
@@ -20,7 +20,6 @@ from scrapy_gi.template.records.candidates import Candidate
 from scrapy_gi.template.structure.facts import labelled_facts
 from scrapy_gi.template.structure.parts import Part, template_of
 from scrapy_gi.template.structure.running_text import is_label
-from scrapy_gi.template.structure.search import Search
 from scrapy_gi.template.tree import TEXT, Node, likeness
 
 #: A page's subject comes first. Beyond so many parts, only labelled facts are read.
@@ -29,7 +28,7 @@ _BOILERPLATE = "nav, footer, [role=navigation], [role=contentinfo], [role=dialog
 _URL_WORD = re.compile(r"[A-Za-z0-9]{4,}")
 
 
-def lower_pages(bodies: list[Node], ranked: list[Candidate], strategy: str) -> Template:
+def lower_pages(bodies: list[Node], ranked: list[Candidate]) -> Template:
     """Changes the trees, from which it takes the boilerplate and the strips of other items."""
     left_out = {node for each in filter(_are_reviews, ranked) for r in each.records for node in (r, *r.children)}
     left_out.update(node for pool in pool_pages(bodies) if _is_strip(pool.nodes) for node in pool.nodes)
@@ -40,12 +39,12 @@ def lower_pages(bodies: list[Node], ranked: list[Candidate], strategy: str) -> T
             if len(kept) < len(node.children):
                 node.children = kept
                 node.is_partial = True
-    parts = template_of(bodies, Search(strategy), skip=_is_site_wide if len(bodies) > 1 else None)
+    parts = template_of(bodies, skip=_is_site_wide if len(bodies) > 1 else None)
     for part in list(parts.walk())[_PARTS_READ:]:
         part.is_skipped = True
     slots = _with_facts([found for found in find_slots(parts, []) if not _holds_a_strip(found)], bodies)
     slots += _stated_slots(parts, slots)
-    return Template(parts, Plan("body", None, tuple(found.slot for found in slots)), slots)
+    return Template(parts, Start("body"), slots)
 
 
 def _has_subject(records: list[Node]) -> bool:

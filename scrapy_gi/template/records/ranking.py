@@ -10,7 +10,6 @@ from scrapy_gi.documents.tables import is_under_header
 from scrapy_gi.template.records.boilerplate import is_above_heading, is_in_boilerplate, is_in_named_boilerplate
 from scrapy_gi.template.records.candidates import Candidate
 from scrapy_gi.template.structure.parts import Part, template_of
-from scrapy_gi.template.structure.search import Search
 from scrapy_gi.template.tree import TEXT, URL_WEIGHT, Node, information, likeness, width
 
 #: A candidate's score is the sum of these weights times its evidence.
@@ -83,7 +82,7 @@ def spread(records: list[Node], most: int) -> list[Node]:
 def _evidence(candidate: Candidate, pages: int) -> dict[str, float]:
     extent = fmean(record.extent for record in candidate.records)
     records = spread(candidate.records, max(4, min(_INSTANCES_JUDGED, int(_NODES_JUDGED / extent))))
-    template = template_of(records, Search(None), skip=lambda part: part.owners is not None)
+    template = template_of(records, skip=lambda part: part.owners is not None)
     slots = regular = total = nested = 0.0
     variety: dict[str, float] = {}
     for part in template.walk():

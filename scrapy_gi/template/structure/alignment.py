@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from functools import cache
+from itertools import combinations
 from typing import NamedTuple
 
 from scrapy_gi.documents.text import LONGEST_PHRASE, shape_of, wording
 from scrapy_gi.template.structure.running_text import Strings
-from scrapy_gi.template.structure.search import Search
 from scrapy_gi.template.tree import TEXT, Node, likeness, recurring_marks
 
 # What speaks for two symbols filling one slot. They may if the sum is above zero.
@@ -22,6 +22,7 @@ _BASE = -0.9
 #: Tags that say by themselves what an element is.
 TELLING_TAGS = frozenset(["h1", "h2", "h3", "h4", "h5", "h6", "time", "address", "cite", "del"])
 _EXEMPLARS = 4
+_MOST_ALTERNATIVES = 8
 _MOST_COMPARISONS = 40_000
 _LINK_START = re.compile(r"(?:[a-z]+://[^/]*)?(/?[A-Za-z_.-]+[/?])?")
 
@@ -35,6 +36,11 @@ class _Symbol(NamedTuple):
     wording: str
 
 
+class _Column(NamedTuple):
+    exemplars: list[_Symbol]
+    cells: dict[int, Node]
+
+
 def shape(node: Node) -> str:
     return "prose" if node.size > LONGEST_PHRASE else shape_of(node.text)
 
@@ -45,14 +51,49 @@ def link_shape(node: Node) -> str:
     return found[1] or "" if found else ""
 
 
-def align(strings: Strings, identities: Mapping[Node, int], search: Search) -> list[dict[int, Node]]:
-    """The columns, in order. Each maps the instances that have it to their node."""
-    outlines = {tuple(identities.get(node) or (node.tag, node.marks) for node in string) for string in strings.values()}
-    # Classes that change places, as `active` or `winner` do, are states: the position says what the element is.
-    tags = {tuple(node.tag for node in string) for string in strings.values()}
-    if len(outlines) == 1 or (len(tags) == 1 and not identities and len(set(map(frozenset, outlines))) == 1):
-        return [dict(zip(strings, column, strict=True)) for column in zip(*strings.values(), strict=True)]
+def align(strings: Strings, identities: Mapping[Node, int]) -> list[dict[int, Node]]:
+    """The columns, in order. Each maps the instances that have it to their node.
 
+    Each distinct string, the longest first, is aligned with the columns so far, as in progressive sequence alignment.
+    """
+    if _are_aligned(strings, identities):
+        return [dict(zip(strings, column, strict=True)) for column in zip(*strings.values(), strict=True)]
+    owners = _symbol_strings(strings, identities)
+    alternatives = _alternatives(owners)
+    score = cache(lambda first, second: _score(first, second, alternatives))
+    profile: list[_Column] = []
+    for symbols in sorted(owners, key=lambda string: (-len(string), -len(owners[string]))):
+        # Of two columns that fit equally well, the fuller one wins.
+        scores = [
+            [max(score(symbol, known) for known in each.exemplars) + len(each.cells) / (50 * len(strings))
+             for each in profile]
+            for symbol in symbols[: _MOST_COMPARISONS // (len(profile) + 1)]
+        ]  # fmt: skip
+        pairs = _best_pairs(scores)
+        merged, taken = [], 0
+        for index, symbol in enumerate(symbols):
+            if index in pairs:
+                merged += profile[taken : pairs[index] + 1]
+                taken = pairs[index] + 1
+            else:
+                merged.append(_Column([], {}))
+            exemplars, cells = merged[-1]
+            if len(exemplars) < _EXEMPLARS and symbol not in exemplars:
+                exemplars.append(symbol)
+            cells.update((owner, strings[owner][index]) for owner in owners[symbols])
+        profile = merged + profile[taken:]
+    return _rejoined(profile)
+
+
+def _are_aligned(strings: Strings, identities: Mapping[Node, int]) -> bool:
+    """Whether position alone says what each node is. Classes that only change places, as `active` does, are states."""
+    outlines = {tuple(identities.get(node) or (node.tag, node.marks) for node in string) for string in strings.values()}
+    tags = {tuple(node.tag for node in string) for string in strings.values()}
+    return len(outlines) == 1 or (len(tags) == 1 and not identities and len(set(map(frozenset, outlines))) == 1)
+
+
+def _symbol_strings(strings: Strings, identities: Mapping[Node, int]) -> dict[tuple[_Symbol, ...], list[int]]:
+    """Each distinct string of symbols, with the instances that have it."""
     nodes = [node for string in strings.values() for node in string]
     marks = recurring_marks(nodes)
     words = {node: _stem(node) for node in nodes}
@@ -66,62 +107,41 @@ def align(strings: Strings, identities: Mapping[Node, int], search: Search) -> l
             for n in string
         )
         owners[tuple(symbols)].append(owner)
-
-    alternatives = _alternatives(owners, search)
-    score = cache(lambda first, second: _score(first, second, alternatives))
-    profile: list[tuple[list[_Symbol], dict[int, Node]]] = []
-    for symbols_in_order in sorted(owners, key=lambda string: (-len(string), -len(owners[string]))):
-        scores = [
-            [max(score(symbol, known) for known in exemplars) + len(cells) / (50 * len(strings))
-             for exemplars, cells in profile]
-            for symbol in symbols_in_order[: _MOST_COMPARISONS // (len(profile) + 1)]
-        ]  # fmt: skip
-        pairs = _best_pairs(scores)
-        merged, taken = [], 0
-        for index, symbol in enumerate(symbols_in_order):
-            if index in pairs:
-                merged += profile[taken : pairs[index] + 1]
-                taken = pairs[index] + 1
-            else:
-                merged.append(([], {}))
-            exemplars, cells = merged[-1]
-            if len(exemplars) < _EXEMPLARS and symbol not in exemplars:
-                exemplars.append(symbol)
-            cells.update((owner, strings[owner][index]) for owner in owners[symbols_in_order])
-        profile = merged + profile[taken:]
-    return _rejoined(profile)
+    return owners
 
 
 def _stem(node: Node) -> str:
     return (node.tag == "a" and link_shape(node)) or (wording(node.text) if node.size <= LONGEST_PHRASE else "")
 
 
-def _name(symbol: _Symbol) -> str:
-    return str(symbol.identity or symbol.tag + "".join(sorted(symbol.marks)))
+def _name(symbol: _Symbol) -> Hashable:
+    return symbol.identity or (symbol.tag, symbol.marks)
 
 
-def _alternatives(owners: Mapping[tuple[_Symbol, ...], list[int]], search: Search) -> set[frozenset[str]]:
-    """The pairs of symbols that the search finds to stand for each other, such as a title with and without a link."""
-    sample: Counter[tuple[str, ...]] = Counter()
-    for string, found in owners.items():
-        sample[tuple(map(_name, string))] += len(found)
-    valued = {_name(symbol) for string in owners for symbol in string if symbol.shape != "none"}
-    return search.disjunctions(sample, valued)
+def _alternatives(strings: Iterable[tuple[_Symbol, ...]]) -> set[frozenset[Hashable]]:
+    """The paper's disjunction: pairs of symbols that stand between the same neighbours, and never in one string."""
+    names = list(dict.fromkeys(tuple(map(_name, string)) for string in strings))
+    contexts: dict[Hashable, dict[Hashable, None]] = defaultdict(dict)
+    for string in names:
+        for before, name, after in zip((None, *string), string, (*string[1:], None), strict=False):
+            contexts[before, after][name] = None
+    pairs = {
+        frozenset(pair) for found in contexts.values() for pair in combinations(list(found)[:_MOST_ALTERNATIVES], 2)
+    }
+    return {pair for pair in pairs if not any(pair.issubset(string) for string in names)}
 
 
-def _score(first: _Symbol, second: _Symbol, alternatives: set[frozenset[str]]) -> float:
+def _score(first: _Symbol, second: _Symbol, alternatives: set[frozenset[Hashable]]) -> float:
     if first.identity or second.identity:
         return 5.0 if first.identity == second.identity else -1.0
-    if first.tag != second.tag:
-        if TEXT in (first.tag, second.tag) or not first.marks & second.marks:
-            return -1.0
-        if frozenset((_name(first), _name(second))) not in alternatives and first.marks != second.marks:
-            return -1.0
+    are_alternatives = frozenset((_name(first), _name(second))) in alternatives
+    is_one_thing = first.marks & second.marks and (are_alternatives or first.marks == second.marks)
+    if first.tag != second.tag and not is_one_thing:
+        return -1.0
     if shared := first.marks & second.marks:
         total = _SAME_MARKS * len(shared) / len(first.marks | second.marks)
     elif first.marks or second.marks:
-        is_one_thing = first.tag in TELLING_TAGS or frozenset((_name(first), _name(second))) in alternatives
-        total = 0.0 if is_one_thing else _OTHER_MARKS
+        total = 0.0 if first.tag in TELLING_TAGS or are_alternatives else _OTHER_MARKS
     else:
         total = _NO_MARKS
     total += _SAME_CONTENT * (1.0 if first.tag == TEXT else likeness(first.features, second.features))
@@ -150,7 +170,7 @@ def _best_pairs(scores: list[list[float]]) -> dict[int, int]:
     return pairs
 
 
-def _rejoined(profile: list[tuple[list[_Symbol], dict[int, Node]]]) -> list[dict[int, Node]]:
+def _rejoined(profile: list[_Column]) -> list[dict[int, Node]]:
     """A part that some instances have in another order is still one part."""
     columns: list[dict[int, Node]] = []
     named: dict[Hashable, dict[int, Node]] = {}

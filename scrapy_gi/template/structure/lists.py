@@ -8,7 +8,6 @@ from statistics import fmean
 from scrapy_gi.extraction.plan import UNIT
 from scrapy_gi.template.structure.alignment import link_shape, shape
 from scrapy_gi.template.structure.running_text import Strings
-from scrapy_gi.template.structure.search import Search
 from scrapy_gi.template.tree import Node, joined, likeness, recurring_marks
 
 _LIST_TAGS = frozenset(["a", "dd", "img", "li", "source", "tr"])
@@ -18,25 +17,32 @@ _LARGE = 20  # nodes
 _LONGEST_SEPARATOR = 5
 
 
-def repeated_units(strings: Strings, siblings: list[list[Node]], search: Search) -> dict[Node, int]:
+def repeated_units(strings: Strings, siblings: list[list[Node]]) -> dict[Node, int]:
     """The members of a list that have no element of their own, such as `h5 div h5 div`, each with its instance."""
-    if len(siblings) < 2:
+    kind = {node: number for number, nodes in enumerate(siblings) for node in nodes}
+    symbols = {owner: [kind.get(node) for node in string] for owner, string in strings.items()}
+    unit = _period(max(symbols.values(), key=len))
+    if len(unit) < 2 or None in unit or len(set(unit)) < len(unit):
         return {}
-    kind = {node: str(number) for number, nodes in enumerate(siblings) for node in nodes}
-    symbols = {owner: tuple(kind.get(node, node.tag) for node in string) for owner, string in strings.items()}
-    for unit in search.units(Counter(symbols.values())):
-        if len(set(unit)) < len(unit) or not set(unit) <= set(kind.values()):
-            continue
-        found = {
-            joined(UNIT, strings[owner][start : start + len(unit)]): owner
-            for owner, string in symbols.items()
-            for start in range(len(string))
-            if string[start : start + len(unit)] == unit
-        }
-        is_complete = len(found) == sum(symbol == unit[0] for symbol in kind.values())
-        if is_complete and all(sum(node.weight > 0 for node in member.children) > 1 for member in found):
-            return found
-    return {}
+    found: dict[Node, int] = {}
+    for owner, string in symbols.items():
+        if count := string.count(unit[0]):
+            first = string.index(unit[0])
+            end = first + count * len(unit)
+            if string[first:end] != unit * count:
+                return {}
+            starts = range(first, end, len(unit))
+            found |= {joined(UNIT, strings[owner][start : start + len(unit)]): owner for start in starts}
+    # The same number of units in every instance are columns.
+    varies = len(set(Counter(found.values()).values())) > 1
+    return found if varies and all(sum(node.weight > 0 for node in each.children) > 1 for each in found) else {}
+
+
+def _period(symbols: list[int | None]) -> list[int | None]:
+    """From the first symbol that recurs up to its next occurrence."""
+    counts = Counter(symbols)
+    start = next((index for index, each in enumerate(symbols) if each is not None and counts[each] > 1), None)
+    return [] if start is None else symbols[start : symbols.index(symbols[start], start + 1)]
 
 
 def differ_by_class(members: list[Node], owners: dict[Node, int]) -> bool:

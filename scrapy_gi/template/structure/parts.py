@@ -7,14 +7,15 @@ from dataclasses import dataclass, field
 from itertools import pairwise, zip_longest
 
 from scrapy_gi.documents.tables import is_under_header
+from scrapy_gi.extraction.likelihood import Shapes
 from scrapy_gi.extraction.plan import UNIT
 from scrapy_gi.limits import MAX_COLUMNS, check_time
 from scrapy_gi.template.pooling import kinds
 from scrapy_gi.template.structure.alignment import align
 from scrapy_gi.template.structure.keys import Keying, keyed_facts, labelled_texts, labelled_values
 from scrapy_gi.template.structure.lists import differ_by_class, is_repeat, repeated_units, separators
+from scrapy_gi.template.structure.productions import Terminal
 from scrapy_gi.template.structure.running_text import is_free_text, is_one_text, join_running_text
-from scrapy_gi.template.structure.search import Search
 from scrapy_gi.template.tree import TEXT, Node, joined
 
 _DEEPEST = 60
@@ -38,8 +39,10 @@ class Part:
     #: The sibling from which this part is reached: its label, or the part before it in a list's unit.
     follows: Part | None = None
     is_skipped: bool = False
-    #: What the search did to this part's child strings.
-    steps: list[tuple[str, float]] = field(default_factory=list)
+    #: How a page shows that an element is this part. It is worked out only for parts that lead to a value.
+    terminal: Terminal = field(default_factory=Terminal)
+    #: For a part in a row of like siblings, the shapes of its text.
+    shapes: Shapes = ()
 
     @property
     def first(self) -> Node:
@@ -65,7 +68,7 @@ class Part:
             stack += part.children[::-1]
 
 
-def template_of(records: list[Node], search: Search, skip: Callable[[Part], bool] | None = None) -> Part:
+def template_of(records: list[Node], skip: Callable[[Part], bool] | None = None) -> Part:
     """The parts for which `skip` is true stay undivided, and give no slots."""
     root = Part(dict(enumerate(records)))
     pending = [(root, 0)]
@@ -74,13 +77,12 @@ def template_of(records: list[Node], search: Search, skip: Callable[[Part], bool
         if skip and part is not root and skip(part):
             part.is_skipped = True
         elif part.tag != TEXT and depth < _DEEPEST:
-            part.children = _divide(part, search)
-            part.steps = search.take_steps()
+            part.children = _divide(part)
             pending.extend((child, depth + 1) for child in part.children)
     return root
 
 
-def _divide(part: Part, search: Search) -> list[Part]:
+def _divide(part: Part) -> list[Part]:
     nodes = part.nodes.values()
     if all(child.tag == TEXT for node in nodes for child in node.children) or (part.parent and is_free_text(nodes)):
         return []
@@ -88,7 +90,7 @@ def _divide(part: Part, search: Search) -> list[Part]:
         return _table_columns(part)
     is_unit = part.tag == UNIT and part.owners is not None
     if not is_unit and not _has_one_outline(part):
-        return _Division(part, search).children()
+        return _Division(part).children()
     columns = zip(*(node.children[: MAX_COLUMNS + 1] for node in nodes), strict=True)
     children = [Part(dict(zip(part.nodes, column, strict=True)), part) for column in columns]
     for before, child in pairwise(children if is_unit else ()):
@@ -115,9 +117,8 @@ def _has_one_outline(part: Part) -> bool:
 class _Division:
     """Keys and lists settle what some of a part's children are, and alignment places them all."""
 
-    def __init__(self, part: Part, search: Search) -> None:
+    def __init__(self, part: Part) -> None:
         self.part = part
-        self.search = search
         self.strings = join_running_text({owner: list(node.children) for owner, node in part.nodes.items()})
         self.owners = {node: owner for owner, string in self.strings.items() for node in string}
         self.settled: dict[Node, Part] = {}
@@ -133,25 +134,31 @@ class _Division:
         like = kinds(node for node in self.owners if node.tag != TEXT)
         siblings = [kind for kind in like if len(kind) > len({self.owners[node] for node in kind})]
         self._settle_labels(siblings)
-        if not self.settled and (units := repeated_units(self.strings, siblings, self.search)):
-            self.absorbed.update(node for unit in units for node in unit.children[1:])
-            self._settle_list(list(units), list(units.values()), [unit.children[0] for unit in units])
+        if not self.settled:
+            self._settle_units(siblings)
         for kind in siblings:
             members = [node for node in kind if node not in self.settled and node not in self.absorbed]
             if any(node.weight for node in members) and not differ_by_class(members, self.owners):
                 self._settle_siblings(members)
+        return self._aligned()
 
+    def _aligned(self) -> list[Part]:
         numbers = {part: number for number, part in enumerate(dict.fromkeys(self.settled.values()), 1)}
         strings = {
             n: [node for node in row if node not in self.absorbed][: MAX_COLUMNS + 1] for n, row in self.strings.items()
         }
         children: dict[Part, None] = {}
-        for column in align(strings, {node: numbers[part] for node, part in self.settled.items()}, self.search):
+        for column in align(strings, {node: numbers[part] for node, part in self.settled.items()}):
             child = self.settled.get(next(iter(column.values()))) or Part({}, self.part)
             if child.owners is None:
                 child.nodes = dict(sorted((column | child.nodes).items()))
             children[child] = None
         return list(children)[: MAX_COLUMNS + 1]
+
+    def _settle_units(self, siblings: list[list[Node]]) -> None:
+        if units := repeated_units(self.strings, siblings):
+            self.absorbed.update(node for unit in units for node in unit.children[1:])
+            self._settle_list(list(units), list(units.values()), [unit.children[0] for unit in units])
 
     def _settle(self, node: Node, key: Hashable, new: Part) -> Part:
         self.settled[node] = self._keyed.setdefault(key, new)

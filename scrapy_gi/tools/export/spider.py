@@ -80,10 +80,11 @@ def _parse_method(
     found = {field.name: Code(" or ".join(code(id, field.parts) for id in field.slots)) for field in wrapper.fields}
     loop = [laid_out("found = ", literal(found), 3), "            item = convert(found, types)"]
     condition = "item"
-    if plan.core:
+    if plan.evidence:
         loop.append("            # What has few of the usual values is an advert or a notice.")
-        loop.append(laid_out("usual = ", literal([value(id) for id in plan.core]), 3))
-        condition += f" and sum(map(bool, usual)) >= {plan.needed:d}"
+        loop.append(laid_out("usual = ", literal([value(id) for id in plan.evidence]), 3))
+        loop.append(laid_out("bits = ", literal(list(plan.evidence.values())), 3))
+        condition += f" and sum(each for each, value in zip(bits, usual) if value) >= {plan.needed:g}"
     own, ids = ("", []) if identity.slot is None else (value(identity.slot), translation.values[identity.slot])
     loop += [
         f"            if {condition}:",

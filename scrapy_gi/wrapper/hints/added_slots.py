@@ -9,7 +9,7 @@ from turbohtml import Document, Element
 from scrapy_gi.documents.urls import Base
 from scrapy_gi.extraction.generate import slot_reader
 from scrapy_gi.extraction.plan import Slot
-from scrapy_gi.fields import Column, Field, settle
+from scrapy_gi.fields import Column, Field, infer_identity, settle
 from scrapy_gi.fields.column import ColumnKind
 from scrapy_gi.fields.field import FieldType
 from scrapy_gi.fields.meaning.candidate import as_text, candidates_of
@@ -32,7 +32,7 @@ def add_column(draft: Draft, slot: Slot, kind: ColumnKind) -> Column:
     ids = count(1 + max(taken, default=0))
     slot = replace(slot, id=next(ids), parts=tuple(replace(part, id=next(ids)) for part in slot.parts))
     column = read_column(draft, slot, kind)
-    draft.plan = replace(draft.plan, slots=(*draft.plan.slots, slot))
+    draft.add(slot)
     if any(column.values):
         draft.sample.columns.append(column)
     return column
@@ -90,14 +90,11 @@ def wrapper_of(draft: Draft, fields: Sequence[Field], inferred: Sequence[Field])
     """The wrapper with these fields, whose records have the ids that they would have had without hints."""
     if not inferred or list(fields) == list(inferred):
         return draft.wrapper(fields)
-    identity = draft.wrapper(inferred).identity
+    identity = infer_identity(draft.sample, tuple(inferred))
     names = {source_of(field): field.name for field in reversed(fields)}
     renamed = {field.name: names.get(source_of(field), field.name) for field in inferred}
     keys = tuple(dict.fromkeys(renamed[key] for key in identity.keys if renamed[key] in names.values()))
-    wrapper = draft.wrapper(_following_references(fields, renamed))
-    used = {*(slot.id for slot in wrapper.plan.slots), identity.slot}
-    plan = replace(wrapper.plan, slots=tuple(slot for slot in draft.plan.slots if slot.id in used))
-    return replace(wrapper, plan=plan, identity=replace(identity, keys=keys))
+    return draft.wrapper(_following_references(fields, renamed), replace(identity, keys=keys))
 
 
 def _following_references(fields: Sequence[Field], renamed: dict[str, str]) -> list[Field]:

@@ -32,14 +32,14 @@ class ListChoice:
     def draft(self, strategy: str) -> Draft | None:
         # A container is searched as a document is, so what lies outside it doesn't narrow the anchor.
         roots = cast("list[Document]", [node.element for node in self.containers]) or self.pages.documents
-        template = lower(self.candidate, roots, strategy, confined=self.confined)
+        template = lower(self.candidate, roots, confined=self.confined)
         if template is None:
             return None
         if self.containers:
-            template.plan = replace(template.plan, scope=self.scope)
+            template.start = replace(template.start, scope=self.scope)
         elif self.scope:
             _anchor_at(self.scope, anchors_of(self.candidate), template)
-        draft = Draft.of(template, self.pages, "list")
+        draft = Draft.of(template, self.pages, "list", strategy)
         return draft if draft.records else None
 
 
@@ -56,14 +56,14 @@ class PageChoice:
 
     def draft(self, strategy: str) -> Draft | None:
         children = {node: node.children for record in self.records for node in record.walk()}
-        template = lower_pages(self.records, self.ranked, strategy)
+        template = lower_pages(self.records, self.ranked)
         for node, all_of_them in children.items():  # lowering prunes the trees, which another choice may need
             if node.children is not all_of_them:
                 kept, node.children = set(node.children), all_of_them
                 self.left_out += [child for child in all_of_them if child not in kept and child.tag != TEXT]
         if self.scope:
             _anchor_at(self.scope, self.records, template)
-        draft = Draft.of(template, self.pages, "detail")
+        draft = Draft.of(template, self.pages, "detail", strategy)
         return draft if draft.records else None
 
 
@@ -71,4 +71,4 @@ Choice = ListChoice | PageChoice
 
 
 def _anchor_at(scope: str, anchors: list[Node], template: Template) -> None:
-    template.plan = replace(template.plan, anchor=tag_of(anchors), scope=scope, scope_is_anchor=True)
+    template.start = replace(template.start, anchor=tag_of(anchors), scope=scope, scope_is_anchor=True)

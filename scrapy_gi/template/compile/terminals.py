@@ -1,0 +1,183 @@
+"""Learning a part's terminal: the plainest test that finds its nodes in the sample, and nothing else.
+
+A class is preferred to a path, and a path to a place in a row, so that a new badge or wrapper element moves nothing.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from turbohtml import Element
+
+from scrapy_gi.extraction.likelihood import fit_shapes
+from scrapy_gi.extraction.plan import UNIT, Places
+from scrapy_gi.extraction.readers import keyed, nth
+from scrapy_gi.extraction.rows import Row
+from scrapy_gi.template.compile.planning import Position
+from scrapy_gi.template.compile.selectors import MARKS_TRIED, refine, stable_first, tag_of
+from scrapy_gi.template.structure.alignment import TELLING_TAGS
+from scrapy_gi.template.structure.keys import Keying
+from scrapy_gi.template.structure.parts import Part
+from scrapy_gi.template.structure.productions import Terminal
+from scrapy_gi.template.tree import TEXT, Node, shared_marks
+
+#: Tags of which a page may add one anywhere, as a badge.
+_GENERIC_TAGS = frozenset(["div", "p", "span"])
+#: A selector that goes by position takes the neighbour when an element is missing.
+_POSITIONAL = re.compile(r":nth-|:not\(:(?:first|last)-child|\+ ")
+_LONGEST_ROW = 30
+_FEWEST_INSTANCES = 3
+_INSTANCES_FITTED = 40
+
+
+@dataclass(frozen=True)
+class Location:
+    """A part's position, with the elements of the sample that the position's steps lead to."""
+
+    position: Position
+    origins: dict[int, Element]
+    #: Instances in which the position's CSS finds the same thing in another place.
+    elsewhere: frozenset[int] = frozenset()
+
+    @classmethod
+    def of(cls, root: Part) -> Location:
+        return cls(Position(), _elements(root))
+
+
+def locate(part: Part, parent: Location, before: Location | None) -> Location:
+    """Sets the part's terminal. `before` is the location of the part that this one follows."""
+    assert part.parent is not None
+    search = _Search(parent)
+    if part.follows:
+        part.terminal = Terminal("+", follows=part.parent.children.index(part.follows))
+    elif part.tag == UNIT:  # A list's unit is found by its first element.
+        part.terminal = search.terminal([node.children[0] for node in part.nodes.values()], None)
+    elif part.parent.tag == UNIT and part.parent.owners:
+        return parent
+    elif keying := part.keying:
+        among = search.by_label(part, keying) or search.terminal(part.peers, None)
+        part.terminal = replace(among, key=keying.key, keys=keying.keys, other=keying.other)
+    else:
+        part.terminal = search.terminal(list(part.nodes.values()), part if part.owners is None else None)
+    row = [part.parent.children[number] for number in part.terminal.row]
+    position = (before or parent).position.advance(part.terminal, places_of(row))
+    if position.css:
+        return Location(position, parent.origins, parent.elsewhere | search.elsewhere)
+    return Location(position, _elements(part))
+
+
+def can_be_row(parts: Sequence[Part]) -> bool:
+    """Whether the sample shows enough of these siblings to tell them apart by their shapes."""
+    parent = parts[0].parent
+    is_plain = all(part.owners is None for part in parts)
+    return is_plain and 1 < len(parts) <= _LONGEST_ROW and parent is not None and len(parent.nodes) >= _FEWEST_INSTANCES
+
+
+def places_of(row: Sequence[Part]) -> Places:
+    for part in row:
+        nodes = islice(part.nodes.values(), _INSTANCES_FITTED)
+        part.shapes = part.shapes or fit_shapes(node.text if node.tag == TEXT else node.element for node in nodes)
+    return tuple((len(part.nodes) / len(part.parent.nodes), part.shapes) for part in row if part.parent)
+
+
+def _elements(part: Part) -> dict[int, Element]:
+    return {owner: node.element for owner, node in part.nodes.items()}
+
+
+class _Search:
+    """Looks for a terminal below one location."""
+
+    def __init__(self, parent: Location) -> None:
+        self._position = parent.position
+        self._all_origins = parent.origins
+        self._origins = {owner: origin for owner, origin in parent.origins.items() if owner not in parent.elsewhere}
+        self.elsewhere: frozenset[int] = frozenset()
+
+    def by_label(self, part: Part, keying: Keying) -> Terminal | None:
+        """A label finds its value without the way to it, and so wherever a page puts it."""
+        if keying.other or keying.key != "label":
+            return None
+        tag, wanted = tag_of(part.peers), _elements(part)
+        marks = stable_first(shared_marks(part.peers))
+        if not marks and tag in _GENERIC_TAGS:
+            return None
+        css = tag + "".join(marks[:1])
+        for owner, origin in self._all_origins.items():
+            facts = keyed(origin.select(css), keying.key)
+            if next(filter(None, map(facts.get, keying.keys)), None) is not wanted.get(owner):
+                return None
+        return Terminal(css)
+
+    def terminal(self, nodes: list[Node], single: Part | None) -> Terminal:
+        """`single` is the nodes' part, if an instance has at most one of them."""
+        wanted, tag = {node.element for node in nodes}, tag_of(nodes)
+        marks = stable_first(shared_marks(nodes))[:MARKS_TRIED]
+        named = [tag + mark for mark in marks]
+        for css in named + [tag] * (tag in TELLING_TAGS):
+            found = self._matches(css)
+            if found == wanted or (single and self._note_twins(single, css, found - wanted)):
+                return Terminal(css)
+
+        is_bare = tag in _GENERIC_TAGS and all(node.element.attr("class") is None for node in nodes)
+        bare = ":not([class])" * is_bare
+        steps = named or [tag + bare]
+        # A descendant survives a new wrapper element. A child is surer where the element says nothing of itself.
+        descendants = [Terminal(step, " ") for step in steps] if marks or tag not in _GENERIC_TAGS else []
+        for terminal in descendants + [Terminal(step, " > ") for step in steps]:
+            if self._matches(self._position.selector(terminal)) == wanted:
+                return terminal
+        narrowest = min([*steps, tag + "".join(marks) + bare], key=lambda step: len(self._matches(self._child(step))))
+        return self._among_its_like(narrowest, nodes, single)
+
+    def _among_its_like(self, step: str, nodes: list[Node], single: Part | None) -> Terminal:
+        """Tells the nodes from the siblings that `step` matches too."""
+        is_cell = nodes[0].tag in ("td", "th")
+        is_leaf = not is_cell and all(child.tag == TEXT for node in nodes for child in node.children)
+        rows = {owner: origin.select(self._child(step)) for owner, origin in self._origins.items()} if single else {}
+        counted = single and self._counted(single, step, rows, may_be_row=not is_cell)
+        # Counting only its like, a leaf keeps its number when a badge comes in before it.
+        if counted and is_leaf:
+            return counted
+        css, errors = refine(self._child(""), step, nodes, self._matches)
+        refined = Terminal(css.removeprefix(self._child("")), " > ")
+        return counted if counted and (errors or (counted.row and _POSITIONAL.search(refined.css))) else refined
+
+    def _counted(self, part: Part, step: str, rows: dict[int, list[Element]], *, may_be_row: bool) -> Terminal | None:
+        """The part as a place in a row, or else by a number from the start or the end, if that is always right."""
+        assert part.parent is not None
+        wanted = _elements(part)
+
+        def is_exact(found: Iterable[Element | None]) -> bool:
+            return all(element is wanted.get(owner) for owner, element in zip(rows, found, strict=True))
+
+        matched = {element for row in rows.values() for element in row}
+        row = [each for each in part.parent.children if each.tag != TEXT and each.first.element in matched]
+        if may_be_row and part in row and can_be_row(row):
+            parse, place = Row(places_of(row)), row.index(part)
+            if is_exact(parse(found)[place] for found in rows.values()):
+                return Terminal(step, " > ", place, tuple(map(part.parent.children.index, row)))
+        owner, element = next(iter(wanted.items()))
+        if element in rows.get(owner, ()):
+            for index in (rows[owner].index(element), rows[owner].index(element) - len(rows[owner])):
+                if is_exact(nth(found, index) for found in rows.values()):
+                    return Terminal(step, " > ", index)
+        return None
+
+    def _note_twins(self, part: Part, css: str, extra: set[Element]) -> bool:
+        """Whether all the `extra` matches are the part's doubles, in instances that have it in another place."""
+        names = {node.element.attr("class") for node in part.nodes.values()}
+        if not extra or any(element.attr("class") not in names for element in extra):
+            return False
+        twins = [owner for owner, origin in self._origins.items() if owner not in part.nodes and origin.select_one(css)]
+        if len(twins) == len(extra):
+            self.elsewhere = frozenset(twins)
+        return len(twins) == len(extra)
+
+    def _child(self, step: str) -> str:
+        return self._position.selector(Terminal(step, " > "))
+
+    def _matches(self, css: str) -> set[Element]:
+        return {element for origin in self._origins.values() for element in origin.select(css)}
