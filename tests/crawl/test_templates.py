@@ -95,3 +95,24 @@ def test_a_full_sample_of_empty_results_hides_no_later_list(serve, crawl):
 def test_two_equal_records_both_come_out(serve, crawl):
     cards = map(shop.card, [1, 2, 2, 3, 4])
     assert len(crawl(serve({"/products": shop.listing(1, cards=cards)}).url("/products")).items) == 5
+
+
+def test_a_single_product_page_gives_its_record(serve, crawl):
+    [item] = crawl(serve({"/product/107": shop.detail(107, related=range(3))}).url("/product/107")).items
+    assert (item["title"], item["price"]) == (shop.product(107)["title"], shop.product(107)["price"])
+
+
+def test_one_fact_is_one_column_across_detail_templates(serve, crawl):
+    def clearance(number):
+        each = shop.product(number)
+        facts = {"Made at": each["maker"], "Item weight": f"{each['weight']} g", "Shelf": f"Bay {'ABCDE'[number % 5]}"}
+        rows = "".join(f"<tr><th>{label}</th><td>{value}</td></tr>" for label, value in facts.items())
+        return shop.frame(f"<div><h1>{each['title']}</h1><b>${each['price']:.2f}</b><table>{rows}</table></div>")
+
+    server = serve({**shop.details(1), **{f"/outlet/lot-{n}": clearance(n) for n in shop.numbers(2)}})
+    done = crawl(map(server.url, server.pages), IN_ORDER)
+    assert done.stats["gi/wrappers/learned"] == 2
+    shared = {name for name in done.items[0] if all(name in item for item in done.items)}
+    assert {"title", "price", "weight"} <= shared
+    assert any(done.items[0][name] in shop.MAKERS for name in shared)
+    assert not any("Bay" in str(done.items[-1][name]) for name in shared)

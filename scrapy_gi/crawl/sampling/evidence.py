@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from scrapy_gi.crawl.sampling.comparison import is_paginated
 from scrapy_gi.crawl.sampling.rivals import lists_beside, new_characters
 from scrapy_gi.crawl.sampling.signature import Signature, place_of, repeated, repeated_share
-from scrapy_gi.documents.text import LONGEST_PHRASE
 from scrapy_gi.template.records.no_results import Notice, notice_before
 
 if TYPE_CHECKING:
@@ -18,45 +18,44 @@ if TYPE_CHECKING:
 
 #: A wrapper with less support than SURE is provisional. With less than DOUBTFUL, it more likely reads a side list.
 SURE, DOUBTFUL = 0.9, 0.5
-#: What each sign adds to a wrapper's support. Its records are taken if the sum reaches SURE.
+#: What each sign adds to a wrapper's support. Its records are left out if the sum is doubtful.
 _WEIGHTS = {
-    "hinted": 3.0,  # The user's hints point at these records, and nothing else on the site has answered to them.
-    "paged": 0.9,  # Sites paginate what they list.
-    "several lists": 0.4,  # The same list stands on several pages, with other records.
-    "asked for": 0.9,  # The spider starts on the list, a next-page link led to it, or a callback asks for its records.
-    "prose": -1.4,  # There is a heading and a text, with no link or typed value, as in a help page or its sections.
-    "lone page": -0.2,  # One page alone can't show that it is one of many items.
-    "home page": -0.5,  # A home page shows a few of what is listed elsewhere.
-    "boilerplate": -5.0,  # The site's other kinds of page have the very same text, as with a menu or a footer.
+    "hinted": 5.0,  # The user's hints point at these records, and nothing else on the site has answered to them.
+    "paginated": 0.5,  # Next-page links have led to further records.
+    "asked for": 0.45,  # The spider starts on the list, a next-page link led to it, or a callback asks for its records.
+    "typed details": 0.4,  # Several pages of one template have prices, numbers or dates, which help pages lack.
+    "odd page": -0.6,  # A single page has little but a heading and a text, as an error page does.
+    "home page": -0.4,  # A home page shows a few of what the site's other pages list.
+    "boilerplate": -3.0,  # The site's other kinds of page have the very same text, as with a menu or a footer.
 }
 #: The most text that the records' container has when it is empty but for a notice.
 _LONGEST_NOTICE = 200
+_PROSE = 100
 
 
 def weigh(wrapper: Wrapper, readings: Readings, others: Sequence[Signature], *, is_hinted: bool) -> float:
     """The wrapper's support in this crawl. `others` are the signatures of the site's other kinds of page."""
     is_list = wrapper.kind == "list"
     own_shares = (repeated_share(page.signature, others, len(each.records)) for page, each in readings.items())
+    is_typed = any(field.type in ("money", "number", "date") for field in wrapper.fields)
+    is_bare = not is_typed and len(wrapper.fields) <= 4
+    # The sections of a text repeat too, but they are not what a list is fetched for.
+    is_prose = is_bare and _is_unlinked_prose(wrapper)
     signs = {
         "hinted": is_hinted,
-        "paged": any(page.next_link for page in readings),
-        "several lists": is_list and len({each.records[0].get("record_id") for each in readings.values()}) > 1,
-        "asked for": any(page.is_awaited or (is_list and page.is_requested_list) for page in readings),
-        "prose": _is_prose(wrapper),
-        "lone page": not is_list and len(readings) == 1,
+        "paginated": is_paginated(readings),
+        "asked for": any(page.is_awaited or (is_list and not is_prose and page.is_requested_list) for page in readings),
+        "typed details": not is_list and is_typed and len(readings) > 1,
+        "odd page": not is_list and is_bare and len(readings) == 1,
         "home page": all(page.is_home for page in readings),
         "boilerplate": is_list and not any(own_shares),
     }
     return wrapper.support + sum(_WEIGHTS[sign] for sign, is_present in signs.items() if is_present)
 
 
-def _is_prose(wrapper: Wrapper) -> bool:
-    if any(field.type in ("money", "number", "date") for field in wrapper.fields):
-        return False
-    if wrapper.kind == "list":
-        has_text = any(len(sample) > LONGEST_PHRASE for field in wrapper.fields for sample in field.samples)
-        return has_text and len(wrapper.fields) <= 3 and all(field.type != "url" for field in wrapper.fields)
-    return len(wrapper.fields) <= 4
+def _is_unlinked_prose(wrapper: Wrapper) -> bool:
+    has_prose = any(len(sample) > _PROSE for field in wrapper.fields for sample in field.samples)
+    return has_prose and all(field.type != "url" for field in wrapper.fields)
 
 
 def says_no_results(page: Page, reading: Reading) -> bool:

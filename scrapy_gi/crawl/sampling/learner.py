@@ -12,14 +12,15 @@ from scrapy_gi.crawl.sampling.drift import NO_RECORDS, Misfit
 from scrapy_gi.crawl.sampling.events import Event, count_pages
 from scrapy_gi.crawl.sampling.relearner import Relearner
 from scrapy_gi.crawl.sampling.sample_profile import profiled
+from scrapy_gi.crawl.sampling.signature import Signature, repeated_characters
 from scrapy_gi.errors import HintError
 from scrapy_gi.wrapper.continuity import carry_over
+from scrapy_gi.wrapper.shared_names import share_names
 
 if TYPE_CHECKING:
     from scrapy_gi.crawl.sampling.library import Library, Result
     from scrapy_gi.crawl.sampling.page import Page
     from scrapy_gi.crawl.sampling.page_template import Template
-    from scrapy_gi.crawl.sampling.signature import Signature
     from scrapy_gi.wrapper.wrapper import Wrapper
 
 #: The share of a template's fields that a new wrapper must have to be its redesign: under its address, and elsewhere.
@@ -48,9 +49,11 @@ class Learner:
     def learn(self, pages: list[Page], others: Sequence[Signature]) -> list[Result] | Rejection:
         """Learn from pages that are alike. `others` are the signatures of the site's other kinds of page."""
         owner = self.library.owner_of(pages[0])
-        if owner and (results := self._relearner.add_fields(owner, pages)):
+        if owner and (
+            results := self._relearner.replace_outgrown(owner, pages) or self._relearner.add_fields(owner, pages)
+        ):
             return results
-        wrapper = self._induce(pages)
+        wrapper = self._best_wrapper(pages)
         readings = found = read_all(wrapper, pages)
         if not owner and not is_paginated(found):
             templates = self.library.templates
@@ -71,7 +74,7 @@ class Learner:
             return self._relearner.keep(owner, pages)
         if not (outranked or (earlier and (earlier is owner or earlier.has_address_of(pages)))):
             is_hinted = self.library.options.is_pointed and not self.library.templates
-            if (support := evidence.weigh(wrapper, readings, others, is_hinted=is_hinted)) < evidence.SURE:
+            if (support := evidence.weigh(wrapper, readings, others, is_hinted=is_hinted)) < evidence.DOUBTFUL:
                 return Rejection("what it repeats looks like menus, teasers or prose", wrapper, support)
         return self._relearner.add_design(earlier, wrapper, list(readings)) if earlier else self.adopt(readings)
 
@@ -89,12 +92,28 @@ class Learner:
         if old := self._outdated_by(wrapper, pages):
             again = " again" if old.profile.is_retired else " again, as its settings have changed,"
             wrapper = carry_over(old.wrapper, wrapper, edits_only=True)
-            template = library.save(old.name, profiled(wrapper, readings, library.new_profile()))
+            template = library.save(old.name, profiled(wrapper, read_all(wrapper, pages), library.new_profile()))
         else:
-            template = library.add(profiled(wrapper, readings, library.new_profile()))
+            wrapper = self._with_shared_names(wrapper)
+            template = library.add(profiled(wrapper, read_all(wrapper, pages), library.new_profile()))
         message = f"learned {template.name}{again} from {count_pages(pages)}: {_describe(template.wrapper)}"
         library.tell(Event("learned", message, pages, wrapper=template.wrapper))
         return library.accept_all(template, pages)
+
+    def _with_shared_names(self, wrapper: Wrapper) -> Wrapper:
+        """One fact is one column across a site's detail templates. Names that the user asked for stay."""
+        if wrapper.kind != "detail" or self.library.options.hints.keys() - {"kind", "strategy"}:
+            return wrapper
+        details = [each.wrapper for each in self.library.templates if each.wrapper.kind == "detail"]
+        return share_names(list({each.name: each for other in details for each in other.fields}.values()), wrapper)
+
+    def _best_wrapper(self, pages: list[Page]) -> Wrapper:
+        """Empty pages in a sample can hide its list, so if in doubt, try the fullest page alone."""
+        wrapper = self._induce(pages)
+        if wrapper.support >= evidence.DOUBTFUL or len(pages) == 1:
+            return wrapper
+        fullest = self._induce([max(pages, key=lambda page: repeated_characters(page.signature))])
+        return fullest if fullest.kind == "list" and fullest.support > 2 * wrapper.support else wrapper
 
     def _induce(self, pages: Sequence[Page]) -> Wrapper:
         from scrapy_gi.wrapper.induce import induce

@@ -140,10 +140,13 @@ class Library:
         return self.accept(page, template, reading)
 
     def is_contested(self, page: Page, template: Template, reading: Reading) -> bool:
-        """Whether the page has another list that may be stronger than the template's, which learning must decide."""
-        if template.profile.is_paginated or self.options.locates_records:
+        """Whether the page may teach a better wrapper: it has far more records than the sample, or another list."""
+        if self.options.locates_records:
             return False
-        if template.wrapper.kind == self.options.hints.get("kind") == "detail":
+        is_detail = template.wrapper.kind == "detail"
+        if template.is_outgrown_by(template.pages_read + 1 if is_detail else len(reading.records)):
+            return True
+        if template.profile.is_paginated or (is_detail and self.options.hints.get("kind") == "detail"):
             return False
         is_provisional = template.support < evidence.SURE
         size = rivals.size_beside(reading, is_provisional=is_provisional)
@@ -179,9 +182,9 @@ class Library:
         if template in self.templates[1:]:
             self.templates.remove(template)
             self.templates.insert(0, template)
-        if len(template.exemplars) < self.sample_pages:
+        if len(template.exemplars) < self.sample_pages and page not in template.exemplars:
             template.exemplars.append(page)
-        if template.pages_read <= self.sample_pages and not self.options.locates_records:
-            for other in rivals.second_lists(page, reading):
+        if template.pages_read <= self.sample_pages and template.support and not self.options.locates_records:
+            for other in rivals.second_lists(page, template.wrapper):
                 self.tell(events.second_list(page, other.scope, other.sample))
         return Result(page, reading.records, template)

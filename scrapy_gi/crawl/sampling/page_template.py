@@ -9,6 +9,7 @@ from scrapy.http import HtmlResponse
 
 from scrapy_gi.crawl.sampling import drift
 from scrapy_gi.crawl.sampling.comparison import is_teaser
+from scrapy_gi.crawl.sampling.evidence import SURE
 from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.crawl.sampling.sample_profile import MOST_ROUTES, SampleProfile, route_of
 from scrapy_gi.crawl.sampling.signature import Signature, are_alike, decode, repeated
@@ -19,6 +20,8 @@ from scrapy_gi.wrapper.wrapper import Reading, Wrapper
 #: next one. After this many runs the text is taken for noise. One run is forgiven each time the pages read double.
 _PATIENCE = 4
 _FIRST_DOUBLING = 32
+#: A sample with fewer records than this says little about which fields there are and what they mean.
+_FEW_RECORDS, _FEW_DETAILS = 5, 3
 
 
 class Template:
@@ -43,6 +46,7 @@ class Template:
         except ValueError:  # Without its profile a wrapper still works, though routing is slower.
             self.profile, self.signature, self.side_lists = SampleProfile(), {}, {}
         self.side_lists = self.side_lists if self.profile.anchor else self._likely_side_lists() | self.side_lists
+        self.sample_records = self.profile.records or self.profile.records_per_page
         self._routes = set(self.profile.routes)
         self.sections = {route.rpartition(" ")[0] for route in self._routes}
         vars(self).pop("is_chosen_by_user", None)
@@ -69,6 +73,15 @@ class Template:
     def places(self) -> set[int]:
         """Where its records have stood, as `place_of` gives it."""
         return {int(route.rpartition(" ")[2], 16) for route in self._routes}
+
+    def is_outgrown_by(self, records: int) -> bool:
+        """Whether its sample was so poor that this many records would teach a better wrapper."""
+        if self.wrapper.kind == "detail":
+            is_outgrown = self.sample_records < min(records, _FEW_DETAILS)
+        else:
+            is_poor = self.sample_records < _FEW_RECORDS or self.wrapper.support < SURE
+            is_outgrown = is_poor and records > 2 * self.sample_records
+        return is_outgrown and not self.is_chosen_by_user
 
     @cached_property
     def is_chosen_by_user(self) -> bool:

@@ -70,7 +70,27 @@ class Relearner:
             return None
         # The next learning run must see a page with the new field, or it would lose that field again.
         extended.exemplars = [pages[0], *template.exemplars][: max(_MOST_EXEMPLARS, len(template.exemplars))]
-        return self._relearned(extended, previous, pages, misfit)
+        return self._relearned(extended, previous, pages, misfit.reason)
+
+    def replace_outgrown(self, template: Template, pages: list[Page]) -> list[Result] | None:
+        """If the pages are a much better sample than the template had, learn it afresh from them."""
+        both = [*pages, *(page for page in template.exemplars if page not in pages)]
+        previous, old = template.wrapper, read_all(template.wrapper, both)
+        if not template.is_outgrown_by(sum(sizes(old).values())) or self._library.options.locates_records:
+            return None
+        wrapper = None if self._strict else self._induce(both)
+        new = read_all(wrapper, both) if wrapper else {}
+        if (
+            not wrapper
+            or new.keys() != old.keys()
+            or not rivals.are_one_list(old[next(iter(old))], new[next(iter(old))])
+        ):
+            template.sample_records = sum(sizes(old).values())
+            return None
+        # Names that were guessed from so little are only kept if this crawl has already given items under them.
+        wrapper = carry_over(previous, wrapper, edits_only=not template.used)
+        self._library.save(template.name, profiled(wrapper, read_all(wrapper, both), self._library.new_profile()))
+        return self._relearned(template, previous, pages, "its sample was too small")
 
     def add_design(self, earlier: Template, wrapper: Wrapper, pages: list[Page]) -> list[Result]:
         """Save the wrapper under the earlier design's field names. That design stays, as it may return on any page."""
@@ -92,7 +112,7 @@ class Relearner:
             template.alarms = earlier.alarms = earlier.alarms + 1
         else:
             self._tell_drift(earlier, pages, misfit)
-        return self._relearned(template, earlier.wrapper, pages, misfit)
+        return self._relearned(template, earlier.wrapper, pages, misfit.reason if misfit.kind == "new text" else "")
 
     def keep(self, template: Template, pages: list[Page], misfit: Misfit | None = None) -> list[Result]:
         """Learning gave no better wrapper, so keep the current one and stop holding pages like these."""
@@ -109,6 +129,7 @@ class Relearner:
             self._widen(template, readings, optional=misfit.fields if misfit else ())
         beside = (rivals.lists_beside(page, reading) for page, reading in readings.items())
         template.side_lists = longest([template.side_lists, *beside])
+        template.sample_records = max(template.sample_records, sum(sizes(readings).values()))
         return self._library.accept_all(template, pages)
 
     def _widen(self, template: Template, readings: Readings, optional: Sequence[str]) -> None:
@@ -126,8 +147,8 @@ class Relearner:
         self._tell_drift(template, pages, misfit, "gi_missing_field" if misfit.kind == "missing" else "gi_drift")
         return [Result(page, []) for page in pages]
 
-    def _relearned(self, template: Template, previous: Wrapper, pages: list[Page], misfit: Misfit) -> list[Result]:
-        why = f", as {misfit.reason}" if misfit.kind == "new text" else ""
+    def _relearned(self, template: Template, previous: Wrapper, pages: list[Page], reason: str) -> list[Result]:
+        why = reason and f", as {reason}"
         message = f"learned {template.name} from {count_pages(pages)}{why}: {changes(previous, template.wrapper)}"
         self._library.tell(Event("relearned", message, pages, wrapper=template.wrapper, previous=previous))
         return self._library.accept_all(template, pages)

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING
 from scrapy_gi.crawl.sampling.signature import Signature, repeated, signature_of
 
 if TYPE_CHECKING:
-    from turbohtml import Document, Element
+    from turbohtml import Document, Element, Node
 
     from scrapy_gi.crawl.sampling.page import Page
-    from scrapy_gi.wrapper.wrapper import Alternative, Reading
+    from scrapy_gi.wrapper.wrapper import Alternative, Reading, Wrapper
 
 #: A new list is worth a learning run if it has this many characters. Against a wrapper that is not provisional, it
 #: also needs this share of the records' own text, so that a few more filters or page numbers don't count.
@@ -83,19 +83,13 @@ def _record_by_text(nodes: Sequence[Element]) -> dict[str, int]:
     return {text: position for position, each in enumerate(texts) for text in each if counts[text] == 1}
 
 
-def second_lists(page: Page, reading: Reading) -> list[Alternative]:
-    """The wrapper's alternatives that are substantial lists of this page, and have other content than its records."""
+def second_lists(page: Page, wrapper: Wrapper) -> list[Alternative]:
+    """The wrapper's alternatives that are substantial lists on this page. Of nested ones, only the first counts."""
     found = []
-    likely = [each for each in reading.wrapper.alternatives if each.support >= _WORTH_NAMING]
-    taken = _texts(reading.nodes) if likely and reading.wrapper.kind == "list" else set()
-    for alternative in likely if taken else ():
-        nodes = page.document.select(alternative.scope)
-        texts = _texts(nodes)
-        if len(nodes) >= _LEAST_RECORDS and 2 * len(texts & taken) < min(len(texts), len(taken)):
+    taken: set[Node] = set()
+    for alternative in wrapper.alternatives if wrapper.kind == "list" else ():
+        nodes = page.document.select(alternative.scope) if alternative.support >= _WORTH_NAMING else []
+        if len(nodes) >= _LEAST_RECORDS and taken.isdisjoint(inside := {nodes[0], *nodes[0].descendants}):
             found.append(alternative)
-            taken |= texts
+            taken |= inside
     return found
-
-
-def _texts(nodes: Sequence[Element]) -> set[str]:
-    return {text for node in nodes for text in node.stripped_strings}

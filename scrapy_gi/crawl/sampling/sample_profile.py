@@ -28,6 +28,8 @@ class SampleProfile:
     routes: tuple[str, ...] = ()
     headers: tuple[str, ...] = ()
     records_per_page: int = 0
+    #: How many records the whole sample had.
+    records: int = 0
     signature: str = ""
     #: The swaps that the sample itself seemed to show, and which therefore say nothing about a later page.
     false_swaps: tuple[str, ...] = ()
@@ -57,6 +59,7 @@ class SampleProfile:
             routes=_union(self.routes, (route_of(page, reading) for page, reading in readings.items())),
             headers=_union(self.headers, map(drift.header_of, readings.values())),
             records_per_page=self.records_per_page or median_low(len(each.records) for each in readings.values()),
+            records=max(self.records, sum(len(reading.records) for reading in readings.values())),
             signature=self.signature or encode(merged([page.signature for page in readings])),
             side_lists=encode(longest(side_lists)),
             is_paginated=self.is_paginated or is_paginated(readings),

@@ -125,6 +125,10 @@ def repeated(signature: Signature) -> Signature:
     return {place: mark for place, mark in signature.items() if mark.times > 1}
 
 
+def repeated_characters(signature: Signature) -> int:
+    return sum(mark.characters for mark in repeated(signature).values())
+
+
 def repeated_share(page: Signature, others: Iterable[Signature], records: int) -> float:
     """How much of the page's own text, which `others` don't have, stands in places that recur with its records."""
     boilerplate = {(place, mark.digest) for other in others for place, mark in other.items()}

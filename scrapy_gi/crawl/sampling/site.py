@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
@@ -12,7 +13,14 @@ from scrapy_gi.crawl.sampling.events import Event
 from scrapy_gi.crawl.sampling.learner import Learner, Rejection
 from scrapy_gi.crawl.sampling.library import Overtaken, Result
 from scrapy_gi.crawl.sampling.page import Page
-from scrapy_gi.crawl.sampling.signature import Signature, are_alike, are_twins, repeated, repeated_share
+from scrapy_gi.crawl.sampling.signature import (
+    Signature,
+    are_alike,
+    are_twins,
+    repeated,
+    repeated_characters,
+    repeated_share,
+)
 from scrapy_gi.errors import HintError
 from scrapy_gi.wrapper.wrapper import Wrapper
 
@@ -20,7 +28,7 @@ from scrapy_gi.wrapper.wrapper import Wrapper
 _MOST_GROUPS = 50
 _MOST_REJECTED = 100
 #: With this support or less, a wrapper is not used even on a site that has nothing better.
-_HOPELESS = -1.5
+_HOPELESS = -1.0
 
 
 @dataclass(eq=False)
@@ -48,6 +56,8 @@ class Site:
         self._learner = learner
         self._library = learner.library
         self._groups: list[PageGroup] = []
+        #: Pages that had to be learned from alone, as a callback was waiting. They add to later samples.
+        self._answered: deque[Page] = deque(maxlen=self._library.sample_pages)
 
     @property
     def held(self) -> list[Page]:
@@ -56,9 +66,10 @@ class Site:
     @property
     def exemplars(self) -> list[Page]:
         """Pages that have come out, and are kept to learn from again."""
-        return [page for template in self._library.templates for page in template.exemplars]
+        return [*self._answered, *(page for template in self._library.templates for page in template.exemplars)]
 
     def forget_exemplars(self) -> None:
+        self._answered.clear()
         for template in self._library.templates:
             template.exemplars = []
 
@@ -121,7 +132,8 @@ class Site:
         if group is None:
             self._groups.append(group := PageGroup(page.signature, page.address))
         is_rejected = group.rejection and repeated(page.signature).keys() <= group.rejected_places
-        if not is_rejected or self._library.owner_of(page):
+        has_small_sample = page.is_awaited and len(self._answered) < self._library.sample_pages
+        if not is_rejected or has_small_sample or self._library.owner_of(page):
             group.pages.append(page)
         elif self._has_given_records:
             return Result(page, [])
@@ -142,8 +154,13 @@ class Site:
             if self._library.refresh():  # Another worker has learned something meanwhile.
                 results += self._route_held()
             if group.pages:
-                results += self._learn_from(group, _distinct(group.pages)[: self._library.sample_pages])
+                results += self._learn_from(group, self._sample_of(group))
         return results
+
+    def _sample_of(self, group: PageGroup) -> list[Page]:
+        earlier = [page for page in reversed(self._answered) if group.takes(page)]
+        self._answered.extend(page for page in group.pages if page.is_awaited and page not in self._answered)
+        return _distinct(group.pages + earlier)[: self._library.sample_pages]
 
     def _learn_from(self, group: PageGroup, sample: list[Page], trusted: Wrapper | None = None) -> list[Result]:
         others = [each.signature for each in self._groups if each is not group and (each.pages or each.rejection)]
@@ -159,7 +176,8 @@ class Site:
             if len(sample) > 1:  # One page must not cost the others their records.
                 return self._learn_from(group, sample[:1])
             outcome = [self._failed(sample[0], error)]
-        outcome = outcome or Rejection("no records were found")
+        if not isinstance(outcome, Rejection):
+            outcome = [result for result in outcome if result.page in group.pages] or Rejection("no records were found")
         if isinstance(outcome, Rejection):
             self._reject(group, sample, outcome)
             return []
@@ -229,8 +247,7 @@ class Site:
 
 def _promise(page: Page) -> tuple[bool, bool, int]:
     """A cheap guess at how likely the page is to be a list."""
-    characters = sum(mark.characters for mark in repeated(page.signature).values())
-    return page.trail.number > 1, not page.is_home, characters
+    return page.trail.number > 1, not page.is_home, repeated_characters(page.signature)
 
 
 def _repeats(page: Page, earlier: Page) -> bool:
