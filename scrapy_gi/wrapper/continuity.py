@@ -79,6 +79,7 @@ def _same_ids(old: Wrapper, identity: Identity, fields: Sequence[Field]) -> Iden
     return replace(
         identity,
         volatile=tuple(dict.fromkeys(was.volatile + identity.volatile)),
+        needed=was.needed or identity.needed,
         shared=tuple(dict.fromkeys(was.shared + identity.shared)),
     )
 

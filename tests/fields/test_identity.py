@@ -1,6 +1,9 @@
+from decimal import Decimal
+
 import pytest
 
 from scrapy_gi.fields import Identity, identifier, infer_fields, infer_identity, tell_apart
+from scrapy_gi.fields.identity.record_id import own_id
 from tests.fields.columns import TITLES, column, convert, sample, titles
 
 IDS = ["71", "15", "38", "92", "44", "60"]
@@ -145,3 +148,36 @@ def test_row_numbers_and_stand_ins_are_no_ids():
 
 def test_a_title_that_reads_like_an_age_still_counts():
     assert len(set(ids_of(column(["Yesterday", *TITLES[1:]], path="h2"), column(["Leeds", "York"] * 3)))) == 6
+
+
+@pytest.mark.parametrize("parameter", ["sid", "index", "source", "pos"])
+@pytest.mark.parametrize("numbers", [IDS, range(41001, 41007)])
+def test_a_parameter_with_a_tracking_name_is_kept_where_it_is_the_id(parameter, numbers):
+    urls = [f"https://example.com/show?{parameter}={number}" for number in numbers]
+    assert ids_of(titles(), column([f"{url}&utm_medium=list" for url in urls], "link", "a")) == urls
+
+
+def test_a_record_has_one_id_under_any_heading():
+    headings = column(["Spring offers"] * 6 + ["Member offers"] * 6, path="h2.section", inherited=True)
+    urls = [f"https://example.com/{id}" for id in IDS] * 2
+    assert ids_of(column(TITLES * 2, path="h3"), column(urls, "link", "a"), headings) == urls
+
+
+def test_a_shared_url_is_not_written_into_the_identity():
+    urls = [f"https://example.com/s3cret/{id}" for id in [IDS[0], *IDS[:5]]]
+    pages = sample(titles(), column(urls, "link", "a"))
+    identity = infer_identity(pages, infer_fields(pages))
+    assert identity.is_shared(urls[0])
+    assert "s3cret" not in repr(identity)
+
+
+@pytest.mark.parametrize("source", ["id", "url", "values"])
+def test_records_of_one_page_that_differ_only_in_price_are_told_apart(source):
+    identity = Identity(source, keys=("title",))
+    items = [{"title": "Seat", "price": Decimal(price)} for price in (5, 7, 9)]
+    alone = identifier(identity)(items[0], "https://example.com/1")
+    for item in items:
+        item["record_id"] = alone
+    tell_apart(items, identity)
+    assert len({item["record_id"] for item in items}) == 3
+    assert {own_id(item["record_id"], identity) for item in items} == {alone}

@@ -70,6 +70,20 @@ class Store(ABC):
             )
             return dataclasses.replace(wrapper, notes={**wrapper.notes, "template_id": template})
 
+    def load_ids(self, spider: str) -> bytes | None:
+        """What the spider's crawls have noted about records that share an id."""
+        try:
+            return self._read_ids(safe_name(spider))
+        except self._failures as error:
+            self._warn("read", f"Can't read from {self} ({error}).")
+            return None
+
+    def save_ids(self, spider: str, data: bytes) -> None:
+        try:
+            self._write_ids(safe_name(spider), data)
+        except self._failures as error:
+            self._warn("write", f"Can't save to {self} ({error}). Records that share a link may swap their ids.")
+
     def _save(self, spider: str, site: str, wanted: str, wrapper: Wrapper) -> Wrapper:
         notes = {name: note for name, note in wrapper.notes.items() if name not in _PLACE_NOTES}
         data = dataclasses.replace(wrapper, notes=notes).to_json()
@@ -109,6 +123,12 @@ class Store(ABC):
     @abstractmethod
     def _swap(self, spider: str, site: str, template: str, expected: bytes | None, data: bytes) -> bool:
         """In one step, put `data` in the place of `expected` and keep that. False if something else is there."""
+
+    @abstractmethod
+    def _read_ids(self, spider: str) -> bytes | None: ...
+
+    @abstractmethod
+    def _write_ids(self, spider: str, data: bytes) -> None: ...
 
     @abstractmethod
     def _describe(self, spider: str, site: str, template: str) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from scrapy_gi.fields import Field, Identity, filler
-from scrapy_gi.fields.identity import lasting_url
+from scrapy_gi.fields.identity.lasting_urls import is_redirect, lasting_url
 from scrapy_gi.fields.values.fillers import piece_of
 from scrapy_gi.tools.export.converting import NUMBER, Values, date_in, date_parts, number_in, opening
 from scrapy_gi.tools.export.source import Code, call
@@ -158,10 +158,13 @@ def record_id(identity: Identity, own: str, items: Sequence[Record], values: Seq
     key, fallback = ("page_url", "response.url") if identity.source == "page" else ("url", 'item.get("url", "")')
     urls = [url for url in (*values, *(item.get(key) for item in items)) if isinstance(url, str)]
     own, volatile = own or fallback, frozenset(identity.volatile)
-    if any(lasting_url(url, volatile) != url for url in urls):
-        own = call("lasting", Code(own), *_dropped_parameters(urls, volatile))
+    if any(lasting_url(url, volatile, identity.needed) != url for url in urls):
+        dropped = (name for name in _dropped_parameters(urls, volatile) if name not in identity.needed)
+        own = call("lasting", Code(own), *dropped)
     extended = {found[1] for item in items if (found := re.fullmatch(r"(.*)#[\da-f]{16}", item["record_id"]))}
-    shared = sorted({url if url in identity.shared else url.partition("?")[0] for url in extended})
+    shared = sorted(
+        {url.partition("?")[0] if is_redirect(url) or not identity.is_shared(url) else url for url in extended}
+    )
     return call("unique", Code(own), digest, shared) if shared else Code(f"{own} or {digest}")
 
 

@@ -1,0 +1,188 @@
+"""Deciding whether records with the same id or link are one record, and giving different ones different ids."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
+from operator import attrgetter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from scrapy_gi.crawl.ids.id_memory import Claim, Holder, IdMemory, IsTaken
+from scrapy_gi.crawl.ids.spilling_dict import SpillingDict
+from scrapy_gi.crawl.ids.traits import Traits, checksum, context_of, reader_of
+from scrapy_gi.crawl.options import JOB_FOLDER
+from scrapy_gi.fields.identity.record_id import ALIKE, digest, digest_of_keys, own_id
+from scrapy_gi.wrapper.sites import site_of
+
+if TYPE_CHECKING:
+    from scrapy_gi.crawl.sampling.page import Page
+    from scrapy_gi.wrapper.items import Record
+    from scrapy_gi.wrapper.wrapper import Wrapper
+
+#: What has to be the same for a record to get the id of an earlier crawl's, with the surest match first.
+_MATCHES = (
+    attrgetter("context", "title", "dates", "prices", "rest"),
+    attrgetter("context", "title", "dates", "rest"),
+    attrgetter("context", "title", "dates", "prices"),
+)
+
+
+class _Place(NamedTuple):
+    """Where a record was found."""
+
+    design: int
+    listing: int
+    is_detail: bool
+    #: For a row without an id or link of its own, its page and its place there. Such rows all count, even equal ones.
+    row: int = 0
+
+
+def _is_same(traits: Traits, place: _Place, other: Traits, other_place: _Place) -> bool:
+    """Whether two of a crawl's records that have the same id of their own are one record."""
+    if traits.context != other.context or place.row != other_place.row:
+        return False
+    if place.design != other_place.design:
+        return traits.title == other.title or place.is_detail or other_place.is_detail
+    # Two searches may show one record with different excerpts or distances, but one list doesn't.
+    return traits[:-1] == other[:-1] and (traits.rest == other.rest or place.listing != other_place.listing)
+
+
+class _Holders:
+    """The records of earlier crawls that had one id of their own, indexed in each of the ways that they can match."""
+
+    def __init__(self, holders: Sequence[Holder]) -> None:
+        self._indexes: list[dict[Any, deque[str]]] = [defaultdict(deque) for _ in _MATCHES]
+        for record_id, traits in holders:
+            for index, key in zip(self._indexes, _MATCHES, strict=True):
+                index[key(traits)].append(record_id)
+
+    def take(self, traits: Traits, way: int, is_taken: IsTaken) -> str:
+        waiting = self._indexes[way].get(_MATCHES[way](traits))
+        while waiting:
+            if not is_taken(record_id := waiting.popleft()):
+                return record_id
+        return ""
+
+
+class IdAssigner:
+    """The first record to come keeps the id that its wrapper made, and later ones with the same id get an addition.
+
+    The memory overrides the order of arrival: a record that an earlier crawl saw gets the id that it had then.
+    """
+
+    def __init__(self, memory: IdMemory, jobdir: str | None) -> None:
+        self._memory = memory
+        #: An entry is a record's id, traits and place in one list. The first record with an own id is under
+        #: "SITE OWN_ID", and later ones have their traits added to that key. "SITE\\nID" marks another id as taken.
+        self._seen = SpillingDict(Path(jobdir, JOB_FOLDER, "ids.sqlite") if jobdir else None)
+        #: For the own ids that several earlier records had, those records.
+        self._holders: dict[tuple[str, str], _Holders] = {}
+        self._numbers: Counter[tuple[str, str]] = Counter()
+
+    async def assign(self, page: Page, records: list[Record], wrapper: Wrapper) -> list[Claim]:
+        """Set the ids of a page's records."""
+        site = site_of(page.url)
+        claims, places = _claims(page, records, wrapper)
+        own_ids = {claim.own_id for claim in claims if (site, claim.own_id) not in self._holders}
+        earlier = await self._memory.recall(site, own_ids)
+        # Nothing is awaited from here on, so no other page can take an id between its look-up and its entry.
+        entries = [self._entry(site, claim, place) for claim, place in zip(claims, places, strict=True)]
+        waiting = {claim: entry for claim, entry in zip(claims, entries, strict=True) if not claim.is_repeat}
+        is_taken = partial(self._is_taken, site)
+        for claim, record_id in self._matches(site, waiting, earlier, is_taken):
+            self._give(site, claim, record_id, waiting.pop(claim))
+        for claim, record_id in self._memory.recognise(page, wrapper, list(waiting), is_taken):
+            self._give(site, claim, record_id, waiting.pop(claim))
+        for claim, entry in waiting.items():
+            self._give(site, claim, self._unused_id(site, claim, page, wrapper), entry)
+        for claim, entry in zip(claims, entries, strict=True):
+            claim.record_id = claim.record._values["record_id"] = entry[0]
+            if claim.record_id != claim.own_id or (site, claim.own_id) in self._holders:
+                first = self._seen.get(f"{site} {claim.own_id}")
+                self._memory.note_sharers(site, claim.own_id, ((each[0], each[1:6]) for each in (first, entry)))
+        self._seen.relieve()
+        return claims
+
+    async def close(self) -> None:
+        self._seen.close()
+        await self._memory.close()
+
+    def _entry(self, site: str, claim: Claim, place: _Place) -> list[Any]:
+        """The entry of the same record if the crawl has seen it, or else a new one that has no id yet."""
+        entry, key = ["", *claim.traits, *place], f"{site} {claim.own_id}"
+        if self._seen.get(key) is None:
+            self._seen[key] = entry
+            return entry
+        keys = key, f"{key} {place.row} {claim.traits[:-1]}", f"{key} {place.row} {claim.traits[:]}"
+        others: list[list[Any] | None] = [self._seen.get(key) for key in keys]
+        for other in filter(None, others):
+            if _is_same(claim.traits, place, Traits(*other[1:6]), _Place(*other[6:])):
+                claim.is_repeat = True
+                return other
+        for key, known in zip(keys, others, strict=True):
+            self._seen[key] = known or entry
+        return entry
+
+    def _matches(
+        self, site: str, waiting: Collection[Claim], earlier: Mapping[str, Sequence[Holder]], is_taken: IsTaken
+    ) -> Iterator[tuple[Claim, str]]:
+        """The records whose traits match those of an earlier crawl's record, with its id."""
+        doubtful = []
+        for claim in list(waiting) if earlier or self._holders else ():
+            key, holders = (site, claim.own_id), earlier.get(claim.own_id, ())
+            if len(holders) > 1 and key not in self._holders:
+                self._holders[key] = _Holders(holders)
+            if key in self._holders:
+                doubtful.append((claim, self._holders[key]))
+            elif holders and holders[0][1] == claim.traits and not is_taken(holders[0][0]):
+                yield claim, holders[0][0]
+            elif holders:
+                doubtful.append((claim, _Holders(holders)))
+        for way in range(len(_MATCHES)):
+            for claim, indexed in doubtful:
+                if claim in waiting and (record_id := indexed.take(claim.traits, way, is_taken)):
+                    yield claim, record_id
+
+    def _unused_id(self, site: str, claim: Claim, page: Page, wrapper: Wrapper) -> str:
+        def is_free(record_id: str) -> bool:
+            return not (self._is_taken(site, record_id) or self._memory.is_used(site, claim.own_id, record_id))
+
+        if is_free(claim.own_id):
+            return claim.own_id
+        keys = digest_of_keys(claim.record._values, wrapper.identity.keys)
+        addition = digest(f"{keys} {claim.traits.context}") if page.fields else keys
+        record_id = stem = claim.own_id if claim.own_id.endswith(addition) else f"{claim.own_id}#{addition}"
+        while not is_free(record_id):
+            self._numbers[site, stem] += 1
+            record_id = f"{stem}{ALIKE}{self._numbers[site, stem] + 1}"
+        return record_id
+
+    def _give(self, site: str, claim: Claim, record_id: str, entry: list[Any]) -> None:
+        entry[0] = record_id
+        if record_id != claim.own_id or self._seen.get(f"{site} {record_id}") is not entry:
+            self._seen[f"{site}\n{record_id}"] = True
+
+    def _is_taken(self, site: str, record_id: str) -> bool:
+        first = self._seen.get(f"{site} {record_id}")
+        return bool((first and first[0] == record_id) or self._seen.get(f"{site}\n{record_id}"))
+
+
+def _claims(page: Page, records: list[Record], wrapper: Wrapper) -> tuple[list[Claim], list[_Place]]:
+    reader, identity, context = reader_of(wrapper), wrapper.identity, context_of(page)
+    place = _Place(reader.design, checksum(page.trail.start), wrapper.kind != "list")
+    claims, places = [], []
+    equal_rows: Counter[str] = Counter()
+    for record in records:
+        values = record._values
+        own = own_id(values["record_id"], identity)
+        if identity.source == "values" or (identity.source == "url" and "/" not in own):
+            equal_rows[own] += 1
+            row = checksum((place.listing, page.trail.number, equal_rows[own]))
+            claims.append(Claim(record, own, reader.read(values, context, rest=place.listing)))
+            places.append(place._replace(row=row))
+        else:
+            claims.append(Claim(record, own, reader.read(values, context)))
+            places.append(place)
+    return claims, places

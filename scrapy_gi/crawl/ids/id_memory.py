@@ -1,0 +1,103 @@
+"""What earlier crawls' records were called, so that records which share an id or link don't swap their ids."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+from scrapy_gi.crawl.ids.traits import Traits
+from scrapy_gi.fields.identity.record_id import digest
+
+if TYPE_CHECKING:
+    from scrapy_gi.crawl.sampling.page import Page
+    from scrapy_gi.crawl.stores.store import Store
+    from scrapy_gi.wrapper.items import Record
+    from scrapy_gi.wrapper.wrapper import Wrapper
+
+#: A record of an earlier crawl: the id that it was given, and its traits.
+Holder = tuple[str, Traits]
+#: Whether the present crawl has given an id to a record.
+IsTaken = Callable[[str], bool]
+_MOST_STORED = 50_000
+
+
+@dataclass(slots=True, eq=False)
+class Claim:
+    """A record that needs an id."""
+
+    record: Record
+    #: The id that the wrapper makes for it, which other records may have too.
+    own_id: str
+    traits: Traits
+    #: The id that it is given.
+    record_id: str = ""
+    #: Whether the crawl has seen this record before.
+    is_repeat: bool = False
+
+
+class IdMemory(Protocol):
+    async def recall(self, site: str, own_ids: Collection[str]) -> Mapping[str, Sequence[Holder]]:
+        """The earlier records that had these ids of their own."""
+
+    def recognise(
+        self, page: Page, wrapper: Wrapper, claims: Sequence[Claim], is_taken: IsTaken
+    ) -> Iterable[tuple[Claim, str]]:
+        """The earlier ids of any of these records, whose traits match no earlier record's."""
+
+    def is_used(self, site: str, own_id: str, record_id: str) -> bool:
+        """Whether an earlier record has this id, which is one that could be made from the own id."""
+
+    def note_sharers(self, site: str, own_id: str, holders: Iterable[tuple[str, Sequence[int]]]) -> None:
+        """Remember the ids and traits of records that have the same id of their own."""
+
+    async def close(self) -> None: ...
+
+
+class StoredIds:
+    """The memory of a crawl without a database. It keeps only the ids that records share, in the wrappers' store."""
+
+    def __init__(self, store: Store, spider: str) -> None:
+        self._store, self._spider = store, spider
+        #: By a digest of the site and the shared id: what was added to that id for each record, and its traits.
+        self._earlier: dict[str, dict[str, Traits]] | None = None
+        self._noted: dict[str, dict[str, Traits]] = {}
+
+    async def recall(self, site: str, own_ids: Collection[str]) -> Mapping[str, Sequence[Holder]]:
+        if self._earlier is None:
+            self._earlier = await asyncio.to_thread(self._load)
+        found = ((own_id, self._earlier.get(digest(f"{site} {own_id}"))) for own_id in own_ids if self._earlier)
+        return {own_id: [(own_id + end, traits) for end, traits in ends.items()] for own_id, ends in found if ends}
+
+    def recognise(
+        self, page: Page, wrapper: Wrapper, claims: Sequence[Claim], is_taken: IsTaken
+    ) -> Iterable[tuple[Claim, str]]:
+        return ()
+
+    def is_used(self, site: str, own_id: str, record_id: str) -> bool:
+        if not self._earlier:
+            return False
+        return record_id.removeprefix(own_id) in self._earlier.get(digest(f"{site} {own_id}"), ())
+
+    def note_sharers(self, site: str, own_id: str, holders: Iterable[tuple[str, Sequence[int]]]) -> None:
+        ends = self._noted.setdefault(digest(f"{site} {own_id}"), {})
+        ends.update((record_id.removeprefix(own_id), Traits(*traits)) for record_id, traits in holders)
+
+    async def close(self) -> None:
+        if self._noted:
+            await asyncio.to_thread(self._save)
+
+    def _load(self) -> dict[str, dict[str, Traits]]:
+        try:
+            saved = json.loads(self._store.load_ids(self._spider) or b"{}")
+            return {key: {end: Traits(*traits) for end, traits in ends.items()} for key, ends in saved.items()}
+        except (ValueError, TypeError, AttributeError):
+            return {}  # The file is damaged. Ids stay unique without it, and the next save replaces it.
+
+    def _save(self) -> None:
+        saved = self._load()  # Another worker may have added to it since this crawl began.
+        for key, ends in self._noted.items():
+            saved[key] = saved.pop(key, {}) | ends
+        self._store.save_ids(self._spider, json.dumps(dict(list(saved.items())[-_MOST_STORED:])).encode())

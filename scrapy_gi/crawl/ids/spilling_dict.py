@@ -1,0 +1,80 @@
+"""A dict that moves its entries to disk when it grows, so that a crawl's memory stays flat."""
+
+from __future__ import annotations
+
+import logging
+import marshal
+import sqlite3
+from pathlib import Path
+from typing import Any
+
+logger = logging.getLogger(__name__)
+
+_MOST_IN_MEMORY = 50_000
+
+
+class SpillingDict:
+    """Keys are texts, and values are plain lists, texts and numbers.
+
+    With a `path`, the entries outlast the process, but only if it calls `close`.
+    """
+
+    def __init__(self, path: Path | None = None) -> None:
+        self._path = path
+        self._recent: dict[str, Any] = {}
+        self._has_failed = False
+        self._disk = self._open() if path and path.exists() else None
+
+    def get(self, key: str) -> Any:
+        value = self._recent.get(key)
+        if value is None and self._disk:
+            row = self._disk.execute("SELECT value FROM entries WHERE key = ?", (_bytes(key),)).fetchone()
+            return row and marshal.loads(row[0])
+        return value
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self._recent[key] = value
+
+    def relieve(self) -> None:
+        """Move the entries to disk if there are many. Until then, a value may still be changed in place."""
+        if len(self._recent) > _MOST_IN_MEMORY and not self._has_failed:
+            self._spill()
+
+    def close(self) -> None:
+        if self._path and self._recent:
+            self._spill()
+        if self._disk:
+            self._disk.commit()
+            self._disk.close()
+            self._disk = None
+
+    def _spill(self) -> None:
+        self._disk = self._disk or self._open()
+        if self._disk is None:
+            return
+        try:
+            rows = ((_bytes(key), marshal.dumps(self._recent[key])) for key in sorted(self._recent))
+            self._disk.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", rows)
+            self._recent.clear()
+        except sqlite3.Error as error:
+            self._warn(error)
+
+    def _open(self) -> sqlite3.Connection | None:
+        try:
+            if self._path:
+                self._path.parent.mkdir(parents=True, exist_ok=True)
+            # SQLite takes an empty name for a temporary file, which it deletes itself.
+            disk = sqlite3.connect(self._path or "")
+            disk.execute("CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, value BLOB) WITHOUT ROWID")
+        except (OSError, sqlite3.Error) as error:
+            self._warn(error)
+            return None
+        return disk
+
+    def _warn(self, error: Exception) -> None:
+        self._has_failed = True
+        logger.warning(f"The crawl's record ids can't be kept in {self._path or 'a temporary file'}: {error}")
+
+
+def _bytes(key: str) -> bytes:
+    return key.encode("utf-8", "surrogatepass")

@@ -1,0 +1,93 @@
+"""Checksums of a record's values, by which records that have the same id or link are told apart."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from datetime import UTC, date, datetime
+from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import urlsplit
+from zlib import crc32
+
+from scrapy_gi.fields.identity.lasting_urls import lasting_url
+from scrapy_gi.fields.identity.stability import lasts
+
+if TYPE_CHECKING:
+    from scrapy_gi.crawl.sampling.page import Page
+    from scrapy_gi.wrapper.wrapper import Wrapper
+
+_READERS: dict[object, TraitReader] = {}
+_MOST_READERS = 1000
+
+
+class Traits(NamedTuple):
+    """They are only compared between records with the same id, so 32 bits for each are plenty."""
+
+    #: The site's port and the request's `gi_fields`.
+    context: int
+    title: int
+    dates: int
+    prices: int
+    #: The other lasting values. An id that is a digest has those already, so then it is the list that holds the record.
+    rest: int
+
+
+def checksum(value: Any) -> int:
+    return crc32(repr(value).encode())
+
+
+def lasting_fields(page: Page) -> dict[str, Any]:
+    """The page's `gi_fields`, without any that hold the time of the crawl."""
+    days = (date.today(), datetime.now(UTC).date()) if page.fields else ()
+    now = tuple(f"{day}{separator}" for day in days for separator in " T")
+    return {name: value for name, value in page.fields.items() if not str(value).startswith(now)}
+
+
+def port_of(url: str) -> int | None:
+    """None for the usual ports, so that a site stays the same when it moves to HTTPS."""
+    port = urlsplit(url).port
+    return None if port in (80, 443) else port
+
+
+def context_of(page: Page) -> int:
+    return checksum((port_of(page.url), sorted(lasting_fields(page).items())))
+
+
+class TraitReader:
+    """Reads the traits of one wrapper's records."""
+
+    def __init__(self, wrapper: Wrapper) -> None:
+        identity, fields = wrapper.identity, wrapper.fields
+        #: Changes when the site is redesigned or a field is renamed.
+        self.design = checksum(wrapper.source)
+        lasting = [field for field in fields if lasts(field, identity.positions)]
+        lasting = [field for field in lasting if field.slots[0] not in identity.headings]
+        self._title = "title" if any(field.name == "title" for field in fields) else next(iter(identity.keys), "")
+        self._dates = [field.name for field in lasting if field.type == "date"]
+        self._prices = [field.name for field in fields if field.type == "money"]
+        # A text that is always the same where it appears, such as "Sponsored", only marks a copy of a record.
+        marks = {field.name for field in lasting if field.fill < 0.9 and len(set(field.samples)) < 2}
+        self._rest = [field.name for field in lasting if field.name not in (self._title, "image_urls", *marks)]
+        self._links = [field.name for field in fields if field.type == "url" and field.name not in ("url", "image")]
+        self._volatile = identity.volatile
+
+    def read(self, values: Mapping[str, Any], context: int, rest: int | None = None) -> Traits:
+        if rest is None:
+            links = [lasting_url(str(values.get(name)), self._volatile) for name in self._links]
+            rest = _of(values, self._rest, *links)
+        title = crc32(str(values.get(self._title)).encode("utf-8", "replace"))
+        return Traits(context, title, _of(values, self._dates), _of(values, self._prices), rest)
+
+
+def reader_of(wrapper: Wrapper) -> TraitReader:
+    key = wrapper.source, wrapper.identity
+    if key not in _READERS:
+        if len(_READERS) > _MOST_READERS:
+            _READERS.clear()
+        _READERS[key] = TraitReader(wrapper)
+    return _READERS[key]
+
+
+def _of(values: Mapping[str, Any], names: Iterable[str], *more: str) -> int:
+    """A missing value adds nothing, so that a field which a wrapper gains later leaves other records' traits alone."""
+    texts = [str(values[name]) for name in names if name in values]
+    return crc32("\x1f".join([*texts, *more]).encode("utf-8", "replace")) if texts or more else 0
