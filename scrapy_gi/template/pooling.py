@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from scrapy_gi.limits import check_time
-from scrapy_gi.template.tree import TEXT, Node, likeness, recurring_marks
+from scrapy_gi.template.tree import TEXT, Node, likeness, link_start, recurring_marks, shared_marks
 
 #: How alike two siblings' contents must be, when they are marked alike and when they aren't.
 _ALIKE_WITH_MARKS = 0.4
@@ -39,8 +39,8 @@ def pool_pages(bodies: list[Node]) -> list[Pool]:
 
 
 def _by_turn(rows: list[Node]) -> list[list[Node]]:
-    """Like rows of which every second or third has a link, or another number of cells, are the rows of one record."""
-    if len(rows) < 6 or rows[0].tag not in ("tr", "p", "div") or len({row.features for row in rows[:6]}) == 1:
+    """Splits like rows that take turns, as the two or three rows of each record do, into one kind for each turn."""
+    if len(rows) < 6 or rows[0].tag not in ("tr", "p", "div", "li") or len({row.features for row in rows[:6]}) == 1:
         return [rows]
     by_parent: dict[Node | None, list[Node]] = defaultdict(list)
     for row in rows:
@@ -49,14 +49,29 @@ def _by_turn(rows: list[Node]) -> list[list[Node]]:
         if any(len(run) % period or len(run) < 3 * period for run in by_parent.values()):
             continue
         turns = [[row for run in by_parent.values() for row in run[turn::period]] for turn in range(period)]
-        builds = [{_build(row) for row in turn[:50]} for turn in turns]
-        if all(len(build) == 1 for build in builds) and builds[0] != builds[1]:
-            return turns
+        for trait in (_cell_count, _first_link):
+            first, second, *_ = seen = [{trait(row) for row in turn[:50]} for turn in turns]
+            if first != second and all(len(values) == 1 for values in seen):
+                return [_without_stripes(turn) for turn in turns]
     return [rows]
 
 
-def _build(row: Node) -> tuple[bool, int]:
-    return row.element.select_one("a[href]") is not None, len(row.children) if row.tag == "tr" else 0
+def _without_stripes(rows: list[Node]) -> list[Node]:
+    """Takes off the classes that only some rows of one turn have, such as `odd` and `even`, as they name no part."""
+    shared = tuple(shared_marks(rows))
+    for row in rows:
+        row.marks = shared
+    return rows
+
+
+def _cell_count(row: Node) -> object:
+    return len(row.children) if row.tag == "tr" else 0
+
+
+def _first_link(row: Node) -> object:
+    """Rows that lead to different kinds of page, such as an item's and its author's, are no rows of one kind."""
+    link = row.element.select_one("a[href]")
+    return link and link_start(link)
 
 
 def kinds(nodes: Iterable[Node]) -> list[list[Node]]:

@@ -21,6 +21,7 @@ _NAMING_DATA = re.compile(r"data-(?!.*(?:title|name$|url|src|href|price|date))[a
 _WORD = re.compile(r"[A-Za-z][A-Za-z_ -]{2,48}")
 _PLAIN_VALUE = re.compile(r"[\w #+:/.,-]{1,60}")
 _SERIAL = re.compile(r"\d{3}|\d[A-Za-z]+\d")
+_LINK_START = re.compile(r"(?:[a-z]+://[^/]*)?(/?[A-Za-z_.-]+[/?])?")
 _FEATURE_BITS = 8192
 #: A link or a picture tells as much as a few words do.
 URL_WEIGHT = 4.0
@@ -124,6 +125,12 @@ def likeness(first: int, second: int) -> float:
         return 1.0
     shared = (first & second).bit_count()
     return shared / sqrt(first.bit_count() * second.bit_count()) if shared else 0.0
+
+
+def link_start(link: Element) -> str:
+    """The start of a link's path, which tells a link to a user from a link to an item."""
+    found = _LINK_START.match(link.attr("href") or "")
+    return found[1] or "" if found else ""
 
 
 def shared_marks(nodes: Sequence[Node]) -> list[str]:

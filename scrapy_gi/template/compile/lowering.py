@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from turbohtml import Document, Element
 
@@ -12,6 +12,8 @@ from scrapy_gi.extraction.locating import units
 from scrapy_gi.extraction.plan import UNIT, Slot, Start, Unit
 from scrapy_gi.limits import MAX_COLUMNS, MAX_PARTS
 from scrapy_gi.template.compile.anchors import anchor_css, group_headings, widened
+from scrapy_gi.template.compile.counterparts import extend_to_leads
+from scrapy_gi.template.compile.planning import plan_of
 from scrapy_gi.template.compile.selectors import tag_of
 from scrapy_gi.template.compile.slots import Found, find_slots
 from scrapy_gi.template.records.candidates import Candidate
@@ -49,7 +51,7 @@ class Template:
 def anchor_of(candidate: Candidate, documents: list[Document]) -> str:
     if candidate.cut:
         return anchor_css(anchors_of(candidate), documents, exact=True)
-    return anchor_css(candidate.records, documents)
+    return anchor_css(candidate.records + candidate.leads, documents)
 
 
 def lower(candidate: Candidate, documents: list[Document], *, confined: bool = False) -> Template | None:
@@ -81,7 +83,12 @@ def lower(candidate: Candidate, documents: list[Document], *, confined: bool = F
     # On another page, a promoted record or a broken tag may put some records outside their container.
     if not unit and not confined and (wider := widened(records, documents)):
         start = Start(wider, witness=anchor)
-    return Template(parts, start, slots)
+    template = Template(parts, start, slots)
+    if candidate.leads:
+        lead_css = anchor_css(candidate.leads, documents)
+        extend_to_leads(slots, {slot.id: slot for slot in plan_of(template.grammar()).slots}, candidate.leads, lead_css)
+        template.start = replace(start, anchor=f"{start.anchor}, {lead_css}") if start.witness else start
+    return template
 
 
 def next_id(slots: list[Found]) -> int:

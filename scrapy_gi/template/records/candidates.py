@@ -23,6 +23,8 @@ class Candidate:
     cut: Cut | None = None
     #: The header rows that stand among the records.
     headers: list[Node] = field(default_factory=list)
+    #: The lead items above the records. Only the likeliest candidate has them.
+    leads: list[Node] = field(default_factory=list)
     score: float = 0.0
     evidence: dict[str, float] = field(default_factory=dict)
 
@@ -32,7 +34,7 @@ class Candidate:
 
     def nodes(self) -> set[Node]:
         """The records and everything in them."""
-        return {node for record in self.records for node in record.walk()}
+        return {node for record in (*self.records, *self.leads) for node in record.walk()}
 
     def overlaps(self, other: Candidate) -> bool:
         return not self.nodes().isdisjoint(node for record in other.records for node in record.walk())

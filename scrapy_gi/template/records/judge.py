@@ -14,6 +14,7 @@ from statistics import fmean, median, median_low
 from typing import Literal
 
 from scrapy_gi.template.records.candidates import Candidate
+from scrapy_gi.template.records.leads import lead_items
 from scrapy_gi.template.records.no_results import Notice, notice_before
 from scrapy_gi.template.records.ranking import LEAST_SCORE, spread
 from scrapy_gi.template.records.signs import amount, is_front_page, is_site_page, item_signs
@@ -98,6 +99,8 @@ class Judge:
         self.ranked = ranked
         self._sums: dict[Candidate, float] = {}
         self._lists = self._in_order([candidate for candidate in ranked if candidate.score >= _LEAST_JUDGED])
+        if self._lists and not self._lists[0].cut:
+            self._lists[0].leads = lead_items(self._lists[0].records)
         self._sole = sole_records(self.subjects)
         self._detail_odds = exp(_weighed(self.detail_evidence(), DETAIL_WEIGHTS))
 

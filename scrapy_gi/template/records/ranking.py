@@ -53,6 +53,7 @@ _IN_REPEATS = 0.2  # what a value counts when it lies in a list within the insta
 _FULL = 0.8  # a slot that this share of the instances fill counts whole
 _LONGEST_MENU_ENTRY = 36
 _PICTURED = 0.6  # Entries that each have a picture of their own are this much less like a menu.
+_LINKED_HEADING = ":is(h1, h2, h3, h4, h5, td) a, a :is(h2, h3, h4, h5)"
 _COUNT = re.compile(r"[(\[（]\s*\d[\d,. ]*[)\]）]")
 _MENU_ENTRY = re.compile(r"\d?\D+\d?\D*(?:\(?\d[\d,.]*\)?)?")
 
@@ -149,17 +150,32 @@ def _share_on_several_pages(records: list[Node]) -> float:
 
 
 def _menu_likeness(records: list[Node], pictured: float) -> float:
-    texts = [node for record in records for node in islice(record.walk(), 150) if _is_worded(node)]
-    entries = 0.0
-    for node in texts:
-        link = next((above for above in node.ancestors() if above.tag == "a" or above.size > node.size + 8), None)
-        is_link = link and link.tag == "a" and link.size <= node.size + 8
-        if is_link and width(node.text) <= _LONGEST_MENU_ENTRY and _MENU_ENTRY.fullmatch(node.text):
-            entries += 1 if node.text.count(" ") < 3 else 0.7
+    """From 0 to 1, by the share of the texts that are menu entries. `pictured` is the share with their own picture."""
+    texts = [node for record in records for node in _without_tags(record)]
     if not texts:
         return 1.0
+    share = fmean(map(_as_menu_entry, texts))
     is_caption = len(texts) <= 2 * len(records)
-    return min(1.0, max(0.0, (entries / len(texts) - 0.55) / 0.35)) * (1 - _PICTURED * pictured * is_caption)
+    return min(1.0, max(0.0, (share - 0.55) / 0.35)) * (1 - _PICTURED * pictured * is_caption)
+
+
+def _without_tags(record: Node) -> list[Node]:
+    """The record's texts. After a linked heading and a value, further links are its tags and don't make it a menu."""
+    texts = [node for node in islice(record.walk(), 150) if _is_worded(node)]
+    if len(texts) > 2 and texts[0].element.closest(_LINKED_HEADING):
+        values = [node for node in texts if not node.element.closest("a")]
+        if any(node.size > _HEADLINE or any(map(str.isdigit, node.text)) for node in values):
+            return [texts[0], *values]
+    return texts
+
+
+def _as_menu_entry(node: Node) -> float:
+    """1 for a link of up to three words, 0.7 for a slightly longer one, and 0 for any other text."""
+    link = next((above for above in node.ancestors() if above.tag == "a" or above.size > node.size + 8), None)
+    is_link = link and link.tag == "a" and link.size <= node.size + 8
+    if not is_link or width(node.text) > _LONGEST_MENU_ENTRY or not _MENU_ENTRY.fullmatch(node.text):
+        return 0.0
+    return 1.0 if node.text.count(" ") < 3 else 0.7
 
 
 def _is_worded(node: Node) -> bool:

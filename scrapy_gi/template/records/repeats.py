@@ -100,10 +100,14 @@ def _cut_at(pool: Pool, variants: list[Node], symbol: dict[Node, Hashable]) -> C
 def _are_notes(gaps: list[list[Node]], rows: list[tuple[list[Node], list[int]]], symbol: dict[Node, Hashable]) -> bool:
     """Whether the few companions are notes on the row above: unlike adverts and headings, which are also rare."""
     notes = [node for gap in gaps for node in gap if node.weight]
-    if len(notes) < 2 or any(node.tag not in ("dd", "tr") or node.element.select_one("a, img") for node in notes):
+    if len(notes) < 2 or any(node.tag not in ("dd", "tr") or _may_be_an_advert(node) for node in notes):
         return False
     above_the_first = {symbol.get(node) for string, places in rows for node in string[: places[0]]}
     return len({node.text for node in notes}) == len(notes) and above_the_first.isdisjoint(map(symbol.get, notes))
+
+
+def _may_be_an_advert(row: Node) -> bool:
+    return row.element.select_one("img") is not None or row.first_text().element.closest("a") is not None
 
 
 def _lead(head: list[Node], gaps: list[list[Node]], tail: list[Node], symbol: dict[Node, Hashable]) -> int:
