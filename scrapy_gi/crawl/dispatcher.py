@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from scrapy_gi.crawl.emit import emit
 from scrapy_gi.crawl.feeds.columns import Columns
+from scrapy_gi.crawl.ids.assigner import IdAssigner
+from scrapy_gi.crawl.ids.id_memory import StoredIds
 from scrapy_gi.crawl.jobdir import Job
 from scrapy_gi.crawl.navigation import paging
 from scrapy_gi.crawl.navigation.details import Details, merge
@@ -53,6 +55,7 @@ class Dispatcher:
         self._job = Job(crawler.settings.get("JOBDIR"))
         self._details = Details(crawler, self._take_detail, self._job.release)
         self._repeats = Repeats()
+        self._ids = IdAssigner(StoredIds(self._store, self._spider_name), crawler.settings.get("JOBDIR"))
         #: Start URLs skip the duplicate filter, which so can't keep a next-page link from fetching them again.
         self._start_urls: Recent[str, None] = Recent()
 
@@ -132,6 +135,7 @@ class Dispatcher:
     async def close(self) -> None:
         await self.settle()
         self._job.save_starts(self._repeats.starts)
+        await self._ids.close()
 
     def _fields_of(self, page: Page) -> dict[str, Any]:
         fields = page.response.meta.get("gi_fields") or {}
@@ -230,6 +234,12 @@ class Dispatcher:
             await self.reporter.list_ended(page, earlier + len(records))
         for record in records if page.fields else ():
             record.update(page.fields)
+        claims = await self._ids.assign(page, records, result.template.wrapper)
+        records = [claim.record for claim in claims if not claim.is_repeat]
+        if len(records) < len(claims):
+            self.reporter.count("records/repeated", len(claims) - len(records))
+            if not records:
+                self.reporter.repeated(page)
         if not self._options.follow_details:
             return sighting, self._items(page, records)
         if is_list:

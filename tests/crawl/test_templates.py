@@ -92,9 +92,9 @@ def test_a_full_sample_of_empty_results_hides_no_later_list(serve, crawl):
     assert shop.found(crawl(map(server.url, [*empty, "/products"]), IN_ORDER)) == shop.titles(1, 2)
 
 
-def test_two_equal_records_both_come_out(serve, crawl):
+def test_a_record_that_a_page_shows_twice_comes_out_once(serve, crawl):
     cards = map(shop.card, [1, 2, 2, 3, 4])
-    assert len(crawl(serve({"/products": shop.listing(1, cards=cards)}).url("/products")).items) == 5
+    assert len(crawl(serve({"/products": shop.listing(1, cards=cards)}).url("/products")).items) == 4
 
 
 def test_a_single_product_page_gives_its_record(serve, crawl):

@@ -89,7 +89,9 @@ class IdAssigner:
         earlier = await self._memory.recall(site, own_ids)
         # Nothing is awaited from here on, so no other page can take an id between its look-up and its entry.
         entries = [self._entry(site, claim, place) for claim, place in zip(claims, places, strict=True)]
-        waiting = {claim: entry for claim, entry in zip(claims, entries, strict=True) if not claim.is_repeat}
+        waiting = {
+            claim: entry for claim, entry in zip(claims, entries, strict=True) if not (entry[0] or claim.is_repeat)
+        }
         is_taken = partial(self._is_taken, site)
         for claim, record_id in self._matches(site, waiting, earlier, is_taken):
             self._give(site, claim, record_id, waiting.pop(claim))
@@ -117,9 +119,11 @@ class IdAssigner:
             return entry
         keys = key, f"{key} {place.row} {claim.traits[:-1]}", f"{key} {place.row} {claim.traits[:]}"
         others: list[list[Any] | None] = [self._seen.get(key) for key in keys]
-        for other in filter(None, others):
-            if _is_same(claim.traits, place, Traits(*other[1:6]), _Place(*other[6:])):
-                claim.is_repeat = True
+        for key, other in zip(keys, others, strict=True):
+            if other and _is_same(claim.traits, place, Traits(*other[1:6]), other_place := _Place(*other[6:])):
+                claim.is_repeat = not (place.is_detail or other_place.is_detail)
+                if other_place.is_detail:
+                    self._seen[key] = other = [other[0], *entry[1:]]
                 return other
         for key, known in zip(keys, others, strict=True):
             self._seen[key] = known or entry

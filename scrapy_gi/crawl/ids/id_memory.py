@@ -34,7 +34,7 @@ class Claim:
     traits: Traits
     #: The id that it is given.
     record_id: str = ""
-    #: Whether the crawl has seen this record before.
+    #: Whether it is a list's record that the crawl has seen in a list before.
     is_repeat: bool = False
 
 
