@@ -1,4 +1,4 @@
-"""Comparing what an old wrapper and a new one read on the same pages."""
+"""Choosing the pages of a sample, and comparing what an old wrapper and a new one read on them."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from scrapy_gi.crawl.sampling.page import Page
+from scrapy_gi.crawl.sampling.signature import are_twins
 from scrapy_gi.wrapper.wrapper import Reading, Wrapper
 
 if TYPE_CHECKING:
@@ -14,6 +15,21 @@ if TYPE_CHECKING:
 Readings = dict[Page, Reading]
 #: A home page with fewer records than this share of a list page's only advertises the list.
 _TEASER_SHARE = 0.75
+
+
+def is_repeat(page: Page, earlier: Page) -> bool:
+    if page.url == earlier.url or page.response.body == earlier.response.body:
+        return True
+    return page.trail.number > 1 and are_twins(page.signature, earlier.signature)
+
+
+def distinct(pages: list[Page]) -> list[Page]:
+    """The pages without repeats, which would make the records look like boilerplate."""
+    kept: list[Page] = []
+    for page in pages:
+        if not any(is_repeat(page, earlier) for earlier in kept):
+            kept.append(page)
+    return kept
 
 
 def is_teaser(page: Page, records: int, records_per_page: int) -> bool:

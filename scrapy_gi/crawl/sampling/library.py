@@ -144,7 +144,9 @@ class Library:
         if self.options.locates_records:
             return False
         is_detail = template.wrapper.kind == "detail"
-        if template.is_outgrown_by(template.pages_read + 1 if is_detail else len(reading.records)):
+        if template.is_outgrown_by(
+            len({page.url, *(each.url for each in template.exemplars)}) if is_detail else len(reading.records)
+        ):
             return True
         if template.profile.is_paginated or (is_detail and self.options.hints.get("kind") == "detail"):
             return False

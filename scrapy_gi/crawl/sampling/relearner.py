@@ -11,6 +11,7 @@ from scrapy_gi.crawl.sampling.comparison import (
     Readings,
     changes,
     covers,
+    distinct,
     filled,
     is_better,
     kept_share,
@@ -42,7 +43,7 @@ class Relearner:
 
         Returns None if more than that is wrong with them, or if one wrapper can't read both.
         """
-        previous, both = template.wrapper, [*pages, *(page for page in template.exemplars if page not in pages)]
+        previous, both = template.wrapper, distinct([*pages, *template.exemplars])
         reading = template.read(pages[0])
         misfit = template.misfit(reading)
         if not misfit or misfit.kind != "new text" or len(both) == 1:
@@ -74,7 +75,7 @@ class Relearner:
 
     def replace_outgrown(self, template: Template, pages: list[Page]) -> list[Result] | None:
         """If the pages are a much better sample than the template had, learn it afresh from them."""
-        both = [*pages, *(page for page in template.exemplars if page not in pages)]
+        both = distinct([*pages, *template.exemplars])
         previous, old = template.wrapper, read_all(template.wrapper, both)
         if not template.is_outgrown_by(sum(sizes(old).values())) or self._library.options.locates_records:
             return None

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from scrapy_gi.crawl.sampling.signature import Signature, repeated, signature_of
 
@@ -44,7 +44,7 @@ def size_beside(reading: Reading, *, is_provisional: bool) -> int:
 
 
 def _elements(node: Document | Element) -> int:
-    return len(node.select("*"))
+    return int(cast("float", node.xpath("count(descendant::*)")))
 
 
 def new_characters(lists: Signature, known: Signature) -> int:

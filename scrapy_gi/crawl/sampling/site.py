@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from scrapy_gi.crawl.sampling import events
-from scrapy_gi.crawl.sampling.comparison import read_all
+from scrapy_gi.crawl.sampling.comparison import distinct, is_repeat, read_all
 from scrapy_gi.crawl.sampling.diagnosis import diagnose
 from scrapy_gi.crawl.sampling.events import Event
 from scrapy_gi.crawl.sampling.learner import Learner, Rejection
@@ -16,7 +16,6 @@ from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.crawl.sampling.signature import (
     Signature,
     are_alike,
-    are_twins,
     repeated,
     repeated_characters,
     repeated_share,
@@ -160,7 +159,7 @@ class Site:
     def _sample_of(self, group: PageGroup) -> list[Page]:
         earlier = [page for page in reversed(self._answered) if group.takes(page)]
         self._answered.extend(page for page in group.pages if page.is_awaited and page not in self._answered)
-        return _distinct(group.pages + earlier)[: self._library.sample_pages]
+        return distinct(group.pages + earlier)[: self._library.sample_pages]
 
     def _learn_from(self, group: PageGroup, sample: list[Page], trusted: Wrapper | None = None) -> list[Result]:
         others = [each.signature for each in self._groups if each is not group and (each.pages or each.rejection)]
@@ -186,7 +185,7 @@ class Site:
         return outcome + self._route_held()
 
     def _reject(self, group: PageGroup, sample: list[Page], rejection: Rejection) -> None:
-        rejected = [page for page in group.pages if any(_repeats(page, each) for each in sample)]
+        rejected = [page for page in group.pages if any(is_repeat(page, each) for each in sample)]
         group.pages = [page for page in group.pages if page not in rejected]
         group.rejected += rejected
         group.rejection = rejection
@@ -210,7 +209,7 @@ class Site:
         doubted = [(group, group.rejection) for group in self._groups if group.rejected and group.rejection]
         for group, rejection in sorted(doubted, key=lambda pair: -pair[1].support):
             if rejection.wrapper and rejection.support > _HOPELESS:
-                wrapper, sample = rejection.wrapper, _distinct(group.rejected)[: self._library.sample_pages]
+                wrapper, sample = rejection.wrapper, distinct(group.rejected)[: self._library.sample_pages]
                 group.pages, group.rejected, group.rejection, group.rejected_places = group.rejected, [], None, set()
                 return self._learn_from(group, sample, wrapper)
         return []
@@ -248,18 +247,3 @@ class Site:
 def _promise(page: Page) -> tuple[bool, bool, int]:
     """A cheap guess at how likely the page is to be a list."""
     return page.trail.number > 1, not page.is_home, repeated_characters(page.signature)
-
-
-def _repeats(page: Page, earlier: Page) -> bool:
-    if page.url == earlier.url or page.response.body == earlier.response.body:
-        return True
-    return page.trail.number > 1 and are_twins(page.signature, earlier.signature)
-
-
-def _distinct(pages: list[Page]) -> list[Page]:
-    """The pages without repeats, which would make the records look like boilerplate."""
-    kept: list[Page] = []
-    for page in pages:
-        if not any(_repeats(page, earlier) for earlier in kept):
-            kept.append(page)
-    return kept
