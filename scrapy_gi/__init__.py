@@ -5,18 +5,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from scrapy_gi.crawl.addon import Addon
+    from scrapy_gi.crawl.callback import extract
     from scrapy_gi.grammar import infer_grammar
     from scrapy_gi.wrapper.induce import induce
     from scrapy_gi.wrapper.items import Record
     from scrapy_gi.wrapper.wrapper import Wrapper
 
-__all__ = ["Addon", "Record", "Wrapper", "induce", "infer_grammar"]
+__all__ = ["Addon", "Record", "Wrapper", "extract", "induce", "infer_grammar"]
 
 # Every `scrapy` command imports this package, so each name loads its module when first used.
 _MODULES = {
     "Addon": "crawl.addon",
     "Record": "wrapper.items",
     "Wrapper": "wrapper.wrapper",
+    "extract": "crawl.callback",
     "induce": "wrapper.induce",
     "infer_grammar": "grammar",
 }

@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar, cast
+from weakref import WeakSet
 
 from scrapy_gi.crawl.emit import emit
 from scrapy_gi.crawl.feeds.columns import Columns
@@ -15,6 +16,7 @@ from scrapy_gi.crawl.jobdir import Job
 from scrapy_gi.crawl.navigation import paging
 from scrapy_gi.crawl.navigation.details import Details, merge
 from scrapy_gi.crawl.navigation.duplicates import Recent, Repeats, Sighting, digests
+from scrapy_gi.crawl.opt_in import flaw_of
 from scrapy_gi.crawl.reporter import Reporter
 from scrapy_gi.crawl.sampling.events import Event, failure
 from scrapy_gi.crawl.sampling.learner import Learner
@@ -55,6 +57,8 @@ class Dispatcher:
         self._job = Job(crawler.settings.get("JOBDIR"))
         self._details = Details(crawler, self._take_detail, self._job.release)
         self._repeats = Repeats()
+        #: The requests whose records a callback has asked for. Those records are the callback's to yield.
+        self._extracted: WeakSet[Request] = WeakSet()
         self._ids = IdAssigner(StoredIds(self._store, self._spider_name), crawler.settings.get("JOBDIR"))
         #: Start URLs skip the duplicate filter, which so can't keep a next-page link from fetching them again.
         self._start_urls: Recent[str, None] = Recent()
@@ -79,6 +83,8 @@ class Dispatcher:
     async def take(self, response: Response) -> AsyncIterator[Any]:
         """The page's next-page request and items. If it has to be held, its items are sent on later instead."""
         assert response.request is not None
+        if response.request in self._extracted:
+            return
         name = self._site_of(response)
         options = self._options.of(name)
         page = Page(cast("HtmlResponse", response), name, paging.trail_of(response), selector=options.next_link)
@@ -103,6 +109,32 @@ class Dispatcher:
             async with self._sites.use(name, partial(self._create_site, name, page)) as site:
                 await self._sites.learn(site, final=False)
         await self._sites.relieve()
+
+    async def extract(self, response: Response) -> list[Any]:
+        """The page's items, for a callback that waits for them. The page is never held, and no link is followed."""
+        assert response.request is not None
+        self._extracted.add(response.request)
+        name = self._site_of(response)
+        if flaw := flaw_of(response):
+            self.reporter.expect(name)
+            self.pass_over(response, flaw)
+            return []
+        page = Page(cast("HtmlResponse", response), name, paging.trail_of(response), is_awaited=True)
+        page.fields = self._fields_of(page)
+        self.reporter.count_page(page)
+        async with self._sites.use(name, partial(self._create_site, name, page)) as site:
+            result = await _off_the_loop_if_large(page, site.read) or await self._sites.answer(site, page)
+            records = result.records
+            if records and result.template:
+                for record in records:
+                    record.update(page.fields)
+                records = [claim.record for claim in await self._ids.assign(page, records, result.template.wrapper)]
+            if page in site.exemplars:
+                page.shed()
+        self.reporter.count("pages/extracted" if records else "pages/without_records")
+        self.reporter.publish()
+        await self._sites.relieve()
+        return self._items(page, records)
 
     @property
     def is_busy(self) -> bool:

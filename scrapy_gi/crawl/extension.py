@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Self
 from scrapy import Request, signals
 from scrapy.exceptions import DontCloseSpider, IgnoreRequest
 
+from scrapy_gi.crawl import callback
 from scrapy_gi.crawl.checks import cautions, check
 from scrapy_gi.crawl.emit import is_closing
 from scrapy_gi.crawl.opt_in import OptIn
@@ -42,6 +43,7 @@ class Extension:
             check(crawler.settings, self._options)
         for message in cautions(crawler.settings, self._options, is_automatic=is_automatic):
             logger.warning(message)
+        callback.register(self, crawler)
         crawler.signals.connect(self._opened, signals.spider_opened)
         crawler.signals.connect(self._idle, signals.spider_idle)
         crawler.signals.connect(self._closed, signals.spider_closed)
@@ -88,7 +90,7 @@ class Extension:
         if not self._said_how_to_opt_in and not self._loading:
             logger.info(
                 "This spider has callbacks of its own, so scrapy-gi leaves it alone. To have records extracted, "
-                'set GI_ENABLED = True, or meta={"gi": True} on a request.'
+                'await scrapy_gi.extract(response), or set GI_ENABLED = True, or meta={"gi": True} on a request.'
             )
         self._said_how_to_opt_in = True
 

@@ -1,21 +1,20 @@
-"""What a crawl tells its user: log lines, stats and signals, the closing summary, and strict mode's verdicts."""
+"""What a crawl tells its user: log lines, stats and signals, and the failures of strict mode."""
 
 from __future__ import annotations
 
 import asyncio
 import logging
 import re
-from collections import Counter, defaultdict, deque
-from dataclasses import dataclass, field
+from collections import defaultdict, deque
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from scrapy_gi.crawl import signals
 from scrapy_gi.crawl.emit import is_closing
-from scrapy_gi.crawl.feeds.item_class import TRAILING_FIELDS
 from scrapy_gi.crawl.sampling.diagnosis import BLOCKED, Diagnosis
 from scrapy_gi.crawl.sampling.events import Event, Kind, failure
 from scrapy_gi.crawl.stores.store import safe_name
+from scrapy_gi.crawl.summary import MOST_NAMED, Tally, left_out_lines, name_of, summary_lines
 from scrapy_gi.wrapper.pagination import stops_short
 
 if TYPE_CHECKING:
@@ -46,48 +45,9 @@ _EVENTS: dict[Kind, tuple[int, str, object | None]] = {
     "refused": (logging.WARNING, "pages/refused", None),
     "error": (logging.ERROR, "errors", None),
 }
-#: A broad crawl's log names this many sites, and counts the others.
-_MOST_NAMED = 50
 _REFUSALS = (401, 403, 429, 503)
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-_UNREACHED = Diagnosis(9, "no page could be downloaded", "See the errors above, and check robots.txt and the address.")
 _HOW_TO_PAGE = 'Give a page-URL template: GI_SITES = {{"{}": {{"page_url": "?page={{page}}"}}}}, or a "next_link".'
-
-
-@dataclass
-class Tally:
-    pages: int = 0
-    records: int = 0
-    repeats: int = 0
-    fills: Counter[str] = field(default_factory=Counter)
-    #: The best account so far of a page without records, and that page.
-    diagnosis: Diagnosis = _UNREACHED
-    url: str = ""
-    #: In strict mode, that page itself.
-    evidence: Response | None = None
-    #: Whether a list's pages are among the start URLs, so that no one trail has seen all its records.
-    overlaps: bool = False
-    #: Whether strict mode has withheld its records, and said so.
-    has_failed: bool = False
-    #: The required fields whose absence has been logged.
-    lacking: set[str] = field(default_factory=set)
-    #: What was left out, by topic: the reason, the first page concerned and the number of pages.
-    left_out: dict[str, tuple[Diagnosis, str, int]] = field(default_factory=dict)
-
-    @property
-    def is_empty(self) -> bool:
-        return not (self.records or self.repeats)
-
-    def explain(self, diagnosis: Diagnosis, response: Response, *, keep: bool) -> None:
-        if self.is_empty and diagnosis.rank < self.diagnosis.rank:
-            self.diagnosis, self.url = diagnosis, response.url
-            self.evidence = response.replace() if keep else None
-
-    def leave_out(self, diagnosis: Diagnosis, url: str, pages: int) -> None:
-        topic = diagnosis.topic or diagnosis.cause + diagnosis.advice
-        if topic in self.left_out or len(self.left_out) < _MOST_NAMED:
-            diagnosis, url, earlier = self.left_out.get(topic, (diagnosis, url, 0))
-            self.left_out[topic] = diagnosis, url, earlier + pages
 
 
 class Reporter:
@@ -104,7 +64,7 @@ class Reporter:
         self._crawler.stats.inc_value(f"gi/{stat}", amount)
 
     def tell(self, event: Event, site: str = "") -> None:
-        """Safe in any thread. The event goes out at the next `publish`."""
+        """Queue the event until the next `publish`. This is safe in any thread."""
         self._events.append((site or event.pages[0].site, event))
 
     def publish(self) -> None:
@@ -113,10 +73,11 @@ class Reporter:
             level, stat, signal = _EVENTS[event.kind]
             if stat:
                 self.count(stat)
-            self._log(level, f"{site}: {event.message}", event.error)
+            self._log(level, _about(site, event.message), event.error)
             if event.diagnosis and event.pages[0].record is None:
-                self._tallies[site].explain(event.diagnosis, event.pages[0].response, keep=self._options.strict)
-                self._tallies[site].leave_out(event.diagnosis, event.pages[0].url, len(event.pages))
+                tally = self._tallies[site]
+                tally.explain(event.diagnosis, event.pages[0].response, keep=self._options.strict)
+                tally.leave_out(event.diagnosis, event.pages[0].url, len(event.pages))
             if signal:
                 urls = [page.url for page in event.pages]
                 self._send(
@@ -129,7 +90,7 @@ class Reporter:
         self._tallies.setdefault(site, Tally())
 
     def redirected(self, site: str, target: str) -> None:
-        """A start URL's site is not empty for having sent the crawl on to another."""
+        """A start URL that redirects to another site doesn't make its own site an empty one."""
         if self._tallies.get(site) == Tally():
             del self._tallies[site]
             self.expect(target)
@@ -159,14 +120,16 @@ class Reporter:
             self.count("pages/missing_required")
             if not tally.lacking.issuperset(lacking):
                 tally.lacking.update(lacking)
-                self._log(logging.WARNING, f"{page.site}: records on {page.url} lack the required {', '.join(lacking)}")
+                self._log(
+                    logging.WARNING, _about(page.site, f"records on {page.url} lack the required {', '.join(lacking)}")
+                )
             if self._options.strict:
                 self._fail("gi_missing_field", page.site, [page.response])
                 records = [record for record in records if all(record.get(name) is not None for name in required)]
         if records:
             tally.records += len(records)
             tally.fills.update(chain.from_iterable([record._values for record in records]))
-            tally.evidence = None
+            tally.empty_page = None
             self.count("records", len(records))
         return records
 
@@ -182,7 +145,7 @@ class Reporter:
         if is_doubtful:
             page.shed()
             self._doubts.append((page, records))
-            if len(self._doubts) > _MOST_NAMED:
+            if len(self._doubts) > MOST_NAMED:
                 self._judge(*self._doubts.pop(0))
 
     def gave_up(self, page: Page, pages: int, *, had_records: bool) -> None:
@@ -201,14 +164,14 @@ class Reporter:
 
     def _stopped_short(self, site: str, url: str, cause: str, advice: str) -> None:
         self.count("pagination/stopped_short")
-        self._log(logging.WARNING, f"{site}: the crawl may have stopped short at {url}: {cause}. {advice}")
+        self._log(logging.WARNING, _about(site, f"the crawl may have stopped short at {url}: {cause}. {advice}"))
         self._send(signals.stopped_short, site, urls=[url], reason=cause)
 
     def fail_if_a_site_is_empty(self) -> bool:
-        """Whether strict mode is ending the crawl."""
+        """In strict mode, end the crawl if a site has given nothing. Returns whether the crawl is being ended."""
         for site, tally in self._tallies.items() if self._options.strict and not self._closing else ():
             if tally.is_empty:
-                self._fail("gi_no_records", site, [tally.evidence] if tally.evidence else [])
+                self._fail("gi_no_records", site, [tally.empty_page] if tally.empty_page else [])
         return self._closing is not None
 
     def _fail(self, reason: str, site: str, responses: Iterable[Response]) -> None:
@@ -223,7 +186,7 @@ class Reporter:
             where = f"The failing pages can't be saved: {error}"
         self._tallies[site].has_failed |= reason != "gi_no_records"
         self.count(f"strict/{reason}")
-        self._log(logging.ERROR, f"{site}: GI_STRICT ends the crawl with the reason {reason}. {where}")
+        self._log(logging.ERROR, _about(site, f"GI_STRICT ends the crawl with the reason {reason}. {where}"))
         if self._closing is None and not is_closing(self._crawler):
             self._closing = asyncio.ensure_future(self._crawler.engine.close_spider_async(reason=reason))
 
@@ -236,21 +199,18 @@ class Reporter:
         empty = [site for site, tally in tallies.items() if tally.is_empty and not tally.has_failed]
         self.count("sites", len(tallies))
         for number, site in enumerate(empty):
-            self._report_empty(site, tallies[site], logging.WARNING if number < _MOST_NAMED else logging.DEBUG)
-        if len(empty) > _MOST_NAMED:
-            self._log(logging.WARNING, f"{len(empty) - _MOST_NAMED} more sites gave no records. See the DEBUG log.")
-        ranked = sorted(tallies.items(), key=lambda pair: -pair[1].records)
-        lines = [_CONTROLS.sub(" ", line) for site, tally in ranked[:_MOST_NAMED] for line in _lines(site, tally)]
-        if len(ranked) > _MOST_NAMED:
-            lines.append(f"  and {len(ranked) - _MOST_NAMED} more")
-        total = sum(tally.records for tally in tallies.values())
-        head = f"Extracted {_many(total, 'record')} from {_many(len(tallies), 'site')}"
-        logger.info("\n".join([head, *lines]), extra={"spider": self._crawler.spider})
+            self._report_empty(site, tallies[site], logging.WARNING if number < MOST_NAMED else logging.DEBUG)
+        if len(empty) > MOST_NAMED:
+            self._log(logging.WARNING, f"{len(empty) - MOST_NAMED} more sites gave no records. See the DEBUG log.")
+        lines = [_CONTROLS.sub(" ", line) for line in summary_lines(tallies, self._options)]
+        logger.info("\n".join(lines), extra={"spider": self._crawler.spider})
+        for site, line in left_out_lines(tallies):
+            self._log(logging.INFO, _about(site, line))
 
     def _report_empty(self, site: str, tally: Tally, level: int) -> None:
         cause = f"{tally.url}: {tally.diagnosis.cause}" if tally.url else tally.diagnosis.cause
         self.count("sites/empty")
-        self._log(level, f"{site} gave no records. Likely reason: {cause}. {tally.diagnosis.advice}")
+        self._log(level, f"{name_of(site)} gave no records. Likely reason: {cause}. {tally.diagnosis.advice}")
         self._send(signals.site_empty, site, urls=[tally.url] if tally.url else [], reason=tally.diagnosis.cause)
 
     def _log(self, level: int, message: str, error: BaseException | None = None) -> None:
@@ -260,21 +220,5 @@ class Reporter:
         self._crawler.signals.send_catch_log(signal, spider=self._crawler.spider, site=site, **arguments)
 
 
-def _lines(site: str, tally: Tally) -> list[str]:
-    lines = [f"  {site}: {_describe(tally)}"]
-    # A site that gave nothing has a warning of its own.
-    for diagnosis, url, pages in () if tally.is_empty else tally.left_out.values():
-        others = f" and {pages - 1:,} like it" if pages > 1 and not diagnosis.topic else ""
-        lines.append(f"    left out on {url}{others}: {diagnosis.cause}. {diagnosis.advice}")
-    return lines
-
-
-def _describe(tally: Tally) -> str:
-    fills = (
-        f"{name} {count * 100 // tally.records}%" for name, count in tally.fills.items() if name not in TRAILING_FIELDS
-    )
-    return f"{_many(tally.records, 'record')} on {_many(tally.pages, 'page')}; {', '.join(fills)}".rstrip("; ")
-
-
-def _many(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def _about(site: str, message: str) -> str:
+    return f"{site}: {message}" if name_of(site) == site else message

@@ -29,7 +29,7 @@ def titles(numbers):
 
 
 def summary(done):
-    return next(line for line in done.messages("INFO") if line.startswith("Extracted"))
+    return "\n".join(done.messages("INFO")).partition("Extracted")[2]
 
 
 @pytest.fixture

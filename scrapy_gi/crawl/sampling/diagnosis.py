@@ -42,7 +42,7 @@ LOGIN = Diagnosis(2, "it looks like a login page", "Log in first, with a FormReq
 NO_RESULTS = Diagnosis(
     3,
     "it has no results, and shows only suggestions or a side list",
-    'If that list is what you want, give the site a "scope" in GI_SITES.',
+    "If that list is what you want, give the site a scope (GI_SITES, or --scope).",
     is_obstacle=False,
 )
 
@@ -66,7 +66,7 @@ def diagnose(page: Page, reason: str) -> Diagnosis:
     return Diagnosis(
         3,
         reason.rstrip("."),
-        'Start from a page of results, or give the site a "scope", "examples" or "kind" in GI_SITES.',
+        "Start from a page of results, or give the site a scope, examples or kind (GI_SITES, or --scope, --examples).",
         is_obstacle=False,
     )
 

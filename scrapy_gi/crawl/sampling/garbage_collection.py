@@ -11,9 +11,9 @@ _usual: list[int] = []
 
 @contextmanager
 def full_collections_put_off() -> Iterator[None]:
-    """A full collection stops every thread while it passes over the learner's tree, and finds no garbage there.
+    """Put off full collections, which stop every thread to pass over the learner's tree and find no garbage there.
 
-    Young objects are collected as ever. For the event loop's thread only.
+    Young objects are still collected. Call this only from the event loop's thread.
     """
     young, middle, old = gc.get_threshold()
     _usual.append(_usual[0] if _usual else old)

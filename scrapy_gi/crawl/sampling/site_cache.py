@@ -12,6 +12,7 @@ from scrapy_gi.crawl.sampling.garbage_collection import full_collections_put_off
 
 if TYPE_CHECKING:
     from scrapy_gi.crawl.sampling.library import Result
+    from scrapy_gi.crawl.sampling.page import Page
     from scrapy_gi.crawl.sampling.site import Site
 
 #: How many sites that hold no page keep their wrappers in memory. The others load them again from the store.
@@ -31,11 +32,11 @@ class Sites:
     def __init__(self, max_bytes: int, deliver: Callable[[list[Result]], Awaitable[None]]) -> None:
         self._max_bytes = max_bytes
         self._deliver = deliver
-        # In both, the least recently used comes first.
+        # The sites that hold pages, and those that hold none. In both, the least recently used comes first.
         self._holding: dict[str, _Entry] = {}
         self._resting: dict[str, _Entry] = {}
         # Threads share one core, so learning runs side by side would only take more memory and starve the event loop.
-        self._teacher = asyncio.Lock()
+        self._learning = asyncio.Lock()
         self.size = 0
 
     @property
@@ -44,6 +45,7 @@ class Sites:
 
     @asynccontextmanager
     async def use(self, name: str, create: Callable[[], Site]) -> AsyncIterator[Site]:
+        """The site, for this caller alone. Its wrappers are loaded on first use."""
         entry = self._holding.get(name) or self._resting.get(name) or self._resting.setdefault(name, _Entry(create()))
         async with self._use(name, entry):
             yield entry.site
@@ -63,11 +65,22 @@ class Sites:
                 self._file(name, entry)
 
     async def learn(self, site: Site, *, final: bool) -> None:
-        """For a caller that is using the site."""
-        async with self._teacher:
+        """Run the site's learning, and deliver the results. The caller must be using the site."""
+        await self._deliver(await self._learned(site, final=final))
+
+    async def answer(self, site: Site, page: Page) -> Result:
+        """The page's result, learning at once if need be. The results of any other held pages are delivered."""
+        if result := await asyncio.to_thread(site.place, page):
+            return result
+        results = {each.page: each for each in await self._learned(site, final=True)}
+        answer = results.pop(page)
+        await self._deliver(list(results.values()))
+        return answer
+
+    async def _learned(self, site: Site, *, final: bool) -> list[Result]:
+        async with self._learning:
             with full_collections_put_off():
-                results = await asyncio.to_thread(site.learn, final=final)
-        await self._deliver(results)
+                return await asyncio.to_thread(site.learn, final=final)
 
     async def settle(self, name: str) -> None:
         """Learn from whatever the site holds."""
@@ -76,25 +89,26 @@ class Sites:
                 await self.learn(entry.site, final=True)
 
     async def relieve(self) -> None:
-        """Get back under the cap: first at no cost, then by learning sites from the few pages they have."""
+        """Get back under the cap: drop exemplars first, and then learn sites early from the pages that they hold."""
         for entry in list(self._resting.values()) if self.size > self._max_bytes else ():
             if entry.size and not entry.callers and self.size > self._max_bytes:
                 entry.site.forget_exemplars()
-                self._weigh(entry)
+                self._measure(entry)
         while self.size > self._max_bytes and self._holding:
             name, entry = next(iter(self._holding.items()))
             async with self._use(name, entry):
-                if self.size > self._max_bytes and entry.site.held:  # another caller may have made room meanwhile
+                if self.size > self._max_bytes and entry.site.held:  # Another caller may have made room.
                     await self.learn(entry.site, final=True)
                     entry.site.forget_exemplars()
 
-    def _weigh(self, entry: _Entry) -> None:
+    def _measure(self, entry: _Entry) -> None:
         size = sum(page.size for page in entry.site.held + entry.site.exemplars)
         self.size += size - entry.size
         entry.size = size
 
     def _file(self, name: str, entry: _Entry) -> None:
-        self._weigh(entry)
+        """Put the site among the holding or the resting ones, and forget the oldest of too many resting ones."""
+        self._measure(entry)
         self._holding.pop(name, None)
         self._resting.pop(name, None)
         (self._holding if entry.site.held else self._resting)[name] = entry
