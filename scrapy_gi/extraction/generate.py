@@ -20,6 +20,8 @@ from scrapy_gi.fields.values.page_context import PageContext
 
 #: Takes a page's records and gives, for each slot, its value in each of them.
 SlotReader = Callable[[list[Element], Base], dict[int, list[Any]]]
+#: Gives where a slot is read in each record: an element, a list's members, or None.
+Locator = Callable[[list[Element]], list[Any]]
 
 #: What generated code calls, besides the functions of `reading`.
 _CALLED = (Row, background, batches, chunk_of, headings, image, rule_values, runs, text)
@@ -139,11 +141,11 @@ def slot_reader(plan: Plan, slots: Iterable[Slot]) -> SlotReader:
     return reader
 
 
-def slot_elements(plan: Plan, slot: Slot, records: list[Element]) -> list[Any]:
-    """Where the extractor reads the slot in each record: an element, a list's members, or None."""
-    function = _Function(plan, [])
+def slot_locator(plan: Plan, slot: Slot) -> Locator:
+    function = _Function(plan, helpers := list[str]())
     ending = f"return {function.locate(slot)}"
-    return list(_execute(function.source("locate(records)", ending), {})["locate"](records))
+    locator: Locator = _execute("\n\n\n".join([*helpers, function.source("locate(records)", ending)]), {})["locate"]
+    return locator
 
 
 def extractor_source(plan: Plan, fields: Sequence[Field], identity: Identity) -> str:

@@ -86,6 +86,13 @@ class Likelihood:
         for trait, probability in shapes:
             chance, weight = _KINDS[_kind(trait)]
             self._seen[trait] = weight * log2(probability / chance + unseen[_kind(trait)])
+        #: The mean bits of the slot's own values.
+        self.expected = sum(probability * self._seen[trait] for trait, probability in shapes)
+        self.expected += sum(rest * self._unseen[kind] for kind, rest in unseen.items())
+
+    def surprise(self, values: Sequence[str]) -> float:
+        """By how many bits these values are, on average, less likely than the slot's own."""
+        return self.expected - sum([self.bits(traits_of(value)) for value in values]) / len(values)
 
     def bits(self, traits: Sequence[str]) -> float:
         seen = self._seen

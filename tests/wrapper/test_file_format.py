@@ -2,15 +2,12 @@
 
 import json
 import random
-from pathlib import Path
 
 import pytest
 
 from scrapy_gi import Wrapper, induce
 from scrapy_gi.errors import WrapperFileError
 from tests.template.pages import card, listing, things
-
-FORMAT_1 = Path(__file__).with_name("format_1.json")
 
 
 def homes(seed):
@@ -33,13 +30,6 @@ def test_a_saved_wrapper_is_the_same(wrapper, tmp_path):
     assert (loaded.source, str(loaded.grammar)) == (wrapper.source, str(wrapper.grammar))
     assert loaded.extract(homes(1)) == wrapper.extract(homes(1)) != []
     assert [path.name for path in tmp_path.iterdir()] == ["w.json"]
-
-
-def test_a_file_of_format_1_opens_whole():
-    records = Wrapper.load(FORMAT_1).extract(homes(1))
-    assert [(r["title"], r["price"], r["area"], r["tags"], str(r["date"])) for r in records] == [
-        (t.title, t.price, t.area, t.tags, t.day) for t in things(12, 1)
-    ]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

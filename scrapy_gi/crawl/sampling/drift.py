@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
-from math import dist, log
+from functools import lru_cache
+from itertools import permutations
 from typing import TYPE_CHECKING, Literal
 
 from scrapy_gi.documents.text import wording
+from scrapy_gi.extraction.likelihood import Likelihood
 
 if TYPE_CHECKING:
     from scrapy_gi.fields import Field
@@ -17,8 +18,11 @@ if TYPE_CHECKING:
 
 #: Fewer records than this can all say "POA", or all have short titles, by chance.
 _ENOUGH_RECORDS = 4
-#: How far a column's looks may stray from its samples' before it is suspected of holding another's values.
-_STRANGE = 0.4
+_RECORDS_COMPARED = 8
+#: Values whose mean surprise is above so many bits are not like those of the grammar's slot.
+_SURPRISING = 3.5
+
+_likelihood = lru_cache(maxsize=1024)(Likelihood)
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,7 @@ def missing(fields: Sequence[Field], records: Sequence[Record]) -> Misfit | None
 
 
 def as_read(fields: Sequence[Field], sample: Sequence[Sequence[Record]]) -> tuple[Field, ...]:
-    """The fields, with the true fill of any that a sampled page's own records lack, so that no later crawl misses it.
+    """The fields, with the true fill of any that a sampled page lacks, so that a later crawl doesn't report it as gone.
 
     A field's fill counts raw texts, of which some don't convert and some only repeat another field.
     """
@@ -68,27 +72,35 @@ def header_of(reading: Reading) -> str:
     return wording(row.text)[:200] if row and row.select_one("td") is None else ""
 
 
-def swapped(fields: Sequence[Field], records: Sequence[Record]) -> Misfit | None:
-    """Two text fields whose values each look like the other's samples. Markup without classes can't show that."""
-    if len(records) < _ENOUGH_RECORDS:
+def swapped(reading: Reading) -> Misfit | None:
+    """Two text fields whose values are unlikely in their own slots, where one's are likely in the other's slot."""
+    if len(reading.records) < _ENOUGH_RECORDS:
         return None
-    strange = []
-    for field in fields:
-        if field.type == "text" and field.samples:
-            values = [value for record in records[:8] if isinstance(value := record.get(field.name), str)]
-            if values and dist(then := _looks(field.samples), now := _looks(values)) > _STRANGE:
-                strange.append((field.name, then, now))
-    for (one, one_then, one_now), (other, other_then, other_now) in combinations(strange, 2):
-        crossed = dist(one_then, other_now) + dist(other_then, one_now)
-        if 3 * crossed < dist(one_then, one_now) + dist(other_then, other_now):
-            return Misfit("moved", f"{one} and {other} seem to have changed places")
+    odd = []
+    for field in reading.wrapper.fields:
+        if field.type == "text" and (shapes := reading.wrapper.plan.shapes.get(field.slots[0])):
+            likelihood, values = _likelihood(shapes), _texts(field, reading.records[:_RECORDS_COMPARED])
+            # This runs for every page, so most fields are passed on their first value.
+            if (
+                values
+                and likelihood.surprise(values[:1]) > _SURPRISING / 2
+                and likelihood.surprise(values) > _SURPRISING
+            ):
+                odd.append((field, likelihood, values))
+    for (one, _, values), (other, likelihood, _) in permutations(odd, 2):
+        if (
+            one.slots != other.slots
+            and len(values) >= _ENOUGH_RECORDS
+            and likelihood.surprise(values) < _SURPRISING / 2
+        ):
+            return Misfit("moved", f"{one.name} and {other.name} seem to have changed places")
     return None
 
 
-def _looks(values: Sequence[str]) -> tuple[float, float]:
-    """The length of a column's values in characters and in words, on a scale where twice as long is 0.7."""
-    joined = " ".join([value[:200] for value in values])
-    return log(1 + len(joined) / len(values)), log((1 + joined.count(" ")) / len(values))
+def _texts(field: Field, records: Sequence[Record]) -> list[str]:
+    """The field's values, with the label that its slot's texts have."""
+    name, format = field.name, field.format
+    return [f"{format.prefix}{record[name]}{format.suffix}" for record in records if name in record]
 
 
 def new_text(reading: Reading, least_share: float) -> Misfit | None:

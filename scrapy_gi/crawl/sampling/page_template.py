@@ -128,7 +128,7 @@ class Template:
             return drift.NO_RECORDS
         if any(self.profile.headers) and drift.header_of(reading) not in self.profile.headers:
             return drift.Misfit("moved", "its table's header has changed")
-        swap = drift.swapped(self.wrapper.fields, reading.records)
+        swap = drift.swapped(reading)
         if swap and swap.reason not in self.profile.false_swaps:
             return swap
         alarms = max(0, self.alarms - (self.pages_read // _FIRST_DOUBLING).bit_length())

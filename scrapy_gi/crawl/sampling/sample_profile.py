@@ -69,7 +69,7 @@ class SampleProfile:
 def profiled(wrapper: Wrapper, readings: Readings, profile: SampleProfile) -> Wrapper:
     """A newly learned wrapper, with the profile of its sample and with each field's fill as that sample has it."""
     fields = drift.as_read(wrapper.fields, [reading.records for reading in readings.values()])
-    swaps = {swap.reason for reading in readings.values() if (swap := drift.swapped(fields, reading.records))}
+    swaps = {swap.reason for reading in readings.values() if (swap := drift.swapped(reading))}
     profile = replace(profile, false_swaps=tuple(sorted(swaps)), anchor=wrapper.plan.anchor)
     return profile.including(readings).noted_in(replace(wrapper, fields=fields))
 

@@ -43,7 +43,11 @@ def names_of(part: Part) -> tuple[str, ...]:
 
 
 def is_struck(part: Part) -> bool:
-    return part.tag in ("del", "s", "strike") or "line-through" in (part.first.element.attr("style") or "")
+    """A part that is struck only in some records holds the usual price, and is struck during a sale."""
+    return all(
+        node.tag in ("del", "s", "strike") or "line-through" in (node.element.attr("style") or "")
+        for node in part.nodes.values()
+    )
 
 
 def is_switched(part: Part) -> bool:

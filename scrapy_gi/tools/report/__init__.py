@@ -90,7 +90,7 @@ def _table(wrapper: Wrapper, readings: list[Reading]) -> str:
         return '<p class="soft">No records.</p>'
     owners = {key: number for number, field in reversed(list(enumerate(wrapper.fields))) for key in field.outputs}
     head = "".join(
-        f'<th data-gi-field="{owners[name]}"><span class="chip">{escape(name)}</span></th>' for name in names
+        f'<th data-gi-field="{owners.get(name, "")}"><span class="chip">{escape(name)}</span></th>' for name in names
     )
     rows = []
     for page, reading in enumerate(readings):

@@ -7,7 +7,7 @@ from typing import Any
 
 from turbohtml import Element, Node, Text
 
-from scrapy_gi.extraction.generate import slot_elements, slot_reader
+from scrapy_gi.extraction.generate import slot_locator, slot_reader
 from scrapy_gi.extraction.plan import Slot
 from scrapy_gi.wrapper.wrapper import Reading
 
@@ -33,7 +33,7 @@ def marks_of(reading: Reading, most_records: int) -> Marks:
     for number, each in enumerate(reading.wrapper.fields):
         done: set[int] = set()
         for id in each.slots:
-            for row, place in enumerate(slot_elements(plan, slots[id], records)):
+            for row, place in enumerate(slot_locator(plan, slots[id])(records)):
                 if values[id][row] and row not in done:
                     done.add(row)
                     for node in _nodes(slots[id], place, values[id][row]):
