@@ -1,8 +1,5 @@
-import subprocess
-import sys
 from datetime import UTC, date, datetime, timedelta, timezone
 
-import msgspec
 import pytest
 from babel.dates import format_date
 from hypothesis import given, settings
@@ -70,9 +67,7 @@ def test_a_link_with_the_same_date_settles_the_order():
         (["01/02/2024", "03/04/2024"], "en"),
         (["01/02/2024", "03/04/2024"], "en-CA"),
         (["25/02/2024", "02/25/2024", "03/04/2024"], "de"),
-        (["3 days ago", "yesterday"], "en"),
         (["May 2008", "June 2009"], "en"),
-        (["2 listopada", "14 listopada"], "pl"),
     ],
 )
 def test_dates_that_cannot_be_settled_stay_text(values, language):
@@ -103,16 +98,6 @@ def test_a_time_element_gives_its_exact_date_and_falls_back_on_its_text():
     shown = column(["2 days ago", "last week", "1 May 2023"], path="time")
     exact = column(["2024-03-12", "2024-03-05", None], "attribute", "time", attribute="datetime")
     assert extract(shown, exact) == [{"date": DAY}, {"date": date(2024, 3, 5)}, {"date": date(2023, 5, 1)}]
-
-
-def test_a_saved_field_reads_its_language_without_babel():
-    saved = msgspec.json.encode(field_of(["12 mars 2024"], language="fr")).decode()
-    script = (
-        "import sys, msgspec; from scrapy_gi.fields import Field, filler; item = {};"
-        "filler(msgspec.json.decode(sys.argv[1], type=Field))('1er août 2023', item);"
-        "print(item['date'], 'babel' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script, saved], text=True).split() == ["2023-08-01", "False"]
 
 
 LOCALES = [

@@ -3,7 +3,7 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date
 from decimal import Decimal
 from html import escape
 
@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 from example_project.demo_sites import Agency, Register, generate_homes
 from scrapy_gi import induce
 from scrapy_gi.tools.export import paging_differences, record_differences, run_spider, spider_source
-from scrapy_gi.tools.export.converting import amount, convert, day
 from scrapy_gi.tools.export.source import laid_out, literal
 from tests.tools.cli import ENVIRONMENT, NOUNS, card, offline, page, responses, saved, shop, title
 
@@ -154,8 +153,8 @@ def test_hints_are_exported(tmp_path):
 def test_only_the_helpers_in_use_are_written():
     tree = ast.parse(agreed_source([shop(1), shop(2), shop(3)]))
     defined = {node.name for node in tree.body if isinstance(node, ast.FunctionDef)}
-    assert {"text", "amount"} <= defined
-    assert defined.isdisjoint({"day", "spans", "having", "ruled", "linked_data"})
+    assert {"text", "read_amount"} <= defined
+    assert defined.isdisjoint({"read_date", "spans", "having", "ruled", "linked_data"})
 
 
 def test_page_text_and_field_names_stay_text():
@@ -178,7 +177,7 @@ def test_the_file_crawls_a_site_where_scrapy_gi_cant_be_imported(serve, tmp_path
     folder, start = saved(tmp_path / "pages", shop(1), shop(2)), ("--base-url", server.url("/shop?page=1"))
     done = offline("export", folder, *start, "-O", tmp_path / "shop_spider.py")
     assert (done.status, done.err.endswith("the spider gives the wrapper's 16 records.\n")) == (0, True)
-    run = "import sys, scrapy.cmdline as c; sys.modules['scrapy_gi'] = None; "
+    run = "import sys, scrapy.cmdline as c; sys.modules['scrapy_gi'] = sys.modules['babel'] = None; "
     run += "c.entry_points = lambda group: []; c.execute()"
     quiet = ["-s", "TELNETCONSOLE_ENABLED=0", "-s", "REMOTE_CONTROL_ENABLED=0", "--nolog"]
     command = [sys.executable, "-c", run, "runspider", "shop_spider.py", "-O", "out.json", *quiet]
@@ -199,30 +198,24 @@ def test_it_says_where_parsel_disagrees(tmp_path):
     assert "class ShopExampleSpider(scrapy.Spider)" in done.out
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("£1,250.50", {"price": Decimal("1250.50"), "currency": "GBP"}),
-        ("£1.2M", {"price_text": "£1.2M"}),
-        ("£3 million", {"price_text": "£3 million"}),
-        ("Save £5", {"price_text": "Save £5"}),
-        ("£1,2,3", {"price_text": "£1,2,3"}),
-        ("£900 pcm plus bills", {"price": 900, "unit": "pcm", "price_text": "£900 pcm plus bills"}),
-    ],
-)
-def test_a_wording_that_the_sample_lacked_is_kept_and_never_guessed(text, expected):
-    assert (
-        convert({"price": text}, {"price": amount(Decimal, {"£#": {"currency": "GBP"}, "£# pcm": {"unit": "pcm"}})})
-        == expected
-    )
+def test_wordings_that_the_sample_lacked_are_read_as_the_wrapper_reads_them():
+    prices = ["£1.2M", "£900 pcm plus bills", "Save £5", "£100 - £200", "2 for £5", "1.739 €"]
+    days = ["3rd March 2024, 5:30 p.m.", "until 3 Mar 2024", "31 Feb 2024", "3 days ago", "29 Aug", "2024-01-02"]
+
+    def record(n):
+        price, day = (f"£{n + 2}.50", f"{n + 1} May 2024") if n < 24 else (prices[n % 6], days[n % 6])
+        return f'<article><h3>{link(n)}</h3><b class="price">{price}</b><i class="date">{day}</i></article>'
+
+    pages = pages_of(record)
+    last = responses(pages[-1])[0].replace(headers={"Date": "Tue, 10 Sep 2024 12:00:00 GMT"})
+    items = run_spider(agreed_source(pages), [last])[0][:6]
+    assert [item.get("price") for item in items] == [1200000, 900, None, 100, None, 1739]
+    assert [item.get("date") for item in items[2:5]] == [None, date(2024, 9, 7), date(2024, 8, 29)]
 
 
-def test_dates_keep_their_text_when_it_says_more():
-    types = {"date": day("%d %b %Y %I %M %p", "%d %b %Y", fillers="on rd")}
-    assert convert({"date": "on 3rd March 2024"}, types) == {"date": date(2024, 3, 3)}
-    assert convert({"date": "3 Mar 2024, 5:30 p.m."}, types) == {"date": datetime(2024, 3, 3, 17, 30)}
-    assert convert({"date": "until 3 Mar 2024"}, types) == {"date": date(2024, 3, 3), "date_text": "until 3 Mar 2024"}
-    assert convert({"date": "31 Feb 2024"}, types) == {"date_text": "31 Feb 2024"}
+def test_only_the_columns_that_were_asked_for_are_exported():
+    source = agreed_source([shop(1), shop(2), shop(3)], fields=["title"])
+    assert set(run_spider(source, responses(shop(3)))[0][0]) == {"title", "record_id", "page_url"}
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)

@@ -7,72 +7,103 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from scrapy_gi.fields.field import Format
-from scrapy_gi.fields.values import dates
-from scrapy_gi.fields.values.locale import currency_of, usual_decimal
-from scrapy_gi.fields.values.numbers import DIGITS, MAX_LENGTH, Frame, decimal_mark, read_amount
-from scrapy_gi.wordlists import index, phrase, terms
+from scrapy_gi.fields.field import Field, Format
+from scrapy_gi.fields.values.date_columns import orders_shown, own_languages, settle_languages, settle_order
+from scrapy_gi.fields.values.dates import NUMERIC, read_date
+from scrapy_gi.fields.values.decimals import FRAMES_READ, settle_decimal
+from scrapy_gi.fields.values.frames import Frame, currency_of, unqualified
+from scrapy_gi.fields.values.frames import says_only as says_only
+from scrapy_gi.fields.values.frames import stems as stems
+from scrapy_gi.fields.values.lines import part_of
+from scrapy_gi.fields.values.numbers import DIGIT as DIGIT
+from scrapy_gi.fields.values.numbers import read_amount, shapes
+from scrapy_gi.fields.values.relative import is_relative, read_relative
+from scrapy_gi.wordlists import phrase, table, terms
 
 #: How many differently shaped values are read in full.
 SHAPES_READ = 24
-#: How many shapes a filler remembers the layout of. A column seldom has more than ten.
-SHAPES_KEPT = 256
-#: What parts facts, or a list's items, within one text. The more telling marks come first.
+#: What separates a list's items within one text. The more telling marks come first.
 SEPARATORS = (" | ", " · ", " • ", " ∙ ", " — ", " – ", " - ", "; ", " / ", ", ", "、", "，", ",")
 LABEL = re.compile(r"[^\d:：]{1,40}(?:：|:(?!//)) ?")
 #: Structured data writes "InStock" as an address on this host.
 SCHEMA = "schema.org/"
-DIGIT = re.compile(r"\d")
 
-NINES = bytes.maketrans(b"012345678", b"999999999")
-_LEADING_ZERO = re.compile(r"(?<![\d.,])0")
+_THOUSANDTHS = {mark: re.compile(rf"[{mark}]\d\d\d") for mark in ".,"}
 _EDGE = " -–—|·•›»>,;:"
-
-
-def shape(value: str) -> bytes:
-    """What values that differ only in their digits have in common."""
-    return value.encode("utf-8", "replace").translate(NINES)
-
-
-def shapes(values: Sequence[str]) -> Counter[str]:
-    """One value for each way of writing a number, with the count of the values written like it."""
-    first: dict[tuple[bytes, bool, bool], str] = {}
-    return Counter(
-        first.setdefault((shape(value), bool(_LEADING_ZERO.search(value)), "-00" in value), value)
-        for value in values
-        if len(value) <= MAX_LENGTH and DIGIT.search(value)
-    )
 
 
 def settle(type: str, values: Sequence[str], site: Format) -> Format:
     """The format in which a column of this type writes these distinct values."""
     format = Format(type, site.language, site.region)
     if type in ("money", "number"):
-        return _settle_quantity(values, replace(format, currency=site.currency if type == "money" else ""))
+        currency = site.currency if type == "money" else ""
+        return _settle_quantity(values, replace(format, currency=currency, machine=site.machine))
     if type == "date":
-        format = replace(format, order=dates.settle_order("\n".join(values), site))
-        format = replace(format, months=dates.settle_months(values[: 2 * SHAPES_READ], format))
-        found = (dates.read_date(value, format.order, format.months) for value in values[:8])
-        rests = Counter(phrase(dated.rest) for dated in found if dated)
-        return replace(format, caption=next((rest for rest, count in rests.items() if 2 * count > rests.total()), ""))
+        return _settle_dates(values, format, site.order)
     if type == "list":
         return replace(format, separator=next((mark for mark in SEPARATORS if any(mark in v for v in values)), ""))
     return _settle_affixes(values, format) if type == "text" and values else format
 
 
+def settled(field: Field) -> Field:
+    """The field with a format for its type, which a user may have changed since the format was learned."""
+    learned = format = field.format
+    if learned.type != field.type and field.samples and not field.parts:
+        samples = field.samples if learned.type == "list" else [part_of(learned, text) for text in field.samples]
+        format = settle(field.type, list(filter(None, samples)), learned)
+        kept = {key: getattr(learned, key) for key in ("line", "piece", "unlike", "own_currency", "ranges")}
+        format = replace(format, units=True, separator=format.separator or learned.separator, **kept)
+    elif learned.months:
+        dates = [f"1 {name} 2000" for names in learned.months for name in names.split("|")[-1:]]
+        format = replace(learned, months=(), languages=settle_languages(dates, learned))
+    if learned.type == "list" != field.type:
+        format = replace(format, joined=True)
+    return replace(field, format=format, parts=tuple(map(settled, field.parts)))
+
+
+def _settle_dates(values: Sequence[str], format: Format, linked_order: str) -> Format:
+    """`linked_order` is the order that the records' links or attributes showed, if they did."""
+    some, text = values[: 2 * SHAPES_READ], "\n".join(values)
+    found = NUMERIC.findall(text)
+    shown = orders_shown(found)
+    order = linked_order if linked_order and found and not shown else settle_order(text, format)
+    added = settle_languages(some, format)
+    languages = (*added, *own_languages(format.language, format.region))
+    counts = shapes(some)
+    read = {value: read_date(value, order, languages) for value in counts}
+    rests = Counter(phrase(dated.rest) for value in counts.elements() if (dated := read[value]))
+    undated = [value for value in some if not read.get(value) and (value in read or not DIGIT.search(value))]
+    return replace(
+        format,
+        order=order,
+        order_assumed=bool(order) and not shown and not linked_order,
+        languages=added,
+        caption=next((rest for rest, count in rests.items() if 2 * count > rests.total()), ""),
+        ranges=any(dated and dated.end for dated in read.values()),
+        relative=any(is_relative(value, languages) or read_relative(value, languages, "ymd") for value in undated),
+    )
+
+
 def _settle_quantity(values: Sequence[str], format: Format) -> Format:
-    money = format.type == "money"
-    written = [value for value, _ in shapes(values).most_common()]
-    frames = [amount.frame for value in written[: 4 * SHAPES_READ] if (amount := read_amount(value, money=money))]
+    money, stated = format.type == "money", format.currency
+    written = [value for value, _ in shapes(values).most_common(FRAMES_READ)]
+    locale = format.language, format.region
+    frames = [amount.frame for value in written if (amount := read_amount(value, ".", money, locale))]
     currencies = {currency_of(frame.currency, format) for frame in frames if frame.currency}
     if len(currencies) == 1:
         format = replace(format, currency=currencies.pop())
+    decimal = settle_decimal(written, format)
+    # The stated currency matters only if some value leaves its own open.
+    is_open = any(currency_of(frame.currency, Format()) not in table("currencies") for frame in frames)
     # A count's noun may be left out of some values, but words beside only some prices tell something.
     caption = caption_of(frames, 0.9 if money else 0.5)
     seen = Counter(word for frame in frames for word in frame.wording.split())
     return replace(
         format,
-        decimal=_settle_decimal(written, frames, format),
+        decimal=decimal,
+        cents=money and bool(decimal) and not any(map(_THOUSANDTHS[decimal].search, written)),
+        stated_currency=is_open and bool(stated) and stated == format.currency,
+        ranges=True,
         caption=caption,
         words=tuple(sorted(word for word, count in seen.items() if count > 1 and word not in caption.split())),
         bracketed=2 * sum(value.startswith("(") for value in values) > len(values),
@@ -82,75 +113,38 @@ def _settle_quantity(values: Sequence[str], format: Format) -> Format:
 
 def caption_of(frames: Sequence[Frame], share: float = 0.5) -> str:
     """The wording that this share of the numbers have, if it is more than "from" or "about"."""
-    wordings = Counter(" ".join(_unqualified(frame)) for frame in frames)
+    wordings = Counter(" ".join(unqualified(frame)) for frame in frames)
     commonest = max(wordings, key=wordings.__getitem__, default="")
     alike = [wording for wording in wordings if stems(wording.split()) == stems(commonest.split())]
     return max(alike, key=len) if alike and sum(map(wordings.__getitem__, alike)) >= share * len(frames) else ""
 
 
-def says_only(frame: Frame, caption: str) -> bool:
-    """Whether the words beside a number are none, or the caption in any inflection; "from" and the like aside."""
-    found = _unqualified(frame)
-    return not found or stems(found) == stems(caption.split())
-
-
-def _unqualified(frame: Frame) -> list[str]:
-    return [word for word in frame.wording.split() if word not in terms("qualifiers")]
-
-
-def stems(found: Sequence[str]) -> list[str]:
-    return [word.removesuffix("s")[:4] for word in found]
-
-
-def _settle_decimal(values: Sequence[str], frames: Sequence[Frame], format: Format) -> str:
-    """What the column's numbers show; else that prices have no thousandths; else what is usual there."""
-    votes: Counter[str] = Counter()
-    undecided = set()
-    numbers = [found[0] for found in map(DIGITS.search, values) if found]
-    for digits in numbers:
-        mark = decimal_mark(digits)
-        if mark is None:
-            undecided.add(digits[-4])
-        elif mark:
-            votes[mark] += 1
-        elif "." in digits or "," in digits:
-            votes["," if "." in digits else "."] += 1
-    # With several currencies, one price says nothing of how another is written.
-    if votes and (format.type != "money" or len({frame.currency for frame in frames} - {""}) < 2):
-        return votes.most_common(1)[0][0]
-    if format.type == "money":
-        scaled = not votes and any(abs(frame.factor) > 1 for frame in frames)
-        fuel = any(index("units").get(frame.unit.lstrip("/ ").lower()) in ("volume", "energy") for frame in frames)
-        return usual_decimal(format) if scaled or fuel or format.currency in terms("thousandths", "regions") else ""
-    # Beside 990, 1.250 is the next number up.
-    if len(undecided) == 1 and max((len(digits) for digits in numbers if digits.isdigit()), default=0) == 3:
-        return "." if "," in undecided else ","
-    return usual_decimal(format)
-
-
 def _settle_affixes(values: Sequence[str], format: Format) -> Format:
     """A label or punctuation that all the values start or end with."""
     start, end = _common_start(values), _common_start([value[::-1] for value in values])[::-1]
-    some = values[:SHAPES_READ]
-    prefix = _usual([value[: len(value) - len(value.lstrip(_EDGE))] for value in some])
-    suffix = _usual([value[len(value.rstrip(_EDGE)) :] for value in some])
-    if any(closer in suffix and opener in value for opener, closer in ("«»", "‹›", "<>") for value in some):
-        suffix = ""  # the end of a quotation, and no arrow
-    if any(opener in prefix and closer in value for opener, closer in ("»«", "›‹") for value in some):
-        prefix = ""
-    if prefix.endswith("-"):
-        prefix = ""  # a minus
+    prefix, suffix = _edge_marks(values[:SHAPES_READ])
     label, words = LABEL.match(start), start.rpartition(" ")[0]
     if SCHEMA in start:
         prefix = start[: start.index(SCHEMA) + len(SCHEMA)]
-    elif label and not all(LABEL.search(value, label.end()) for value in some):
+    elif label and not all(LABEL.search(value, label.end()) for value in values[:SHAPES_READ]):
         # The first of several labels would belong to its own fact, and not to the whole text.
         prefix = label[0] if label.end() < max(map(len, values)) else ""
-    elif len(values) > 1 and phrase(words) in terms("lead-ins") and not DIGIT.search(words):
+    elif len(values) > 1 and phrase(words) in terms("lead-ins", "wordings") and not DIGIT.search(words):
         prefix = f"{words} "
     elif start[:1] + end[-1:] in ("()", "[]") and all(value.count(start[0]) == 1 for value in values):
         prefix, suffix = start[0], end[-1]
     return replace(format, prefix=prefix, suffix=suffix)
+
+
+def _edge_marks(values: Sequence[str]) -> tuple[str, str]:
+    """The bullets, arrows or separators that most values have before and after their text."""
+    prefix = _usual([value[: len(value) - len(value.lstrip(_EDGE))] for value in values])
+    suffix = _usual([value[len(value.rstrip(_EDGE)) :] for value in values])
+    text = "".join(values)
+    closes_quotation = any(closer in suffix and opener in text for opener, closer in ("«»", "‹›", "<>"))
+    opens_quotation = any(opener in prefix and closer in text for opener, closer in ("»«", "›‹"))
+    is_minus = prefix.endswith("-")
+    return "" if opens_quotation or is_minus else prefix, "" if closes_quotation else suffix
 
 
 def _usual(edges: list[str]) -> str:

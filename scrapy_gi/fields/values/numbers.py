@@ -1,63 +1,47 @@
-"""Reading a number out of text: its digits, then the sign, magnitude, currency and unit around them."""
+"""Reading a number or a range out of text."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 from decimal import Decimal
-from functools import lru_cache
 from typing import NamedTuple
 
-from scrapy_gi.wordlists import index, longest_at_end, longest_at_start, mentions, phrase, table, terms
+from scrapy_gi.fields.values.frames import MINUS, PER, SCALE, Frame, Locale, frame_of, power_of
+from scrapy_gi.wordlists import mentions, phrase, table, terms
 
 #: A longer text is prose, whatever numbers it holds.
 MAX_LENGTH = 120
+#: A value's shape is its text with each digit turned into a 9. Values of one shape are laid out alike.
+NINES = bytes.maketrans(b"012345678", b"999999999")
+#: How many shapes a filler remembers the layout of. A column seldom has more than ten.
+SHAPES_KEPT = 256
+DIGIT = re.compile(r"\d")
 
 _SPACES = "\u00a0\u2007\u2009\u202f"
-_PLAIN = str.maketrans(_SPACES + "’‘´`٬٫，．−", " " * len(_SPACES) + "'''',.,.-", "\u200b\u200e\u200f\u061c")
+_PLAIN = str.maketrans(
+    _SPACES + "’‘´`٬٫，．－﹣‐‑‒＋", " " * len(_SPACES) + "'''',.,.-----+", "\u200b\u200e\u200f\u061c"
+)
 #: Digits with their separators. A space or an apostrophe only ever stands before a group of three.
-DIGITS = re.compile(r"(?:(?<![\w.,])\.)?(?:\d{1,3}(?:[ ']\d{3}(?!\d))+|\d+)(?:[.,]\d+)*")
+DIGITS = re.compile(
+    r"(?:(?<![\w.,])\.|(?<![^\s€$£(-]),(?=\d\d?(?![\d.,])))?(?:\d{1,3}(?:[ ']\d{3}(?!\d))+|\d+)(?:[.,]\d+)*"
+)
+_LEADING_ZERO = re.compile(r"(?<![\d.,])0")
 _GROUPED = re.compile(r"\d+|(?!0)\d{1,3}([.,' ])(?:\d{2,3}\1)*\d{3}")
 _CENTS = re.compile(r"(?<=\d)(?: ?[.,] | [.,]| |(?P<sign> ?[€$£] ?))(?P<cents>\d\d)(?![\d%]|[.,]\d| ?[€$£] ?\d)")
-NO_CENTS = re.compile(r"[.,:] ?[-–—]+|/-")
 _MYRIADS = re.compile(r"(?:\d[\d,]*[千천]?[亿億억万萬만] ?)+\d[\d,]*[千천]?[万萬만]?")
 _MYRIAD = re.compile(r"([\d,]+)([千천]?)(\D?)")
-_RANGE = re.compile(r"(\D{0,12}?) ?(?:[-–—~〜～+]|\b(?:to|bis|à|a|до|do|tot|till|and|und)\b|至|到) ?[^\d(]{0,5}")
-_PER = re.compile(r"/ ?(?:\d+ ?)?[^\W\d][\w²³]*\.?")
-_SCALE = re.compile(r"(?:/|out of|of|von|sur|de|su|из|van) ?(?:5|10|100)(?:[.,]0)?(?![\d.,])")
+#: What stands between the two ends of a range, in numbers or in dates.
+RANGE_MARK = rf"(?:[-–—~〜～至到]|\b(?:{'|'.join(sorted(terms('range', 'wordings')))})\b)"
+_RANGE = re.compile(rf"(\D{{0,12}}?) ?(?:\+|{RANGE_MARK}) ?[^\d(]{{0,5}}")
 _STARS = re.compile("[★⭐☆][★⭐☆\ufe0f ]*")
-_INITIALS = re.compile(r"\w\. ?[^\W\d]\b")
-_FRACTION = re.compile(" ?([¼½¾])")
-_MINUS = re.compile(r"(?:^|[\s(:])[-–]$|[▼↓] ?$")
+_FRACTION = re.compile(" ?([¼-¾⅐-⅞])")
 _FREE_DIGITS = re.compile(r"(?<![^\W\d])\d+")
-_OTHER_NUMBERS = re.compile(r"([(（\[][^)\]]*\d|\d)")
 _CODED = re.compile(r"[-/:.,']\d|[^\W\d]{1,2}\d{2}|[eE][-+]?\d")
-
-
-class Frame(NamedTuple):
-    """What the text around a number says."""
-
-    #: The sign and magnitude.
-    factor: int
-    #: The currency as written.
-    currency: str
-    unit: str
-    #: The remaining words before and after the number.
-    lead: str
-    tail: str
-    #: Whether the number is a bound: the lower end of a range, "< 5", "10+".
-    bound: bool = False
-    #: Whether other numbers follow, and whether they are only an aside in brackets.
-    crowded: bool = False
-    aside: bool = False
-
-    @property
-    def wording(self) -> str:
-        return f"{self.lead} {self.tail}".strip()
-
-    @property
-    def complete(self) -> bool:
-        return not (self.bound or self.crowded or self.aside)
+#: The start of an identifier such as "ref-169" or "AB_7".
+_CODE_PREFIX = re.compile(r"[^\W\d][-_/]$|_$")
 
 
 class Amount(NamedTuple):
@@ -66,10 +50,27 @@ class Amount(NamedTuple):
     #: The text before and after the digits.
     before: str
     after: str
+    #: The upper end of a range.
+    upper: Decimal | None = None
 
 
-def read_amount(text: str, decimal: str = ".", money: bool = False) -> Amount | None:
-    """The first number of the text, or the lower end of its range. None if there is no telling what it is."""
+def shape(value: str) -> bytes:
+    """What values that differ only in their digits have in common."""
+    return value.encode("utf-8", "replace").translate(NINES)
+
+
+def shapes(values: Iterable[str]) -> Counter[str]:
+    """One value for each way of writing a number, with the count of the values written like it."""
+    first: dict[tuple[bytes, bool, bool], str] = {}
+    return Counter(
+        first.setdefault((shape(value), bool(_LEADING_ZERO.search(value)), "-00" in value), value)
+        for value in values
+        if len(value) <= MAX_LENGTH and DIGIT.search(value)
+    )
+
+
+def read_amount(text: str, decimal: str = ".", money: bool = False, locale: Locale = ("", "")) -> Amount | None:
+    """The first number of the text, or its range. None if there is no telling what it is."""
     if len(text) > MAX_LENGTH:
         return None
     if not text.isascii():
@@ -80,45 +81,76 @@ def read_amount(text: str, decimal: str = ".", money: bool = False) -> Amount | 
         return None
     before, after = text[: found.start()], text[found.end() :]
     if fraction := _FRACTION.match(after):
-        number, after = number + Decimal(unicodedata.numeric(fraction[1])), after[fraction.end() :]
-    second = DIGITS.search(after)
-    if second and (frame := _range_frame(number, before, second, decimal, money)):
-        return Amount(number * frame.factor, frame, before, after)
-    if second and _CODED.match(after) and not _SCALE.match(after) and not _PER.match(after):
-        return None  # a date, a time or a code
-    frame = _frame(before, after if _SCALE.search(after) or _PER.search(after) else _masked(after), money)
+        number, after = number + Decimal(str(unicodedata.numeric(fraction[1]))), after[fraction.end() :]
+    frame = frame_of(before, after if SCALE.search(after) or PER.search(after) else _masked(after), money, locale)
+    if _CODE_PREFIX.search(before) and not frame.currency:
+        return None
     if not decimal and abs(frame.factor) >= 10**6:
         number = to_decimal(found[0]) or number  # $1.250M
-    if money and frame.crowded and second and frame.currency and frame.currency in after[1:]:
-        if mentions(frame.lead, "former"):
-            now = read_amount(after, decimal, money)
-            return now and Amount(now.number, now.frame._replace(crowded=True), before, after)
-        if not phrase(after[: second.start()].replace(frame.currency, "")):
-            return None  # two prices side by side
-    return Amount(number * frame.factor, frame, before, after)
+    amount = Amount(number * frame.factor, frame, before, after)
+    if not (second := DIGITS.search(after)):
+        return amount
+    if ranged := _range(number, before, second, decimal, money, locale):
+        return ranged
+    if _CODED.match(after) and not SCALE.match(after) and not PER.match(after):
+        return None  # It is a date, a time or a code.
+    return _price_among_numbers(amount, second, decimal, locale) if money and frame.crowded else amount
 
 
-def _range_frame(number: Decimal, before: str, second: re.Match[str], decimal: str, money: bool) -> Frame | None:
-    """The frame of a range such as "£5 - £9", or of a sum such as "60 + 12 m²". Its unit may be written once."""
+def _range(
+    number: Decimal, before: str, second: re.Match[str], decimal: str, money: bool, locale: Locale
+) -> Amount | None:
+    """A range such as "£5 - £9", or the first term of a sum such as "60 + 12 m²". Its unit may be written once."""
     after = second.string
     joint, end = _RANGE.fullmatch(after, 0, second.start()), to_decimal(second[0], decimal)
     if not joint or end is None or _CODED.match(after, second.end()):
         return None
-    lower, upper = _frame(before, joint[1], money), _frame(before, after[second.end() :], money)
+    lower, upper = frame_of(before, joint[1], money, locale), frame_of(before, after[second.end() :], money, locale)
     # So may its magnitude: in "1.2-1.5M", but not in "900-1.2k".
     factor = upper.factor if abs(lower.factor) == 1 and number <= end else lower.factor
-    if lower.tail or (number * factor > end * abs(upper.factor) and "+" not in joint[0]):
+    is_sum, end = "+" in joint[0], end * abs(upper.factor)
+    if abs(upper.factor) > 1 == abs(factor):
+        end = end.to_integral_value()
+    if MINUS.search(joint[0][joint.end(1) :].lstrip()[1:]):
+        end = -end
+    if lower.tail or (number * factor > end and not is_sum):
         return None
-    return upper._replace(
+    frame = upper._replace(
         factor=factor, currency=lower.currency or upper.currency, unit=upper.unit or lower.unit, bound=True
     )
+    one_unit = lower.unit in ("", frame.unit)
+    return Amount(number * factor, frame, before, after, end if one_unit and not is_sum else None)
+
+
+def _price_among_numbers(first: Amount, second: re.Match[str], decimal: str, locale: Locale) -> Amount | None:
+    """The price in a text that has more than one number."""
+    frame, after = first.frame, first.after
+    later = read_amount(after, decimal, True, locale)
+    if not frame.currency:
+        return _price_after_count(first, later) if later and later.frame.currency else first
+    if frame.currency not in after[1:]:
+        return first
+    if mentions(frame.lead, "former", "wordings"):
+        return later and first._replace(number=later.number, frame=later.frame._replace(crowded=True))
+    # Of two prices with no word between them, either may be the one to pay.
+    return first if phrase(after[: second.start()].replace(frame.currency, "")) else None
+
+
+def _price_after_count(count: Amount, price: Amount) -> Amount | None:
+    """The price of "2 options from $5" is 5, but that of one in "2 for $5" is not."""
+    if price.frame.crowded or count.frame.lead.count(" ") + price.frame.lead.count(" ") > 3:
+        return None
+    is_starting_price = not terms("qualifiers", "wordings").isdisjoint(price.frame.lead.split()[-1:])
+    frame = price.frame._replace(crowded=True, doubtful=price.frame.doubtful or not is_starting_price)
+    return count._replace(number=price.number, frame=frame)
 
 
 def spelled_number(text: str) -> int | None:
     """A number that is written without digits: "Three", "★★★☆☆"."""
     if _STARS.fullmatch(text):
         return text.count("★") + text.count("⭐")
-    return table("words")["numerals"].index(text.lower()) if text.lower() in terms("numerals") else None
+    numerals = table("wordings")["numerals"]
+    return numerals.index(text.lower()) if text.lower() in numerals else None
 
 
 def to_decimal(digits: str, decimal: str = ".") -> Decimal | None:
@@ -162,79 +194,4 @@ def _with_cents(found: re.Match[str]) -> str:
 def _sum_of_myriads(found: re.Match[str]) -> str:
     """1億2000万 in plain digits."""
     parts = _MYRIAD.findall(found[0])
-    return str(sum(int(digits.replace(",", "") or 0) * 10 ** sum(map(_power, words)) for digits, *words in parts))
-
-
-def _power(magnitude: str) -> int:
-    return int(index("magnitudes").get(magnitude) or index("magnitudes").get(magnitude.lower()) or 0)
-
-
-@lru_cache(maxsize=4096)
-def _frame(before: str, after: str, money: bool) -> Frame:
-    currencies = index("currencies")
-    negative = bool(_MINUS.search(before)) or (before[-1:] == "-" and bool(longest_at_end(before[:-1], currencies)))
-    before = before.removesuffix("-").rstrip()
-    currency = longest_at_end(before, currencies) or longest_at_end(before, table("currencies"))
-    before = before.removesuffix(currency)
-    negative = negative or bool(currency and _MINUS.search(before))
-    if code := currency and longest_at_end(before.rstrip(), table("currencies")):  # CAD $5
-        currency, before = code, before.rstrip().removesuffix(code)
-
-    if no_cents := NO_CENTS.match(after):
-        after = after[no_cents.end() :]
-    after = after.lstrip()
-    magnitude, power = _magnitude_at_start(after, currency, money)
-    after = after.removeprefix(magnitude).lstrip()
-    if code := longest_at_start(after, table("currencies")) or (
-        "" if currency else longest_at_start(after, currencies)
-    ):
-        currency, after = code, after.removeprefix(code).lstrip()
-
-    # A sign that no list has is still a currency, and not to be overlooked.
-    currency = currency or next((sign for sign in before[-1:] + after[:1] if unicodedata.category(sign) == "Sc"), "")
-    at_least, after = after.startswith("+"), after.removeprefix(currency).removeprefix("+").lstrip()
-    unit = _unit_at_start(after, bool(currency) or money)
-    after = after.removeprefix(unit)
-    if scale := _SCALE.match(after):
-        after = after[scale.end() :]
-    bound = any(sign in before for sign in "<>≤≥~≈±▼↓") or at_least
-    tail, *others = _OTHER_NUMBERS.split(after, maxsplit=1)
-    aside = bool(others) and others[0][0] in "(（["
-    factor = 10**power * (-1 if negative else 1)
-    return Frame(factor, currency, unit, phrase(before), phrase(tail), bound, bool(others) and not aside, aside)
-
-
-def _magnitude_at_start(text: str, currency: str, money: bool) -> tuple[str, int]:
-    """The word as written, and its power of ten."""
-    if _INITIALS.match(text):
-        return "", 0
-    magnitude, unit = longest_at_start(text, index("magnitudes")), longest_at_start(text, index("units"))
-    # Beside a currency, these are no metres, millimetres or litres.
-    if unit == "m" and (currency or longest_at_start(text[1:].lstrip(), index("currencies"))):
-        return unit, 6
-    if unit == "MM" and currency:
-        return unit, 6
-    if unit == "L" and currency.startswith(("₹", "Rs", "INR")):
-        return unit, 5
-    if len(unit) > len(magnitude) or (magnitude == "B" and not money) or (magnitude == "CR" and not currency):
-        return "", 0
-    return magnitude, _power(magnitude)
-
-
-def _unit_at_start(text: str, money: bool) -> str:
-    """`m²`, `pcm`, `/month` or `per week`."""
-    units = index("units")
-    if per := longest_at_start(text, terms("per")):
-        rest = text[len(per) :].lstrip()
-        what = longest_at_start(rest, terms("periods")) or longest_at_start(rest, units) or rest.partition(" ")[0]
-        return text[: len(text) - len(rest) + len(what)].rstrip(",;) ") if what[:1].isalpha() else ""
-    if text.startswith("/") and (what := longest_at_start(text[1:].lstrip(), units)):
-        slashed = _PER.match(text)
-        return max(text[: text.index(what) + len(what)], slashed[0] if slashed else "", key=len)
-    if slashed := _PER.match(text):
-        return slashed[0]
-    unit = longest_at_start(text, units)
-    if not unit or (units[unit.lower()] == "period" and not money):
-        return ""
-    slashed = _PER.match(text, len(unit))
-    return unit + slashed[0] if slashed else unit
+    return str(sum(int(digits.replace(",", "") or 0) * 10 ** sum(map(power_of, words)) for digits, *words in parts))

@@ -1,12 +1,28 @@
-"""What a value's meaning depends on besides its own text: the language, address and time of its page."""
+"""What a value's meaning depends on besides its own text: the locale, currency and time of its page."""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
+
+from scrapy_gi.fields.field import Filler, Format
+from scrapy_gi.fields.values.cldr import conventions
+from scrapy_gi.wordlists import terms
+
+_LANGUAGE_TAG = re.compile(r"\s*([a-z]{2,3})(?:[-_](?:[a-z]{3}[-_])?([a-z]{4}))?(?:[-_]([a-z]{2}))?(?![a-z,])")
+_ORIGIN = re.compile(r"[^/]*//[^/?#]*")
+#: The end of `"priceCurrency": "EUR"` in JSON-LD, and of its forms in microdata and Open Graph.
+_STATED_CURRENCY = re.compile(
+    rb"""urrency(?:(?<=priceCurrency)|(?<=price:currency))["']\s*(?::|content=)\s*["']([A-Z]{3})["']"""
+)
 
 
 @dataclass
@@ -17,6 +33,7 @@ class PageContext:
     #: The response's Date header, and the time of download for a response that has none.
     date_header: bytes | None = None
     downloaded: datetime | None = None
+    body: bytes = b""
 
     @classmethod
     def of(cls, response: Any, language: str) -> PageContext:
@@ -25,13 +42,61 @@ class PageContext:
         # Only Scrapy's downloader sets the latency, so a page that was read from a file has no time.
         downloaded = not header and response.request is not None and "download_latency" in response.meta
         language = language or (response.headers.get(b"Content-Language") or b"").decode("latin-1")
-        return cls(language, response.url, header, datetime.now(UTC) if downloaded else None)
+        return cls(language, response.url, header, datetime.now(UTC) if downloaded else None, response.body)
+
+    def locale(self, format: Format) -> tuple[str, str]:
+        """The page's language and country. A page that states no language is taken to be like the sample."""
+        origin = _ORIGIN.match(self.url)
+        found = locale_of(self.language, origin[0] if origin else "")
+        return found if found[0] else (format.language, format.region)
 
     @cached_property
-    def time(self) -> datetime | None:
-        """When the page was served, if that is known."""
-        try:
+    def currency(self) -> str:
+        """The currency of the page's structured data, if that names only one."""
+        codes = set(_STATED_CURRENCY.findall(self.body))
+        return codes.pop().decode() if len(codes) == 1 else ""
+
+    def local_time(self, format: Format) -> datetime | None:
+        """When the page was served, if that is known, by the clocks of the site's country."""
+        served = self.downloaded
+        with suppress(ValueError, OverflowError):
             served = parsedate_to_datetime((self.date_header or b"").decode("latin-1"))
-        except (ValueError, OverflowError):
-            return self.downloaded
-        return served if served.tzinfo else served.replace(tzinfo=UTC)
+        if served is None or not 1990 < served.year < 2200:
+            return None
+        return served.replace(tzinfo=served.tzinfo or UTC).astimezone(_zone(*self.locale(format)))
+
+
+#: Gives a field's filler for one page. The field's raw values on that page are evidence of how they are written.
+PageFiller = Callable[[PageContext, list[Any]], Filler]
+
+
+@lru_cache(maxsize=1024)
+def locale_of(tag: str, url: str) -> tuple[str, str]:
+    """The language, with its script if it is stated, and the country of a page. Either may be ""."""
+    found = _LANGUAGE_TAG.match(tag.lower())
+    language, script, region = found.groups("") if found else ("", "", "")
+    # Templates say en-US or es-ES wherever they are used, so the domain counts for more than such a tag.
+    is_default = region in ("", "us", "gb", "br", language)
+    country = (is_default and _country_of(url)) or region.upper()
+    return f"{language}_{script.title()}" if script else language, country
+
+
+def _country_of(url: str) -> str:
+    *_, second, last = ["", *(urlsplit(url).hostname or "").split(".")]
+    if last in terms("vanity", "regions") and second != "com":
+        return ""
+    for country in ("GB", "US"):
+        if last in terms(country, "regions"):
+            return country
+    return last.upper() if len(last) == 2 and last.isalpha() else ""
+
+
+@lru_cache(maxsize=256)
+def _zone(language: str, region: str) -> Any:
+    """The middle one of the country's time zones, or UTC."""
+    zones = []
+    for name in conventions(language, region)["zones"]:
+        with suppress(KeyError):  # This system's time zone data may lack it.
+            zones.append(ZoneInfo(name))
+    zones.sort(key=lambda zone: datetime(2020, 1, 1, tzinfo=zone))
+    return zones[len(zones) // 2] if zones else UTC

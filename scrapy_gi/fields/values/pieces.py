@@ -1,50 +1,70 @@
-"""The numbers and dates in a line of facts: "3 rooms · 80 m²" also gives `rooms` and `area`."""
+"""Inferring the grammar of a column of lines such as "Rated: K - English - Chapters: 1", and giving each part a column.
+
+Each fact becomes one terminal, so a line is a short string. The search of `scrapy_gi.grammar` merges those strings into
+one rule with optional parts, if they have one. A fact with no label or unit is then known by its place in that rule.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from scrapy_gi.fields.column import Column
-from scrapy_gi.fields.field import Format
+from scrapy_gi.fields.field import Format, Line, LinePart
 from scrapy_gi.fields.meaning.candidate import Candidate
-from scrapy_gi.fields.values.dates import read_date
-from scrapy_gi.fields.values.fillers import piece_of
-from scrapy_gi.fields.values.formats import DIGIT, SEPARATORS, stems
-from scrapy_gi.fields.values.numbers import read_amount
+from scrapy_gi.fields.values.lines import LONGEST_FACT, line_parser, split_line, symbol_of
+from scrapy_gi.fields.values.numbers import DIGIT
+from scrapy_gi.grammar import Derivation, Nonterminal, infer_grammar
 
-#: How many of a column's lines are searched for facts, and the share of them that a fact must be in.
-LINES_READ = 10
-RECURRING = 0.5
-LONGEST_LINE = 250
-LONGEST_FACT = 40
+#: How many of a column's lines the separators are chosen from, and how many the grammar is inferred from.
+LINES_TRIED, LINES_READ = 12, 100
+#: The mean length beyond which a column is prose.
+LONGEST_MEAN = 250
+#: The share of the lines that must have a separator, and that one rule of the grammar must account for.
+MOST = 0.5
+#: In fewer of the lines than this, words beside a number or before a colon may be part of a name.
+RARE = 0.2
+#: How many recurring texts are saved for each part that is free text.
+VALUES_KEPT = 20
+MOST_PARTS = 16
+SEARCH_STEPS = 40
+
+#: Marks that are made for separating facts.
+_CLEAR_MARKS = ("|", "·")
+#: Other marks also occur in titles, addresses and sentences. Each has the number of facts in a line that must then name
+#: themselves, by a label, a unit or being a date.
+_OTHER_MARKS = {"-": 1, ";": 1, "/": 1, "(": 1, ",": 2, "word number": 2, "number word": 2}
+
+#: A symbol and its number among the like facts of its line, which lets the search tell the first from the second.
+Terminal = tuple[str, int]
+#: The way from the root of a derivation to one of its terminals: the index of the child at each step.
+Place = tuple[int, ...]
 
 
-def pieces_of(line: Candidate) -> Iterator[Candidate]:
-    """A candidate for each typed fact that most of the column's texts hold."""
-    if line.kind != "text" or line.type != "text" or line.length > LONGEST_LINE or line.unseen or len(line.rows) < 2:
+def pieces_of(line: Candidate, strategy: str = "hill-climbing") -> Iterator[Candidate]:
+    """A candidate for each part of the column's texts, if they are lines of facts."""
+    if line.kind != "text" or line.length > LONGEST_MEAN or line.unseen or len(line.rows) < 2:
         return
-    some = [text for text in line.distinct[:LINES_READ] if DIGIT.search(text)]
-    needed = RECURRING * min(LINES_READ, len(line.distinct))
-    separator = next((mark for mark in SEPARATORS[:-1] if sum(mark in text for text in some) >= needed), "")
-    if not separator:
+    grammar = infer_line([text for text in line.values if text], strategy)
+    if not grammar or (line.type != "text" and not _has_other_facts(grammar)):
         return
-    marks = Counter(mark for text in some for mark in dict.fromkeys(_marks(text.split(separator))))
-    for piece, count in marks.items():
-        if count < max(needed, min(2, len(line.distinct))):
-            continue
-        values = [text and piece_of(text, separator, piece) for text in line.values]
-        fact = Candidate([Column(line.column.slot, "text", values)], values, line.site, [])
-        if (
-            any(values)
-            and fact.fill > 0.3 * line.fill
-            and fact.type in (("date",) if isinstance(piece, int) else ("number", "money"))
-        ):
-            fact.format = replace(fact.format, separator=separator, piece=piece)
-            fact.line = line
-            fact.columns += [Column(column.slot, "text", values) for column in line.columns[1:]]
+    parse = line_parser(grammar)
+    rows = [text and parse(text) for text in line.values]
+    for at, part in enumerate(grammar.parts):
+        values = [(row and row.get(at)) or None for row in rows]
+        if any(values):
+            label = part.symbol if part.symbol.endswith(":") else ""
+            columns = [Column(column.slot, "text", values, label=label) for column in line.columns]
+            fact = Candidate(columns, values, line.site, [], label=label, line=line)
+            fact.format = replace(fact.format, line=grammar, piece=at)
             yield fact
+
+
+def _has_other_facts(line: Line) -> bool:
+    """Whether a text that reads as one price, number or date holds more than remarks on it, as "£5 (-10%)" does."""
+    symbols = {part.symbol for part in line.parts} - {""}
+    return len(symbols) > 1 and not {"(", ",", "word number"}.issuperset(line.separators)
 
 
 def first_link(links: Candidate) -> Candidate:
@@ -55,16 +75,116 @@ def first_link(links: Candidate) -> Candidate:
     return first
 
 
-def _marks(facts: list[str]) -> Iterator[str | int]:
-    """For each fact that is a quantity, the unit or word that tells it; for a date, its place."""
-    for at, fact in enumerate(facts):
-        if len(fact) > LONGEST_FACT or not DIGIT.search(fact):
+def infer_line(texts: Sequence[str], strategy: str = "hill-climbing") -> Line | None:
+    """The grammar of these texts, or None if they are not lines of facts."""
+    texts = texts[:: len(texts) // LINES_READ + 1]
+    if not (separators := _separators(texts)):
+        return None
+    strings = _strings([split_line(text, separators) for text in texts])
+    grammar = infer_grammar(strings, strategy=strategy, steps=SEARCH_STEPS, noise=0)
+    symbols = _parts([derivation for string in strings if (derivation := grammar.derivations[string])])
+    if not 1 < len(symbols) <= MOST_PARTS:
+        return None
+    line = _with_sample(Line(separators, tuple(LinePart(symbol, mixed=True) for symbol in symbols)), texts)
+    # Between dashes, texts that never recur are the clauses of a title.
+    is_title = set(separators).isdisjoint(_CLEAR_MARKS) and not any(part.symbol or part.values for part in line.parts)
+    return None if is_title else line
+
+
+def _separators(texts: Sequence[str]) -> tuple[str, ...]:
+    """The clear marks that the lines have, and each other mark that sets recurring facts apart in most of them."""
+    distinct = list(dict.fromkeys(texts))
+    some = distinct[:: len(distinct) // LINES_TRIED + 1]
+    chosen = tuple(mark for mark in _CLEAR_MARKS if any(len(split_line(text, (mark,))) > 1 for text in some))
+    for mark, needed in _OTHER_MARKS.items():
+        before, after = ([split_line(text, marks) for text in some] for marks in (chosen, (*chosen, mark)))
+        if sum(len(new) > len(old) for old, new in zip(before, after, strict=True)) < MOST * len(some):
             continue
-        if read_date(fact):
-            yield -1 if at == len(facts) - 1 else at
-        elif (amount := read_amount(fact)) and not amount.frame.crowded:
-            frame = amount.frame
-            stem = max(stems(frame.wording.split()), key=len, default="")
-            start = fact.lower().find(stem)
-            if mark := fact[start : start + len(stem)] if len(stem) > 1 else frame.unit or frame.currency:
-                yield mark
+        named = list(zip(_named_facts(before), _named_facts(after), after, strict=True))
+        if " " in mark:  # With no mark between them, all the facts must name themselves.
+            gains = [old < new == len(facts) for old, new, facts in named]
+        else:
+            gains = [old < new >= needed or (mark in "-/" and len(facts) > 2) for old, new, facts in named]
+        if sum(gains) >= MOST * len(some):
+            chosen += (mark,)
+    return chosen if chosen and sum(len(split_line(text, chosen)) > 1 for text in texts) >= MOST * len(texts) else ()
+
+
+def _named_facts(lines: list[list[str]]) -> list[int]:
+    """For each line of several facts, how many have a symbol of their own. A bare number says too little to count."""
+    return [len({symbol for symbol, _ in string} - {"", "#"}) * (len(string) > 1) for string in _strings(lines)]
+
+
+def _strings(lines: list[list[str]]) -> list[tuple[Terminal, ...]]:
+    """Each line as a string of terminals."""
+    counts = Counter(symbol for facts in lines for symbol in set(map(symbol_of, facts)))
+    strings = []
+    for facts in lines:
+        seen: Counter[str] = Counter()
+        string: list[Terminal] = []
+        for fact in facts:
+            symbol = symbol_of(fact)
+            follows_label = bool(string) and string[-1][0].endswith(":")
+            if counts[symbol] < _lines_needed(fact, symbol, follows_label, len(lines)):
+                symbol = ""
+            seen[symbol] += 1
+            string.append((symbol, seen[symbol]))
+            if symbol:
+                seen[""] = 0
+        strings.append(tuple(string))
+    return strings
+
+
+def _lines_needed(fact: str, symbol: str, follows_label: bool, lines: int) -> float:
+    """In how many lines a symbol must occur to be one. "Follows: 12" is no name, but "Star Trek: Voyager" is."""
+    if symbol.endswith(":") and (follows_label or DIGIT.match(fact.rpartition(": ")[2])):
+        return 1
+    is_count = DIGIT.match(fact) and fact.islower()
+    return min(lines, 2 if is_count else max(2, RARE * lines))
+
+
+def _parts(derivations: list[Derivation]) -> list[str]:
+    """The symbols of the line's parts, in the order of the grammar."""
+    main, uses = Counter(derivation.alternative for derivation in derivations).most_common(1)[0]
+    # Lines with no common rule, or with one that repeats itself as a list does, have no fixed place for free text.
+    is_regular = uses >= MOST * len(derivations) and derivations[0].symbol not in main
+    named: dict[Terminal, Counter[Place]] = {}
+    free: Counter[Place] = Counter()
+    for derivation in derivations:
+        follows_main = derivation.alternative == main
+        for terminal, place, is_repeated in _leaves(derivation):
+            if terminal[0]:
+                named.setdefault(terminal, Counter())[place] += len(derivations) if follows_main else 1
+            elif is_regular and follows_main and not is_repeated:
+                free[place] += 1
+    parts = [(places.most_common(1)[0][0], symbol) for (symbol, _), places in named.items()]
+    parts += [(place, "") for place, count in free.items() if count >= min(uses, max(2, uses / 10))]
+    return [symbol for _, symbol in sorted(parts, key=lambda part: part[0])]
+
+
+def _leaves(
+    tree: Derivation, way: Place = (), above: tuple[Nonterminal, ...] = ()
+) -> Iterator[tuple[Terminal, Place, bool]]:
+    """Each terminal with its place, and whether a rule that repeats itself leads to it."""
+    above += (tree.symbol,)
+    for at, child in enumerate(tree.children):
+        if isinstance(child, Derivation):
+            yield from _leaves(child, (*way, at), above)
+            continue
+        place = [*way, at]
+        while place and not place[-1]:  # A first child stands where its parent does.
+            place.pop()
+        yield child, tuple(place), len(set(above)) < len(above)
+
+
+def _with_sample(line: Line, texts: Sequence[str]) -> Line:
+    """The line with what its free parts held in the sample."""
+    parse = line_parser(line)
+    found = Counter(pair for text in texts for pair in parse(text).items() if not line.parts[pair[0]].symbol)
+    places = Counter(value for _, value in found)
+    parts = []
+    for at, part in enumerate(line.parts):
+        counts = [(value, count) for (place, value), count in found.most_common() if place == at]
+        own = [value for value, count in counts if count > 1 == places[value] and len(value) <= LONGEST_FACT]
+        parts.append(LinePart(part.symbol, tuple(own[:VALUES_KEPT]), any(symbol_of(value) for value, _ in counts)))
+    return replace(line, parts=tuple(parts))

@@ -7,16 +7,33 @@ digits are converted.
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from scrapy_gi.fields.field import Field, Filler, Format
-from scrapy_gi.fields.values.formats import DIGIT, NINES, SHAPES_KEPT, says_only, shape
-from scrapy_gi.fields.values.locale import currency_of
-from scrapy_gi.fields.values.numbers import DIGITS, Amount, Frame, decimal_mark, read_amount, spelled_number
+from scrapy_gi.fields.values.cldr import conventions
+from scrapy_gi.fields.values.decimals import needs_settling, settle_decimal
+from scrapy_gi.fields.values.frames import Frame, currency_of, says_only
+from scrapy_gi.fields.values.numbers import (
+    DIGIT,
+    DIGITS,
+    NINES,
+    SHAPES_KEPT,
+    Amount,
+    decimal_mark,
+    read_amount,
+    shape,
+    spelled_number,
+)
+from scrapy_gi.fields.values.page_context import PageContext, PageFiller
 from scrapy_gi.wordlists import index, mentions, terms
 
-_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
+#: A number as JSON has it. Longer ones, and larger exponents, are identifiers or mistakes.
+MACHINE_NUMBER = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?(?:[eE][-+]?[0-9]{1,2})?")
+
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _PADDED = re.compile(r"0\d\d+")
 
 
@@ -30,36 +47,59 @@ class _Layout(NamedTuple):
     magnitude: int
     #: What the value must end with, if digits there are part of its meaning: "m2", "out of 5".
     ending: str
-    #: Where the end of a range is, which must not be below its start.
-    end: slice | None
+    #: Where the upper end of a range is.
+    upper: slice | None
     currency: str
     unit: str
     exact: bool
 
 
-def quantity_filler(field: Field, format: Format) -> Filler:
+def quantity_filler(field: Field) -> PageFiller:
+    """Each page gets the filler for its own locale, currency and decimal separator."""
+    learned = field.format
+    home = learned.language, learned.region
+
+    @lru_cache(maxsize=64)
+    def localized(locale: tuple[str, str], stated: str) -> Format:
+        national = conventions(*locale)["currencies"] if locale != home else ()
+        currency = learned.currency if not national or learned.currency in national else ""
+        return replace(learned, language=locale[0], region=locale[1], currency=stated or currency)
+
+    @lru_cache(maxsize=64)
+    def variant(locale: tuple[str, str], stated: str, decimal: str) -> Filler:
+        return _filler(field, replace(localized(locale, stated), decimal=decimal))
+
+    def for_page(context: PageContext, values: list[Any]) -> Filler:
+        locale, decimal = context.locale(learned), learned.decimal
+        asks = learned.stated_currency or (locale != home and field.type == "money" and not learned.own_currency)
+        stated = context.currency if asks else ""
+        if needs_settling("\n".join(filter(None, values)), learned, locale != home):
+            decimal = settle_decimal([value for value in values if value], localized(locale, stated))
+        return variant(locale, stated, decimal)
+
+    return for_page
+
+
+def _filler(field: Field, format: Format) -> Filler:
     name, money, currency_key = field.name, field.type == "money", field.currency_key
-    text_key, unit_key = f"{name}_text", f"{name}_unit"
-    has_unit = unit_key in field.outputs
+    text_key, unit_key, max_key = f"{name}_text", f"{name}_unit", f"{name}_max"
+    has_unit, has_max = unit_key in field.outputs, max_key in field.outputs
     layouts: dict[bytes, tuple[Any, ...]] = {}
 
     def fill(raw: str, item: dict[str, Any]) -> None:
         if not (layout := layouts.get(raw.encode("utf-8", "replace").translate(NINES))):
             return interpret(raw, item)
-        where, grouping, mark, magnitude, ending, end, currency, unit, exact = layout
+        where, grouping, mark, magnitude, ending, upper, currency, unit, exact = layout
         digits = raw[where]
-        if (
-            (digits[0] == "0" and (grouping or digits[1:2].isdigit()))
-            or (ending and not raw.endswith(ending))
-            or (end and raw[end] < digits)
-        ):
+        if (digits[0] == "0" and (grouping or digits[1:2].isdigit())) or (ending and not raw.endswith(ending)):
             return interpret(raw, item)
         if grouping:
             digits = digits.replace(grouping, "")
         if mark:
             digits = digits.replace(mark, ".")
-        if magnitude:
-            item[name] = _typed(Decimal(digits) * magnitude, money, scaled=True)
+        if magnitude or upper:
+            if not fill_scaled(Decimal(digits), raw, layout, item):
+                return interpret(raw, item)
         else:
             item[name] = Decimal(digits) if money else float(digits) if "." in digits else int(digits)
         if unit:
@@ -68,8 +108,19 @@ def quantity_filler(field: Field, format: Format) -> Filler:
             item[text_key] = raw
         return None
 
+    def fill_scaled(number: Decimal, raw: str, layout: tuple[Any, ...], item: dict[str, Any]) -> bool:
+        """Sets a number that has a magnitude or an upper end. False if the two ends make no range."""
+        _, grouping, mark, magnitude, _, upper, *_ = layout
+        end = upper and Decimal(_plain(raw[upper], grouping, mark))
+        if upper and (end < number or raw[upper][0] == "0"):
+            return False
+        item[name] = _typed(number * (magnitude or 1), money, scaled=bool(magnitude))
+        if upper and has_max:
+            item[max_key] = _typed(end * (magnitude or 1), money, scaled=bool(magnitude))
+        return True
+
     def interpret(raw: str, item: dict[str, Any]) -> None:
-        amount = read_amount(raw.removeprefix(format.prefix), format.decimal, money)
+        amount = _read(raw, format, money)
         if amount is None or not _belongs(amount, raw, format, money):
             if not money and (spelled := spelled_number(raw)) is not None:
                 item[name] = spelled
@@ -80,14 +131,22 @@ def quantity_filler(field: Field, format: Format) -> Filler:
         unit = frame.unit if has_unit else ""
         exact = _is_exact(frame, format, money) and unit == frame.unit
         item[name] = _typed(amount.number, money, scaled=abs(frame.factor) > 1)
+        if has_max and amount.upper is not None:
+            item[max_key] = _typed(amount.upper, money, scaled=abs(frame.factor) > 1)
         if unit:
             item[unit_key] = unit
         if (currency and item.setdefault(currency_key, currency) != currency) or not exact:
             item[text_key] = raw
         if len(layouts) < SHAPES_KEPT and not format.prefix and (layout := _layout(raw, amount, currency, unit, exact)):
-            layouts[shape(raw)] = tuple(layout)  # a plain tuple unpacks faster
+            layouts[shape(raw)] = tuple(layout)  # A plain tuple unpacks faster.
 
     return fill
+
+
+def _read(raw: str, format: Format, money: bool) -> Amount | None:
+    if format.machine and MACHINE_NUMBER.fullmatch(raw):
+        return Amount(Decimal(f"{Decimal(raw):f}"), Frame(1, "", "", "", ""), "", "")
+    return read_amount(raw.removeprefix(format.prefix), format.decimal, money, (format.language, format.region))
 
 
 def _typed(number: Decimal, money: bool, scaled: bool) -> Decimal | float | int:
@@ -96,8 +155,12 @@ def _typed(number: Decimal, money: bool, scaled: bool) -> Decimal | float | int:
     return number if money else float(number) if "." in f"{number:f}" else int(number)
 
 
+def _plain(digits: str, grouping: str, mark: str) -> str:
+    return digits.replace(grouping, "").replace(mark or ".", ".")
+
+
 def _layout(raw: str, amount: Amount, currency: str, unit: str, exact: bool) -> _Layout | None:
-    """None unless taking out the digits and their marks is sure to give the number."""
+    """None unless taking out the digits and their marks is sure to give the number, in any value of this shape."""
     frame, after = amount.frame, amount.after
     where = slice(len(amount.before.removesuffix("-")), len(raw) - len(after))
     digits, magnitude = raw[where], abs(frame.factor)
@@ -105,35 +168,33 @@ def _layout(raw: str, amount: Amount, currency: str, unit: str, exact: bool) -> 
     # 0.250 shows its decimal mark, but 1.250 doesn't.
     if unsigned.startswith("0") and ("." not in str(amount.number) or decimal_mark(unsigned.replace("0", "9")) is None):
         return None
-    end, ending = None, after if DIGIT.search(frame.unit if frame.aside else after) else ""
-    if frame.bound and (upper := DIGITS.search(after)):
-        if shape(upper[0]) == shape(digits) and digits <= upper[0]:
-            end = slice(where.stop + upper.start(), where.stop + upper.end())
-        elif not (digits.isdigit() and upper[0].isdigit() and len(digits) < len(upper[0].lstrip("0"))):
+    upper, ending = None, after if DIGIT.search(frame.unit if frame.aside else after) else ""
+    expected = {digits: amount.number}
+    if amount.upper is not None and (found := DIGITS.search(after)):
+        upper, ending = slice(where.stop + found.start(), where.stop + found.end()), after[found.end() :]
+        if raw[upper].startswith("0") or expected.setdefault(raw[upper], amount.upper) != amount.upper:
             return None
-        ending = after[upper.end() :]
-    marks = [mark for mark in unsigned if not mark.isdigit()]
+    marks = [mark for text in expected for mark in text.lstrip("-") if not mark.isdigit()]
     for grouping in ("", *marks):
         mark = next((mark for mark in marks if mark not in (grouping, ".")), "")
-        plain = digits.replace(grouping, "").replace(mark or ".", ".")
-        if _NUMBER.fullmatch(plain) and (Decimal(plain) * magnitude).as_tuple() == amount.number.as_tuple():
-            return _Layout(where, grouping, mark, magnitude if magnitude > 1 else 0, ending, end, currency, unit, exact)
+        if all(_gives(_plain(text, grouping, mark), magnitude, number) for text, number in expected.items()):
+            return _Layout(where, grouping, mark, magnitude * (magnitude > 1), ending, upper, currency, unit, exact)
     return None
+
+
+def _gives(digits: str, magnitude: int, number: Decimal) -> bool:
+    return bool(_PLAIN_NUMBER.fullmatch(digits)) and (Decimal(digits) * magnitude).as_tuple() == number.as_tuple()
 
 
 def _belongs(amount: Amount, raw: str, format: Format, money: bool) -> bool:
     """Whether the number is of the column's kind, unlike "Save £5" among prices or "80 m²" among rooms."""
     frame = amount.frame
-    if money and format.type and not format.bracketed and raw[0] + raw[-1] == "()" and not frame.wording:
+    # Among amounts that have no brackets, one in brackets may be negative.
+    may_be_negative = format.type and not format.bracketed and raw[0] + raw[-1] == "()" and not frame.wording
+    if frame.doubtful or may_be_negative or _PADDED.fullmatch(raw):
         return False
-    if frame.currency == "¢":
-        return format.currency == "¢"
     if frame.currency:
-        return bool(money or format.currency) and (
-            says_only(frame, format.caption) or not mentions(frame.wording, "saving")
-        )
-    if _PADDED.fullmatch(raw):
-        return False
+        return _is_price(frame, format, money)
     if not format.type:
         return True
     if frame.unit:
@@ -142,9 +203,16 @@ def _belongs(amount: Amount, raw: str, format: Format, money: bool) -> bool:
     return says_only(frame, format.caption) or familiar.issuperset(frame.wording.split())
 
 
+def _is_price(frame: Frame, format: Format, money: bool) -> bool:
+    if frame.currency == "¢":
+        return format.currency == "¢"
+    is_saving = not says_only(frame, format.caption) and mentions(frame.wording, "saving", "wordings")
+    return bool(money or format.currency) and not is_saving
+
+
 def _is_exact(frame: Frame, format: Format, money: bool) -> bool:
     """Whether the number says all that its text does. A count of "1.2k" is rounded; a price of "$1.2M" is not."""
-    qualified = not terms("qualifiers").isdisjoint(frame.wording.split())
+    qualified = not terms("qualifiers", "wordings").isdisjoint(frame.wording.split())
     return (
         frame.complete
         and not qualified

@@ -6,10 +6,15 @@ import re
 from collections.abc import Collection, Sequence
 
 from scrapy_gi.fields.field import FieldType, Format
-from scrapy_gi.fields.values import dates
-from scrapy_gi.fields.values.formats import DIGIT, SCHEMA, SHAPES_READ, caption_of, says_only, settle, shape, shapes
-from scrapy_gi.fields.values.locale import month_names
-from scrapy_gi.fields.values.numbers import NO_CENTS, Amount, read_amount, spelled_number
+from scrapy_gi.fields.values.cldr import conventions
+from scrapy_gi.fields.values.date_columns import EPOCH, date_languages
+from scrapy_gi.fields.values.date_words import date_words
+from scrapy_gi.fields.values.dates import NUMERIC, plain_digits, read_date
+from scrapy_gi.fields.values.formats import SCHEMA, SHAPES_READ, caption_of, settle
+from scrapy_gi.fields.values.frames import NO_CENTS, says_only
+from scrapy_gi.fields.values.numbers import DIGIT, Amount, read_amount, shape, shapes, spelled_number
+from scrapy_gi.fields.values.quantities import MACHINE_NUMBER
+from scrapy_gi.fields.values.relative import LONGEST_RELATIVE, read_relative
 from scrapy_gi.wordlists import index, is_unspaced, mentions, phrase, terms, words
 
 #: The share of a column's distinct values that must fit a type.
@@ -20,6 +25,10 @@ VALUES_TYPED = 60
 CAPTION_WORDS = 3
 #: What a column can be called that holds digits and yet no quantity.
 CODES = frozenset({"id", "sku", "isbn", "ean", "reference", "phone", "postcode", "address"})
+#: What a column can be called whose ten-digit numbers are seconds since 1970.
+TIMES = frozenset({"date", "updated", "time", "timestamp", "closing_date", "end_date", "start_date"})
+#: From this many digits, a whole number is an identifier, and more than a spreadsheet or a float holds exactly.
+LONGEST_NUMBER = 16
 PLACES = frozenset({"address", "location", "city", "district", "region", "country", "postcode"})
 
 _NOT_WORDS = re.compile(r"[\d., ]+")
@@ -33,36 +42,56 @@ _CLOCK = re.compile(r"\d\d?:\d\d|\d\d?(?:\.\d\d)?(?= ?(?:[ap]\.?m\b|[-–—] ?[
 YEAR = re.compile(r"\(?(?:1[89]|20)\d\d\)?")
 _PADDED = re.compile(r"0\d")
 _DOTTED = re.compile(r"\d+\.\d+")
+_CODE_SUFFIX = re.compile(r"[-_][^\W\d]{1,3}\b")
 _SERIAL = re.compile(r"\d{4,}\.\d{4,}")
 
 
 def infer_type(values: Sequence[str], site: Format, hints: Collection[str] = (), labelled: bool = True) -> FieldType:
     """The type of a column with these distinct values. `hints` are the names that its markup suggests."""
     some = values[:: len(values) // VALUES_TYPED + 1]
-    # A few stand-ins such as "POA" don't count against a type, however often they occur.
     worded = [value for value in some if not DIGIT.search(value)]
-    if len(worded) == len(some) <= 6 and _are_answers(worded):
-        return "boolean"
-    if len(worded) == len(some) > 1 and all(
-        spelled_number(value) is not None and not value.isalpha() for value in some
-    ):
-        return "number"
-    if all(map(_WEB_ADDRESS.fullmatch, some)):
-        return "text" if some[0].partition("://")[2].startswith(SCHEMA) else "url"
-    if (not hints and _are_versions(some)) or (not labelled and PLACES.issuperset(hints) and _may_be_postcodes(some)):
-        return "text"
+    if type := _evident_type(some, worded, site, hints, labelled):
+        return type
+    # A few stand-ins such as "POA" don't count against a type, however often they occur.
     needed = max(1.0, FITTING * (len(some) - min(len(worded), 3)))
+    if _are_relative_dates(some, site):
+        return "date"
     if len(some) - len(worded) < needed or (written := shapes(some)).total() < needed:
         return "text"
     read = dict(written.most_common(SHAPES_READ))
     needed *= sum(read.values()) / written.total()
-    if 2 * sum(
-        bool(_MAYBE_DATE.search(shape(value))) or resembles_date(value) for value in read if len(value) < 70
-    ) > len(read) and _are_dates(values, read, needed, site):
+    if 2 * sum(map(_may_be_date, read)) > len(read) and _are_dates(values, read, needed, site):
         return "date"
-    if len({_NOT_WORDS.sub("", value) for value in read}) > max(6, min(len(some), 2 * SHAPES_READ - 2) / 2):
+    wordings = {_NOT_WORDS.sub("", value) for value in read}
+    if len(wordings) > max(6, min(len(some), 2 * SHAPES_READ - 2) / 2):
         return "text"
     return _quantity_type(read, needed, site, hints)
+
+
+def _evident_type(
+    values: Sequence[str], worded: Sequence[str], site: Format, hints: Collection[str], labelled: bool
+) -> FieldType | None:
+    """The type of a column whose values are all of one plain kind."""
+    if len(worded) == len(values):
+        if len(values) <= 6 and _are_answers(values):
+            return "boolean"
+        if len(values) > 1 and all(not value.isalpha() and spelled_number(value) is not None for value in values):
+            return "number"
+    if all(map(_WEB_ADDRESS.fullmatch, values)):
+        return "text" if values[0].partition("://")[2].startswith(SCHEMA) else "url"
+    if not TIMES.isdisjoint(hints) and _are_epochs(values):
+        return "date"
+    if any(len(value) >= LONGEST_NUMBER and value.isdigit() for value in values):
+        return "text"
+    if site.machine and all(map(MACHINE_NUMBER.fullmatch, values)) and not all(map(str.isdigit, values)):
+        return "money" if "price" in hints and "rating" not in hints else "number"
+    is_postcode = not labelled and PLACES.issuperset(hints) and _may_be_postcodes(values)
+    return "text" if is_postcode or (not hints and _are_versions(values)) else None
+
+
+def _are_epochs(values: Sequence[str]) -> bool:
+    times = [value for value in values if value not in ("0", "-1")]  # These stand for "never".
+    return bool(times) and all(map(EPOCH.fullmatch, times))
 
 
 def _are_versions(values: Sequence[str]) -> bool:
@@ -79,7 +108,7 @@ def _may_be_postcodes(values: Sequence[str]) -> bool:
 
 def _are_answers(values: Sequence[str]) -> bool:
     """Whether the values say yes or no. One that doesn't ("n/a") may be among them, if both answers are."""
-    yes, no = (sum(value.lower() in terms(answer) for value in values) for answer in ("yes", "no"))
+    yes, no = (sum(value.lower() in terms(answer, "wordings") for value in values) for answer in ("yes", "no"))
     return (
         yes + no == len(values) and ((yes > 0 and len(values[0]) != 1) or not values[0].isalpha() or yes * no > 0)
     ) or (yes * no > 0 and yes + no == len(values) - 1)
@@ -93,73 +122,105 @@ def resembles_date(value: str) -> bool:
     """Whether the value tells a date, even one that can't be typed: "3 days ago", "May 2008", "01/02/03"."""
     if len(value) > 40:
         return False
-    if _PART_OF_DATE.fullmatch(value) or dates.NUMERIC.match(value):
+    if _PART_OF_DATE.fullmatch(value) or NUMERIC.match(value):
         return True
     found = words(value)
     if not 0 < len(found) <= CAPTION_WORDS + 2:
         return False
-    months = dates.month_numbers(())
-    return mentions(value, "relative") or (
+    months = date_words().months
+    return mentions(value, "relative", "wordings") or (
         len(found) <= 3 and not months.keys().isdisjoint(found) and bool(DIGIT.search(value))
     )
 
 
+def _may_be_date(value: str) -> bool:
+    return len(value) < 70 and (bool(_MAYBE_DATE.search(shape(plain_digits(value)))) or resembles_date(value))
+
+
+def _are_relative_dates(values: Sequence[str], site: Format) -> bool:
+    """Whether most values are dates such as "3 days ago" or "29 Aug", with nothing but a label beside them."""
+    some = values[:: len(values) // 8 + 1]
+    if 2 * sum(len(value) <= LONGEST_RELATIVE for value in some) <= len(some):
+        return False
+    looks_relative = any(mentions(value, "relative", "wordings") for value in some[:3])
+    languages = date_languages(settle("date", some, site) if looks_relative else site)
+    order = conventions(site.language, site.region)["orders"][0]
+    found = [each for value in some if (each := read_relative(value, languages, order))]
+    # "Today" alone may be a badge, and "Ships tomorrow" a promise.
+    if not found or (len(set(found)) == 1 and not DIGIT.search(some[0])):
+        return False
+    whole = sum(read_date(value, "dmy", languages) is not None for value in some)
+    return len(found) + whole >= FITTING * len(some) and len({each.beside for each in found}) <= 2
+
+
 def _are_dates(values: Sequence[str], read: dict[str, int], needed: float, site: Format) -> bool:
     format = settle("date", values, site)
-    found = {value: dated for value in read if (dated := dates.read_date(value, format.order, format.months))}
-    rests = {value: phrase(dated.rest) for value, dated in found.items() if _is_only_date(dated.rest, format)}
-    # The words beside a date are a label or a weekday. If they keep changing, the date is part of a title.
-    wordings = {tuple(word for word in rest.split() if word not in terms("date words")) for rest in rests.values()}
-    if not rests or (len(wordings) > 1 and len(wordings) > len(rests) / 2 and max(map(len, wordings)) > 1):
+    languages = date_languages(format)
+    found = {value: dated for value in read if (dated := read_date(value, format.order, languages))}
+    rests = {value: dated.rest for value, dated in found.items() if _is_only_date(dated.rest, format.order, languages)}
+    if not rests or _are_titles(list(rests.values()), languages):
         return False
     if sum(count for value, count in read.items() if value in rests or resembles_date(value)) < needed:
         return False
     # Dates that have both orders, or none that can be told, stay text.
-    return bool(format.order) or not any(
-        dates.read_date(value) is None and dates.read_date(value, "dmy")
-        for value in values
-        if dates.NUMERIC.search(value)
-    )
+    numeric = filter(NUMERIC.search, () if format.order else values)
+    return not any(read_date(value) is None and read_date(value, "dmy") for value in numeric)
 
 
-def _is_only_date(rest: str, format: Format) -> bool:
+def _are_titles(rests: Sequence[str], languages: tuple[str, ...]) -> bool:
+    """The words beside a date are a label or a weekday. If they keep changing, the date is part of a title."""
+    familiar = date_words(languages).familiar
+    wordings = {tuple(word for word in words(rest) if word not in familiar) for rest in rests}
+    return len(wordings) > max(1, len(rests) / 2) and max(map(len, wordings)) > 1
+
+
+def _is_only_date(rest: str, order: str, languages: tuple[str, ...]) -> bool:
     """Whether what is left beside a date is a few words, or the end of a period."""
-    if end := rest and dates.read_date(rest, format.order, format.months):
+    if end := rest and read_date(rest, order, languages):
         rest = end.rest
     return _length(phrase(rest)) <= CAPTION_WORDS and not DIGIT.search(_CLOCK.sub("", rest))
 
 
 def _quantity_type(read: dict[str, int], needed: float, site: Format, hints: Collection[str]) -> FieldType:
+    """`read` has a value of each shape with the count of its like, and `needed` of them must fit."""
     without_cents = sum(bool(NO_CENTS.fullmatch(value.lstrip("0123456789 \u00a0"))) for value in read)  # 249:-
     priced = ("price" in hints and "rating" not in hints) or 2 * without_cents > len(read)
-    amounts = {value: amount for value in read if (amount := _read(value, priced))}
-    with_currency = [
-        v for v, a in amounts.items() if a.frame.currency and _length(a.frame.wording) <= CAPTION_WORDS + 2
-    ]
-    if with_currency and 2 * len(with_currency) >= len(amounts):
+    amounts = {value: amount for value in read if (amount := _read(value, priced, site))}
+    prices = [v for v, a in amounts.items() if a.frame.currency and _length(a.frame.wording) <= CAPTION_WORDS + 2]
+    if 2 * len(prices) >= len(amounts) and not all(amounts[value].frame.doubtful for value in prices):
         bare = [value for value, amount in amounts.items() if not amount.frame.wording]
-        return "money" if sum(read[value] for value in {*with_currency, *bare}) >= needed else "text"
-    amounts = {value: amount for value, amount in amounts.items() if not amount.frame.crowded}
+        return "money" if sum(read[value] for value in {*prices, *bare}) >= needed else "text"
+    return _bare_type(amounts, read, needed, priced, hints)
+
+
+def _bare_type(
+    amounts: dict[str, Amount], counts: dict[str, int], needed: float, priced: bool, hints: Collection[str]
+) -> FieldType:
+    """The type of numbers that name no currency."""
+    amounts = {value: each for value, each in amounts.items() if not (each.frame.crowded or each.frame.doubtful)}
     caption = caption_of([amount.frame for amount in amounts.values()])
     fitting = {value: amount for value, amount in amounts.items() if says_only(amount.frame, caption)}
-    if sum(read[value] for value in fitting) < needed or _length(caption) > CAPTION_WORDS:
+    if sum(counts[value] for value in fitting) < needed or _length(caption) > CAPTION_WORDS:
         return "text"
-    if _are_codes(fitting, caption, hints) or 2 * sum(map(resembles_date, fitting)) > len(fitting):
+    if _are_codes(fitting, caption, hints) or _are_days(fitting, caption, hints):
         return "text"
-    if caption and caption not in index("names") and all(0 < amount.number < 32 for amount in fitting.values()):
-        months = month_names(site.language) if site.language not in ("", "en") else ()
-        if "date" in hints or caption in dates.month_numbers(months):
-            return "text"  # a day and its month
     measures = {index("units").get(amount.frame.unit.lower(), "period") for amount in fitting.values()}
     return "money" if priced and measures == {"period"} and caption in ("", *terms("price", "names")) else "number"
 
 
+def _are_days(amounts: dict[str, Amount], caption: str, hints: Collection[str]) -> bool:
+    """Whether the numbers are parts of dates that can't be read, such as days beside a month in an unknown language."""
+    is_named_date = "date" in hints and bool(caption) and caption not in index("names")
+    if is_named_date and all(0 < amount.number < 32 for amount in amounts.values()):
+        return True
+    return 2 * sum(map(resembles_date, amounts)) > len(amounts)
+
+
 def _are_codes(amounts: dict[str, Amount], caption: str, hints: Collection[str]) -> bool:
     """Whether the numbers are names of things: ids, postcodes, phone numbers, "Windows 11"."""
-    frames = [amount.frame for amount in amounts.values()]
-    if not is_unspaced(caption) and any(a.before[-1:].isalpha() and not a.frame.currency for a in amounts.values()):
+    if _are_joined_to_letters(amounts.values(), caption):
         return True
-    if any(frame.unit or frame.factor > 1 for frame in frames):
+    if any(amount.frame.unit or amount.frame.factor > 1 for amount in amounts.values()):
         return "title" in hints and bool(caption)
     digits = [value[len(amount.before) : len(value) - len(amount.after)] for value, amount in amounts.items()]
     named = index("names").get(caption, "")
@@ -167,29 +228,44 @@ def _are_codes(amounts: dict[str, Amount], caption: str, hints: Collection[str])
         return True
     if named and "title" not in hints:
         return False
-    if all(sum(word.istitle() for word in amount.after.split()) > 1 for amount in amounts.values()):
-        return True  # a house number
-    if not CODES.isdisjoint(hints) or ("title" in hints and caption):
+    if not CODES.isdisjoint(hints) or _are_in_names(list(amounts.values()), caption, hints):
         return True
-    if all(
-        amount.frame.lead and ":" not in amount.before.replace("：", ":") and not amount.frame.tail
-        for amount in amounts.values()
-    ):
-        return bool(caption)
-    if not caption and not any(frame.complete for frame in frames):
+    if not caption and not any(amount.frame.complete for amount in amounts.values()):
         return "price" not in hints
-    if not {"title", "date", "location", "city"}.issuperset(hints):
+    return {"title", "date", "location", "city"}.issuperset(hints) and _have_code_lengths(digits, caption)
+
+
+def _are_joined_to_letters(amounts: Collection[Amount], caption: str) -> bool:
+    """As in A12 and 169-zq, but not in 3-bed."""
+    if is_unspaced(caption):
         return False
+    if caption not in index("names") and any(_CODE_SUFFIX.match(amount.after) for amount in amounts):
+        return True
+    return any(amount.before[-1:].isalpha() and not amount.frame.currency for amount in amounts)
+
+
+def _are_in_names(amounts: list[Amount], caption: str, hints: Collection[str]) -> bool:
+    """Whether the numbers are house numbers, or follow a word as in "Model 3"."""
+    if all(sum(word.istitle() for word in amount.after.split()) > 1 for amount in amounts):
+        return True
+    is_labelled = any(":" in amount.before.replace("：", ":") for amount in amounts)
+    follow_a_word = not is_labelled and all(amount.frame.lead and not amount.frame.tail for amount in amounts)
+    return bool(caption) and (follow_a_word or "title" in hints)
+
+
+def _have_code_lengths(digits: list[str], caption: str) -> bool:
+    """Codes are long, or all of one length. Phone numbers are also in groups."""
     widths = {len(number) for number in digits}
     if all(map(str.isdigit, digits)):
         return min(widths) >= 7 or (len(widths) == 1 and max(widths) >= (4 if caption else 5))
     return len(widths) == 1 and max(widths) >= 11 and all(" " in number for number in digits)
 
 
-def _read(value: str, money: bool) -> Amount | None:
+def _read(value: str, money: bool, site: Format) -> Amount | None:
     """An amount that names a currency is read as money, whatever its column."""
-    amount = read_amount(value, money=True)
-    return amount if money or (amount and amount.frame.currency) else read_amount(value)
+    locale = site.language, site.region
+    amount = read_amount(value, ".", True, locale)
+    return amount if money or (amount and amount.frame.currency) else read_amount(value, ".", False, locale)
 
 
 def _length(wording: str) -> int:

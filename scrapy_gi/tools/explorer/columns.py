@@ -9,7 +9,8 @@ from datetime import date
 from typing import Any
 
 from scrapy_gi.fields import Format
-from scrapy_gi.fields.values.dates import read_date, settle_order
+from scrapy_gi.fields.values.date_columns import settle_order
+from scrapy_gi.fields.values.dates import read_date
 from scrapy_gi.fields.values.numbers import decimal_mark, to_decimal
 
 #: A column as the page gets it: name, kind, values, and what its values are shown with.

@@ -14,7 +14,7 @@ from scrapy_gi.wrapper.wrapper import Wrapper
 
 def run_spider(source: str, responses: Sequence[TextResponse]) -> list[list[Any]]:
     """What the spider's callback yields for each page."""
-    namespace: dict[str, Any] = {"__name__": "exported"}
+    namespace: dict[str, Any] = {"__name__": __name__}  # Dataclasses need a module that has been imported.
     exec(compile(source, "<exported spider>", "exec"), namespace)
     spider = next(each for each in namespace.values() if isinstance(each, type) and issubclass(each, Spider))()
     return [list(spider.parse(response.replace())) for response in responses]

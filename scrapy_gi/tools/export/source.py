@@ -1,23 +1,24 @@
-"""Writing Python: literals, calls that fit a line, and the helper functions that some code needs."""
+"""Writing Python: literals, calls that fit a line, and the module around them."""
 
 import ast
-import inspect
+import dataclasses
 import json
-import re
-import sys
-import textwrap
-from collections.abc import Iterable
-from functools import cache
-from types import ModuleType
+from collections.abc import Sequence
 from typing import Any
 
-from scrapy_gi.tools.export import converting, selecting
+from scrapy_gi.fields import field
+from scrapy_gi.fields.field import Field
+from scrapy_gi.tools.export import assembling, selecting
+from scrapy_gi.tools.export.stand_ins import WORD_LISTS, stand_ins, word_lists
+from scrapy_gi.tools.export.standalone import Definition, copy_of
+from scrapy_gi.wrapper import items
 
-_MODULES = (selecting, converting)
+#: Where the names in generated code are looked up.
+_MODULES = tuple(module.__name__ for module in (selecting, assembling, field, items))
 _WIDTH = 120
 
 #: What generated expressions can call.
-HELPERS: dict[str, Any] = {name: value for module in _MODULES for name, value in vars(module).items()}
+HELPERS: dict[str, Any] = vars(selecting).copy()
 
 
 class Code(str):
@@ -36,7 +37,11 @@ def literal(value: Any) -> Code:
         return Code(f"({', '.join(map(literal, value))}{',' * (len(value) == 1)})")
     if isinstance(value, list):
         return Code(f"[{', '.join(map(literal, value))}]")
-    return Code("..." if value is ... else repr(value))
+    if dataclasses.is_dataclass(value):
+        members = ((each, getattr(value, each.name)) for each in dataclasses.fields(value))
+        named = (f"{each.name}={literal(member)}" for each, member in members if member != each.default)
+        return Code(f"{type(value).__name__}({', '.join(named)})")
+    return Code(repr(value))
 
 
 def call(function: str, *arguments: Any, **keywords: Any) -> Code:
@@ -61,8 +66,9 @@ def laid_out(start: str, expression: str, indent: int, end: str = "") -> str:
     elif isinstance(node, ast.Dict):
         opening, closing = "{", "}"
         parts = [(f"{source(key)}: ", source(value)) for key, value in zip(node.keys, node.values, strict=True) if key]
-    elif isinstance(node, ast.List):
-        opening, closing, parts = "[", "]", [("", source(each)) for each in node.elts]
+    elif isinstance(node, ast.List | ast.Tuple):
+        opening, closing = ("[", "]") if isinstance(node, ast.List) else ("(", ")")
+        parts = [("", source(each)) for each in node.elts]
     elif isinstance(node, ast.BoolOp):
         inner = [laid_out("or " * bool(n), source(each), indent + 1) for n, each in enumerate(node.values)]
         return "\n".join([f"{margin}{start}(", *inner, f"{margin}){end}"])
@@ -78,108 +84,21 @@ def laid_out(start: str, expression: str, indent: int, end: str = "") -> str:
     return "\n".join([margin + start + opening, *inner, margin + closing + end])
 
 
-def module_source(docstring: str, item_class: str, spider_class: str) -> str:
-    """The two classes, with the imports and helpers that they need. The spider comes as early as it can."""
-    imports, definitions = _library()
-    first, needed = _needed(item_class), _needed(f"{item_class}\n{spider_class}")
-    chosen = {name: source for name, source in definitions.items() if name in needed}
-    constants = "\n".join(source for source in chosen.values() if not source.startswith("def "))
-    functions = {name: source for name, source in chosen.items() if source.startswith("def ")}
-    lines = _import_lines({name: module for name, module in imports.items() if name in needed})
+def module_source(docstring: str, item_class: str, spider_class: str, setup: str, fields: Sequence[Field]) -> str:
+    """The two classes, then the helpers that they need, and last the `setup`, which may call those."""
+    copy = copy_of(f"{item_class}\n{spider_class}\n{setup}", _MODULES, stand_ins(fields))
+    definitions = copy.definitions
+    if WORD_LISTS in definitions:
+        definitions[WORD_LISTS] = word_lists(definitions.values())
+    # The item class needs its serializer as soon as it is defined.
+    serializer = definitions.pop(Definition(items.__name__, "plain"), "")
     parts = [
-        f'"""{docstring}"""\n\nfrom __future__ import annotations\n\n{lines}',
-        *(source for name, source in functions.items() if name in first),
+        f'"""{docstring}"""\n\nfrom __future__ import annotations\n\n{copy.imports}',
+        serializer,
         item_class,
         spider_class,
-        constants,
-        *(source for name, source in functions.items() if name not in first),
+        "# What follows is copied from scrapy-gi, apart from the fields' formats at the very end.",
+        *dict.fromkeys(definitions.values()),
+        setup,
     ]
     return "\n\n\n".join(filter(None, parts)) + "\n"
-
-
-def _needed(code: str) -> set[str]:
-    """The names that the code reads, directly or through a helper."""
-    _, definitions = _library()
-    pending = list(needed := _names(ast.parse(code)))
-    for name in pending:
-        if name in definitions:
-            pending += (new := _names(ast.parse(definitions[name])) - needed)
-            needed |= new
-    return needed
-
-
-def _names(tree: ast.Module) -> set[str]:
-    """The global names that the code reads."""
-    found: set[str] = set()
-    for statement in tree.body:
-        nodes = list(ast.walk(statement))
-        local = {node.arg for node in nodes if isinstance(node, ast.arg)}
-        if isinstance(statement, ast.FunctionDef):
-            local |= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-        found |= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)} - local
-    return found
-
-
-@cache
-def _library() -> tuple[dict[str, str], dict[str, str]]:
-    """The module that each imported name is from ("" for a module itself), and the source of each definition.
-
-    What the helpers import from this package is copied too, so that an exported spider needs only Scrapy.
-    """
-    imports = {"scrapy": ""}
-    definitions: dict[str, str] = {}
-    pending: list[tuple[ModuleType, str | None]] = [(module, None) for module in _MODULES]
-    for module, wanted in pending:
-        source = inspect.getsource(module)
-        lines = source.splitlines()
-        nodes = {name: node for node in ast.parse(source).body for name in _bound_names(node)}
-        for name in nodes if wanted is None else [wanted]:
-            node = nodes[name]
-            if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("scrapy_gi"):
-                pending.append((sys.modules[node.module or ""], name))
-            elif isinstance(node, ast.Import | ast.ImportFrom):
-                imports[name] = getattr(node, "module", "")
-            elif name not in definitions:
-                value = vars(module)[name]
-                written = "\n".join(lines[node.lineno - 1 : node.end_lineno])
-                definitions[name] = _constant(name, value) if isinstance(value, re.Pattern | frozenset) else written
-                used = _names(ast.parse(definitions[name])) & nodes.keys()
-                pending += [(module, each) for each in sorted(used) if wanted]
-    return imports, definitions
-
-
-def _bound_names(node: ast.stmt) -> list[str]:
-    if isinstance(node, ast.Import | ast.ImportFrom):
-        return [each.name for each in node.names]
-    if isinstance(node, ast.FunctionDef):
-        return [node.name]
-    return [ast.unparse(node.targets[0])] if isinstance(node, ast.Assign) else []
-
-
-def _constant(name: str, value: re.Pattern[str] | Iterable[str]) -> str:
-    """The definition of a pattern or a set of words."""
-    if isinstance(value, re.Pattern):
-        return f"{name} = re.compile({value.pattern!r}, {re.RegexFlag(value.flags & ~re.UNICODE)!r})".replace(
-            ", re.NOFLAG)", ")"
-        )
-    rows = textwrap.wrap(" ".join(sorted(value)), _WIDTH - 20, drop_whitespace=False)
-    if len(rows) == 1:
-        return f"{name} = set({literal(rows[0])}.split())"
-    return f"{name} = set(\n    " + "\n    ".join(map(literal, rows)) + ".split()\n)"
-
-
-def _import_lines(imports: dict[str, str]) -> str:
-    blocks = []
-    for is_standard in (True, False):
-        names = {
-            name: module
-            for name, module in sorted(imports.items())
-            if ((module or name).partition(".")[0] in sys.stdlib_module_names) == is_standard
-        }
-        lines = [f"import {name}" for name in names if not names[name]]
-        lines += [
-            f"from {module} import {', '.join(name for name in names if names[name] == module)}"
-            for module in sorted(set(names.values()) - {""})
-        ]
-        blocks.append("\n".join(lines))
-    return "\n\n".join(filter(None, blocks))

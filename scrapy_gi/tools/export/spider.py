@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from scrapy.http import TextResponse
 
 from scrapy_gi.fields import Field
-from scrapy_gi.tools.export.conversions import conversion, first_values, record_id
+from scrapy_gi.fields.values.converters import converter
+from scrapy_gi.fields.values.formats import settled
 from scrapy_gi.tools.export.paging import next_link
 from scrapy_gi.tools.export.source import Code, call, laid_out, literal, module_source
 from scrapy_gi.tools.export.translation import Translation
@@ -17,7 +18,7 @@ from scrapy_gi.wrapper.wrapper import Wrapper
 _ANNOTATIONS = {
     "money": "Decimal",
     "number": "float",
-    "date": "datetime.date",
+    "date": "date",
     "boolean": "bool",
     "list": "list[str]",
     "group": "list[dict[str, Any]]",
@@ -28,9 +29,9 @@ _RESERVED = ("fields", "plain", "scrapy")
 
 def spider_source(wrapper: Wrapper, responses: Sequence[TextResponse], name: str, start_urls: Sequence[str]) -> str:
     translation = Translation(wrapper, responses)
-    rows = [dict(zip(translation.values, row, strict=True)) for row in zip(*translation.values.values(), strict=True)]
-    conversions = {field.name: conversion(field, first_values(field, rows)) for field in wrapper.fields}
-    types = literal({name: code for name, code in conversions.items() if code})
+    fields = [_portable(settled(field)) for field in wrapper.fields]
+    fields = [field for field in fields if converter(field)]
+    setup = laid_out("make_items = ", call("item_maker", fields, wrapper.identity), 0)
     class_name = "".join(word.title() for word in re.findall(r"[a-zA-Z][a-zA-Z0-9]*", name)) or "Site"
     spider = [
         f"class {class_name}Spider(scrapy.Spider):",
@@ -38,11 +39,15 @@ def spider_source(wrapper: Wrapper, responses: Sequence[TextResponse], name: str
         laid_out("start_urls = ", literal(list(start_urls)), 1),
         "",
         "    def parse(self, response):",
-        laid_out("types = ", types, 2),
         *_parse_method(wrapper, translation, responses, f"{class_name}Item"),
     ]
     docstring = "Written by `scrapy gi export`. Run it with `scrapy runspider FILE -O items.jsonl`."
-    return module_source(docstring, _item_class(wrapper, f"{class_name}Item"), "\n".join(spider))
+    return module_source(docstring, _item_class(wrapper, f"{class_name}Item"), "\n".join(spider), setup, fields)
+
+
+def _portable(field: Field) -> Field:
+    """The field with only what its converter needs. The spider keeps each raw value under its field's name."""
+    return Field(field.name, field.type, (field.name,), field.format, parts=tuple(map(_portable, field.parts)))  # type: ignore[arg-type]
 
 
 def _item_class(wrapper: Wrapper, name: str) -> str:
@@ -78,31 +83,22 @@ def _parse_method(
         return Code(f"found[{literal(field.name)}]") if field else code(id)
 
     found = {field.name: Code(" or ".join(code(id, field.parts) for id in field.slots)) for field in wrapper.fields}
-    loop = [laid_out("found = ", literal(found), 3), "            item = convert(found, types)"]
-    condition = "item"
+    loop = [laid_out("found = ", literal(found), 3)]
+    row = "found" if identity.slot is None else f'{{**found, "record_id": {value(identity.slot)}}}'
     if plan.evidence:
         loop.append("            # What has few of the usual values is an advert or a notice.")
         loop.append(laid_out("usual = ", literal([value(id) for id in plan.evidence]), 3))
         loop.append(laid_out("bits = ", literal(list(plan.evidence.values())), 3))
-        condition += f" and sum(each for each, value in zip(bits, usual) if value) >= {plan.needed:g}"
-    own, ids = ("", []) if identity.slot is None else (value(identity.slot), translation.values[identity.slot])
-    loop += [
-        f"            if {condition}:",
-        laid_out("record_id = ", record_id(identity, own, translation.items, ids), 4),
-    ]
+        loop.append(f"            if sum(each for each, value in zip(bits, usual) if value) < {plan.needed:g}:")
+        loop.append("                continue")
     lines = ["        response = as_shown(response)"] * translation.is_rewritten
-    if identity.source == "url":
-        lines.append("        items = []")
-        loop += [
-            '                items.append({**item, "record_id": record_id})',
-            laid_out("for item in ", call("told_apart", Code("items"), *identity.keys), 2, ":"),
-            f"            yield {item}(item, page_url=response.url)",
-        ]
-    else:
-        loop.append(f"                yield {item}(item, record_id=record_id, page_url=response.url)")
     lines.append(laid_out("records = ", translation.records, 2))
     lines += [laid_out(f"{name} = ", preparation, 2) for name, preparation in translation.preparations.items()]
-    lines += ["        for record in records:", *loop]
+    lines += ["        rows = []", "        for record in records:", *loop, f"            rows.append({row})"]
+    lines += [
+        "        for item in make_items(response, rows):",
+        f"            yield {item}({{key: item[key] for key in item if key in {item}.fields}})",
+    ]
     if wrapper.kind == "list" and (link := next_link(responses, [wrapper.next_page(each) for each in responses])):
         lines[:0] = [laid_out("next_page = ", link, 2)]
         lines += [

@@ -44,7 +44,6 @@ class Translation:
         self._plan = plan = wrapper.plan
         self._responses = responses
         self._readings = [wrapper.read(response) for response in responses]
-        self.items = [record for reading in self._readings for record in reading.records]
         #: Whether the pages need the changes that `as_shown` makes.
         self.is_rewritten = any(
             reading.document.select_one(f"[{SQUARED}]")
@@ -59,7 +58,6 @@ class Translation:
         #: For each page: the names that an expression may use, and the records that both trees have.
         self._pages: list[tuple[dict[str, Any], list[Selector]]] = []
         #: The wrapper's raw values in those records, by slot.
-        self.values: dict[int, list[Any]] = {slot.id: [] for slot in plan.slots}
         self._expected: dict[int, list[Any]] = {slot.id: [] for slot in plan.slots}
         self._pair_records()
 
@@ -126,7 +124,6 @@ class Translation:
             pairs = pairs[:: 1 + len(pairs) * len(self._responses) // _RECORDS_TRIED]
             self._pages.append((space, [records[index] for index, _ in pairs]))
             for slot, column in read(reading.nodes, reading.base).items():
-                self.values[slot] += column
                 self._expected[slot] += [column[index] for _, index in pairs]
 
     def _prepare(self, name: str, css: str) -> None:

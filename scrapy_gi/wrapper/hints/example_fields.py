@@ -17,7 +17,8 @@ from scrapy_gi.fields import Column, Field, Format, settle
 from scrapy_gi.fields.field import FieldType
 from scrapy_gi.fields.meaning.candidate import as_text
 from scrapy_gi.fields.meaning.matching import LEAST_FIT, assign, converted, label_fit, name_fit
-from scrapy_gi.fields.values.fillers import piece_of
+from scrapy_gi.fields.values.date_columns import date_languages
+from scrapy_gi.fields.values.lines import part_of
 from scrapy_gi.fields.values.numbers import read_amount
 from scrapy_gi.wrapper.draft import Draft
 from scrapy_gi.wrapper.field_request import is_companion
@@ -72,7 +73,7 @@ class Match:
         self.draft = draft
         self._inferred = inferred
         texts = [as_text(value) for column in draft.sample.columns for value in column.values[:12] if value]
-        self._months = settle("date", [text for text in texts if len(text) < 40], draft.sample).months
+        self._languages = date_languages(settle("date", [text for text in texts if len(text) < 40], draft.sample))
         records = [haystack([record]) for record in draft.records]
         self._places = [place for example in examples if (place := self._place(example, records))]
         found = [place.example for place in self._places]
@@ -121,7 +122,7 @@ class Match:
     def _fit(self, value: Value, column: Column, place: _Place) -> int:
         raw = column.values[place.row]
         pieces = (_piece(field, raw) for field in self._owners(column) if field.format.piece is not None)
-        return max(fit(value, each, place.base, self._months) for each in (raw, *pieces))
+        return max(fit(value, each, place.base, self._languages) for each in (raw, *pieces))
 
     def _owners(self, column: Column) -> list[Field]:
         return [field for field in self._inferred if column.slot in field.slots]
@@ -194,7 +195,7 @@ class Match:
         """The first conversion of the column that turns its value into the example's."""
         place = max(self._places_with(name), key=lambda each: self._fit(each.example.values[name], column, each))
         value, raw = place.example.values[name], column.values[place.row]
-        owners = [each for each in self._owners(column) if fit(value, _piece(each, raw), place.base, self._months)]
+        owners = [each for each in self._owners(column) if fit(value, _piece(each, raw), place.base, self._languages)]
         owner = max(owners, key=lambda each: name_fit(name, each), default=None)
         usual = replace(owner, name=name, confidence=1.0) if owner else field_of(name, column, self.draft)
         slots = [column.slot, *usual.slots, *self._stand_ins(usual, column)]
@@ -237,10 +238,9 @@ class Match:
 
 def _piece(field: Field, raw: Any) -> Any:
     """What the field takes of a raw value."""
-    piece, separator = field.format.piece, field.format.separator
-    if piece is None or not raw:
+    if field.format.piece is None or not raw:
         return raw
-    return piece_of(raw, separator, piece) if isinstance(raw, str) else raw[0]
+    return part_of(field.format, raw) if isinstance(raw, str) else raw[0]
 
 
 def _gives(field: Field, raw: Any, value: Value) -> bool:

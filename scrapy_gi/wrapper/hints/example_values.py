@@ -18,7 +18,7 @@ _LABEL = re.compile(r"[^\d:：]{1,40}[:：](?!//)")
 _LONGEST_QUANTITY = 60
 
 
-def fit(value: Value, raw: Any, base: Base, months: tuple[str, ...] = ()) -> int:
+def fit(value: Value, raw: Any, base: Base, languages: tuple[str, ...] = ()) -> int:
     """VERBATIM, SAME or 0. `raw` is what a slot read: a text, or a list."""
     if not raw:
         return 0
@@ -30,10 +30,10 @@ def fit(value: Value, raw: Any, base: Base, months: tuple[str, ...] = ()) -> int
         return SAME if not value.members and value.text == " ".join(map(as_text, raw)) else VERBATIM
     if key == value.key and key:
         return SAME if value.members else VERBATIM
-    return SAME if _is_other_form(value, text, key, base, months) else 0
+    return SAME if _is_other_form(value, text, key, base, languages) else 0
 
 
-def _is_other_form(value: Value, text: str, key: str, base: Base, months: tuple[str, ...]) -> bool:
+def _is_other_form(value: Value, text: str, key: str, base: Base, languages: tuple[str, ...]) -> bool:
     if "://" in text[:8] and " " not in text[:30]:
         return _address(text) in (_address(value.text), _address(base.absolute(value.text) or ""))
     if isinstance(value.given, bool):
@@ -42,13 +42,13 @@ def _is_other_form(value: Value, text: str, key: str, base: Base, months: tuple[
         return True
     if (label := _LABEL.match(text)) and comparable(text[label.end() :]) == value.key:
         return True
-    return len(text) <= _LONGEST_QUANTITY and _is_same_quantity(value, text, months)
+    return len(text) <= _LONGEST_QUANTITY and _is_same_quantity(value, text, languages)
 
 
-def _is_same_quantity(value: Value, text: str, months: tuple[str, ...]) -> bool:
-    if value.dates and not value.dates.isdisjoint(dates_in(text, months)):
+def _is_same_quantity(value: Value, text: str, languages: tuple[str, ...]) -> bool:
+    if value.dates and not value.dates.isdisjoint(dates_in(text, languages)):
         return True
-    return bool(value.numbers) and not value.numbers.isdisjoint(numbers_in(text)) and not dates_in(text, months)
+    return bool(value.numbers) and not value.numbers.isdisjoint(numbers_in(text)) and not dates_in(text, languages)
 
 
 def _address(url: str) -> str:

@@ -56,8 +56,8 @@ def numbers_in(text: str) -> set[Decimal]:
     return {amount.number for amount in amounts if amount}
 
 
-def dates_in(text: str, months: tuple[str, ...] = ()) -> set[date]:
-    found = (read_date(text, order, months) for order in ("dmy", "mdy", "ymd"))
+def dates_in(text: str, languages: tuple[str, ...] = ()) -> set[date]:
+    found = (read_date(text, order, languages) for order in ("dmy", "mdy", "ymd"))
     return {day_of(dated.value) for dated in found if dated}
 
 

@@ -1,0 +1,185 @@
+"""The filler for dates, and what a column of them shows together: their order and their language."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from functools import cached_property, lru_cache, partial
+from typing import Any
+
+from scrapy_gi.fields.field import Field, Filler, Format
+from scrapy_gi.fields.values.cldr import conventions
+from scrapy_gi.fields.values.date_words import date_words
+from scrapy_gi.fields.values.dates import NUMERIC, WITH_MONTH_NAME, Dated, DateReader, plain_digits, read_date
+from scrapy_gi.fields.values.numbers import DIGIT, MAX_LENGTH, NINES, SHAPES_KEPT, shape
+from scrapy_gi.fields.values.page_context import PageContext, PageFiller
+from scrapy_gi.fields.values.relative import direction_of, is_relative, read_relative
+from scrapy_gi.wordlists import table, words
+
+#: Seconds or milliseconds since 1970, for the years 1995 to 2039.
+EPOCH = re.compile(r"(?:[89]|1[0-9]|2[01])[0-9]{8}(?:[0-9]{3}|\.[0-9]+)?")
+
+# These run over every page's values. Each starts with a mark, which the regex engine finds quickly.
+_HAS_NUMERIC = re.compile(r"[-/.](?<!\d\d\d[-/.]) ?\d\d?\u200f?[-/.] ?\d\d")
+_CONTRARY_ORDER = {
+    "dmy": re.compile(r"[-/.] ?(?:1[3-9]|[23]\d)[-/.] ?\d\d"),
+    "mdy": re.compile(r"[-/.](?:(?<=1[3-9][-/.])|(?<=[23]\d[-/.])) ?\d\d?[-/.] ?\d\d"),
+    "ymd": re.compile(r"[-/.] ?\d\d?[-/.] ?\d{4}"),
+}
+
+
+def date_filler(field: Field) -> PageFiller:
+    """Each page gets the filler for its own language, order of day and month, and time."""
+    learned = field.format
+
+    @lru_cache(maxsize=64)
+    def variant(order: str, locale: tuple[str, str]) -> tuple[Callable[..., None], tuple[str, ...]]:
+        is_home = locale == (learned.language, learned.region)
+        languages = date_languages(learned) if is_home else (*own_languages(*locale), *learned.languages)
+        return _layout_filler(field, order, languages), languages
+
+    def for_page(context: PageContext, values: list[Any]) -> Filler:
+        locale, text = context.locale(learned), "\n".join(filter(None, values))
+        order = _order_on_page(text, learned, locale) if _HAS_NUMERIC.search(text) else learned.order
+        fill, languages = variant(order, locale)
+        return partial(fill, _PageDates(values, context, learned, languages))
+
+    return for_page
+
+
+@dataclass
+class _PageDates:
+    values: list[Any]
+    context: PageContext
+    format: Format
+    languages: tuple[str, ...]
+
+    @cached_property
+    def relative(self) -> dict[str, date | None]:
+        """The date of each value that is relative or has no year. It is empty if the page's time is not known."""
+        if not (now := self.context.local_time(self.format)):
+            return {}
+        order = conventions(*self.context.locale(self.format))["orders"][0]
+        found = {text: each for text in self.values if text and (each := read_relative(text, self.languages, order))}
+        direction = direction_of(list(found.values()), now)
+        return {text: each.resolve(now, direction) for text, each in found.items()}
+
+
+def _layout_filler(field: Field, order: str, languages: tuple[str, ...]) -> Callable[..., None]:
+    """Values that differ only in their digits are laid out alike, so each layout is found once."""
+    name, text_key, max_key = field.name, f"{field.name}_text", f"{field.name}_max"
+    known: dict[bytes, tuple[DateReader, bool]] = {}
+
+    def fill(page: _PageDates, raw: str, item: dict[str, Any]) -> None:
+        if layout := known.get(raw.encode("utf-8", "replace").translate(NINES)):
+            try:
+                item[name] = layout[0](raw)
+            except ValueError:
+                pass  # The full reading decides what is left of 31 February, or of 25:00.
+            else:
+                if not layout[1]:
+                    item[text_key] = raw
+                return
+        dated = Dated(_from_epoch(raw), "", _from_epoch) if EPOCH.fullmatch(raw) else read_date(raw, order, languages)
+        if not dated:
+            if day := page.relative.get(raw):
+                item[name] = day
+            item[text_key] = raw
+            return
+        others = set(words(dated.rest)).difference(field.format.caption.split())
+        exact = (not others or others <= date_words(languages).familiar) and not DIGIT.search(dated.rest)
+        item[name] = dated.value
+        if dated.end and field.format.ranges:
+            item[max_key] = dated.end
+        if dated.reader and len(known) < SHAPES_KEPT:
+            known[shape(raw)] = dated.reader, exact
+        if not exact:
+            item[text_key] = raw
+
+    return fill
+
+
+def _from_epoch(text: str) -> datetime:
+    seconds = float(text) / (1000 if len(text) > 11 and "." not in text else 1)
+    if not 8e8 <= seconds < 2.2e9:
+        raise ValueError("not a time of our age")
+    return datetime.fromtimestamp(seconds, UTC)
+
+
+def date_languages(format: Format) -> tuple[str, ...]:
+    """The languages, besides English, in which the sample's dates are read."""
+    return (*format.languages, *own_languages(format.language, format.region))
+
+
+def own_languages(language: str, region: str) -> tuple[str, ...]:
+    """The page's language, or the country's if it states none. English is always known, and so left out."""
+    own: str = conventions(language, region)["language"]
+    return () if own.partition("_")[0] == "en" else (own,)
+
+
+def _order_on_page(text: str, learned: Format, locale: tuple[str, str]) -> str:
+    """The order that a page's dates show, or else the sample's, or else the one of the page's locale."""
+    home, order = (learned.language, learned.region), learned.order
+    # A site whose sample went against its own locale has one order everywhere.
+    if order and locale != home and conventions(*home)["orders"][0] in (order, ""):
+        order = ""
+    is_in_doubt = order == "mdy" and learned.order_assumed
+    if order in _CONTRARY_ORDER and not is_in_doubt and not _CONTRARY_ORDER[order].search(text):
+        return order
+    return settle_order(text, Format(language=locale[0], region=locale[1]))
+
+
+def settle_order(text: str, format: Format) -> str:
+    """The order of some dates, given as one text: what their numbers show, or else what is usual in the locale."""
+    found = set(NUMERIC.findall(plain_digits(text)))
+    short_years = all(len(third) == 2 for *_, third in found)
+    usual: str = conventions(format.language, format.region)["orders"][0 if short_years else 1] if found else ""
+    if usual == "ymd":  # 24/03/12 would pass for the 24th.
+        return usual
+    if shown := orders_shown(found):
+        return shown[0] if len(shown) == 1 else ""
+    if usual != "mdy":
+        return "dmy" if found and all(mark == "." for _, mark, _, _ in found) else usual
+    # Templates say en-US anywhere. Where only the first number changes, it is as likely to be the day.
+    same_month = len({(second, third) for _, _, second, third in found}) == 1 < len(found)
+    return "" if same_month and format.language in ("", "en") else usual
+
+
+def orders_shown(found: Iterable[tuple[str, str, str, str]]) -> list[str]:
+    """The orders that some of these matches of NUMERIC prove. More than one means that the dates are mixed."""
+    numbers = [(int(first), int(second), len(third)) for first, _, second, third in found]
+    if any(first > 31 for first, _, _ in numbers) and all(length == 2 for _, _, length in numbers):
+        return ["ymd"]
+    day_first = any(12 < first <= 31 and second <= 12 for first, second, _ in numbers)
+    month_first = any(12 < second <= 31 and first <= 12 for first, second, _ in numbers)
+    return ["dmy"] * day_first + ["mdy"] * month_first
+
+
+def settle_languages(values: Sequence[str], format: Format) -> tuple[str, ...]:
+    """The language that reads the most of these dates. It is empty if English and the page's own language will do."""
+    names = [_month_word(value) for value in values]
+    worded = [value for value, name in zip(values, names, strict=True) if not name and is_relative(value)]
+    if 3 * (sum(map(bool, names)) + len(worded)) < len(values):
+        return ()
+    own, named = own_languages(format.language, format.region), set(names) - {""}
+
+    def unread(languages: tuple[str, ...]) -> int:
+        # A count such as "30+" is not read in any language, and is no reason to try them all.
+        relative = [value for value in worded if "+" not in value and not read_relative(value, languages)]
+        return len(named - date_words(languages).months.keys()) + (len(relative) == len(worded) > 0)
+
+    best = own
+    national = own_languages("", format.region)
+    for languages in filter(None, (national, *((each,) for each in table("regions")["languages"]))):
+        if not unread(best):
+            break
+        best = min(best, languages, key=unread)
+    return () if best == own else best
+
+
+def _month_word(text: str) -> str:
+    text = plain_digits(text[:MAX_LENGTH])
+    found = next(filter(None, (pattern.search(text) for pattern in WITH_MONTH_NAME[:3])), None)
+    return found["month"].lower() if found and "1800" < found["year"] < "2100" and int(found["day"]) <= 31 else ""
