@@ -11,6 +11,8 @@ from scrapy_gi.errors import PageRefused
 MAX_CHARACTERS = 32_000_000
 MAX_TAGS = 2_000_000
 MAX_SPANNED_CELLS = 500_000
+#: Lists are looked for this many keys deep in JSON or XML.
+MAX_DATA_DEPTH = 32
 #: Of one record in a list.
 MAX_COLUMNS = 500
 MAX_PARTS = 5_000

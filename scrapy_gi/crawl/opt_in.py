@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from scrapy.http import HtmlResponse
 from scrapy.spiders import CrawlSpider, SitemapSpider
+
+from scrapy_gi.documents.formats import is_readable
 
 if TYPE_CHECKING:
     from scrapy import Request, Spider
@@ -51,6 +52,6 @@ def flaw_of(response: Response) -> str | None:
     """Why the response can't be learned from or extracted."""
     if not 200 <= response.status < 300:
         return f"it answered with HTTP status {response.status}"
-    if not isinstance(response, HtmlResponse):
-        return "it is not HTML"
+    if not is_readable(response):
+        return "it is not HTML, JSON or XML"
     return None if response.body else "it is empty"

@@ -17,10 +17,7 @@ _PIECE = 250_000  # characters
 
 def parse(html: str) -> Document:
     """The page's tree, with its shadow trees in place and its tables squared."""
-    if len(html) > MAX_CHARACTERS:
-        raise PageRefused(f"the page has {len(html):,} characters, and the limit is {MAX_CHARACTERS:,}")
-    if len(html) > MAX_TAGS and (tags := html.count("<")) > MAX_TAGS:
-        raise PageRefused(f"the page has {tags:,} tags, and the limit is {MAX_TAGS:,}")
+    check_size(html)
     document = _tree(html)
     if any("<" in element.tag for element in document.select("[href]:not(a, link, use)")):
         # A tag that lost its `>` swallows the link after it, and with it the rest of the record: <b<a href="...">.
@@ -36,6 +33,13 @@ def parse(html: str) -> Document:
                 inner.unwrap()
     square_tables(document)
     return document
+
+
+def check_size(html: str) -> None:
+    if len(html) > MAX_CHARACTERS:
+        raise PageRefused(f"the page has {len(html):,} characters, and the limit is {MAX_CHARACTERS:,}")
+    if len(html) > MAX_TAGS and (tags := html.count("<")) > MAX_TAGS:
+        raise PageRefused(f"the page has {tags:,} tags, and the limit is {MAX_TAGS:,}")
 
 
 def _has_masked_link(document: Document) -> bool:

@@ -1,13 +1,16 @@
 """A user's selector, in parsel's dialect of CSS or in XPath, run on the browser's tree."""
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 from cssselect import SelectorError
 from parsel import css2xpath
+from parsel.csstranslator import GenericTranslator
 from turbohtml import Document, Element, Text, XPath
 
+from scrapy_gi.documents.data.paths import is_jmespath
 from scrapy_gi.documents.text import spaced, text
 from scrapy_gi.extraction.plan import UNIT
 
@@ -24,7 +27,7 @@ def _has_class(context: Any, *names: str) -> bool:
 
 
 class Query:
-    """Raises ValueError for a selector that is neither CSS nor XPath."""
+    """Raises ValueError for a selector that is not CSS, XPath or JMESPath. JMESPath matches nothing in markup."""
 
     def __init__(self, selector: str) -> None:
         selector = selector.strip()
@@ -33,6 +36,14 @@ class Query:
         last = _LAST_ATTRIBUTE.search(selector)
         #: The attribute that the selector reads, if any.
         self.attribute = last[1].lower() if last and not selector.endswith("]") else ""
+        try:
+            self._take(selector)
+        except ValueError:
+            if not is_jmespath(selector):
+                raise
+            self._css, self._xpath = ":not(*)", None
+
+    def _take(self, selector: str) -> None:
         if _XPATH.match(selector):
             self._compile(selector)
         elif not self._take_as_css(selector):
@@ -116,6 +127,14 @@ def _texts(found: Any) -> list[str]:
             owner = each.getparent()  # type: ignore[attr-defined]
             runs.setdefault(owner.parent if each.is_tail else owner, []).append(each)  # type: ignore[attr-defined]
     return list(filter(None, map(_joined, runs.values())))
+
+
+def as_xpath(selector: str, *, relative: bool) -> str:
+    """A user's CSS or XPath, for running on XML. A `relative` one starts at a record, even if it begins with `//`."""
+    if not _XPATH.match(selector):
+        with suppress(SelectorError):
+            return GenericTranslator().css_to_xpath(selector)
+    return _FROM_THE_ROOT.sub(r"\1.//", selector) if relative else selector
 
 
 @lru_cache(maxsize=512)

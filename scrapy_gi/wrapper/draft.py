@@ -11,6 +11,7 @@ from typing import Any, Literal
 from scrapy.http import TextResponse
 from turbohtml import Document, Element
 
+from scrapy_gi.documents.responses import document_of
 from scrapy_gi.documents.urls import Base
 from scrapy_gi.extraction.generate import slot_reader
 from scrapy_gi.extraction.leftovers import TEXT_READERS, leftovers
@@ -25,7 +26,7 @@ from scrapy_gi.template.pooling import unclosed_records
 from scrapy_gi.template.structure.curve import curve_of
 from scrapy_gi.template.structure.productions import RecordGrammar, Value
 from scrapy_gi.template.tree import Node, dismantle, trees
-from scrapy_gi.wrapper.wrapper import Wrapper, document_of, language_of
+from scrapy_gi.wrapper.wrapper import Wrapper, language_of
 
 _RECORDS_SEARCHED = 500  # for boilerplate
 _VALUES_FITTED = 50

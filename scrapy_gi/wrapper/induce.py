@@ -16,6 +16,7 @@ from scrapy_gi.template.records.subject import subjects_of
 from scrapy_gi.wrapper.continuity import remember
 from scrapy_gi.wrapper.draft import Pages
 from scrapy_gi.wrapper.field_request import Fields
+from scrapy_gi.wrapper.from_data import learned
 from scrapy_gi.wrapper.hints import Examples, Hints, Rules
 from scrapy_gi.wrapper.hints.by_example import best_match, lists_around
 from scrapy_gi.wrapper.hints.choice import Choice, ListChoice, PageChoice
@@ -59,7 +60,7 @@ def induce(
         return Wrapper(support=0.0, reason="there were no pages to learn from")
     largest = max(responses, key=lambda response: len(response.text))
     with Pages.of(responses) as pages, learning_from(largest.url, sum(len(response.text) for response in responses)):
-        return _learned(pages, kind, strategy, hints)
+        return learned(pages, kind, strategy, hints, lambda markup: _from_markup(markup, kind, strategy, hints))
 
 
 def judge_of(pages: Pages) -> Judge:
@@ -69,7 +70,7 @@ def judge_of(pages: Pages) -> Judge:
     return Judge(subjects, rank(candidates(pages.bodies), len(pages.bodies)), is_paged=is_paged)
 
 
-def _learned(pages: Pages, kind: str, strategy: str, hints: Hints) -> Wrapper:
+def _from_markup(pages: Pages, kind: str, strategy: str, hints: Hints) -> Wrapper:
     judge = judge_of(pages)
     if hints.scope:
         choices = scoped_choices(hints.scope, pages, judge.ranked, kind)

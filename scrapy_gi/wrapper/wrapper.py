@@ -12,9 +12,9 @@ from typing import Any, Literal
 from scrapy.http import TextResponse
 from turbohtml import Document, Element
 
-from scrapy_gi.documents.html import parse
+from scrapy_gi.documents.data.source import DataSource
+from scrapy_gi.documents.responses import document_of as document_of
 from scrapy_gi.documents.urls import Base
-from scrapy_gi.errors import PageRefused
 from scrapy_gi.extraction.generate import compile_extractor, extractor_source
 from scrapy_gi.extraction.leftovers import Leftovers
 from scrapy_gi.extraction.locating import find_records
@@ -26,6 +26,7 @@ from scrapy_gi.template.compile.planning import plan_of
 from scrapy_gi.template.structure.notation import plain_grammar
 from scrapy_gi.template.structure.productions import RecordGrammar
 from scrapy_gi.wrapper import file_format, pagination
+from scrapy_gi.wrapper.data_pages import data_page
 from scrapy_gi.wrapper.field_request import Requested, requested_class
 from scrapy_gi.wrapper.items import Record, item_class, record_of
 
@@ -60,6 +61,10 @@ class Wrapper:
     support: float = 1.0
     #: The columns that the user asked for, if any. The other fields are read only to identify and follow records.
     requested: Requested = ()
+    #: Where the records are, if they come from JSON, XML or a page's embedded data.
+    data: DataSource | None = None
+    #: The wrapper for those of the records that the page's markup shows too, whose values are joined to the data.
+    cards: Wrapper | None = None
 
     @cached_property
     def grammar(self) -> Grammar | None:
@@ -88,7 +93,11 @@ class Wrapper:
 
     def read(self, response: TextResponse, document: Document | None = None) -> Reading:
         """The page's records, with where they stand. A `document` spares parsing the page, and is left unchanged."""
-        if document is None or self.plan.unit:  # records that span siblings get an element put around them
+        if self.data:
+            document = document or (document_of(response) if self.data.embedded else None)
+            cards = self.cards.read(response, document).records if self.cards else ()
+            document = data_page(self.data, response, document, cards)
+        elif document is None or self.plan.unit:  # records that span siblings get an element put around them
             document = document_of(response)
         base = Base(document, response.url)
         context = PageContext.of(response, language_of(document))
@@ -106,7 +115,8 @@ class Wrapper:
     @classmethod
     def from_json(cls, data: bytes) -> Wrapper:
         wrapper = file_format.decode(data, cls)
-        file_format.check(wrapper.productions, wrapper.fields, wrapper.identity)
+        for each in filter(None, (wrapper, wrapper.cards)):
+            file_format.check(each.productions, each.fields, each.identity)
         return wrapper
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -155,10 +165,3 @@ def language_of(document: Document) -> str:
     """The language tag that the page states, or ""."""
     root = document.root
     return (root and (root.attr("lang") or root.attr("xml:lang"))) or ""
-
-
-def document_of(response: TextResponse) -> Document:
-    try:
-        return parse(response.text)
-    except PageRefused as error:
-        raise PageRefused(f"{response.url}: {error}") from None

@@ -138,12 +138,12 @@ def test_a_sitemap_spider_needs_no_callback(serve, crawl):
     assert done.messages("WARNING") == done.messages("ERROR") == []
 
 
-def test_only_html_pages_that_succeeded_are_used(serve, crawl):
+def test_only_readable_responses_that_succeeded_are_used(serve, crawl):
     pages = {
         "/products": shop.listing(1),
         "/gone": Reply(shop.listing(2), 404),
         "/plain": Reply(shop.listing(3), headers={"Content-Type": "text/plain"}),
-        "/data": Reply("{}", headers={"Content-Type": "application/json"}),
+        "/data": Reply("a,b", headers={"Content-Type": "text/csv"}),
         "/blank": "",
     }
     server = serve(pages)

@@ -125,11 +125,11 @@ def test_a_selector_that_matches_nothing_is_reported_and_kept(caplog):
 @pytest.mark.parametrize(
     ("hints", "message"),
     [
-        ({"scope": "div["}, "The scope 'div[' is neither valid CSS nor XPath"),
+        ({"scope": "div["}, "The scope 'div[' is not valid CSS, XPath or JMESPath"),
         ({"scope": "//div[nope()]"}, "unknown function 'nope'"),
         ({"scope": ".home::text"}, "must select elements"),
-        ({"scope": ""}, "neither valid"),
-        ({"scope": ["a"]}, "must be a CSS or XPath selector"),
+        ({"scope": ""}, "is not valid"),
+        ({"scope": ["a"]}, "must be a selector in CSS, XPath or JMESPath"),
         ({"selectors": {"price": ".price::txt"}}, "For the field 'price'"),
         ({"selectors": {"record_id": "a"}}, "can't be the name of a field"),
         ({"selectors": ".price"}, "must be a dict"),

@@ -48,7 +48,7 @@ def weigh(wrapper: Wrapper, readings: Readings, others: Sequence[Signature], *, 
         "typed details": not is_list and is_typed and len(readings) > 1,
         "odd page": not is_list and is_bare and len(readings) == 1,
         "home page": all(page.is_home for page in readings),
-        "boilerplate": is_list and not any(own_shares),
+        "boilerplate": is_list and not wrapper.data and not any(own_shares),
     }
     return wrapper.support + sum(_WEIGHTS[sign] for sign, is_present in signs.items() if is_present)
 

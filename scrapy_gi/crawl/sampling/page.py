@@ -15,7 +15,7 @@ from scrapy.http import HtmlResponse
 from turbohtml import Document
 
 from scrapy_gi.crawl.sampling.signature import Signature, signature_of
-from scrapy_gi.documents.html import parse
+from scrapy_gi.documents.responses import document_of
 from scrapy_gi.wrapper.items import Record
 from scrapy_gi.wrapper.pagination import next_page
 
@@ -59,7 +59,7 @@ class Page:
 
     @cached_property
     def document(self) -> Document:
-        return parse(self.response.text)
+        return document_of(self.response)
 
     @cached_property
     def signature(self) -> Signature:

@@ -85,6 +85,10 @@ def _record_by_text(nodes: Sequence[Element]) -> dict[str, int]:
 
 def second_lists(page: Page, wrapper: Wrapper) -> list[Alternative]:
     """The wrapper's alternatives that are substantial lists on this page. Of nested ones, only the first counts."""
+    if wrapper.data:  # its alternatives are paths into the data, which the page's tree doesn't show
+        return [
+            each for each in wrapper.alternatives if each.support >= _WORTH_NAMING and each.records >= _LEAST_RECORDS
+        ]
     found = []
     taken: set[Node] = set()
     for alternative in wrapper.alternatives if wrapper.kind == "list" else ():

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise, zip_longest
 
+from scrapy_gi.documents.data.source import DATA_LIST, DATA_MEMBER, DATA_RECORD
 from scrapy_gi.documents.tables import is_under_header
 from scrapy_gi.extraction.likelihood import Shapes
 from scrapy_gi.extraction.plan import UNIT
@@ -84,6 +85,8 @@ def template_of(records: list[Node], skip: Callable[[Part], bool] | None = None)
 
 def _divide(part: Part) -> list[Part]:
     nodes = part.nodes.values()
+    if part.tag in (DATA_RECORD, DATA_LIST, DATA_MEMBER):
+        return _data_members(part)
     if all(child.tag == TEXT for node in nodes for child in node.children) or (part.parent and is_free_text(nodes)):
         return []
     if part.parent is None and part.tag == "tr" and is_under_header(part.first.element):
@@ -96,6 +99,17 @@ def _divide(part: Part) -> list[Part]:
     for before, child in pairwise(children if is_unit else ()):
         child.follows = before
     return children
+
+
+def _data_members(part: Part) -> list[Part]:
+    """Data states its own structure: a list is a repeat, and each key of a record is an optional part."""
+    members = [(owner, child) for owner, node in part.nodes.items() for child in node.children]
+    if part.tag == DATA_LIST:
+        return [Part({n: child for n, (_, child) in enumerate(members)}, part, owners=[owner for owner, _ in members])]
+    by_key: dict[tuple[str, ...], dict[int, Node]] = {}
+    for owner, child in members:
+        by_key.setdefault(child.marks, {})[owner] = child
+    return [Part(by_key[key], part) for key in sorted(by_key, key=lambda marks: (len(str(marks)), marks))]
 
 
 def _table_columns(row: Part) -> list[Part]:

@@ -11,12 +11,13 @@ from scrapy.http import HtmlResponse
 from scrapy.settings import SETTINGS_PRIORITIES, Settings
 
 from scrapy_gi.crawl.options import DEFAULTS, Options
+from scrapy_gi.documents.responses import document_of
 from scrapy_gi.errors import GIError
 from scrapy_gi.tools.cli import crawling
 from scrapy_gi.tools.cli.sources import SavedPage, sources_of
 from scrapy_gi.tools.cli.terminal import Progress, many
 from scrapy_gi.wrapper.field_request import unfilled
-from scrapy_gi.wrapper.wrapper import Wrapper, document_of
+from scrapy_gi.wrapper.wrapper import Wrapper
 
 _HINTS = ("fields", "kind", "scope", "selectors", "examples", "rules", "strategy")
 

@@ -16,6 +16,8 @@ from scrapy_gi.limits import MAX_CHARACTERS
 from scrapy_gi.wrapper.sites import site_of
 
 _SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
+#: A folder's data files count only if it has no pages, since a saved site has a manifest and a sitemap.
+_DATA_SUFFIXES = (".json", ".jsonl", ".xml", ".rss", ".atom")
 _MOST_BYTES = 4 * MAX_CHARACTERS
 _SCHEME = re.compile(r"([a-z][a-z\d+.-]+)://", re.IGNORECASE)
 
@@ -51,13 +53,17 @@ def sources_of(arguments: Sequence[str], base_url: str | None, encoding: str | N
         if _SCHEME.match(argument.strip()):
             found[_web_address(argument)] = Path()
         elif path.is_dir():
-            if not (pages := sorted(_pages_in(path), key=_naturally)):
-                raise GIError(f"{argument} holds no {', '.join(_SUFFIXES)} file")
+            if not (
+                pages := sorted(list(_pages_in(path, _SUFFIXES)) or _pages_in(path, _DATA_SUFFIXES), key=_naturally)
+            ):
+                raise GIError(f"{argument} holds no {', '.join(_SUFFIXES + _DATA_SUFFIXES)} file")
             found |= {page: page.relative_to(path) for page in pages}
         elif path.exists():
             found.setdefault(path, Path(path.name))
         else:
-            is_host = re.match(r"[\w-]+(\.[\w-]+)+(:\d+)?(/|$)", argument) and not argument.endswith(_SUFFIXES)
+            is_host = re.match(r"[\w-]+(\.[\w-]+)+(:\d+)?(/|$)", argument) and not argument.endswith(
+                _SUFFIXES + _DATA_SUFFIXES
+            )
             raise GIError(
                 f"{argument}: no such file or folder" + f". For a URL, write https://{argument}" * bool(is_host)
             )
@@ -86,10 +92,10 @@ def _url_of(path: Path, below: Path, base_url: str | None, is_alone: bool) -> st
     return base_url if is_alone else f"{urldefrag(base_url).url}#/{quote(os.fsencode('/'.join(path.parts[-2:])))}"
 
 
-def _pages_in(folder: Path) -> Iterator[Path]:
+def _pages_in(folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         # A browser saves a page's frames and adverts in NAME_files. Hidden files are editors' and archivers'.
-        pages = [name for name in names if name.lower().endswith(_SUFFIXES) and not name.startswith(".")]
+        pages = [name for name in names if name.lower().endswith(suffixes) and not name.startswith(".")]
         companions = {f"{Path(name).stem}_files" for name in pages}
         folders[:] = [name for name in folders if not name.startswith(".") and name not in companions]
         yield from (Path(parent, name) for name in pages)

@@ -24,11 +24,11 @@ _SEVERAL = 0.3
 
 def checked_selector(selector: object, what: str) -> str:
     if not isinstance(selector, str):
-        raise HintError(f"{what} must be a CSS or XPath selector, not {selector!r}.")
+        raise HintError(f"{what} must be a selector in CSS, XPath or JMESPath, not {selector!r}.")
     try:
         query(selector)
     except ValueError as error:
-        raise HintError(f"{what} {selector!r} is neither valid CSS nor XPath: {error}") from None
+        raise HintError(f"{what} {selector!r} is not valid CSS, XPath or JMESPath: {error}") from None
     return selector.strip()
 
 

@@ -1,0 +1,59 @@
+"""One value of a record as the text that fields are read from."""
+
+import re
+from decimal import Decimal
+from html import unescape
+from math import isfinite
+from typing import Any
+
+from scrapy_gi.documents.text import INLINE
+
+_MARKUP = re.compile(r"</[a-zA-Z][\w:]*>|<(?:br|p|img|li|hr)\b[^<>]*>", re.IGNORECASE)
+_TAG = re.compile(r"(?is)<(script|style)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)|</?([a-z][\w:-]*+)[^<>]*+>")
+#: Currencies whose minor unit is not a hundredth, by ISO 4217.
+_WITHOUT_CENTS = frozenset("BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX VND VUV XAF XOF XPF".split())
+_WITH_THOUSANDTHS = frozenset("BHD IQD JOD KWD LYD OMR TND".split())
+_ENTITY = re.compile(r"&#?\w{2,8};")
+
+
+def text_of(value: Any) -> str:
+    """A number exactly, a truth value as its word, and HTML as the text that it shows. Containers give nothing."""
+    if type(value) is str:
+        if "&" in value and "&lt;" in value and "<" not in value and _MARKUP.search(unescape(value)):
+            value = unescape(value)
+        if "<" in value and _MARKUP.search(value):
+            value = _TAG.sub(lambda tag: "" if (tag[2] or "").lower() in INLINE else " ", value)
+        return _ENTITY.sub(lambda entity: unescape(entity[0]), value) if "&" in value else value
+    if type(value) is bool:
+        return "true" if value else "false"
+    if type(value) is float and isfinite(value):
+        return f"{Decimal(repr(value)):f}".removesuffix(".0")
+    if type(value) is dict:
+        return text_of(value.get("#text")) if type(value.get("#text")) is str else ""
+    return str(value) if type(value) is int else ""
+
+
+def picture_of(value: Any) -> str:
+    """The address of a picture: the value itself, or that of the first <img> in its HTML."""
+    if type(value) is not str or "<" not in value:
+        return text_of(value)
+    found = re.search(r"""(?i)<img\b[^<>]*?\ssrc=["']?([^"'\s<>]+)""", value)
+    return unescape(found[1]) if found else ""
+
+
+def in_whole_units(amount: Any, scale: Any, is_divisor: bool = False) -> str:
+    """An amount of cents or their like, divided. `scale` is a number of decimal places, a currency or a divisor."""
+    digits, by = text_of(amount), text_of(scale).upper()
+    if re.fullmatch("[A-Z]{3}", by):
+        by = "0" if by in _WITHOUT_CENTS else "3" if by in _WITH_THOUSANDTHS else "2"
+    if not re.fullmatch(r"-?[0-9]{1,25}(?:\.[0-9]+)?", digits) or not re.fullmatch(
+        "10{0,9}" if is_divisor else "[0-9]", by
+    ):
+        return ""
+    return f"{Decimal(digits).scaleb(1 - len(by) if is_divisor else -int(by)):f}"
+
+
+def filled_in(template: list[str] | tuple[str, ...], values: list[Any]) -> str:
+    """The pieces of a template with the values between them, or nothing if one is missing."""
+    texts = [text_of(value) for value in values]
+    return "".join(map(str.__add__, template, [*texts, ""])) if all(texts) else ""

@@ -1,0 +1,192 @@
+"""The columns of some records: every way into them that leads to a value, or to a list of like values."""
+
+import re
+from collections import Counter, deque
+from collections.abc import Iterator
+from dataclasses import replace
+from statistics import fmean
+from typing import Any, Literal
+
+from scrapy_gi.documents.data.cells import picture_of, text_of
+from scrapy_gi.documents.data.keys import is_key, key_has, keys_on
+from scrapy_gi.documents.data.paths import Path, written
+from scrapy_gi.documents.data.source import DataColumn, members_in
+from scrapy_gi.documents.xml import XML_ELEMENT
+
+_DEEPEST = 8
+_MOST_COLUMNS = 120
+_MOST_PARTS = 6
+_MEMBERS_READ = 20
+#: Keys that fewer records than this have are ids themselves, or belong to the adverts among the records.
+_LEAST_FILL = 0.04
+_URL = re.compile(r"(?:https?:)?//[^\s/]+(?:[/?]\S*(?: \S+){0,5})?$")
+_PATH = re.compile(r"\.{0,2}/[^\s/]\S*$")
+_PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|avif|gif|svg)\b", re.IGNORECASE)
+#: A page about a picture may have its file name after a namespace, as in `File:Lamp.jpg`.
+_PAGE = re.compile(r"(?:\.html?|/|/[A-Z][a-z]+:[^/]+)$")
+_PAIR_NAME = re.compile(r"[^'\\]{1,40}")
+
+#: Some records' values at one path. A record that has none is left out.
+Values = list[Any]
+
+
+def columns_of(rows: list[Any]) -> list[DataColumn]:
+    """The outer columns come first, and win where a record has too many."""
+    columns: list[DataColumn] = []
+    pending: deque[tuple[Path, Values]] = deque([((), rows)])
+    for _ in range(20 * _MOST_COLUMNS):
+        if not pending or len(columns) >= _MOST_COLUMNS:
+            break
+        path, values = pending.popleft()
+        if len(values) < _LEAST_FILL * len(rows) and len(path) > 1:
+            continue
+        if any(type(value) is list for value in values):
+            own, inner = _of_lists(path, [members_in(value) for value in values])
+        else:
+            own, inner = list(_of_scalars(path, values)), list(_by_key(path, values))
+        columns += own
+        # An envelope's content is no deeper than its neighbours.
+        is_envelope = bool(path) and (not isinstance(path[-1], str) or is_key(path[-1], "envelopes"))
+        if len(path) < _DEEPEST:
+            pending.extendleft(reversed(inner)) if is_envelope and path[0] != "@parent" else pending.extend(inner)
+    return columns
+
+
+def numbered(columns: list[DataColumn]) -> tuple[DataColumn, ...]:
+    numbers = iter(range(1_000_000))
+    return tuple(
+        replace(each, number=next(numbers), parts=tuple(replace(part, number=next(numbers)) for part in each.parts))
+        for each in columns
+    )
+
+
+def has_value(value: Any) -> bool:
+    return value is not None and value != "" and not (isinstance(value, dict | list) and not value)
+
+
+def _by_key(path: Path, values: Values) -> Iterator[tuple[Path, Values]]:
+    by_key: dict[str, Values] = {}
+    for value in values:
+        for key, member in value.items() if type(value) is dict else ():
+            # A record's group holds the record's siblings, which are no part of it.
+            is_sibling = path[:1] == ("@parent",) and isinstance(member, dict | list)
+            if has_value(member) and key not in (XML_ELEMENT, "#text") and not is_sibling:
+                by_key.setdefault(key, []).append(member)
+    for key, members in by_key.items():
+        if len(members) > 1 or len(by_key) <= _MOST_COLUMNS:
+            yield (*path, key), members
+
+
+def _of_scalars(path: Path, values: Values) -> Iterator[DataColumn]:
+    values = [value.get("#text") if type(value) is dict else value for value in values]
+    values = [value[:5000] if type(value) is str else value for value in values if value is not None]
+    if values and (path or type(values[0]) is not dict):
+        yield DataColumn(written(path), kind_of(path, [value for value in values if value is not False] or values))
+    if sum(type(value) is str and "<img" in value and bool(picture_of(value)) for value in values) > len(values) / 2:
+        yield DataColumn(written(path), "image")
+
+
+def kind_of(path: Path, values: Values) -> Literal["text", "number", "link", "image"]:
+    if sum(type(value) in (int, float) for value in values) > 0.9 * len(values):
+        return "number"
+    texts, keys = [value for value in values if type(value) is str], keys_on(path)[-2:]
+    is_named = any(key_has(key, "links") or key_has(key, "pictures") for key in keys[-1:])
+    pictures = sum(bool(_PICTURE_FILE.search(text)) for text in texts)
+    urls = sum(bool(_URL.match(text) or _PATH.match(text) or (is_named and _is_relative(text))) for text in texts)
+    if urls < 0.7 * len(values):
+        return "text"
+    is_picture = any(key_has(key, "pictures") for key in keys[-1:]) or (
+        is_named and key_has(keys[0], "pictures") and is_key(keys[-1], "links")
+    )
+    is_page = sum(bool(_PAGE.search(text)) for text in texts) > len(texts) / 2
+    return "image" if (is_picture or pictures > len(texts) / 2) and not is_page else "link"
+
+
+def _is_relative(text: str) -> bool:
+    return bool(re.fullmatch(r"[\w%/-]+\.(?:html?|php|aspx?)(?:\?\S*)?", text))
+
+
+def _of_lists(path: Path, lists: list[list[Any]]) -> tuple[list[DataColumn], list[tuple[Path, Values]]]:
+    """The columns that are whole lists, and the single members that are worth looking into."""
+    lists = [found[: _MEMBERS_READ if path else _MOST_COLUMNS] for found in lists if found]
+    members = [member for found in lists for member in found if has_value(member)]
+    lengths = {len(found) for found in lists}
+
+    def places(count: int) -> list[tuple[Path, Values]]:
+        found = [[each[n] for each in lists if n < len(each) and has_value(each[n])] for n in range(count)]
+        return [((*path, n), values) for n, values in enumerate(found) if values]
+
+    if not members:
+        return [], []
+    if not path:  # rows with no header
+        return [], places(max(lengths))
+    if not any(isinstance(member, dict | list) and not text_of(member) for member in members):
+        is_tuple = len(lengths) == 1 and max(lengths) <= 3 and any(type(member) is float for member in members)
+        if pairs := _pairs(path, lists):
+            return [], pairs
+        return ([], places(max(lengths))) if is_tuple else ([_list_of(path, (), members)], [])
+    if pairs := _pairs(path, lists):
+        return [], places(1) * (keys_on(pairs[0][0])[-1] == "@href") + pairs
+    if max(lengths) == 1:
+        return [], places(1)
+    fields = {key[0]: values for key, values in _by_key((), members) if len(values) >= 0.5 * len(members)}
+    if "text" in fields and keys_on(path)[-1:] in (["runs"], ["spans"], ["segments"], ["rich_text"]):
+        return [DataColumn(written((*path, ..., "text")), "runs")], []
+    if len(lengths) <= 2 and max(lengths) <= 5 and _differ_by_place(lists):
+        return [], places(max(lengths))
+    return _sub_records(path, fields)
+
+
+def _list_of(path: Path, inner: Path, members: Values) -> DataColumn:
+    return DataColumn(written(path), "list", parts=(DataColumn(written(inner), kind_of((*path, *inner), members)),))
+
+
+def _pairs(path: Path, lists: list[list[Any]]) -> list[tuple[Path, Values]]:
+    """In `[{"name": "Colour", "value": "red"}, ...]`, each name that recurs among the records is a column."""
+    pairs = [member for found in lists for member in found if type(member) is dict]
+    keys = [key for key, count in Counter(key for pair in pairs for key in pair).items() if count > len(pairs) / 2]
+    for holder in [key for key in keys if is_key(key, "pair values")][:1]:
+        for naming in (key for key in keys if is_key(key, "pair names")):
+            by_name: dict[str, Values] = {}
+            for pair in pairs:
+                if type(name := pair.get(naming)) is str and _PAIR_NAME.fullmatch(name) and has_value(pair.get(holder)):
+                    by_name.setdefault(name, []).append(pair[holder])
+            counts = [len(values) for values in by_name.values()]
+            if len(counts) > 1 and max(counts) <= len(lists) and fmean(counts) >= min(2, len(lists)):
+                return [((*path, (naming, name), holder), values) for name, values in by_name.items()]
+    return []
+
+
+def _differ_by_place(lists: list[list[Any]]) -> bool:
+    """Whether each place has a unit or wording of its own, as in a price, then an area, then a number of rooms."""
+
+    def wording(member: Any) -> str:
+        texts = map(text_of, member.values()) if type(member) is dict else ()
+        return " ".join(re.sub(r"[\d.,\s]+", "", text) for text in texts if len(text) < 40 and re.search(r"\d", text))
+
+    places = [Counter(map(wording, place)).most_common(1)[0] for place in zip(*lists, strict=False)]
+    return len({words for words, count in places if count >= 0.8 * len(lists)}) == len(places) > 1
+
+
+def _sub_records(path: Path, fields: dict[str, Values]) -> tuple[list[DataColumn], list[tuple[Path, Values]]]:
+    """Tags give a list of their names, and a gallery of its pictures. Richer members, such as variants, stay whole."""
+    scalars = {key: values for key, values in fields.items() if not isinstance(values[0], dict | list)}
+    kinds = {key: kind_of((*path, key), values) for key, values in scalars.items()}
+    pictures = [key for key in kinds if kinds[key] == "image"]
+    names = [key for key in kinds if kinds[key] == "text" and is_key(key, "values")]
+    if pictures and (not names or key_has(keys_on(path)[-1], "pictures")):
+        return [_list_of(path, (pictures[0],), scalars[pictures[0]])], []
+    priced = [key for key in scalars if "price" in key.lower()]
+    if names and not priced:
+        return [_list_of(path, (names[0],), scalars[names[0]])], []
+    if len(fields) == 1 and not scalars:  # GraphQL's edges, each with a node
+        ((key, values),) = fields.items()
+        inner = {name[0]: found for name, found in _by_key((), values)}
+        return _sub_records((*path, ..., key), inner) if inner and len(path) < _DEEPEST else ([], [])
+    varying = [key for key in scalars if len(set(map(text_of, scalars[key]))) > 1]
+    varying.sort(key=lambda key: (key not in names + priced, type(scalars[key][0]) is bool))
+    parts = tuple(DataColumn(written((key,)), kinds[key]) for key in varying[:_MOST_PARTS])
+    # The first variant's price is the record's price.
+    first = tuple(0 if step is ... else step for step in path) + (0,) * (... not in path)
+    firsts = [((*first, key), values) for key, values in fields.items()] if priced else []
+    return [DataColumn(written(path), "list", parts=parts)] * bool(parts), firsts

@@ -1,0 +1,131 @@
+"""A page's markup beside its embedded data: which of them has the records, and how the two are joined."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from scrapy_gi.documents.data.flattening import columns_of
+from scrapy_gi.documents.data.keys import key_has, keys_on
+from scrapy_gi.documents.data.paths import written
+from scrapy_gi.documents.data.source import DataColumn, DataSource, values_of
+from scrapy_gi.documents.embedded import embedded_texts
+from scrapy_gi.documents.urls import Base
+from scrapy_gi.template.records.data_lists import DataList, leaves
+from scrapy_gi.wrapper.data_pages import CARD, comparable, with_cards
+from scrapy_gi.wrapper.draft import Pages
+from scrapy_gi.wrapper.pagination import next_page
+from scrapy_gi.wrapper.wrapper import Wrapper
+
+#: Markup with this much support is the page's content, unless the data has more of the same records.
+_SURE = 0.9
+_CERTAIN = 0.995
+#: Data often has an advert or two beside the cards, so it must have this many times their number.
+_MORE = 1.2
+_CARDS_SOUGHT = 6
+_CARDS_COMPARED = 30
+
+
+class Cards:
+    """The records that a wrapper for the markup finds on the sample pages."""
+
+    def __init__(self, wrapper: Wrapper, pages: Pages) -> None:
+        self.wrapper = wrapper
+        self._pages = pages
+        self._base = Base(pages.documents[0], pages.responses[0].url)
+
+    @cached_property
+    def _records(self) -> list[list[Any]]:
+        pages = zip(self._pages.responses, self._pages.documents, strict=True)
+        return [self.wrapper.read(*page).records if self.wrapper.kind == "list" else [] for page in pages]
+
+    def may_be_incomplete(self) -> bool:
+        """Whether the data is worth decoding. Beside a sure list it is only if its text mentions the cards."""
+        if self.wrapper.kind == "detail" and self.wrapper.support > _CERTAIN:
+            return False
+        source = "\n".join(embedded_texts(self._pages.documents[0]))
+        if self.wrapper.kind != "list" or self.wrapper.support < _SURE:
+            return "{" in source or "%7B" in source or "x7B" in source
+        cards = self._records[0][:_CARDS_SOUGHT]
+        return 2 * sum(any(word in source for word in _telling_words(card)) for card in cards) >= len(cards)
+
+    def better_list(self, lists: list[DataList], support: Callable[[DataList], float]) -> DataList | None:
+        """The list in the data that should be read in place of the markup, if any."""
+        is_sure = self.wrapper.kind == "list" and self.wrapper.support >= _SURE
+        same = next((each for each in lists if self._share_in(each) >= 0.5), None)
+        if same and (same is lists[0] or is_sure):
+            has_more = len(same.rows) > _MORE * sum(map(len, self._records))
+            return same if has_more and not self._spans_pages(same) else None
+        return lists[0] if lists and not is_sure and support(lists[0]) > max(0.5, self.wrapper.support) else None
+
+    def _spans_pages(self, found: DataList) -> bool:
+        """Whether the list sums up all of a pager's pages, as a map's pins do. The cards then come page by page."""
+        are_pins = "geometry" in found.rows[0] or any(key_has(key, "maps") for key in keys_on(found.path))
+        is_repeated = found.evidence["same in every response"] > 0.9
+        return are_pins or (is_repeated and any(map(next_page, self._pages.responses, self._pages.documents)))
+
+    def _share_in(self, found: DataList) -> float:
+        """The share of the cards whose title, link, or id in the link, one of the list's members has."""
+        cards = [card for page in self._records for card in page[:_CARDS_COMPARED]]
+        values = {comparable(value, self._base) for row in found.rows[:500] for value in leaves(row).values()} - {""}
+        shared = 0
+        for card in cards:
+            url, title = (comparable(card.get(name), self._base) for name in ("url", "title"))
+            shared += not values.isdisjoint(
+                [url, title, *re.findall(r"[^/]{4,}(?=/?$)", url), *re.findall(r"\d{4,}", url)]
+            )
+        return shared / max(1, len(cards))
+
+    def joined(self, source: DataSource, pages: list[list[Any]]) -> tuple[DataSource, list[list[Any]]]:
+        """The source and its records with the cards joined to them, if the two show the same things."""
+        columns = [each for each in source.columns if each.kind in ("text", "link", "number") and not each.template]
+        options = [replace(source, join=(name, each.path)) for name in ("url", "title") for each in columns]
+        source, matched = max(
+            ((each, self._matched(each, pages[0])) for each in options), key=lambda pair: pair[1], default=(source, 0)
+        )
+        if 2 * matched < len(self._records[0]) or not matched:
+            return replace(source, join=None), pages
+        pages = [with_cards(source, rows, cards, self._base) for rows, cards in zip(pages, self._records, strict=True)]
+        both = [row for page in pages for row in page if type(row) is dict and CARD in row and len(row) > 1]
+        merged = list(source.columns)
+        for column in columns_of([{CARD: row[CARD]} for row in both]):
+            twins = [number for number, each in enumerate(merged) if self._agree(each, column, both)]
+            for number in twins:
+                merged[number] = replace(merged[number], fallback=column.path)
+            merged += [column] * (not twins)
+        return replace(source, columns=tuple(merged)), pages
+
+    def _matched(self, source: DataSource, rows: list[Any]) -> int:
+        """How many of the first page's cards have a record of their own by this join."""
+        joined = with_cards(source, rows[:200], self._records[0][:_CARDS_COMPARED], self._base)[: len(rows[:200])]
+        return len({id(row[CARD]) for row in joined if type(row) is dict and CARD in row})
+
+    def _agree(self, column: DataColumn, card_column: DataColumn, rows: list[Any]) -> bool:
+        """Whether a key has the values that the cards show."""
+        if column.kind == "list" or card_column.kind == "list" or column.path.startswith(written((CARD,))):
+            return column.kind == card_column.kind == "list" and values_of(rows, column.path) == values_of(
+                rows, card_column.path
+            )
+        pairs = [
+            (comparable(a, self._base), comparable(b, self._base))
+            for a, b in zip(column.texts(rows), card_column.texts(rows), strict=True)
+            if b
+        ]
+        return bool(pairs) and sum(_are_same(a, b) for a, b in pairs) >= 0.7 * len(pairs)
+
+
+def _telling_words(card: Any) -> list[str]:
+    """The longest word of a card's title and of its link, of those that no encoding would escape."""
+    texts = (str(card.get("title", "")), str(card.get("url", "")).partition("?")[0].rstrip("/").rpartition("/")[2])
+    return [max(words, key=len) for text in texts if (words := re.findall(r"[A-Za-z0-9]{3,}", text))] or [""]
+
+
+def _are_same(stated: str, shown: str) -> bool:
+    """A card may shorten a text, leave out the time of a date, or write 5 for 5.00."""
+    if "." in stated and stated.replace(".", "", 1).isdigit():
+        stated = stated.rstrip("0").rstrip(".")
+    start = shown.rstrip(".… ")
+    return stated == shown or (len(start) >= 10 and stated.startswith(start))
