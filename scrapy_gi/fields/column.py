@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from scrapy_gi.fields.values.page_context import PageContext
+
 ColumnKind = Literal[
     "text",  # visible text, white space collapsed
     "link",  # an absolute URL from an href
@@ -64,3 +66,5 @@ class Sample:
     kind: Literal["list", "detail"] = "list"
     #: How to search for the grammar of a line of facts.
     strategy: str = "hill-climbing"
+    #: Each page's locale and time.
+    contexts: list[PageContext] = field(default_factory=list)

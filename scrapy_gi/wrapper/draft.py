@@ -19,6 +19,7 @@ from scrapy_gi.extraction.likelihood import fit_shapes
 from scrapy_gi.extraction.locating import find_records
 from scrapy_gi.extraction.plan import Plan, Slot
 from scrapy_gi.fields import Column, Field, Identity, Sample, infer_identity
+from scrapy_gi.fields.values.page_context import PageContext
 from scrapy_gi.template.compile.lowering import Template
 from scrapy_gi.template.compile.planning import plan_of, values_of
 from scrapy_gi.template.compile.slots import Found
@@ -89,6 +90,7 @@ class Draft:
             metadata={r.url: _metadata(d) for r, d in zip(pages.responses, pages.documents, strict=True)},
             kind=kind,
             strategy=strategy,
+            contexts=[PageContext.of(r, language_of(d)) for r, d in zip(pages.responses, pages.documents, strict=True)],
         )
         grammar = replace(grammar, boilerplate=_boilerplate(plan, records, values))
         return cls(template, grammar, plan, sample, records, set(verdicts))

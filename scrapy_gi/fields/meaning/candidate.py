@@ -15,6 +15,7 @@ from scrapy_gi.fields.column import Column
 from scrapy_gi.fields.field import Field, FieldType, Format
 from scrapy_gi.fields.values.fillers import filler
 from scrapy_gi.fields.values.formats import settle
+from scrapy_gi.fields.values.locale import site_for
 from scrapy_gi.fields.values.numbers import MAX_LENGTH
 from scrapy_gi.fields.values.types import infer_type
 from scrapy_gi.wordlists import index, is_unspaced, mentions, phrase, table, terms, words
@@ -114,13 +115,13 @@ class Candidate:
             own.add("price")
         if not HEADINGS.isdisjoint(self.column.tags[:2]):
             own.add("title")
-        return infer_type(self.distinct, self.site, own, bool(self.label))
+        return infer_type(self.distinct, site_for(self.column, self.site), own, bool(self.label))
 
     @cached_property
     def format(self) -> Format:
         if self.kind in _KINDS:
             return Format(self.type, self.site.language, self.site.region)
-        return settle(self.type, self.distinct, self.site)
+        return settle(self.type, self.distinct, site_for(self.column, self.site))
 
     @cached_property
     def items(self) -> dict[int, dict[str, Any]]:

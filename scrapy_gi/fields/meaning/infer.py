@@ -42,7 +42,8 @@ def _fields(columns: Sequence[Column], sample: Sample, site: Format, generous: b
     chosen = with_alternatives_joined(without_copies(chosen))
     members = Sample([], [], sample.language)
     parts = {group: _fields(group.column.parts, members, site) for group in chosen if group.kind == "group"}
-    context = Context([each for line in chosen if parts.get(line, True) for each in (line, *pieces_of(line))], sample)
+    lines = [line for line in chosen if parts.get(line, True)]
+    context = Context([each for line in lines for each in (line, *pieces_of(line, sample.strategy))], sample)
     if not any(each.kind == "link" for each in chosen):
         context.candidates += [first_link(each) for each in chosen if each.kind == "links"][:1]
     give_roles(context)

@@ -9,9 +9,8 @@ from itertools import chain, takewhile
 
 from scrapy_gi.fields.field import FieldType, Format
 from scrapy_gi.fields.meaning.candidate import HEADINGS, OWN, READABLE, Candidate, name_words, suggestions
-from scrapy_gi.fields.values.formats import DIGIT, stems
-from scrapy_gi.fields.values.locale import currency_of
-from scrapy_gi.fields.values.numbers import read_amount
+from scrapy_gi.fields.values.frames import currency_of, stems
+from scrapy_gi.fields.values.numbers import DIGIT, read_amount
 from scrapy_gi.wordlists import index, is_unspaced, mentions, phrase, table, terms, words
 
 #: Names that an attribute for scripts has only by accident, or that record_id serves.

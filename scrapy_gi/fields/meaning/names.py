@@ -14,7 +14,7 @@ from scrapy_gi.fields.meaning.candidate import OWN, Candidate, name_words, sugge
 from scrapy_gi.fields.meaning.context import Context
 from scrapy_gi.fields.meaning.junk import is_currency
 from scrapy_gi.fields.meaning.roles import ROLES
-from scrapy_gi.fields.values.formats import DIGIT
+from scrapy_gi.fields.values.numbers import DIGIT
 from scrapy_gi.fields.values.types import DISPLAYED_URL, YEAR
 from scrapy_gi.wordlists import index, mentions, phrase, table, terms, words
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from scrapy_gi.fields.meaning.candidate import HEADINGS, OWN, PARAGRAPH, Candidate
-from scrapy_gi.fields.values.formats import says_only, stems
+from scrapy_gi.fields.values.frames import says_only, stems
 from scrapy_gi.fields.values.numbers import read_amount
 from scrapy_gi.fields.values.types import PLACES, is_displayed_url, resembles_date
 from scrapy_gi.wordlists import phrase, terms, words

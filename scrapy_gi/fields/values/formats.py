@@ -11,12 +11,9 @@ from scrapy_gi.fields.field import Field, Format
 from scrapy_gi.fields.values.date_columns import orders_shown, own_languages, settle_languages, settle_order
 from scrapy_gi.fields.values.dates import NUMERIC, read_date
 from scrapy_gi.fields.values.decimals import FRAMES_READ, settle_decimal
-from scrapy_gi.fields.values.frames import Frame, currency_of, unqualified
-from scrapy_gi.fields.values.frames import says_only as says_only
-from scrapy_gi.fields.values.frames import stems as stems
+from scrapy_gi.fields.values.frames import Frame, currency_of, stems, unqualified
 from scrapy_gi.fields.values.lines import part_of
-from scrapy_gi.fields.values.numbers import DIGIT as DIGIT
-from scrapy_gi.fields.values.numbers import read_amount, shapes
+from scrapy_gi.fields.values.numbers import DIGIT, read_amount, shapes
 from scrapy_gi.fields.values.relative import is_relative, read_relative
 from scrapy_gi.wordlists import phrase, table, terms
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from scrapy_gi.fields.column import Column, Sample
 from scrapy_gi.fields.field import Format
-from scrapy_gi.fields.values.frames import currency_of as currency_of
 from scrapy_gi.fields.values.page_context import locale_of
 
 #: The language of a sample whose pages differ in theirs. No page has it, so each is read by its own locale.
@@ -20,13 +20,16 @@ _CODE = re.compile(r"[A-Z]{3}")
 
 def site_format(sample: Sample) -> Format:
     """The part of a format that all the sample's columns share."""
-    pages = sample.metadata.values()
-    stated = next((page["og:locale"] for page in pages if page.get("og:locale")), "")
-    language, region = locale_of(sample.language or stated, sample.page_urls[0] if sample.page_urls else "")
-    if len({locale_of(page["lang"], "") for page in pages if page.get("lang")}) > 1:
+    tags = [context.language for context in sample.contexts if context.language]
+    stated = (page["og:locale"] for page in sample.metadata.values() if page.get("og:locale"))
+    tag = sample.language or next(chain(tags, stated), "")
+    language, region = locale_of(tag, sample.page_urls[0] if sample.page_urls else "")
+    if len({locale_of(tag, "") for tag in tags}) > 1:
         language, region = SEVERAL_LANGUAGES, ""
     codes = set(_stated_currencies(sample))
-    return Format(language=language, region=region, currency=codes.pop() if len(codes) == 1 else "")
+    currency = codes.pop() if len(codes) == 1 else ""
+    # Relative dates can be typed only on pages that have a time.
+    return Format(language=language, region=region, currency=currency, relative=any(c.time for c in sample.contexts))
 
 
 def site_for(column: Column, site: Format) -> Format:

@@ -56,14 +56,18 @@ class PageContext:
         codes = set(_STATED_CURRENCY.findall(self.body))
         return codes.pop().decode() if len(codes) == 1 else ""
 
-    def local_time(self, format: Format) -> datetime | None:
-        """When the page was served, if that is known, by the clocks of the site's country."""
-        served = self.downloaded
+    @cached_property
+    def time(self) -> datetime | None:
+        """When the page was served, if that is known."""
         with suppress(ValueError, OverflowError):
             served = parsedate_to_datetime((self.date_header or b"").decode("latin-1"))
-        if served is None or not 1990 < served.year < 2200:
-            return None
-        return served.replace(tzinfo=served.tzinfo or UTC).astimezone(_zone(*self.locale(format)))
+            if 1990 < served.year < 2200:
+                return served.replace(tzinfo=served.tzinfo or UTC)
+        return self.downloaded
+
+    def local_time(self, format: Format) -> datetime | None:
+        """That time by the clocks of the site's country."""
+        return self.time and self.time.astimezone(_zone(*self.locale(format)))
 
 
 #: Gives a field's filler for one page. The field's raw values on that page are evidence of how they are written.

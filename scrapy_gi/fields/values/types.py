@@ -54,7 +54,7 @@ def infer_type(values: Sequence[str], site: Format, hints: Collection[str] = (),
         return type
     # A few stand-ins such as "POA" don't count against a type, however often they occur.
     needed = max(1.0, FITTING * (len(some) - min(len(worded), 3)))
-    if _are_relative_dates(some, site):
+    if site.relative and _are_relative_dates(some, site):
         return "date"
     if len(some) - len(worded) < needed or (written := shapes(some)).total() < needed:
         return "text"
