@@ -29,6 +29,7 @@ _MOVES = {"+": "next_element(e)", "..": "e.parent"}
 _EXPRESSIONS = {
     "text": "text(e)",
     "own": "own(e, {through}, {0.name!r})",
+    "prose": "prose(e, *{0.constants!r})",
     "run": "nth(e, {0.index:d})",
     "labelled": "labelled(e, {0.name!r})",
     "after": "after(e, {through})",

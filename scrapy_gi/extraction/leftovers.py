@@ -11,7 +11,7 @@ from scrapy_gi.documents.urls import Base
 from scrapy_gi.extraction.generate import slot_reader
 from scrapy_gi.extraction.plan import Plan
 
-TEXT_READERS = ("text", "own", "run", "labelled", "after", "list", "group")
+TEXT_READERS = ("text", "own", "prose", "run", "labelled", "after", "list", "group")
 _MOST_COMPARED = 100_000_000  # characters, for one record: the search is quadratic
 _MOST_OUTLINES = 5000
 _UNSEEN = ", ".join(sorted(UNSEEN))

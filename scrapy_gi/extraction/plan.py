@@ -17,6 +17,7 @@ Key = Literal["label", "unit", "caption", "icon"]
 Reader = Literal[
     "text",  # the element's text
     "own",  # its runs of text, without its children's; if it has none, the text of the child `name`
+    "prose",  # the text of the first of the CSS `constants`, or else its own, without the matches of the second
     "run",  # one of those runs, by `index`, among the `places` if there are any
     "labelled",  # the run that starts with the label `name`
     "after",  # the run that follows the element

@@ -3,10 +3,10 @@
 import json
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any, TypeVar
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from scrapy_gi.documents.pictures import LAZY_SOURCES
 from scrapy_gi.documents.text import KEYS, LINKED_DATA, is_invisible, label_of, one_line, spaced, text
@@ -44,6 +44,29 @@ def own(element: Element, through: Collection[str], wrapper: str) -> str:
     if value := one_line(spaced(element.children, through)):
         return value
     return text(child) if wrapper and (child := element.select_one(wrapper)) else ""
+
+
+def prose(element: Element, kept: str, skipped: str) -> str:
+    """A long text, from the blocks that the CSS `kept` selects or else the whole element, less what is `skipped`."""
+    blocks = element.select(kept) if kept else []
+    while blocks and blocks[-1].matches("h2, h3, h4, h5, h6"):
+        blocks.pop()  # It is the title of whatever follows the text.
+    if parts := element.select(skipped):
+        gaps = set(parts)
+        around = {above for part in parts for above in part.ancestors}
+        return one_line(" ".join(_text_around(block, gaps, around) for block in blocks or [element]))
+    return one_line(" ".join(spaced(block.children) for block in blocks or [element]))
+
+
+def _text_around(element: Element, gaps: Collection[Node], around: Collection[Node]) -> str:
+    """`around` has the elements that hold one of the `gaps`."""
+    pieces: list[str] = []
+    for is_whole, nodes in groupby(element.children, lambda node: node not in gaps and node not in around):
+        if is_whole:
+            pieces.append(spaced(nodes))
+        else:
+            pieces += [_text_around(node, gaps, around) for node in nodes if node not in gaps and type(node) is Element]
+    return " ".join(pieces)
 
 
 def labelled(lines: list[str], label: str) -> str | None:

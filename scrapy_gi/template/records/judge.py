@@ -99,7 +99,7 @@ class Judge:
         self.ranked = ranked
         self._sums: dict[Candidate, float] = {}
         self._lists = self._in_order([candidate for candidate in ranked if candidate.score >= _LEAST_JUDGED])
-        if self._lists and not self._lists[0].cut:
+        if self._lists and not self._lists[0].cut and self._odds(self._lists[0]) >= 1:
             self._lists[0].leads = lead_items(self._lists[0].records)
         self._sole = sole_records(self.subjects)
         self._detail_odds = exp(_weighed(self.detail_evidence(), DETAIL_WEIGHTS))

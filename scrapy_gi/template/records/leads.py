@@ -12,7 +12,8 @@ from scrapy_gi.template.records.wording import is_named
 from scrapy_gi.template.tree import TEXT, Node
 
 _MOST_LEADS = 3
-_LEAST_RECORDS = 4
+#: With fewer records than this to each lead item, the two are more likely a short list and a strip below it.
+_RECORDS_A_LEAD = 4
 #: How many elements up from the list, and how many siblings back, a lead item may stand.
 _LEVELS, _SIBLINGS = 4, 3
 _LARGEST = 1500  # in nodes
@@ -24,7 +25,7 @@ _DIGIT = re.compile(r"\d")
 
 def lead_items(records: list[Node]) -> list[Node]:
     """The lead items of all the pages."""
-    if len(records) < _LEAST_RECORDS:
+    if len(records) < _RECORDS_A_LEAD:
         return []
     sample = records[:: len(records) // 20 + 1]
     counts = Counter(pattern for record in sample if (pattern := _pattern(_title_link(record))))
@@ -37,8 +38,9 @@ def lead_items(records: list[Node]) -> list[Node]:
     found = []
     for first in firsts.values():
         leads = [lead for block in _blocks_before(first, members) for lead in _items_in(block, pattern, first)]
-        if 0 < len(leads) <= _MOST_LEADS:
-            listed = {link for record in records if record.page is first.page for link in _links(record)}
+        on_page = [record for record in records if record.page is first.page]
+        if 0 < len(leads) <= min(_MOST_LEADS, len(on_page) / _RECORDS_A_LEAD):
+            listed = {link for record in on_page for link in _links(record)}
             found += [
                 lead for lead in leads if _title_link(lead) not in listed and (_has_number(lead) or not has_numbers)
             ]

@@ -3,7 +3,7 @@
 import json
 import re
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import suppress
 from copy import deepcopy
 from itertools import takewhile
@@ -28,12 +28,22 @@ def text(nodes: Nodes) -> str:
     return line(nodes[0].root.xpath("node()")) if nodes else ""
 
 
-def line(nodes: list[Any]) -> str:
+def prose(blocks: Nodes, skipped: Nodes) -> str:
+    """A long text, without the skipped elements or a heading at its end."""
+    nodes = [block.root for block in blocks]
+    while nodes and nodes[-1].tag in ("h2", "h3", "h4", "h5", "h6"):
+        nodes.pop()
+    return line(nodes, {each.root for each in skipped})
+
+
+def line(nodes: list[Any], skipped: Container[Any] = ()) -> str:
     joined, pending = "", nodes[::-1]
     while pending:
         node = pending.pop()
         if isinstance(node, str):
             joined += " " + node if node[:1].isdigit() and joined[-1:].isdigit() else node  # 26<sup>99</sup>
+        elif node in skipped:
+            joined += " "
         elif isinstance(node.tag, str) and node.tag not in UNSEEN and not is_echo(node):
             gap = [] if node.tag in INLINE else [" "]
             pending += gap + node.xpath("node()")[::-1] + gap

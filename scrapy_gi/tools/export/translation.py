@@ -210,6 +210,9 @@ class Translation:
 
 def _readers(slot: Slot, nodes: Code, lazy: list[str]) -> list[Code]:
     response, through = Code("response"), slot.through
+    if slot.reader == "prose":
+        kept, skipped = (Code(f"{nodes}[:1]" + (call(".xpath", _xpath(css)) if css else "")) for css in slot.constants)
+        return [call("prose", kept, skipped)]
     background = call("background", response, nodes)
     own = call("own_text", nodes, through=through)
     # A child that is no part of the template can only have been put around the text.
