@@ -29,6 +29,8 @@ class Visit:
     host: str
     path: str
     headers: dict[str, str]
+    method: str = "GET"
+    body: bytes = b""
 
     @property
     def query(self) -> dict[str, str]:
@@ -89,7 +91,8 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self):
-        reply = self.server.answer(Visit(self.connection.getsockname()[0], self.path, dict(self.headers)))
+        host, sent = self.connection.getsockname()[0], self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        reply = self.server.answer(Visit(host, self.path, dict(self.headers), self.command, sent))
         time.sleep(reply.delay)
         if not reply.status:
             return
@@ -101,6 +104,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)
+
+    do_POST = do_GET
 
     def log_message(self, *args):
         """Keep quiet: tests read `Server.visits`."""

@@ -8,7 +8,7 @@ from scrapy.exceptions import NotConfigured
 
 from scrapy_gi.crawl.extension import Extension
 from scrapy_gi.crawl.feeds import exporters
-from scrapy_gi.crawl.middleware import Middleware
+from scrapy_gi.crawl.middleware import DownloadFailures, Middleware
 from scrapy_gi.crawl.options import DEFAULTS, switch
 
 if TYPE_CHECKING:
@@ -26,6 +26,8 @@ class Addon:
         for name, value in DEFAULTS.items():
             settings.set(name, value, "addon")
         settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", Middleware, _MIDDLEWARE_PRIORITY)
+        # With the lowest number, it sees only the failures that no other middleware has dealt with.
+        settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", DownloadFailures, 0)
         settings.setdefault_in_component_priority_dict("EXTENSIONS", Extension, 0)
         # There is only one item processor, so ours stands in for the project's, at whatever priority that was set.
         if settings["ITEM_PROCESSOR"] != _PROCESSOR:

@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Mapping
+import logging
+from collections.abc import AsyncIterator, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, cast
 from weakref import WeakSet
 
-from scrapy_gi.crawl.emit import emit
+from scrapy_gi.crawl.emit import emit, is_closing
 from scrapy_gi.crawl.feeds.columns import Columns
 from scrapy_gi.crawl.ids.assigner import IdAssigner
 from scrapy_gi.crawl.ids.id_memory import StoredIds
 from scrapy_gi.crawl.jobdir import Job
-from scrapy_gi.crawl.navigation import paging
-from scrapy_gi.crawl.navigation.details import Details, merge
-from scrapy_gi.crawl.navigation.duplicates import Recent, Repeats, Sighting, digests
+from scrapy_gi.crawl.navigation.details import Details
+from scrapy_gi.crawl.navigation.fragments import framed
+from scrapy_gi.crawl.navigation.paging import Paging
+from scrapy_gi.crawl.navigation.scouting import Glance
+from scrapy_gi.crawl.navigation.trail import trail_of
 from scrapy_gi.crawl.opt_in import flaw_of
 from scrapy_gi.crawl.reporter import Reporter
 from scrapy_gi.crawl.sampling.events import Event, failure
 from scrapy_gi.crawl.sampling.learner import Learner
 from scrapy_gi.crawl.sampling.library import Library, Result
-from scrapy_gi.crawl.sampling.page import Page, Trail
+from scrapy_gi.crawl.sampling.page import Page, off_the_loop_if_large
 from scrapy_gi.crawl.sampling.site import Site
 from scrapy_gi.crawl.sampling.site_cache import Sites
 from scrapy_gi.crawl.stores import open_store
@@ -35,14 +38,10 @@ if TYPE_CHECKING:
     from scrapy_gi.crawl.options import Options
     from scrapy_gi.wrapper.items import Record
 
-#: Reading a page up to this many bytes takes less time than handing it to a thread is worth.
-_LARGE_PAGE = 500_000
+logger = logging.getLogger(__name__)
+
+#: The ending of the name under which a site's detail pages are sampled.
 _DETAILS = "_details"
-_Outcome = TypeVar("_Outcome")
-
-
-async def _off_the_loop_if_large(page: Page, work: Callable[[Page], _Outcome]) -> _Outcome:
-    return work(page) if len(page.response.body) < _LARGE_PAGE else await asyncio.to_thread(work, page)
 
 
 class Dispatcher:
@@ -55,24 +54,28 @@ class Dispatcher:
         self.reporter = Reporter(crawler, options)
         self._sites = Sites(options.max_held_bytes, self._deliver)
         self._job = Job(crawler.settings.get("JOBDIR"))
-        self._details = Details(crawler, self._take_detail, self._job.release)
-        self._repeats = Repeats()
+        self._details = Details(crawler, self._take_detail, self._job)
+        self._paging = Paging(options, self.reporter)
         #: The requests whose records a callback has asked for. Those records are the callback's to yield.
         self._extracted: WeakSet[Request] = WeakSet()
         self._ids = IdAssigner(StoredIds(self._store, self._spider_name), crawler.settings.get("JOBDIR"))
-        #: Start URLs skip the duplicate filter, which so can't keep a next-page link from fetching them again.
-        self._start_urls: Recent[str, None] = Recent()
 
     def expect(self, request: Request) -> None:
         """Note a start request."""
-        if request.method == "GET":
-            self._start_urls[request.url] = None
+        self._paging.expect(request)
         if request.callback is None:
             self.reporter.expect(self._options.site_of(request.url))
 
     def pass_over(self, response: Response, flaw: str) -> None:
         """Note a response that is no page to take."""
-        self.reporter.unusable(self._site_of(response), response, flaw, paging.trail_of(response))
+        self.reporter.unusable(self._site_of(response), response, flaw)
+        assert response.request is not None
+        self.miss(response.request, flaw, response.status)
+
+    def miss(self, request: Request, cause: str, status: int = 0) -> None:
+        """Note a request that has brought no page."""
+        if status or not is_closing(self._crawler):  # Closing cancels downloads.
+            self._crawl(self._paging.missed(request, cause, status), request)
 
     def _site_of(self, response: Response) -> str:
         site = self._options.site_of(response.url)
@@ -87,17 +90,23 @@ class Dispatcher:
             return
         name = self._site_of(response)
         options = self._options.of(name)
-        page = Page(cast("HtmlResponse", response), name, paging.trail_of(response), selector=options.next_link)
+        trail = trail_of(response.request)
+        page = Page(framed(cast("HtmlResponse", response), trail.frame), name, trail, selector=options.next_link)
         page.fields = self._fields_of(page)
         self.reporter.count_page(page)
         await self._details.room()
         async with self._sites.use(name, partial(self._create_site, name, page)) as site:
-            follows = self._opt_in.follows(response.request)
-            result = await _off_the_loop_if_large(page, site.read) or await asyncio.to_thread(site.place, page)
-            url = await self._next_url(page) if follows and not (result and result.failed) else None
-            sighting, items = await self._sift(result) if result else (None, [])
-            is_barren = not result.records if result else site.is_barren(page)
-            request = self._request_next(url, page, response, sighting, is_barren=is_barren) if url else None
+            result = await off_the_loop_if_large(page, site.read) or await asyncio.to_thread(site.place, page)
+            glance = _glance_at(result) if result else None
+            records = await self._new_records(page, glance) if glance else []
+            request = None
+            if self._opt_in.follows(response.request):
+                request = await self._go_on(site, page, result, glance, has_news=bool(records))
+            else:
+                page.is_left_to_spider = self._options.follow_pagination is None
+            if glance:
+                request = request or await self._note_ending(page, glance)
+            items = self._ready_items(page, glance, records) if glance else []
             self._put_away(site, page, result, request)
             is_due = site.is_due
         self.reporter.publish()
@@ -119,11 +128,11 @@ class Dispatcher:
             self.reporter.expect(name)
             self.pass_over(response, flaw)
             return []
-        page = Page(cast("HtmlResponse", response), name, paging.trail_of(response), is_awaited=True)
+        page = Page(cast("HtmlResponse", response), name, trail_of(response.request), is_awaited=True)
         page.fields = self._fields_of(page)
         self.reporter.count_page(page)
         async with self._sites.use(name, partial(self._create_site, name, page)) as site:
-            result = await _off_the_loop_if_large(page, site.read) or await self._sites.answer(site, page)
+            result = await off_the_loop_if_large(page, site.read) or await self._sites.answer(site, page)
             records = result.records
             if records and result.template:
                 for record in records:
@@ -147,27 +156,36 @@ class Dispatcher:
             for name in self._sites.holding:
                 if name.endswith(_DETAILS) == are_details:
                     await self._sites.settle(name)
-        for page, records in self._details.strays(all_of_them=True):
+        for page, records in self._details.unparked(all_of_them=True):
             await emit(self._crawler, self._items(page, records), page.response)
         self.reporter.publish()
 
     async def resume(self) -> None:
-        self._repeats.starts.update(self._job.load_starts())
-        held = list(self._job.held_pages())
-        urls = {page.url for page, _ in held}
-        for page, _ in held:
+        """Take up the pages that an earlier run of the job has left."""
+        kept = list(self._job.kept_pages())
+        places = {(page.trail.list_id, page.trail.number) for page, _, _ in kept}
+        for page, _, _ in kept:
             if page.record is not None:
                 self._details.restore(page.record)
-        for page, onward in held:
+        for page, onward, waiting in kept:
+            if waiting:
+                await emit(self._crawler, self._items(page, self._details.follow(page, waiting)), page.response)
+                self._release(page)
+                continue
             self.reporter.count_page(page)
             await self._offer(page)
-            if onward and onward.url not in urls:
+            if onward and (page.trail.list_id, page.trail.number + 1) not in places:
                 self._crawler.engine.crawl(onward.replace(dont_filter=True))
 
     async def close(self) -> None:
         await self.settle()
-        self._job.save_starts(self._repeats.starts)
         await self._ids.close()
+        if waiting := self._job.records_waiting:
+            logger.info(f"{waiting:,} records wait in the JOBDIR for their detail pages, until the job is resumed")
+
+    def summarise(self, *, finished: bool) -> None:
+        self._paging.endings.close(is_finished=finished)
+        self.reporter.summarise(finished=finished)
 
     def _fields_of(self, page: Page) -> dict[str, Any]:
         fields = page.response.meta.get("gi_fields") or {}
@@ -192,92 +210,105 @@ class Dispatcher:
         if result is None or page in site.exemplars:
             page.shed()
 
-    async def _next_url(self, page: Page) -> str | None:
+    def _release(self, page: Page) -> None:
+        if not self._details.is_waiting(page):
+            self._job.release(page)
+
+    async def _go_on(
+        self, site: Site, page: Page, result: Result | None, glance: Glance | None, *, has_news: bool
+    ) -> Request | None:
+        """The request for the page after this one."""
         try:
-            url = await _off_the_loop_if_large(page, partial(paging.next_url, options=self._options.of(page.site)))
+            if result and result.failed:
+                return await asyncio.to_thread(self._paging.refused, page)
+            is_barren = result is None and site.is_barren(page)
+            return await self._paging.next_request(page, glance, is_barren=is_barren, has_news=has_news)
         except Exception as error:
             self.reporter.tell(failure(page, error))
             return None
-        page.is_last = url is None
-        return url
 
-    def _request_next(
-        self, url: str, page: Page, response: Response, sighting: Sighting | None, *, is_barren: bool
-    ) -> Request | None:
-        trail = paging.onward(page.trail, sighting)
-        if sighting and sighting.is_loop:
+    async def _note_ending(self, page: Page, glance: Glance) -> Request | None:
+        """Note how the list stands, if this is as far as we follow it. That may still lead to a request."""
+        try:
+            if page.is_left_to_spider and glance.is_list:
+                await self._paging.watch(page, glance)
+            return await self._paging.delivered(page, glance) if page.is_last else None
+        except Exception as error:
+            self.reporter.tell(failure(page, error))
             return None
-        if trail.fruitless >= paging.MOST_FRUITLESS and (sighting or is_barren):
-            self.reporter.gave_up(page, trail.fruitless, had_records=sighting is not None)
-            return None
-        request = paging.request_for(url, response, trail)
-        if request.url in self._start_urls:
-            self.reporter.lists_overlap(page.site)
-            return None
-        self.reporter.count("pagination/followed")
-        return request
+
+    def _crawl(self, request: Request | None, source: Request | None) -> None:
+        """Schedule a next-page request that no callback's output can carry."""
+        if request and source and not is_closing(self._crawler):
+            request.meta["depth"] = source.meta.get("depth", 0) + 1
+            if not 0 < self._crawler.settings.getint("DEPTH_LIMIT") < request.meta["depth"]:
+                self._crawler.engine.crawl(request)
 
     async def _offer(self, page: Page) -> None:
         """Take a page that no callback has seen."""
         name = page.site if page.record is None else self._options.site_of(page.url) + _DETAILS
         async with self._sites.use(name, partial(self._create_site, name, page)) as site:
-            result = await _off_the_loop_if_large(page, site.read) or await asyncio.to_thread(site.place, page)
+            result = await off_the_loop_if_large(page, site.read) or await asyncio.to_thread(site.place, page)
             await self._deliver([result] if result else [])
             self._put_away(site, page, result)
             if site.is_due:
                 await self._sites.learn(site, final=False)
         await self._sites.relieve()
 
-    async def _take_detail(self, record: Record, listing: Page, response: HtmlResponse | None) -> None:
-        if response is None:
+    async def _take_detail(self, record: Record, listing: Page, detail: Page | None) -> None:
+        if detail is None:
             self.reporter.count("details/failed")
             await emit(self._crawler, self._items(listing, [record]), listing.response)
         else:
-            await self._offer(Page(response, listing.site, Trail(response.url), record=record))
+            await self._offer(detail)
 
     async def _deliver(self, results: list[Result]) -> None:
+        """Send out the items of pages that no callback's output can carry."""
         self.reporter.publish()
         for result in results:
-            _, items = await self._sift(result)
-            await emit(self._crawler, items, result.page.response)
-            if not self._details.is_waiting(result.page):
-                self._job.release(result.page)
-            result.page.shed()
-            await asyncio.sleep(0)  # pipelines that never wait would keep the event loop for the whole sample
+            page = result.page
+            if page.record is not None:
+                merged = self._details.merged(page, result.records)
+                self.reporter.count("details/merged" if merged else "details/failed")
+                items = self._items(page, [merged or page.record])
+            else:
+                glance = _glance_at(result)
+                records = await self._new_records(page, glance)
+                self._crawl(await self._note_ending(page, glance), page.response.request)
+                items = self._ready_items(page, glance, records)
+            await emit(self._crawler, items, page.response)
+            self._release(page)
+            page.shed()
+            await asyncio.sleep(0)  # Pipelines that never wait would keep the event loop for the whole sample.
         self.reporter.publish()
 
-    async def _sift(self, result: Result) -> tuple[Sighting | None, list[Any]]:
-        """What is known of the page's records, and the items that are ready to go out."""
-        page, records = result.page, result.records
-        if page.record is not None:
-            self.reporter.count("details/merged" if records else "details/failed")
-            return None, self._items(page, [merge(page.record, records[0]) if records else page.record])
-        if not records or result.template is None:
+    async def _new_records(self, page: Page, glance: Glance) -> list[Record]:
+        """The page's records that have not come out before, with their ids and `gi_fields`."""
+        if not glance.records or glance.wrapper is None:
             self.reporter.count("pages/without_records")
-            return None, []
-        is_list = result.template.wrapper.kind == "list"
-        sighting = self._repeats.sight(page, *await _off_the_loop_if_large(page, partial(digests, records=records)))
-        if sighting.is_repeat:
+            return []
+        records: list[Record] = []
+        if self._paging.admit(page, glance):
+            for record in glance.records if page.fields else ():
+                record.update(page.fields)
+            claims = await self._ids.assign(page, glance.records, glance.wrapper)
+            records = [claim.record for claim in claims if not claim.is_repeat]
+        if len(records) < len(glance.records):
+            self.reporter.count("records/repeated", len(glance.records) - len(records))
+        if records:
+            self.reporter.count("pages/extracted")
+        else:
             self.reporter.repeated(page)
-            return sighting, []
-        self.reporter.count("pages/extracted")
-        if is_list and page.is_last:
-            earlier = (page.trail.number - 1) * result.template.profile.records_per_page
-            await self.reporter.list_ended(page, earlier + len(records))
-        for record in records if page.fields else ():
-            record.update(page.fields)
-        claims = await self._ids.assign(page, records, result.template.wrapper)
-        records = [claim.record for claim in claims if not claim.is_repeat]
-        if len(records) < len(claims):
-            self.reporter.count("records/repeated", len(claims) - len(records))
-            if not records:
-                self.reporter.repeated(page)
-        if not self._options.follow_details:
-            return sighting, self._items(page, records)
-        if is_list:
-            return sighting, self._items(page, self._details.follow(page, records))
+        return records
+
+    def _ready_items(self, page: Page, glance: Glance, records: list[Record]) -> list[Any]:
+        """The items of the records that don't have to wait for another page."""
+        if not (self._options.follow_details and records):
+            return self._items(page, records)
+        if glance.is_list:
+            return self._items(page, self._details.follow(page, records))
         self._details.park(page, records)
-        return sighting, [item for stray in self._details.strays(all_of_them=False) for item in self._items(*stray)]
+        return [item for parked in self._details.unparked(all_of_them=False) for item in self._items(*parked)]
 
     def _items(self, page: Page, records: list[Record]) -> list[Any]:
         items = []
@@ -287,3 +318,9 @@ class Dispatcher:
             except Exception as error:
                 self.reporter.tell(failure(page, error))
         return items
+
+
+def _glance_at(result: Result) -> Glance:
+    if result.template is None:
+        return Glance([])
+    return Glance(result.records, result.template.wrapper, result.template.profile.records_per_page)

@@ -137,4 +137,4 @@ class Extension:
 
     def _closed(self, reason: str) -> None:
         if self._dispatcher:
-            self._dispatcher.reporter.summarise(finished=reason in ("finished", "gi_no_records"))
+            self._dispatcher.summarise(finished=reason in ("finished", "gi_no_records"))

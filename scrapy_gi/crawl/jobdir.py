@@ -1,34 +1,81 @@
-"""What we keep in JOBDIR: pages whose records aren't out yet, which the duplicate filter would never let be fetched."""
+"""Keeping pages in JOBDIR until their records are out. Scrapy would not fetch them a second time."""
 
 from __future__ import annotations
 
 import logging
 import pickle
 import time
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from scrapy import Request
 from scrapy.http import HtmlResponse
 from scrapy.utils.request import request_from_dict
 
 from scrapy_gi.crawl.navigation.follow_up import travelling_meta
+from scrapy_gi.crawl.navigation.trail import Trail
 from scrapy_gi.crawl.options import JOB_FOLDER
-from scrapy_gi.crawl.sampling.page import Page, Trail
+from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.wrapper.file_format import write_atomically
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
+    from collections.abc import Iterator
+
+    from scrapy_gi.wrapper.items import Record
 
 logger = logging.getLogger(__name__)
 
+#: The response's headers that bear on reading the page, or on the requests that follow from it.
+_KEPT_HEADERS = (b"Content-Type", b"Link", b"Referrer-Policy")
 
-def _pickles(value: object) -> bool:
-    try:
-        pickle.dumps(value)
-    except Exception:  # an object's own __reduce__ can raise anything
-        return False
-    return True
+
+class _Entry(NamedTuple):
+    """What a file holds, as a plain tuple. New fields go last and have defaults, so that older files still open."""
+
+    url: str
+    body: bytes
+    encoding: str
+    was_start: bool
+    site: str
+    trail: tuple[Any, ...]
+    fields: dict[str, Any]
+    record: Record | None
+    selector: str | None
+    onward: dict[str, Any] | None
+    meta: dict[str, Any] | None = None
+    headers: dict[bytes, list[bytes]] | None = None
+    waiting: list[Record] | None = None
+
+
+class KeptPage(NamedTuple):
+    page: Page
+    #: Its next-page request, which a kill would have taken with Scrapy's queue.
+    onward: Request | None
+    #: If the page has been read, those of its records that still need their own page.
+    waiting: list[Record] | None
+
+
+def _entry(page: Page) -> _Entry:
+    response = page.response
+    was_start = bool(response.request and response.request.dont_filter)
+    return _Entry(
+        *(response.url, response.body, response.encoding, was_start, page.site, tuple(page.trail)),
+        *(page.fields, page.record, page.selector),
+        onward=None,
+        meta=_plain(travelling_meta(response, response.url)),  # Its detail pages need the same proxy.
+        headers={name: values for name in _KEPT_HEADERS if (values := response.headers.getlist(name))},
+    )
+
+
+def _plain(meta: dict[str, Any]) -> dict[str, Any]:
+    """The part of the meta that can be pickled."""
+    kept = {}
+    for key, value in meta.items():
+        with suppress(Exception):  # An object's own __reduce__ can raise anything.
+            pickle.dumps(value)
+            kept[key] = value
+    return kept
 
 
 class Job:
@@ -38,19 +85,24 @@ class Job:
         self._folder = Path(jobdir, JOB_FOLDER) if jobdir else None
         self._files: dict[Page, Path] = {}
         self._has_failed = False
+        self.records_waiting = 0
 
     def keep(self, page: Page, onward: Request | None) -> None:
-        """`onward` is the page's next-page request, which a kill would take with Scrapy's queue."""
+        """Keep a page until it is released. `onward` is its next-page request."""
         if self._folder and page not in self._files:
-            response = page.response
-            was_start = bool(response.request and response.request.dont_filter)
-            data = response.url, response.body, response.encoding, was_start, page.site, tuple(page.trail)
-            self._files[page] = self._folder / f"{time.time_ns()}-{id(page):x}.page"
             # A method can't be pickled, and a spider with callbacks steers its own crawl.
-            plain = onward.to_dict() if onward and not (onward.callback or onward.errback) else None
-            inherited = travelling_meta(response, response.url)  # its detail pages need the same proxy
-            meta = {key: value for key, value in inherited.items() if _pickles(value)}
-            self._write(self._files[page], (*data, page.fields, page.record, page.selector, plain, meta))
+            is_plain = onward is not None and not (onward.callback or onward.errback)
+            request = onward.to_dict() if onward and is_plain else None
+            if file := self._write(
+                _entry(page)._replace(onward=request and {**request, "meta": _plain(request["meta"])})
+            ):
+                self._files[page] = file
+
+    def keep_waiting(self, page: Page, records: list[Record]) -> bool:
+        """Keep a list page's records for the next run, which will fetch their own pages. False if that fails."""
+        is_kept = self._write(_entry(page)._replace(body=b"", waiting=records)) is not None
+        self.records_waiting += len(records) * is_kept
+        return is_kept
 
     def release(self, page: Page) -> None:
         if file := self._files.pop(page, None):
@@ -59,40 +111,35 @@ class Job:
             except OSError as error:
                 self._warn(error)
 
-    def held_pages(self) -> Iterator[tuple[Page, Request | None]]:
-        """Those that a killed crawl left behind, each with its next-page request."""
+    def kept_pages(self) -> Iterator[KeptPage]:
+        """The pages that earlier runs have left. Each stays on disk until it is released."""
         for file in sorted(self._folder.glob("*.page")) if self._folder else ():
-            if data := self._read(file):
-                # The files of 0.1.0 have no meta.
-                url, body, encoding, was_start, site, trail, fields, record, selector, onward, *meta = data
-                request = Request(url, meta={**dict(*meta), "gi_fields": fields}, dont_filter=was_start)
-                response = HtmlResponse(url, body=body, encoding=encoding, request=request)
-                page = Page(response, site, Trail(*trail), fields, record, selector)
-                self._files[page] = file
-                yield page, request_from_dict(onward) if onward else None
+            try:
+                entry = _Entry(*pickle.loads(file.read_bytes()))
+            except Exception as error:  # A damaged pickle can raise anything.
+                logger.warning(f"{file} can't be read, and is left as it is: {error!r}")
+                continue
+            meta = {**(entry.meta or {}), "gi_fields": entry.fields}
+            request = Request(entry.url, meta=meta, dont_filter=entry.was_start)
+            response = HtmlResponse(
+                entry.url, body=entry.body, encoding=entry.encoding, headers=entry.headers, request=request
+            )
+            trail = Trail(*entry.trail).with_list_id(request)
+            page = Page(response, entry.site, trail, entry.fields, entry.record, entry.selector)
+            self._files[page] = file
+            yield KeptPage(page, request_from_dict(entry.onward) if entry.onward else None, entry.waiting)
 
-    def save_starts(self, starts: Mapping[int, tuple[str, int]]) -> None:
-        """Only on a clean close: a kill loses the feeds' last records too, and then they must come out again."""
-        if self._folder:
-            self._write(self._folder / "starts", dict(starts))
-
-    def load_starts(self) -> dict[int, tuple[str, int]]:
-        file = self._folder / "starts" if self._folder else None
-        return (file and file.exists() and self._read(file)) or {}
-
-    def _write(self, file: Path, data: object) -> None:
-        try:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(file, pickle.dumps(data))
-        except Exception as error:  # a full disk, or gi_fields that don't pickle
-            self._warn(error)
-
-    def _read(self, file: Path) -> Any:
-        try:
-            return pickle.loads(file.read_bytes())
-        except Exception as error:  # a damaged pickle can raise anything
-            logger.warning(f"{file} can't be read, and is left as it is: {error!r}")
+    def _write(self, entry: _Entry) -> Path | None:
+        if self._folder is None:
             return None
+        file = self._folder / f"{time.time_ns()}-{id(entry):x}.page"
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            write_atomically(file, pickle.dumps(tuple(entry)))
+        except Exception as error:  # The disk may be full, or gi_fields may not pickle.
+            self._warn(error)
+            return None
+        return file
 
     def _warn(self, error: Exception) -> None:
         if not self._has_failed:

@@ -1,4 +1,4 @@
-"""The spider middleware. It passes on what callbacks yield, and adds each page's records and next-page request."""
+"""The middlewares, through which pages reach the dispatcher."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from weakref import WeakSet
 from scrapy import Request
 
 from scrapy_gi.crawl.extension import Extension
-from scrapy_gi.crawl.opt_in import flaw_of
+from scrapy_gi.crawl.opt_in import cause_of, flaw_of
 
 if TYPE_CHECKING:
     from collections.abc import AsyncIterator
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 
 class Middleware:
+    """The spider middleware. It passes on what callbacks yield, and adds each page's records and next-page request."""
+
     def __init__(self, extension: Extension) -> None:
         self._extension = extension
         # Both hooks see a response whose callback yields and then raises. The output hook is first, and keeps it.
@@ -79,3 +81,18 @@ class Middleware:
         if flaw := flaw_of(response):
             self._extension.note(methodcaller("pass_over", response, flaw))
         return not flaw
+
+
+class DownloadFailures:
+    """A downloader middleware that notices when a next page can't be had, even after retries, or is forbidden."""
+
+    def __init__(self, extension: Extension) -> None:
+        self._extension = extension
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(Extension.of(crawler))
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        if "gi_trail" in request.meta:
+            self._extension.note(methodcaller("miss", request, f"it could not be downloaded ({cause_of(exception)})"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from scrapy.spiders import CrawlSpider, SitemapSpider
@@ -55,3 +56,8 @@ def flaw_of(response: Response) -> str | None:
     if not is_readable(response):
         return "it is not HTML, JSON or XML"
     return None if response.body else "it is empty"
+
+
+def cause_of(error: BaseException) -> str:
+    """A download error in a few words. Twisted nests the error that says something in one that doesn't."""
+    return re.sub(r"\[<[\w.]+Failure [\w.]+: (.*?)>.*", r"\1", str(error)) or type(error).__name__

@@ -12,10 +12,9 @@ from typing import TYPE_CHECKING, Any
 from scrapy_gi.crawl import signals
 from scrapy_gi.crawl.emit import is_closing
 from scrapy_gi.crawl.sampling.diagnosis import BLOCKED, Diagnosis
-from scrapy_gi.crawl.sampling.events import Event, Kind, failure
+from scrapy_gi.crawl.sampling.events import Event, Kind
 from scrapy_gi.crawl.stores.store import safe_name
 from scrapy_gi.crawl.summary import MOST_NAMED, Tally, left_out_lines, name_of, summary_lines
-from scrapy_gi.wrapper.pagination import stops_short
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -24,7 +23,7 @@ if TYPE_CHECKING:
     from scrapy.http import Response
 
     from scrapy_gi.crawl.options import Options
-    from scrapy_gi.crawl.sampling.page import Page, Trail
+    from scrapy_gi.crawl.sampling.page import Page
     from scrapy_gi.wrapper.items import Record
 
 logger = logging.getLogger(__name__)
@@ -47,7 +46,6 @@ _EVENTS: dict[Kind, tuple[int, str, object | None]] = {
 }
 _REFUSALS = (401, 403, 429, 503)
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-_HOW_TO_PAGE = 'Give a page-URL template: GI_SITES = {{"{}": {{"page_url": "?page={{page}}"}}}}, or a "next_link".'
 
 
 class Reporter:
@@ -55,8 +53,6 @@ class Reporter:
         self._crawler, self._options = crawler, options
         self._tallies: defaultdict[str, Tally] = defaultdict(Tally)
         self._events: deque[tuple[str, Event]] = deque()
-        #: Last pages that seem not to be. They are judged at the end, when the site's records are all counted.
-        self._doubts: list[tuple[Page, int]] = []
         self._closing: asyncio.Future[None] | None = None
 
     def count(self, stat: str, amount: int = 1) -> None:
@@ -103,15 +99,12 @@ class Reporter:
         self._tallies[page.site].repeats += 1
         self.count("pages/repeated")
 
-    def unusable(self, site: str, response: Response, flaw: str, trail: Trail) -> None:
+    def unusable(self, site: str, response: Response, flaw: str) -> None:
         self.count("pages/unusable")
         if site in self._tallies:
             advice = BLOCKED.advice if response.status in _REFUSALS else "Check the address: only HTML pages are read."
             diagnosis = Diagnosis(1 if response.status in _REFUSALS else 5, flaw, advice)
             self._tallies[site].explain(diagnosis, response, keep=self._options.strict)
-        # With a page-URL template, a missing page is how the list ends.
-        if trail.number > 1 and not (response.status in (404, 410) and self._options.of(site).page_url):
-            self._stopped_short(site, response.url, flaw, "The pages after it were not crawled.")
 
     def count_records(self, page: Page, records: list[Record]) -> list[Record]:
         """Count the records that may go out, and return them."""
@@ -133,36 +126,7 @@ class Reporter:
             self.count("records", len(records))
         return records
 
-    def lists_overlap(self, site: str) -> None:
-        self._tallies[site].overlaps = True
-
-    async def list_ended(self, page: Page, records: int) -> None:
-        try:
-            is_doubtful = await asyncio.to_thread(lambda: stops_short(page.response, records, page.document))
-        except Exception as error:
-            self.tell(failure(page, error))
-            return
-        if is_doubtful:
-            page.shed()
-            self._doubts.append((page, records))
-            if len(self._doubts) > MOST_NAMED:
-                self._judge(*self._doubts.pop(0))
-
-    def gave_up(self, page: Page, pages: int, *, had_records: bool) -> None:
-        if had_records:
-            cause = f"the last {pages} pages have shown the same records"
-            self._stopped_short(page.site, page.url, cause, "Its next-page links are followed no further.")
-        else:
-            self._log(
-                logging.INFO, f"{page.site}: no records on {pages} pages in a row, so the list ends at {page.url}"
-            )
-
-    def _judge(self, page: Page, records: int) -> None:
-        tally = self._tallies[page.site]
-        if cause := stops_short(page.response, max(records, tally.records) if tally.overlaps else records):
-            self._stopped_short(page.site, page.url, cause, _HOW_TO_PAGE.format(page.site))
-
-    def _stopped_short(self, site: str, url: str, cause: str, advice: str) -> None:
+    def stopped_short(self, site: str, url: str, cause: str, advice: str) -> None:
         self.count("pagination/stopped_short")
         self._log(logging.WARNING, _about(site, f"the crawl may have stopped short at {url}: {cause}. {advice}"))
         self._send(signals.stopped_short, site, urls=[url], reason=cause)
@@ -192,8 +156,6 @@ class Reporter:
 
     def summarise(self, *, finished: bool) -> None:
         self.publish()
-        while self._doubts:
-            self._judge(*self._doubts.pop(0))
         # A crawl that was cut short may simply not have come to a site.
         tallies = {site: tally for site, tally in self._tallies.items() if finished or tally != Tally()}
         empty = [site for site, tally in tallies.items() if tally.is_empty and not tally.has_failed]

@@ -33,8 +33,6 @@ class Tally:
     url: str = ""
     #: In strict mode, that page itself.
     empty_page: Response | None = None
-    #: Whether a list's pages are among the start URLs, so that no one trail has seen all its records.
-    overlaps: bool = False
     #: Whether strict mode has withheld its records, and said so.
     has_failed: bool = False
     #: The required fields whose absence has been logged.

@@ -24,16 +24,19 @@ from scrapy_gi.template.compile.planning import plan_of
 from scrapy_gi.template.structure.notation import plain_grammar
 from scrapy_gi.template.structure.productions import RecordGrammar
 from scrapy_gi.wrapper.format_1 import migrated
+from scrapy_gi.wrapper.redaction import redacted_data
 
 FORMAT_VERSION = 2
 # What deleting the last field by hand leaves. No JSON string has a line break in it.
 _LAST_COMMA = re.compile(rb",(?=[ \t\r]*\n\s*[\]}])")
 _MALFORMED = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
+#: The keys whose text says where to find values or how to build them. All other text has secrets taken out.
+_INSTRUCTIONS = frozenset({"anchor", "css", "name", "path", "records", "scope", "template", "witness"})
 _Data = TypeVar("_Data")
 
 
 def encode(wrapper: Any) -> bytes:
-    sections = {"format_version": FORMAT_VERSION, **_without_defaults(wrapper)}
+    sections = {"format_version": FORMAT_VERSION, **redacted_data(_without_defaults(wrapper), _INSTRUCTIONS)}
     # People edit the fields, so those are laid out; the rest is one line a section.
     lines = (
         f"{json.dumps(name)}: {json.dumps(value, ensure_ascii=False, indent=2 if name == 'fields' else None)}"

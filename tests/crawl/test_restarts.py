@@ -85,7 +85,7 @@ def test_a_page_is_resumed_with_its_requests_meta(tmp_path):
     request = Request("https://shop.example/", meta={"proxy": "http://proxy.example:3128", "cookiejar": 7})
     response = HtmlResponse(request.url, body=b"<p>", request=request)
     Job(str(tmp_path)).keep(Page(response, "shop.example", Trail(request.url)), None)
-    [(page, _)] = Job(str(tmp_path)).held_pages()
+    [(page, _, _)] = Job(str(tmp_path)).kept_pages()
     assert page.response.meta == {**request.meta, "gi_fields": {}}
 
 
@@ -93,7 +93,7 @@ def test_a_page_is_kept_though_some_of_its_meta_does_not_pickle(tmp_path):
     request = Request("https://shop.example/", meta={"cookiejar": 7, "lock": threading.Lock()})
     response = HtmlResponse(request.url, body=b"<p>", request=request)
     Job(str(tmp_path)).keep(Page(response, "shop.example", Trail(request.url)), None)
-    [(page, _)] = Job(str(tmp_path)).held_pages()
+    [(page, _, _)] = Job(str(tmp_path)).kept_pages()
     assert page.response.meta == {"cookiejar": 7, "gi_fields": {}}
 
 
@@ -138,12 +138,12 @@ def test_a_broad_crawl_stays_under_its_cap_and_gives_every_record(serve, crawl, 
             return shop.listing(2 * site + 1)
         return shop.listing(2 * site, shop.path(2) if site % 2 else None)
 
-    def weigh(self, entry, real=sites.Sites._weigh):
+    def weigh(self, entry, real=sites.Sites._measure):
         real(self, entry)
         sizes.append(self.size)
 
     sizes = []
-    monkeypatch.setattr(sites.Sites, "_weigh", weigh)
+    monkeypatch.setattr(sites.Sites, "_measure", weigh)
     monkeypatch.setattr(sites, "_MOST_RESTING", SITES // 10)
     server = serve(pages, hosts=SITES)
     hosts = {host: number for number, host in enumerate(server.hosts)}

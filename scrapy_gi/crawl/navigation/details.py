@@ -9,15 +9,18 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections import Counter
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any, cast
+from contextlib import suppress
+from typing import TYPE_CHECKING, cast
 
 from scrapy_gi.crawl.emit import is_closing
-from scrapy_gi.crawl.feeds.item_class import TRAILING_FIELDS
 from scrapy_gi.crawl.navigation.duplicates import Recent
 from scrapy_gi.crawl.navigation.follow_up import add_referer, follow_up
+from scrapy_gi.crawl.navigation.merging import is_about, is_named, merge
+from scrapy_gi.crawl.navigation.trail import Trail
 from scrapy_gi.crawl.opt_in import flaw_of
-from scrapy_gi.wrapper.items import Record, item_class
+from scrapy_gi.crawl.sampling.page import Page
+from scrapy_gi.documents.responses import data_of
+from scrapy_gi.errors import PageRefused
 from scrapy_gi.wrapper.sites import site_of
 
 if TYPE_CHECKING:
@@ -26,39 +29,42 @@ if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from scrapy.http import HtmlResponse
 
-    from scrapy_gi.crawl.sampling.page import Page
+    from scrapy_gi.crawl.jobdir import Job
+    from scrapy_gi.wrapper.items import Record
 
     #: Called once for each record that was followed, with its list page, and its detail page if there is one.
-    Arrival = Callable[[Record, Page, HtmlResponse | None], Awaitable[None]]
+    Arrival = Callable[[Record, Page, Page | None], Awaitable[None]]
 
 logger = logging.getLogger(__name__)
 
 #: With more records than this waiting, the next list page is put off.
 _BACKLOG = 50
-_MOST_STRAYS = 1000
+_MOST_PARKED = 1000
 
 
 class Details:
-    def __init__(self, crawler: Crawler, arrive: Arrival, release: Callable[[Page], None]) -> None:
-        self._crawler = crawler
-        self._arrive, self._release = arrive, release
+    def __init__(self, crawler: Crawler, arrive: Arrival, job: Job) -> None:
+        self._crawler, self._arrive, self._job = crawler, arrive, job
         self._tasks: set[asyncio.Task[None]] = set()
         #: For each list page, how many of its records wait for their own page.
         self._waiting: Counter[Page] = Counter()
-        #: The records that a killed crawl held with their own page. They come out with that.
+        #: For each list page, the records whose own page was not fetched because the crawl is closing.
+        self._unfetched: dict[Page, list[Record]] = {}
+        #: The records that a killed crawl held with their own page. They come out with that page.
         self._restored: set[tuple[str, str]] = set()
         self._has_room = asyncio.Event()
         self._has_room.set()
-        # Half of the downloader, so that the engine never finds it full and stops sending its own requests.
+        # Only half of the downloader is used, so that the engine never finds it full and stops sending requests.
         self._turns = asyncio.Semaphore(max(1, (crawler.settings.getint("CONCURRENT_REQUESTS") or 16) // 2))
         #: The pages that have been fetched for records. If the spider fetches them too, they give no second item.
         self._claimed: Recent[str, None] = Recent()
+        self._titles: Recent[str, None] = Recent()
         #: Detail pages that the spider came to by itself. A list may yet lead to them, so they wait.
-        self._strays: dict[str, tuple[Page, list[Record]]] = {}
+        self._parked: dict[str, tuple[Page, list[Record]]] = {}
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._tasks or self._strays)
+        return bool(self._tasks or self._parked)
 
     def follow(self, page: Page, records: list[Record]) -> list[Record]:
         """Take the records that have a page of their own on the site, and return the others."""
@@ -69,9 +75,9 @@ class Details:
             if self._restored and _key(record) in self._restored:
                 self._restored.remove(_key(record))
             elif uses[link] == 1 and link.startswith(("http://", "https://")) and site_of(link) == site:
-                self._claimed[link] = None
+                self._claimed[link] = self._titles[str(record.get("title"))] = None
                 self._waiting[page] += 1
-                self._strays.pop(link, None)
+                self._parked.pop(link, None)
                 task = asyncio.ensure_future(self._visit(link, record, page))
                 self._tasks.add(task)
                 task.add_done_callback(self._done)
@@ -80,6 +86,22 @@ class Details:
         if len(self._tasks) > _BACKLOG:
             self._has_room.clear()
         return others
+
+    def merged(self, page: Page, found: list[Record]) -> Record | None:
+        """The list's record with the fields that were found on its page, unless they are another record's."""
+        assert page.record is not None
+        if not found:
+            return None
+        title = found[0].get("title")
+        # A site may show another item under the same address, with no redirect to give it away.
+        is_doubtful = title is not None and title != page.record.get("title") and str(title) in self._titles
+        if (
+            is_doubtful
+            and str(page.record.get("title")) not in str(title)
+            and not is_named(page.record, _headings(page))
+        ):
+            return None
+        return merge(page.record, found[0])
 
     def is_waiting(self, page: Page) -> bool:
         """Whether some of a list page's records are still to get their own page."""
@@ -90,12 +112,12 @@ class Details:
 
     def park(self, page: Page, records: list[Record]) -> None:
         if page.url not in self._claimed:
-            self._strays[page.url] = Page(page.response.replace(body=b""), page.site, page.trail), records
+            self._parked[page.url] = Page(page.response.replace(body=b""), page.site, page.trail), records
 
-    def strays(self, *, all_of_them: bool) -> Iterator[tuple[Page, list[Record]]]:
+    def unparked(self, *, all_of_them: bool) -> Iterator[tuple[Page, list[Record]]]:
         """The parked records that have waited long enough."""
-        while len(self._strays) > (0 if all_of_them else _MOST_STRAYS):
-            yield self._strays.pop(next(iter(self._strays)))
+        while len(self._parked) > (0 if all_of_them else _MOST_PARKED):
+            yield self._parked.pop(next(iter(self._parked)))
 
     async def room(self) -> None:
         await self._has_room.wait()
@@ -111,55 +133,59 @@ class Details:
 
     async def _visit(self, link: str, record: Record, page: Page) -> None:
         async with self._turns:
-            response = None if is_closing(self._crawler) else await self._download(link, page)
-            await self._arrive(record, page, response)
-        self._waiting -= Counter([page])
-        if not self.is_waiting(page):
-            self._release(page)
+            detail = None if is_closing(self._crawler) else await self._download(link, record, page)
+            if detail is None and is_closing(self._crawler):
+                self._unfetched.setdefault(page, []).append(record)
+            else:
+                await self._arrive(record, page, detail)
+        self._waiting[page] -= 1
+        if not self._waiting[page]:
+            del self._waiting[page]
+            await self._leave(page)
 
-    async def _download(self, link: str, page: Page) -> HtmlResponse | None:
+    async def _leave(self, page: Page) -> None:
+        """Records without their page wait in the JOBDIR for the crawl to be resumed. With none, they go out alone."""
+        unfetched = self._unfetched.pop(page, [])
+        if not (unfetched and self._job.keep_waiting(page, unfetched)):
+            for record in unfetched:
+                await self._arrive(record, page, None)
+        self._job.release(page)
+
+    async def _download(self, link: str, record: Record, listing: Page) -> Page | None:
         try:
-            request = follow_up(page.response, link)
-            add_referer(self._crawler, request, page.response)
+            request = follow_up(listing.response, link)
+            add_referer(self._crawler, request, listing.response)
+            asked = request.url
             response = await self._crawler.engine.download_async(request)
-            flaw = flaw_of(response) or (site_of(response.url) != site_of(link) and "it leads to another site")
-        except (Exception, asyncio.CancelledError) as error:  # a second Ctrl-C cancels downloads
+            page = Page(cast("HtmlResponse", response), listing.site, Trail(response.url), record=record)
+            flaw = flaw_of(response) or (response.url != asked and _strayed(page, record, link))
+        except (Exception, asyncio.CancelledError) as error:  # A second Ctrl-C cancels downloads.
             flaw = repr(error)
         if flaw:
             logger.debug(f"No details from {link}: {flaw}")
             return None
-        return cast("HtmlResponse", response)
+        return page
+
+
+def _strayed(page: Page, record: Record, link: str) -> str | None:
+    """Why the page that a link was redirected to is not the record's."""
+    if site_of(page.url) != site_of(link):
+        return "it leads to another site"
+    return None if is_about(record, page.url, _headings(page)) else f"it leads to {page.url}, which is something else"
+
+
+def _headings(page: Page) -> Iterator[str]:
+    """The texts that may name the page's subject. Later headings may be those of related items."""
+    with suppress(PageRefused):
+        if isinstance(data := data_of(page.response), dict):
+            yield from (value for value in data.values() if isinstance(value, str))
+        found = (page.document.select_one(tag) for tag in ("h1", "main h1", "article h1", "article h2", "title"))
+        headings = [heading for heading in found if heading]
+        if not any(heading.tag == "h1" for heading in headings):
+            headings += page.document.select("h2")[:1]
+        yield from (heading.text for heading in headings)
 
 
 def _key(record: Record) -> tuple[str, str]:
     """An id is unique only within its site."""
     return site_of(str(record.get("url", ""))), str(record["record_id"])
-
-
-def merge(listed: Record, detail: Record) -> Record:
-    """The list's record with the detail page's fields. Where they disagree, the page's value is `detail_NAME`."""
-    record = _merged_class(type(listed), type(detail))()
-    record.update(listed)
-    for name, value in detail.items():
-        if name in ("url", *TRAILING_FIELDS):
-            continue
-        if name not in listed or _completes(value, listed[name]):
-            kind = type(listed).fields[name].get("type")
-            record[name if kind in (None, type(detail).fields[name].get("type")) else f"detail_{name}"] = value
-        elif value != listed[name]:
-            record[f"detail_{name}"] = value
-    return record
-
-
-def _completes(value: Any, short: Any) -> bool:
-    """Whether the list's text is the page's, cut short."""
-    if not (isinstance(value, str) and isinstance(short, str)):
-        return False
-    return value.startswith(short.rstrip(".… ")) and (short.endswith(("…", "...")) or len(short) > 40)
-
-
-@lru_cache(maxsize=256)
-def _merged_class(listed: type[Record], detail: type[Record]) -> type[Record]:
-    types = {name: field["type"] for name, field in listed.fields.items()}
-    types |= {name: field["type"] for name, field in detail.fields.items() if name not in types}
-    return item_class(dict(sorted(types.items(), key=lambda pair: pair[0] in TRAILING_FIELDS)))

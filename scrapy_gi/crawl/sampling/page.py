@@ -2,37 +2,31 @@
 
 from __future__ import annotations
 
+import asyncio
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from scrapy.http import HtmlResponse
 from turbohtml import Document
 
+from scrapy_gi.crawl.navigation.trail import Trail
 from scrapy_gi.crawl.sampling.signature import Signature, signature_of
 from scrapy_gi.documents.responses import document_of
 from scrapy_gi.wrapper.items import Record
 from scrapy_gi.wrapper.pagination import next_page
+from scrapy_gi.wrapper.redaction import redacted
 
+#: Reading a page up to this many bytes takes less time than handing it to a thread is worth.
+_LARGE = 500_000
+_Outcome = TypeVar("_Outcome")
 _DIGITS = re.compile(r"\d+")
 _HOME = re.compile(r"(/[a-z]{2}([-_][a-z]{2})?)?(/(index|home|default)(\.\w+)?)?/?", re.IGNORECASE)
-
-
-class Trail(NamedTuple):
-    """How next-page links led to a page. It travels with the request, so it holds across workers and restarts."""
-
-    start: str
-    number: int = 1
-    #: Digests of the last page of records on the way: of their values, and of their ids alone.
-    values: int = 0
-    ids: int = 0
-    #: How many pages in a row have shown no new record.
-    fruitless: int = 0
 
 
 @dataclass(eq=False)
@@ -48,6 +42,10 @@ class Page:
     selector: str | None = None
     #: Whether next-page links are being followed, and none is left.
     is_last: bool = False
+    #: Whether it was guessed, and has turned out to be no page of the list.
+    is_past_end: bool = False
+    #: Whether the spider follows next-page links itself, if at all.
+    is_left_to_spider: bool = False
     #: Whether a callback waits for its records, so that it can't be held.
     is_awaited: bool = False
     #: Grows with the order of arrival.
@@ -72,7 +70,7 @@ class Page:
     @cached_property
     def address(self) -> str:
         """The path where its list starts, without numbers. That stays the same when the page is redesigned."""
-        return _DIGITS.sub("0", urlsplit(self.trail.start).path).strip("/")
+        return _DIGITS.sub("0", urlsplit(redacted(self.trail.start)).path).strip("/")
 
     @cached_property
     def section(self) -> str:
@@ -112,6 +110,10 @@ class Page:
 # Python 3.11 has one lock for all pages, on which the event loop would wait while a thread parses a large one.
 for _property in (Page.document, Page.signature, Page.next_link):
     vars(_property)["lock"] = nullcontext()
+
+
+async def off_the_loop_if_large(page: Page, work: Callable[[Page], _Outcome]) -> _Outcome:
+    return work(page) if len(page.response.body) < _LARGE else await asyncio.to_thread(work, page)
 
 
 def _section_of(address: str) -> str:

@@ -60,7 +60,7 @@ def extract(job: Job) -> bool:
     else:
         if arguments.details:
             job.settings.set("GI_FOLLOW_DETAILS", True, "cmdline")
-        crawling.dispatcher(job.sources, job.settings, arguments.max_pages, job.outcome)
+        crawling.extract(job.sources, job.settings, arguments.max_pages, job.outcome)
     if not (records := job.outcome.records):
         raise NoRecords("no records were found")
     output.deliver(records, paths, arguments)

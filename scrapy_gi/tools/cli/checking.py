@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from scrapy.http import HtmlResponse
 
+from scrapy_gi.crawl.navigation.trail import Trail
 from scrapy_gi.crawl.sampling import sample_profile
 from scrapy_gi.crawl.sampling.drift import Misfit
-from scrapy_gi.crawl.sampling.page import Page, Trail
+from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.crawl.sampling.page_template import Template
 from scrapy_gi.wrapper.sites import site_of
 from scrapy_gi.wrapper.wrapper import Wrapper

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import logging
-import re
 import tempfile
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
 from scrapy import Request, Spider, signals
@@ -17,10 +17,13 @@ from scrapy.settings import SETTINGS_PRIORITIES, Settings, default_settings
 from scrapy.spidermiddlewares.httperror import HttpError
 
 from scrapy_gi.crawl.addon import Addon
-from scrapy_gi.crawl.navigation.paging import next_url
-from scrapy_gi.crawl.opt_in import flaw_of
+from scrapy_gi.crawl.navigation.fragments import framed
+from scrapy_gi.crawl.navigation.paging import Paging
+from scrapy_gi.crawl.navigation.trail import trail_of
+from scrapy_gi.crawl.opt_in import cause_of, flaw_of
 from scrapy_gi.crawl.options import Options
-from scrapy_gi.crawl.sampling.page import Page, Trail
+from scrapy_gi.crawl.reporter import Reporter
+from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.errors import GIError
 from scrapy_gi.tools.cli.sources import SavedPage, Source
 from scrapy_gi.tools.cli.terminal import Progress, many
@@ -53,7 +56,7 @@ class Outcome:
     warnings: list[str] = field(default_factory=list)
 
 
-def dispatcher(sources: Sequence[Source], settings: Settings, max_pages: int, outcome: Outcome) -> None:
+def extract(sources: Sequence[Source], settings: Settings, max_pages: int, outcome: Outcome) -> None:
     """Gathers the sources' records in page order, as the add-on extracts them."""
     with tempfile.TemporaryDirectory() as store:
         settings = _isolated(settings, GI_ENABLED=True, GI_STORE=store)
@@ -120,32 +123,31 @@ class _Sources(Spider):
             yield Request(url, errback=self.failed, meta={_ORIGIN: number, **meta}, dont_filter=True)
 
     def _limit(self, request: Request) -> None:
-        if request.meta.get("depth", 0) >= self.max_pages:
-            if _SAVED not in request.meta:
+        trail = trail_of(request)
+        if trail.number > (1 if _SAVED in request.meta else self.max_pages):
+            if _SAVED not in request.meta and not trail.is_mere_guess:
                 self.outcome.unvisited.append(request.url)
             raise IgnoreRequest
 
     def _receive(self, response: Response, request: Request) -> None:
         if _ORIGIN in request.meta and not flaw_of(response):
-            self.places.setdefault(response.url, (request.meta[_ORIGIN], request.meta.get("depth", 0)))
+            self.places.setdefault(response.url, (request.meta[_ORIGIN], trail_of(request).number))
             records = f", {many(len(self.outcome.records), 'record')}" * bool(self.outcome.records)
             self._progress.show(f"{many(len(self.places), 'page')} read{records}")
 
     def _keep(self, item: Record) -> None:
         self.outcome.records.append(item)
 
-    def failed(self, failure: Failure) -> None:
-        request, error = cast("Any", failure).request, failure.value
+    def failed(self, failure: Failure) -> Request | None:
+        request, error = cast("Any", failure).request, cast("BaseException", failure.value)
         if isinstance(error, HttpError):
-            # Where the next page's address is only counted up, a missing page is how the list ends.
-            is_guess = request.meta.get("depth") and self._options.of(self._options.site_of(request.url)).page_url
-            if not (is_guess and error.response.status in (404, 410)):
+            if not trail_of(request).is_past_the_end(error.response.status):
                 self.outcome.failures.append(f"{request.url}: {flaw_of(error.response)}")
         elif isinstance(error, GIError):
             self.outcome.failures.append(str(error))
         elif not isinstance(error, IgnoreRequest) or str(error):
-            cause = re.sub(r"\[<[\w.]+Failure [\w.]+: (.*?)>.*", r"\1", str(error))  # Twisted nests its errors
-            self.outcome.failures.append(f"{request.url}: {cause or type(error).__name__}")
+            self.outcome.failures.append(f"{request.url}: {cause_of(error)}")
+        return None
 
     def closed(self, reason: str) -> None:
         if reason != "finished":
@@ -153,23 +155,35 @@ class _Sources(Spider):
 
 
 class _Pages(_Sources):
-    def parse(self, response: Response, **_: Any) -> Iterator[Request]:
+    """It keeps the pages themselves, and goes from one to the next as the add-on would."""
+
+    @cached_property
+    def _paging(self) -> Paging:
+        return Paging(self._options, Reporter(self.crawler, self._options))
+
+    async def parse(self, response: Response, **_: Any) -> Request | None:
+        assert response.request is not None
         if flaw := flaw_of(response):
             self.outcome.failures.append(f"{response.url}: {flaw}")
-            return
-        if any(response.url == each.url or response.body == each.body for each in self.outcome.pages):
-            return
-        html, meta = cast("HtmlResponse", response.replace(request=None)), response.meta
-        site = self._options.site_of(html.url)
-        options, trail = self._options.of(site), Trail(str(self.sources[meta[_ORIGIN]]), meta.get("depth", 0) + 1)
+            return None
+        site = self._options.site_of(response.url)
+        trail, selector = trail_of(response.request), self._options.of(site).next_link
+        page = Page(framed(cast("HtmlResponse", response), trail.frame), site, trail, selector=selector)
         try:
-            url = next_url(Page(html, site, trail, selector=options.next_link), options)
+            request = await self._paging.next_request(page, None)
         except GIError as error:
-            self.outcome.failures.append(f"{html.url}: {error}")
-            return
-        self.outcome.pages.append(html)
-        if url:
-            yield Request(url, errback=self.failed, meta={_ORIGIN: meta[_ORIGIN]})
+            self.outcome.failures.append(str(error))
+            return None
+        if not page.is_past_end and all(response.body != each.body for each in self.outcome.pages):
+            self.outcome.pages.append(page.response.replace(request=None))
+        return request
+
+    def failed(self, failure: Failure) -> Request | None:
+        super().failed(failure)
+        request, error = cast("Any", failure).request, cast("BaseException", failure.value)
+        if isinstance(error, HttpError) and trail_of(request).is_past_the_end(error.response.status):
+            return self._paging.missed(request, "", error.response.status)
+        return None
 
 
 class _Disk:
@@ -197,9 +211,6 @@ class _Remarks(logging.Handler):
         error = record.exc_info[1] if record.exc_info else None
         message = record.getMessage()
         if record.name.startswith("scrapy_gi"):
-            # These lines start with the site, which for saved pages has no name, and under hints is "*".
-            message = re.sub(r"^\*? ", "the input ", re.sub(r"^\*?: ", "", message))
-            message = message.replace('the site a "scope", "examples" or "kind" in GI_SITES', "--scope or --examples")
             is_lost = record.levelno >= logging.ERROR
             (self._outcome.failures if is_lost else self._outcome.warnings).append(message)
         elif record.levelno >= logging.ERROR and not record.name.endswith((".retry", ".robotstxt")):

@@ -16,6 +16,7 @@ from scrapy_gi.tools.cli.terminal import many
 from scrapy_gi.tools.report.curve import curve_html
 from scrapy_gi.tools.report.marks import marks_of
 from scrapy_gi.tools.report.snapshot import snapshot
+from scrapy_gi.wrapper.redaction import redacted
 from scrapy_gi.wrapper.sites import site_of
 from scrapy_gi.wrapper.wrapper import Reading, Wrapper
 
@@ -63,20 +64,20 @@ def _colours(wrapper: Wrapper) -> str:
 def _tabs(responses: Sequence[TextResponse], readings: list[Reading]) -> Iterator[str]:
     for number, (response, reading) in enumerate(zip(responses, readings, strict=True)):
         count = many(len(reading.records), "record")
-        yield f'<button data-url="{escape(response.url)}" title="{count}">{number + 1}</button>'
+        yield f'<button data-url="{escape(redacted(response.url))}" title="{count}">{number + 1}</button>'
 
 
 def _frames(readings: list[Reading], style: str) -> Iterator[str]:
     # With no allow-scripts, a frame runs nothing. Having the same origin only lets the report scroll it.
     for number, reading in enumerate(readings):
-        page = escape(snapshot(reading.document, marks_of(reading, _MOST_ROWS), style))
+        page = escape(redacted(snapshot(reading.document, marks_of(reading, _MOST_ROWS), style)))
         hidden = " hidden" * bool(number)
         yield f'<iframe sandbox="allow-same-origin" title="Page {number + 1}" srcdoc="{page}"{hidden}></iframe>'
 
 
 def _field_rows(wrapper: Wrapper) -> Iterator[str]:
     for number, field in enumerate(wrapper.fields):
-        samples = describe.samples_of(field)
+        samples = [redacted(sample) for sample in describe.samples_of(field)]
         yield (
             f'<tr data-gi-field="{number}"><th><span class="chip">{escape(field.name)}</span></th><td>{field.type}</td>'
             f'<td class="number">{field.fill:.0%}</td>'
@@ -105,7 +106,7 @@ def _table(wrapper: Wrapper, readings: list[Reading]) -> str:
 
 
 def _cell(value: object, type: str) -> str:
-    text = cell(value)[:_LONGEST_CELL]
+    text = redacted(cell(value))[:_LONGEST_CELL]
     title = f' title="{escape(text)}"' if len(text) > 30 else ""
     return f'<td class="{"number" if type in ("money", "number") else type}"{title}>{escape(text)}</td>'
 
@@ -113,7 +114,7 @@ def _cell(value: object, type: str) -> str:
 def _grammar(grammar: Grammar) -> str:
     def symbol(each: object) -> str:
         tag = "b" if isinstance(each, Nonterminal) else "em" if each == "text" else "span"
-        return f"<{tag}>{escape(str(each))}</{tag}>"
+        return f"<{tag}>{escape(redacted(str(each)))}</{tag}>"
 
     rows = []
     for head in dict.fromkeys([grammar.start, *grammar.rules]):
@@ -129,6 +130,6 @@ def _grammar(grammar: Grammar) -> str:
 def _other_lists(wrapper: Wrapper) -> Iterator[str]:
     for each in wrapper.alternatives:
         yield (
-            f"<p>{many(each.records, 'record')}, such as “{escape(each.sample)}”<br>"
+            f"<p>{many(each.records, 'record')}, such as “{escape(redacted(each.sample))}”<br>"
             f"<code>{escape(describe.scope_option(each.scope))}</code></p>"
         )

@@ -1,6 +1,5 @@
-"""Next-page links. They are found without a wrapper, because a serial crawl must move on while it is sampling."""
+"""Getting from one page of a list to the next. No wrapper is needed, so a crawl moves on while it is sampling."""
 
-from scrapy_gi.wrapper.pagination.links import next_page
-from scrapy_gi.wrapper.pagination.unfinished import stops_short
+from scrapy_gi.wrapper.pagination.pagers import next_page, pager_of, stops_short
 
-__all__ = ["next_page", "stops_short"]
+__all__ = ["next_page", "pager_of", "stops_short"]

@@ -2,6 +2,8 @@
 
 import re
 from enum import Enum, auto
+from os.path import commonprefix
+from string import ascii_letters, digits
 from urllib.parse import urljoin, urlsplit
 
 from scrapy_gi.wrapper.pagination.labels import WORDS
@@ -15,6 +17,8 @@ _OFFSET_NAME = re.compile(r"offset|start|skip|^(?:first|from|begin|pos|index)$")
 _SIZE_NAME = re.compile(r"size|per_?pag|pro_?seite|limit$|count|total|max|date|time|year|price")
 _CURSOR = re.compile(r"[?&][^=&]{0,30}(?:cursor|after|token|continu|next)[^=&]{0,30}=[^&]")
 _DATE = re.compile(r"(?<!\d)(?:19|20)\d\d[-/](?:0?[1-9]|1[0-2])(?:[-/]\d\d?)?(?!\d)")
+_NAMES = re.compile(r"[?&;]([^=&;\s]+)=")
+_DIRECTION = re.compile(r"=next")
 
 
 class Move(Enum):
@@ -38,6 +42,12 @@ def followable(href: str, base: str, page_url: str) -> str | None:
         return None
     stays = href.lstrip()[:1] in ("", "#") or url == page_url.partition("#")[0]
     return url if scheme in ("http", "https") and not stays and site_of(url) == site_of(page_url) else None
+
+
+def are_alike(url: str, others: list[str]) -> bool:
+    """Whether the URL begins as all the others do, and has no parameter that they lack."""
+    start = commonprefix(others).rstrip(ascii_letters + digits)  # noqa: RUF071
+    return url.startswith(start) and set(_NAMES.findall(url)) <= set(_NAMES.findall(" ".join(others)))
 
 
 class Address:
@@ -78,6 +88,15 @@ class Address:
         restarts = self.is_paged and self.whole.startswith(link.whole)
         stays = kept and not changed & self.numbers.keys() and link.path.startswith(self.path)
         return Move.BACK if restarts else Move.STAYS if stays else Move.UNKNOWN
+
+    def is_left_for(self, link: "Address") -> bool:
+        """Whether the link has no place in a list, and names another list or asks for the one after this."""
+        if link.is_paged:
+            return False
+        changed = {name for name, number in link.numbers.items() if number != self.numbers.get(name)}
+        if self.is_paged and (changed & self.numbers.keys() or not self.path.startswith(link.path[:-1])):
+            return not link.path.startswith(self.path) or link.path == self.path
+        return bool(link.numbers) and not changed and _DIRECTION.search(link.whole) is not None
 
     def is_same_list(self, link: "Address") -> bool:
         """Whether the paths differ by no more than numbers and a short ending, as `/flats` and `/flats/page-2` do."""

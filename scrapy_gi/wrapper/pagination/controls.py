@@ -38,6 +38,7 @@ WEIGHTS: dict[Evidence, float] = {
     Move.BACK: -9,  # a pager that wraps round on its last page
     Move.ASIDE: -3,  # a calendar or a filter
     Move.UNKNOWN: 0,
+    "other list": -9,  # it leads to the start of another list, such as a forum's next topic
     "common": -1.5,  # many links bear this label, so each record has one
     "widget": -3,  # inside a carousel, gallery or calendar
     "disabled": -9,  # the last page's dead button
@@ -97,6 +98,12 @@ def number_before(control: Element) -> tuple[int, Text] | None:
         if len(label) > 12:
             break
     return None
+
+
+def number_after(control: Element) -> int | None:
+    """The page number that stands just after a control, if any."""
+    texts = (node.data.strip() for node in islice(control.following, 12) if isinstance(node, Text))
+    return next((numbers[0] for numbers in map(page_numbers, texts) if numbers), None)
 
 
 def _texts_before(control: Element) -> Iterator[Text]:

@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 
 from turbohtml import Element
 
@@ -31,12 +32,17 @@ def _words_of(label: str) -> list[str]:
     return _WORD.findall(label.lower())
 
 
+@lru_cache(maxsize=8192)  # A site's menus repeat on every page.
+def _has_pager_word(label: str) -> bool:
+    words = _words_of(label)
+    return not words or not _PAGER_WORDS.isdisjoint(words)
+
+
 def may_turn_page(label: str) -> bool:
     """A quick first sieve, run on every link: a label with no words, or with one that pagers use."""
     if len(label) > _LONGEST_LABEL and len(" ".join(label.split())) > _LONGEST_LABEL:
         return False
-    words = _words_of(label)
-    return not words or not _PAGER_WORDS.isdisjoint(words)
+    return _has_pager_word(label)
 
 
 def meaning(label: str) -> Says:
@@ -67,6 +73,11 @@ def page_numbers(label: str) -> tuple[int, int] | None:
     if not match or any(word and word.lower() not in WORDS["page"] for word in match.group(1, 4)):
         return None
     return int(match[2]), int(match[3] or match[2])
+
+
+def label_of(control: Element) -> str:
+    """The first of its labels that is cheap to get. Most controls are ruled out by this alone."""
+    return control.text.strip() or control.attr("aria-label") or ""
 
 
 def labels_of(control: Element) -> list[str]:
