@@ -83,6 +83,12 @@ def test_a_wrapper_from_one_result_is_learned_again_from_many(day):
     assert {item["maker"] if "maker" in item else item["brand"] for item in done.items} == set(shop.MAKERS)
 
 
+def test_a_strip_that_appears_beside_few_results_does_not_take_over(day):
+    day(search(range(100, 120), side=()))
+    assert shop.found(day(search([7], side=range(900, 908)))) == titles([7])
+    assert "gi/pages/held" not in day(search(range(200, 220), side=())).stats
+
+
 def test_an_edited_wrapper_stays_and_the_stronger_list_is_named(day, tmp_path):
     day(search([]))
     edit(tmp_path, lambda data: data["fields"][0].update(name="suggestion"))

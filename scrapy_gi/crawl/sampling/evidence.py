@@ -81,12 +81,12 @@ def _signs_of_emptiness(page: Page, reading: Reading, template: Template) -> int
     is_weaker = len(reading.records) < template.profile.records_per_page or reading.wrapper.support < template.support
     return (
         (template.has_address_of([page]) and not 0 < template.support < DOUBTFUL)
-        + _is_side_list(page, reading, template)
+        + is_side_list(page, reading, template)
         + (is_weaker and _has_empty_container(page, template))
     )
 
 
-def _is_side_list(page: Page, reading: Reading, template: Template) -> bool:
+def is_side_list(page: Page, reading: Reading, template: Template) -> bool:
     """Whether the records are a list that the template's sample had beside its own."""
     beside = lists_beside(page, reading)
     own = {place: mark for place, mark in repeated(page.signature).items() if beside.get(place) != mark}

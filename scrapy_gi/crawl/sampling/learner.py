@@ -135,12 +135,8 @@ class Learner:
         if self.library.options.locates_records:
             return []
         page, reading = max(readings.items(), key=lambda pair: len(pair[1].records))
-        # The inducer has compared two lists of one page itself. Anything else is compared by its support.
-        beaten = [
-            template
-            for template in self.library.readers_of_other_lists(page, reading)
-            if template.wrapper.kind == wrapper.kind or template.support < wrapper.support
-        ]
+        others = self.library.readers_of_other_lists(page, reading)
+        beaten = [template for template in others if _is_beaten(template, page, wrapper)]
         beaten += [
             template
             for template in self.library.templates
@@ -163,6 +159,8 @@ class Learner:
             if template.wrapper.kind != wrapper.kind:
                 continue
             theirs = template.read(page)
+            if theirs.records and wrapper.kind == "list" and evidence.is_side_list(page, reading, template):
+                continue
             fits = template.misfit(theirs) is None
             has_address = template is owner or template.has_address_of(readings)
             # A template that is in use under another address is another template, unless it reads these pages too.
@@ -186,6 +184,15 @@ class Learner:
             if is_same_kind or (template.has_address_of(pages) and not template.profile.is_retired):
                 return template
         return None
+
+
+def _is_beaten(template: Template, page: Page, wrapper: Wrapper) -> bool:
+    """Whether the template loses to a wrapper that was learned from one of its pages and reads other records there."""
+    if template.wrapper.kind != wrapper.kind:
+        return template.support < wrapper.support
+    # The inducer has compared the two lists. That is unfair on a page with few results, where any strip looks better.
+    has_shrunk = 2 * len(template.read(page).records) < template.profile.records_per_page
+    return not has_shrunk or template.wrapper.support < wrapper.support
 
 
 def _describe(wrapper: Wrapper) -> str:

@@ -27,6 +27,8 @@ _LEAST_ELEMENTS = 16
 #: A second list is named in the summary if it has this support, and this many records.
 _WORTH_NAMING = 0.5
 _LEAST_RECORDS = 3
+#: The share of its records that a list must have in common with another to be the same list.
+_SAME_LIST = 0.8
 
 
 def lists_beside(page: Page, reading: Reading) -> Signature:
@@ -73,7 +75,7 @@ def are_one_list(one: Reading, other: Reading) -> bool:
     ours, theirs = _record_by_text(one.nodes), _record_by_text(other.nodes)
     shared = ours.keys() & theirs.keys()
     fewer, more = sorted(len({records[text] for text in shared}) for records in (ours, theirs))
-    return not ours or (2 * fewer >= len(set(ours.values())) and more <= 1.5 * fewer)
+    return not ours or (fewer >= _SAME_LIST * len(set(ours.values())) and more <= 1.5 * fewer)
 
 
 def _record_by_text(nodes: Sequence[Element]) -> dict[str, int]:
