@@ -32,7 +32,7 @@ _OUTRANKED = Misfit("no records", "the pages have a stronger list than the one t
 class Rejection:
     """Why a learning run took no records from its pages."""
 
-    reason: str
+    reason: str = ""
     #: The wrapper that was learned and not trusted, if there was one, and its support in this crawl.
     wrapper: Wrapper | None = None
     support: float = 0.0
@@ -49,20 +49,15 @@ class Learner:
     def learn(self, pages: list[Page], others: Sequence[Signature]) -> list[Result] | Rejection:
         """Learn from pages that are alike. `others` are the signatures of the site's other kinds of page."""
         owner = self.library.owner_of(pages[0])
-        if owner and (
-            results := self._relearner.replace_outgrown(owner, pages) or self._relearner.add_fields(owner, pages)
-        ):
+        if owner and (results := self._relearner.improve(owner, pages)):
             return results
         wrapper = self._best_wrapper(pages)
-        readings = found = read_all(wrapper, pages)
-        if not owner and not is_paginated(found):
-            templates = self.library.templates
-            readings = {
-                page: each for page, each in found.items() if not evidence.has_no_results(page, each, templates)
-            }
+        found = read_all(wrapper, pages)
+        readings = found if owner else self._with_results(found)
         if not readings:
-            reason = wrapper.reason or "no records were found"
-            return self._relearner.keep(owner, pages) if owner else Rejection(reason, has_no_results=bool(found))
+            return (
+                self._relearner.keep(owner, pages) if owner else Rejection(wrapper.reason, has_no_results=bool(found))
+            )
         if outranked := self._outranked(wrapper, readings):
             if self._strict:
                 return self._relearner.fail(outranked[0], pages, _OUTRANKED)
@@ -72,11 +67,25 @@ class Learner:
         if owner and earlier is None:
             self._name_second_list(owner, readings)
             return self._relearner.keep(owner, pages)
-        if not (outranked or (earlier and (earlier is owner or earlier.has_address_of(pages)))):
-            is_hinted = self.library.options.is_pointed and not self.library.templates
-            if (support := evidence.weigh(wrapper, readings, others, is_hinted=is_hinted)) < evidence.DOUBTFUL:
-                return Rejection("what it repeats looks like menus, teasers or prose", wrapper, support)
+        # A wrapper that follows another on the same pages needs no further evidence.
+        is_successor = outranked or (earlier and (earlier is owner or earlier.has_address_of(pages)))
+        if not is_successor and (rejection := self._doubt(wrapper, readings, others)):
+            return rejection
         return self._relearner.add_design(earlier, wrapper, list(readings)) if earlier else self.adopt(readings)
+
+    def _with_results(self, readings: Readings) -> Readings:
+        """The readings, without those of empty pages whose records are only suggestions or a side list."""
+        if is_paginated(readings):
+            return readings
+        templates = self.library.templates
+        return {page: each for page, each in readings.items() if not evidence.has_no_results(page, each, templates)}
+
+    def _doubt(self, wrapper: Wrapper, readings: Readings, others: Sequence[Signature]) -> Rejection | None:
+        is_hinted = self.library.options.is_pointed and not self.library.templates
+        support = evidence.weigh(wrapper, readings, others, is_hinted=is_hinted)
+        if support >= evidence.DOUBTFUL:
+            return None
+        return Rejection("what it repeats looks like menus, teasers or prose", wrapper, support)
 
     def adopt(self, readings: Readings) -> list[Result]:
         """Make a new template of the wrapper that gave these readings."""
@@ -88,14 +97,11 @@ class Learner:
         )
         if self._strict and (template := next(ousted, None)):
             return self._relearner.fail(template, pages, NO_RECORDS)
-        again = ""
-        if old := self._outdated_by(wrapper, pages):
-            again = " again" if old.profile.is_retired else " again, as its settings have changed,"
-            wrapper = carry_over(old.wrapper, wrapper, edits_only=True)
-            template = library.save(old.name, profiled(wrapper, read_all(wrapper, pages), library.new_profile()))
-        else:
-            wrapper = self._with_shared_names(wrapper)
-            template = library.add(profiled(wrapper, read_all(wrapper, pages), library.new_profile()))
+        old = self._outdated_by(wrapper, pages)
+        again = " again, as its settings have changed," if old and not old.profile.is_retired else ""
+        named = carry_over(old.wrapper, wrapper, edits_only=True) if old else self._with_shared_names(wrapper)
+        named = profiled(named, readings if named is wrapper else read_all(named, pages), library.new_profile())
+        template = library.save(old.name, named) if old else library.add(named)
         message = f"learned {template.name}{again} from {count_pages(pages)}: {_describe(template.wrapper)}"
         library.tell(Event("learned", message, pages, wrapper=template.wrapper))
         return library.accept_all(template, pages)

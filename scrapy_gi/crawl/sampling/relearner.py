@@ -38,23 +38,25 @@ class Relearner:
     def __init__(self, library: Library, induce: Callable[[Sequence[Page]], Wrapper], *, strict: bool) -> None:
         self._library, self._induce, self._strict = library, induce, strict
 
-    def add_fields(self, template: Template, pages: list[Page]) -> list[Result] | None:
-        """If the pages only have text that no field takes, learn from them and the template's old pages together.
+    def improve(self, template: Template, pages: list[Page]) -> list[Result] | None:
+        """Learn from these pages and the template's earlier ones together. Returns None if that is not what they need."""
+        sample = distinct([*pages, *template.exemplars])
+        return self._replace_outgrown(template, pages, sample) or self._add_fields(template, pages, sample)
 
-        Returns None if more than that is wrong with them, or if one wrapper can't read both.
-        """
-        previous, both = template.wrapper, distinct([*pages, *template.exemplars])
+    def _add_fields(self, template: Template, pages: list[Page], sample: list[Page]) -> list[Result] | None:
+        """If the pages only have text that no field takes, add fields for it. One wrapper must read the whole sample."""
+        previous = template.wrapper
         reading = template.read(pages[0])
         misfit = template.misfit(reading)
-        if not misfit or misfit.kind != "new text" or len(both) == 1:
+        if not misfit or misfit.kind != "new text" or len(sample) == 1:
             return None
         if (
             self._library.is_contested(pages[0], template, reading)
-            or (wrapper := self._induce(both)).kind != previous.kind
+            or (wrapper := self._induce(sample)).kind != previous.kind
         ):
             return None
         wrapper = carry_over(previous, wrapper)
-        old, new = read_all(previous, both), read_all(wrapper, both)
+        old, new = read_all(previous, sample), read_all(wrapper, sample)
         if sizes(new) != sizes(old):
             return None
         if covers(old, new):
@@ -73,14 +75,13 @@ class Relearner:
         extended.exemplars = [pages[0], *template.exemplars][: max(_MOST_EXEMPLARS, len(template.exemplars))]
         return self._relearned(extended, previous, pages, misfit.reason)
 
-    def replace_outgrown(self, template: Template, pages: list[Page]) -> list[Result] | None:
+    def _replace_outgrown(self, template: Template, pages: list[Page], sample: list[Page]) -> list[Result] | None:
         """If the pages are a much better sample than the template had, learn it afresh from them."""
-        both = distinct([*pages, *template.exemplars])
-        previous, old = template.wrapper, read_all(template.wrapper, both)
+        previous, old = template.wrapper, read_all(template.wrapper, sample)
         if not template.is_outgrown_by(sum(sizes(old).values())) or self._library.options.locates_records:
             return None
-        wrapper = None if self._strict else self._induce(both)
-        new = read_all(wrapper, both) if wrapper else {}
+        wrapper = None if self._strict else self._induce(sample)
+        new = read_all(wrapper, sample) if wrapper else {}
         if (
             not wrapper
             or new.keys() != old.keys()
@@ -90,7 +91,7 @@ class Relearner:
             return None
         # Names that were guessed from so little are only kept if this crawl has already given items under them.
         wrapper = carry_over(previous, wrapper, edits_only=not template.used)
-        self._library.save(template.name, profiled(wrapper, read_all(wrapper, both), self._library.new_profile()))
+        self._library.save(template.name, profiled(wrapper, read_all(wrapper, sample), self._library.new_profile()))
         return self._relearned(template, previous, pages, "its sample was too small")
 
     def add_design(self, earlier: Template, wrapper: Wrapper, pages: list[Page]) -> list[Result]:

@@ -13,13 +13,7 @@ from scrapy_gi.crawl.sampling.events import Event
 from scrapy_gi.crawl.sampling.learner import Learner, Rejection
 from scrapy_gi.crawl.sampling.library import Overtaken, Result
 from scrapy_gi.crawl.sampling.page import Page
-from scrapy_gi.crawl.sampling.signature import (
-    Signature,
-    are_alike,
-    repeated,
-    repeated_characters,
-    repeated_share,
-)
+from scrapy_gi.crawl.sampling.signature import Signature, are_alike, repeated, repeated_characters, repeated_share
 from scrapy_gi.errors import HintError
 from scrapy_gi.wrapper.wrapper import Wrapper
 
@@ -162,11 +156,9 @@ class Site:
         return distinct(group.pages + earlier)[: self._library.sample_pages]
 
     def _learn_from(self, group: PageGroup, sample: list[Page], trusted: Wrapper | None = None) -> list[Result]:
-        others = [each.signature for each in self._groups if each is not group and (each.pages or each.rejection)]
-        others += [template.signature for template in self._library.templates]
         try:
             readings = read_all(trusted, sample) if trusted else {}
-            outcome = self._learner.adopt(readings) if readings else self._learner.learn(sample, others)
+            outcome = self._learner.adopt(readings) if readings else self._learner.learn(sample, self._others(group))
         except Overtaken:
             return self._route_held()
         except HintError as error:
@@ -175,16 +167,21 @@ class Site:
             if len(sample) > 1:  # One page must not cost the others their records.
                 return self._learn_from(group, sample[:1])
             outcome = [self._failed(sample[0], error)]
-        if not isinstance(outcome, Rejection):
-            outcome = [result for result in outcome if result.page in group.pages] or Rejection("no records were found")
         if isinstance(outcome, Rejection):
-            self._reject(group, sample, outcome)
-            return []
-        done = [result.page for result in outcome]
-        group.pages = [page for page in group.pages if page not in done]
-        return outcome + self._route_held()
+            return self._reject(group, sample, outcome)
+        # The sample may include pages that have come out already.
+        results = [result for result in outcome if result.page in group.pages]
+        for result in results:
+            group.pages.remove(result.page)
+        return results + self._route_held() if results else self._reject(group, sample, Rejection())
 
-    def _reject(self, group: PageGroup, sample: list[Page], rejection: Rejection) -> None:
+    def _others(self, group: PageGroup) -> list[Signature]:
+        """The signatures of the site's other kinds of page."""
+        groups = [each.signature for each in self._groups if each is not group and (each.pages or each.rejection)]
+        return groups + [template.signature for template in self._library.templates]
+
+    def _reject(self, group: PageGroup, sample: list[Page], rejection: Rejection) -> list[Result]:
+        """Set the sample aside. Its pages have no results yet, as a later wrapper may read them."""
         rejected = [page for page in group.pages if any(is_repeat(page, each) for each in sample)]
         group.pages = [page for page in group.pages if page not in rejected]
         group.rejected += rejected
@@ -192,6 +189,7 @@ class Site:
         # Suggestions may have the very markup of the results, and must not hide those before they are learned.
         if self._has_given_records or not rejection.has_no_results:
             group.rejected_places.update(*(repeated(page.signature) for page in rejected))
+        return []
 
     def _route_held(self) -> list[Result]:
         results = []
@@ -228,7 +226,7 @@ class Site:
 
     def _explanation(self, pages: list[Page], rejection: Rejection) -> Event:
         first, templates = pages[0], self._library.templates
-        why = diagnose(first, rejection.reason)
+        why = diagnose(first, rejection.reason or "no records were found")
         if rejection.has_no_results and not why.is_obstacle:
             return events.no_results(pages)
         if rejection.wrapper and rejection.wrapper.kind == "list" and not why.is_obstacle:
