@@ -89,6 +89,14 @@ def test_a_strip_that_appears_beside_few_results_does_not_take_over(day):
     assert "gi/pages/held" not in day(search(range(200, 220), side=())).stats
 
 
+def test_a_list_that_won_on_one_page_loses_when_every_page_has_it(day):
+    def page(number):
+        return search(range(100 * number, 100 * number + 10), side=range(900, 930))
+
+    assert shop.found(day(page(1))) == titles(range(900, 930))
+    assert shop.found(day(page(2), page(3))) == titles([*range(200, 210), *range(300, 310)])
+
+
 def test_an_edited_wrapper_stays_and_the_stronger_list_is_named(day, tmp_path):
     day(search([]))
     edit(tmp_path, lambda data: data["fields"][0].update(name="suggestion"))
@@ -120,6 +128,15 @@ def test_suggestions_in_the_results_own_markup_give_nothing_and_teach_nothing(da
     done = day(*empty, search(range(100, 108), side=()), offered(range(990, 998)))
     assert shop.found(done) == titles(range(100, 108))
     assert shop.found(day(search(range(8), side=()), offered(range(900, 908)))) == titles(range(8))
+
+
+def test_empty_searches_that_echo_their_words_are_no_detail_pages(day, tmp_path):
+    def empty(words):
+        facts = f"<p>Found <b>0</b> results in <i>0.{len(words)} s</i></p><a href='/alert/{words}'>Watch {words}</a>"
+        return shop.frame(f"<h1>Search for {words}</h1>{facts}", words)
+
+    assert day(*map(empty, shop.THINGS[:4])).items == []
+    assert not list((tmp_path / "store").rglob("*.json"))
 
 
 def test_suggestions_beside_an_empty_container_are_no_redesign(day):

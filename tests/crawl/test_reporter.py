@@ -16,10 +16,10 @@ from tests.server import Reply
         (shop.BLOCKED, "block page", "DOWNLOAD_DELAY"),
         (shop.LOGIN, "login page", "Log in first"),
         (Reply(shop.BLOCKED, 403), "HTTP status 403", "USER_AGENT"),
-        (Reply("{}", headers={"Content-Type": "application/json"}), "not HTML", "only HTML"),
+        (Reply("%PDF", headers={"Content-Type": "application/pdf"}), "not HTML", "only HTML"),
         (Reply(status=0), "no page could be downloaded", "errors above"),
     ],
-    ids=["prose", "scripted", "blocked", "login", "403", "json", "hang-up"],
+    ids=["prose", "scripted", "blocked", "login", "403", "pdf", "hang-up"],
 )
 def test_a_site_without_records_gets_one_warning_with_its_likely_reason(serve, crawl, answer, cause, advice):
     done = crawl(serve({"/start": answer}).url("/start"))

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
+
+from turbohtml import Element
 
 from scrapy_gi.crawl.sampling.comparison import is_paginated
 from scrapy_gi.crawl.sampling.rivals import lists_beside, new_characters
@@ -31,6 +34,7 @@ _WEIGHTS = {
 #: The most text that the records' container has when it is empty but for a notice.
 _LONGEST_NOTICE = 200
 _PROSE = 100
+_NEAR_THE_HEADING = 20
 
 
 def weigh(wrapper: Wrapper, readings: Readings, others: Sequence[Signature], *, is_hinted: bool) -> float:
@@ -65,15 +69,22 @@ def says_no_results(page: Page, reading: Reading) -> bool:
 
 def has_no_results(page: Page, reading: Reading, templates: Sequence[Template]) -> bool:
     """Whether a new wrapper's records only stand in for the results that the page lacks. It takes two signs."""
-    signs = (notice_before(reading.nodes[0]) > Notice.NONE and not page.next_link) + (
-        reading.wrapper.support < DOUBTFUL
-    )
+    signs = (_has_notice(reading) and not page.next_link) + (reading.wrapper.support < DOUBTFUL)
     absent = (each for each in templates if each.wrapper.kind == "list" and not each.read(page).records)
     return (
         signs == 2
         or says_no_results(page, reading)
         or any(signs + _signs_of_emptiness(page, reading, template) >= 2 for template in absent)
     )
+
+
+def _has_notice(reading: Reading) -> bool:
+    """A list's notice stands before it. A detail wrapper's record is the page, whose notice follows the heading."""
+    if reading.wrapper.kind == "list":
+        return notice_before(reading.nodes[0]) > Notice.NONE
+    heading = reading.document.select_one("h1") or reading.document.select_one("h2")
+    following = (node for node in heading.following if type(node) is Element) if heading else ()
+    return any(map(notice_before, islice(following, _NEAR_THE_HEADING)))
 
 
 def _signs_of_emptiness(page: Page, reading: Reading, template: Template) -> int:
@@ -88,6 +99,8 @@ def _signs_of_emptiness(page: Page, reading: Reading, template: Template) -> int
 
 def is_side_list(page: Page, reading: Reading, template: Template) -> bool:
     """Whether the records are a list that the template's sample had beside its own."""
+    if reading.wrapper.data:  # Records in embedded data have no place in the page's signature.
+        return False
     beside = lists_beside(page, reading)
     own = {place: mark for place, mark in repeated(page.signature).items() if beside.get(place) != mark}
     return 2 * new_characters(own, template.side_lists) < sum(mark.characters for mark in own.values())

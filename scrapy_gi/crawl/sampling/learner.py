@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from scrapy_gi.crawl.sampling.library import Library, Result
     from scrapy_gi.crawl.sampling.page import Page
     from scrapy_gi.crawl.sampling.page_template import Template
-    from scrapy_gi.wrapper.wrapper import Wrapper
+    from scrapy_gi.wrapper.wrapper import Reading, Wrapper
 
 #: The share of a template's fields that a new wrapper must have to be its redesign: under its address, and elsewhere.
 _SHARED_AT_ITS_ADDRESS, _SHARED_ELSEWHERE = 0.5, 0.8
@@ -142,7 +142,7 @@ class Learner:
             return []
         page, reading = max(readings.items(), key=lambda pair: len(pair[1].records))
         others = self.library.readers_of_other_lists(page, reading)
-        beaten = [template for template in others if _is_beaten(template, page, wrapper)]
+        beaten = [template for template in others if _is_beaten(template, page, readings)]
         beaten += [
             template
             for template in self.library.templates
@@ -162,16 +162,8 @@ class Learner:
         page, reading = next(iter(readings.items()))
         ranked = []
         for template in self.library.templates:
-            if template.wrapper.kind != wrapper.kind:
-                continue
-            theirs = template.read(page)
-            if theirs.records and wrapper.kind == "list" and evidence.is_side_list(page, reading, template):
-                continue
-            fits = template.misfit(theirs) is None
             has_address = template is owner or template.has_address_of(readings)
-            # A template that is in use under another address is another template, unless it reads these pages too.
-            is_possible = rivals.are_one_list(theirs, reading) if fits else has_address or not template.used
-            if is_possible:
+            if template.wrapper.kind == wrapper.kind and _may_succeed(template, page, reading, has_address=has_address):
                 share = kept_share(template.wrapper, carry_over(template.wrapper, wrapper))
                 if share >= (_SHARED_AT_ITS_ADDRESS if has_address else _SHARED_ELSEWHERE):
                     ranked.append(((has_address, template is owner, share), template))
@@ -192,13 +184,32 @@ class Learner:
         return None
 
 
-def _is_beaten(template: Template, page: Page, wrapper: Wrapper) -> bool:
-    """Whether the template loses to a wrapper that was learned from one of its pages and reads other records there."""
+def _is_beaten(template: Template, page: Page, readings: Readings) -> bool:
+    """Whether the template loses to a wrapper that was learned from its pages and reads other records there."""
+    wrapper, theirs = readings[page].wrapper, template.read(page)
     if template.wrapper.kind != wrapper.kind:
         return template.support < wrapper.support
-    # The inducer has compared the two lists. That is unfair on a page with few results, where any strip looks better.
-    has_shrunk = 2 * len(template.read(page).records) < template.profile.records_per_page
-    return not has_shrunk or template.wrapper.support < wrapper.support
+    # Two lists of like strength must not take turns from day to day, so one page counts only if it shows a new list.
+    is_news = len(readings) > 1 or not evidence.is_side_list(page, readings[page], template)
+    return is_news and not _has_few_results(template, theirs, readings[page])
+
+
+def _has_few_results(template: Template, theirs: Reading, ours: Reading) -> bool:
+    """Whether the template's list has only shrunk on this page, beside which any strip of suggestions looks strong."""
+    has_shrunk = 2 * len(theirs.records) < template.profile.records_per_page
+    return has_shrunk and ours.wrapper.support < template.wrapper.support
+
+
+def _may_succeed(template: Template, page: Page, reading: Reading, *, has_address: bool) -> bool:
+    """Whether the reading can be of the template's own records, in a new design."""
+    theirs = template.read(page)
+    if theirs.records and reading.wrapper.kind == "list" and evidence.is_side_list(page, reading, template):
+        return False
+    if template.misfit(theirs):
+        # A template that is in use under another address is another template.
+        return has_address or not template.used
+    is_short = len(reading.records) < template.profile.records_per_page
+    return rivals.are_one_list(theirs, reading) and not (is_short and _has_few_results(template, theirs, reading))
 
 
 def _describe(wrapper: Wrapper) -> str:

@@ -148,14 +148,15 @@ class Library:
             len({page.url, *(each.url for each in template.exemplars)}) if is_detail else len(reading.records)
         ):
             return True
-        if template.profile.is_paginated or (is_detail and self.options.hints.get("kind") == "detail"):
+        if template.needs_more_pages and not template.used:
+            return True
+        # Reviews and related items come and go on detail pages, and are no reason to doubt a good wrapper.
+        if template.profile.is_paginated or (is_detail and not template.is_provisional):
             return False
-        is_provisional = template.support < evidence.SURE
-        size = rivals.size_beside(reading, is_provisional=is_provisional)
+        size = rivals.size_beside(reading, is_provisional=template.is_provisional)
         if size in template.uncontested:
             return False
-        known = template.signature | template.side_lists
-        if template.signature and rivals.has_new_list(page, reading, known, is_provisional=is_provisional):
+        if template.has_rival(page, reading):
             return True
         if any(not other.is_chosen_by_user for other in self.readers_of_other_lists(page, reading)):
             return True

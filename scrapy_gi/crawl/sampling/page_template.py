@@ -7,12 +7,12 @@ from functools import cached_property
 
 from scrapy.http import HtmlResponse
 
-from scrapy_gi.crawl.sampling import drift
-from scrapy_gi.crawl.sampling.comparison import is_teaser
+from scrapy_gi.crawl.sampling import drift, rivals
+from scrapy_gi.crawl.sampling.comparison import Readings, is_teaser
 from scrapy_gi.crawl.sampling.evidence import SURE
 from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.crawl.sampling.sample_profile import MOST_ROUTES, SampleProfile, route_of
-from scrapy_gi.crawl.sampling.signature import Signature, are_alike, decode, repeated
+from scrapy_gi.crawl.sampling.signature import Signature, are_alike, decode, longest, repeated
 from scrapy_gi.wrapper.continuity import is_edited
 from scrapy_gi.wrapper.wrapper import Reading, Wrapper
 
@@ -35,6 +35,8 @@ class Template:
         self.alarms = 0.0
         #: The sizes of the pages on which no rival to its records was found. See `rivals.size_beside`.
         self.uncontested: set[int] = set()
+        #: The characters of the largest new list that has lost to its records in this crawl.
+        self._strongest_loser = 0
         self.use(wrapper)
 
     def use(self, wrapper: Wrapper) -> None:
@@ -47,6 +49,9 @@ class Template:
             self.profile, self.signature, self.side_lists = SampleProfile(), {}, {}
         self.side_lists = self.side_lists if self.profile.anchor else self._likely_side_lists() | self.side_lists
         self.sample_records = self.profile.records or self.profile.records_per_page
+        #: Whether its list only just won on a single page, which can't show that a list is the same on every page.
+        is_close = any(each.support >= SURE for each in wrapper.alternatives)
+        self.needs_more_pages = is_close and self.profile.records == self.profile.records_per_page > 0
         self._routes = set(self.profile.routes)
         self.sections = {route.rpartition(" ")[0] for route in self._routes}
         vars(self).pop("is_chosen_by_user", None)
@@ -82,6 +87,27 @@ class Template:
             is_poor = self.sample_records < _FEW_RECORDS or self.wrapper.support < SURE
             is_outgrown = is_poor and records > 2 * self.sample_records
         return is_outgrown and not self.is_chosen_by_user
+
+    @property
+    def is_provisional(self) -> bool:
+        return self.support < SURE
+
+    def has_rival(self, page: Page, reading: Reading) -> bool:
+        """Whether the page has a list that the sample lacked. After each list that loses, the next must be larger."""
+        characters = self._new_characters(rivals.lists_beside(page, reading)) if self.signature else 0
+        least = rivals.least_rival(reading, is_provisional=self.is_provisional)
+        return characters >= max(least, 2 * self._strongest_loser)
+
+    def _new_characters(self, lists: Signature) -> int:
+        return rivals.new_characters(lists, self.signature | self.side_lists)
+
+    def hold_its_place(self, readings: Readings) -> None:
+        """Note that these pages taught no better wrapper, so that others like them are not held."""
+        beside = [rivals.lists_beside(page, reading) for page, reading in readings.items()]
+        self._strongest_loser = max([self._strongest_loser, *map(self._new_characters, beside)])
+        self.side_lists = longest([self.side_lists, *beside])
+        self.needs_more_pages = False
+        self.sample_records = max(self.sample_records, sum(len(reading.records) for reading in readings.values()))
 
     @cached_property
     def is_chosen_by_user(self) -> bool:

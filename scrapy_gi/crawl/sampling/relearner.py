@@ -23,7 +23,6 @@ from scrapy_gi.crawl.sampling.events import Event, count_pages
 from scrapy_gi.crawl.sampling.library import Library, Result
 from scrapy_gi.crawl.sampling.page_template import Template
 from scrapy_gi.crawl.sampling.sample_profile import profiled
-from scrapy_gi.crawl.sampling.signature import longest
 from scrapy_gi.wrapper.continuity import carry_over
 
 if TYPE_CHECKING:
@@ -39,12 +38,12 @@ class Relearner:
         self._library, self._induce, self._strict = library, induce, strict
 
     def improve(self, template: Template, pages: list[Page]) -> list[Result] | None:
-        """Learn from these pages and the template's earlier ones together. Returns None if that is not what they need."""
+        """Learn from these pages and the template's earlier ones together. Returns None if that doesn't help."""
         sample = distinct([*pages, *template.exemplars])
         return self._replace_outgrown(template, pages, sample) or self._add_fields(template, pages, sample)
 
     def _add_fields(self, template: Template, pages: list[Page], sample: list[Page]) -> list[Result] | None:
-        """If the pages only have text that no field takes, add fields for it. One wrapper must read the whole sample."""
+        """If the pages only have text that no field takes, add fields for it."""
         previous = template.wrapper
         reading = template.read(pages[0])
         misfit = template.misfit(reading)
@@ -126,12 +125,10 @@ class Relearner:
             self._tell_drift(template, pages, misfit)
         if misfit and misfit.kind == "new text":
             template.alarms += 1
+        template.hold_its_place(readings)
         # One page is too little to change what is saved.
         if len(readings) > 1 and not self._strict:
             self._widen(template, readings, optional=misfit.fields if misfit else ())
-        beside = (rivals.lists_beside(page, reading) for page, reading in readings.items())
-        template.side_lists = longest([template.side_lists, *beside])
-        template.sample_records = max(template.sample_records, sum(sizes(readings).values()))
         return self._library.accept_all(template, pages)
 
     def _widen(self, template: Template, readings: Readings, optional: Sequence[str]) -> None:

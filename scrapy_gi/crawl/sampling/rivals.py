@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 #: also needs this share of the records' own text, so that a few more filters or page numbers don't count.
 _LEAST_CHARACTERS = 30
 _LEAST_SHARE = 0.25
-#: Such a list has at least this many elements.
+#: Such a list has at least this many elements, so smaller changes in a page's size are ignored.
 _LEAST_ELEMENTS = 16
 #: A second list is named in the summary if it has this support, and this many records.
 _WORTH_NAMING = 0.5
@@ -56,13 +56,12 @@ def new_characters(lists: Signature, known: Signature) -> int:
     )
 
 
-def has_new_list(page: Page, reading: Reading, known: Signature, *, is_provisional: bool) -> bool:
-    characters = new_characters(lists_beside(page, reading), known)
-    if characters < _LEAST_CHARACTERS:
-        return False
-    if is_provisional or reading.wrapper.kind != "list":
-        return True
-    return characters >= _LEAST_SHARE * sum(len(text) for node in reading.nodes for text in node.stripped_strings)
+def least_rival(reading: Reading, *, is_provisional: bool) -> float:
+    """How many characters a new list needs to be worth a learning run."""
+    if is_provisional:
+        return _LEAST_CHARACTERS
+    own = sum(len(text) for node in reading.nodes for text in node.stripped_strings)
+    return max(_LEAST_CHARACTERS, _LEAST_SHARE * own)
 
 
 def are_one_list(one: Reading, other: Reading) -> bool:
