@@ -8,7 +8,7 @@ from datetime import UTC, time, timedelta, timezone
 from typing import NamedTuple
 
 from scrapy_gi.fields.values.date_words import DateWords
-from scrapy_gi.wordlists import longest_at_end, longest_at_start, terms, words
+from scrapy_gi.wordlists import longest_at_end, longest_at_start, phrase, terms
 
 #: Fills the place of a date that has been read, so that the time beside it keeps its position in the text.
 BLANK = "\t"
@@ -24,9 +24,10 @@ _TIME = re.compile(
     r"(?::?(?P<offset_minutes>\d\d))?(?!\d| ?[ap]m))?",
     re.IGNORECASE,
 )
-_WORD_BEFORE = re.compile(r"[^\W\d]+\.? ?$")
-_WORD_AFTER = re.compile(r" ?[^\W\d]+")
-_ZONE_NAME = re.compile(r" ?[A-Z]{1,4}[TZK]")
+_FIRST_WORD = re.compile(r"[^\W\d][^\s\d.,:;|()]*\.?")
+_LAST_WORD = re.compile(rf"{_FIRST_WORD.pattern}$")
+_ZONE_NAME = re.compile(r"[A-Z]{1,4}[TZK]\.?")
+_LONGEST_PERIOD = 24
 
 
 class Clock(NamedTuple):
@@ -39,23 +40,42 @@ class Clock(NamedTuple):
 def find_clock(text: str, known: DateWords) -> Clock | None:
     if not (found := _TIME.search(text)) or _HOURS.search(text):
         return None
-    before, after = text[: found.start()].removesuffix("T").rstrip(" "), text[found.end() :].lstrip(" ")
-    period = None
+    before, after = text[: found.start()].removesuffix("T"), text[found.end() :]
     if found["half"]:
-        period = (0, 12) if found["half"] in "aA" else (12, 24)
-    elif name := longest_at_start(after, known.periods, 24):
-        period, after = known.periods[name.lower()], after.removeprefix(name)
-    elif (name := longest_at_end(before, known.periods, 24)) and name.lower() not in known.familiar:
-        period, before = known.periods[name.lower()], before.removesuffix(name)
-    in_doubt = period is None and _has_unknown_neighbour(before, after, known)
-    return Clock(_clock_reader(found, period, in_doubt), f"{before} {after}")
+        return Clock(_clock_reader(found, (0, 12) if found["half"] in "aA" else (12, 24), False), f"{before} {after}")
+    following, is_unknown_after = _period_after(after, known)
+    preceding, is_unknown_before = _period_before(before, known)
+    name = following or preceding
+    if following:
+        after = after.replace(following, " ", 1)
+    elif preceding:
+        before = " ".join(before.rsplit(preceding, 1))
+    # A word next to 8:10 that we don't know may say that it is in the evening.
+    in_doubt = not name and (is_unknown_after or is_unknown_before)
+    return Clock(_clock_reader(found, known.periods.get(name.lower()), in_doubt), f"{before} {after}")
 
 
-def _has_unknown_neighbour(before: str, after: str, known: DateWords) -> bool:
-    """A word next to 8:10 that we don't know may say that it is in the evening."""
-    first, second = _WORD_BEFORE.search(before), _WORD_AFTER.match(after)
-    neighbours = f"{first[0] if first else ''} {second[0] if second and not _ZONE_NAME.fullmatch(second[0]) else ''}"
-    return not (known.familiar | terms("lead-ins", "wordings")).issuperset(words(neighbours))
+def _period_after(text: str, known: DateWords) -> tuple[str, bool]:
+    """The day period that follows a time, past words such as "Uhr", and whether an unknown word comes first."""
+    while not (name := longest_at_start(text := text.lstrip(" "), known.periods, _LONGEST_PERIOD)):
+        word = _FIRST_WORD.match(text)
+        if not word or phrase(word[0]) not in known.familiar:
+            return "", bool(word and _is_unknown(word[0]) and not _ZONE_NAME.fullmatch(word[0]))
+        text = text[word.end() :]
+    return name, False
+
+
+def _period_before(text: str, known: DateWords) -> tuple[str, bool]:
+    while not (name := longest_at_end(text := text.rstrip(" "), known.periods, _LONGEST_PERIOD)):
+        word = _LAST_WORD.search(text)
+        if not word or phrase(word[0]) not in known.familiar:
+            return "", bool(word and _is_unknown(word[0]))
+        text = text[: word.start()]
+    return name, False
+
+
+def _is_unknown(word: str) -> bool:
+    return phrase(word) not in terms("lead-ins", "wordings")
 
 
 def _clock_reader(found: re.Match[str], period: tuple[int, int] | None, in_doubt: bool) -> Callable[[str], time]:

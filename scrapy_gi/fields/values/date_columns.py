@@ -13,16 +13,15 @@ from scrapy_gi.fields.field import Field, Filler, Format
 from scrapy_gi.fields.values.cldr import conventions
 from scrapy_gi.fields.values.date_words import date_words
 from scrapy_gi.fields.values.dates import NUMERIC, WITH_MONTH_NAME, Dated, DateReader, plain_digits, read_date
-from scrapy_gi.fields.values.numbers import DIGIT, MAX_LENGTH, NINES, SHAPES_KEPT, shape
+from scrapy_gi.fields.values.numbers import DIGIT, MAX_LENGTH, NINES, SHAPES_KEPT
 from scrapy_gi.fields.values.page_context import PageContext, PageFiller
-from scrapy_gi.fields.values.relative import direction_of, is_relative, read_relative
-from scrapy_gi.wordlists import table, words
+from scrapy_gi.fields.values.relative import LONGEST_RELATIVE, direction_of, read_relative
+from scrapy_gi.wordlists import mentions, table, words
 
 #: Seconds or milliseconds since 1970, for the years 1995 to 2039.
 EPOCH = re.compile(r"(?:[89]|1[0-9]|2[01])[0-9]{8}(?:[0-9]{3}|\.[0-9]+)?")
 
-# These run over every page's values. Each starts with a mark, which the regex engine finds quickly.
-_HAS_NUMERIC = re.compile(r"[-/.](?<!\d\d\d[-/.]) ?\d\d?\u200f?[-/.] ?\d\d")
+#: For each order, what a date in another one has in it. Each starts with a mark, which is quick to search for.
 _CONTRARY_ORDER = {
     "dmy": re.compile(r"[-/.] ?(?:1[3-9]|[23]\d)[-/.] ?\d\d"),
     "mdy": re.compile(r"[-/.](?:(?<=1[3-9][-/.])|(?<=[23]\d[-/.])) ?\d\d?[-/.] ?\d\d"),
@@ -35,15 +34,13 @@ def date_filler(field: Field) -> PageFiller:
     learned = field.format
 
     @lru_cache(maxsize=64)
-    def variant(order: str, locale: tuple[str, str]) -> tuple[Callable[..., None], tuple[str, ...]]:
+    def variant(locale: tuple[str, str]) -> tuple[Callable[..., None], tuple[str, ...]]:
         is_home = locale == (learned.language, learned.region)
         languages = date_languages(learned) if is_home else (*own_languages(*locale), *learned.languages)
-        return _layout_filler(field, order, languages), languages
+        return _layout_filler(field, languages), languages
 
     def for_page(context: PageContext, values: list[Any]) -> Filler:
-        locale, text = context.locale(learned), "\n".join(filter(None, values))
-        order = _order_on_page(text, learned, locale) if _HAS_NUMERIC.search(text) else learned.order
-        fill, languages = variant(order, locale)
+        fill, languages = variant(context.locale(learned))
         return partial(fill, _PageDates(values, context, learned, languages))
 
     return for_page
@@ -51,10 +48,25 @@ def date_filler(field: Field) -> PageFiller:
 
 @dataclass
 class _PageDates:
+    """What a field's values on one page show together. Most pages are never asked."""
+
     values: list[Any]
     context: PageContext
     format: Format
     languages: tuple[str, ...]
+
+    @cached_property
+    def order(self) -> str:
+        """The order that the page's dates show, or else the sample's, or else the one of the page's locale."""
+        learned, locale, text = self.format, self.context.locale(self.format), "\n".join(filter(None, self.values))
+        home, order = (learned.language, learned.region), learned.order
+        # A site whose sample went against its own locale has one order everywhere.
+        if order and locale != home and conventions(*home)["orders"][0] in (order, ""):
+            order = ""
+        is_in_doubt = order == "mdy" and learned.order_assumed and bool(text)
+        if order in _CONTRARY_ORDER and not is_in_doubt and not _CONTRARY_ORDER[order].search(text):
+            return order
+        return settle_order(text, Format(language=locale[0], region=locale[1]))
 
     @cached_property
     def relative(self) -> dict[str, date | None]:
@@ -67,13 +79,15 @@ class _PageDates:
         return {text: each.resolve(now, direction) for text, each in found.items()}
 
 
-def _layout_filler(field: Field, order: str, languages: tuple[str, ...]) -> Callable[..., None]:
+def _layout_filler(field: Field, languages: tuple[str, ...]) -> Callable[..., None]:
     """Values that differ only in their digits are laid out alike, so each layout is found once."""
     name, text_key, max_key = field.name, f"{field.name}_text", f"{field.name}_max"
-    known: dict[bytes, tuple[DateReader, bool]] = {}
+    #: By shape, or by shape and order for dates such as 01/02/03.
+    known: dict[bytes | tuple[bytes, str], tuple[DateReader, bool]] = {}
 
     def fill(page: _PageDates, raw: str, item: dict[str, Any]) -> None:
-        if layout := known.get(raw.encode("utf-8", "replace").translate(NINES)):
+        key = raw.encode("utf-8", "replace").translate(NINES)
+        if layout := known.get(key) or known.get((key, page.order)):
             try:
                 item[name] = layout[0](raw)
             except ValueError:
@@ -82,7 +96,8 @@ def _layout_filler(field: Field, order: str, languages: tuple[str, ...]) -> Call
                 if not layout[1]:
                     item[text_key] = raw
                 return
-        dated = Dated(_from_epoch(raw), "", _from_epoch) if EPOCH.fullmatch(raw) else read_date(raw, order, languages)
+        is_epoch = EPOCH.fullmatch(raw)
+        dated = Dated(_from_epoch(raw), "", _from_epoch) if is_epoch else read_date(raw, page.order, languages)
         if not dated:
             if day := page.relative.get(raw):
                 item[name] = day
@@ -94,7 +109,7 @@ def _layout_filler(field: Field, order: str, languages: tuple[str, ...]) -> Call
         if dated.end and field.format.ranges:
             item[max_key] = dated.end
         if dated.reader and len(known) < SHAPES_KEPT:
-            known[shape(raw)] = dated.reader, exact
+            known[(key, page.order) if NUMERIC.search(plain_digits(raw)) else key] = dated.reader, exact
         if not exact:
             item[text_key] = raw
 
@@ -117,18 +132,6 @@ def own_languages(language: str, region: str) -> tuple[str, ...]:
     """The page's language, or the country's if it states none. English is always known, and so left out."""
     own: str = conventions(language, region)["language"]
     return () if own.partition("_")[0] == "en" else (own,)
-
-
-def _order_on_page(text: str, learned: Format, locale: tuple[str, str]) -> str:
-    """The order that a page's dates show, or else the sample's, or else the one of the page's locale."""
-    home, order = (learned.language, learned.region), learned.order
-    # A site whose sample went against its own locale has one order everywhere.
-    if order and locale != home and conventions(*home)["orders"][0] in (order, ""):
-        order = ""
-    is_in_doubt = order == "mdy" and learned.order_assumed
-    if order in _CONTRARY_ORDER and not is_in_doubt and not _CONTRARY_ORDER[order].search(text):
-        return order
-    return settle_order(text, Format(language=locale[0], region=locale[1]))
 
 
 def settle_order(text: str, format: Format) -> str:
@@ -159,24 +162,29 @@ def orders_shown(found: Iterable[tuple[str, str, str, str]]) -> list[str]:
 
 def settle_languages(values: Sequence[str], format: Format) -> tuple[str, ...]:
     """The language that reads the most of these dates. It is empty if English and the page's own language will do."""
-    names = [_month_word(value) for value in values]
-    worded = [value for value, name in zip(values, names, strict=True) if not name and is_relative(value)]
-    if 3 * (sum(map(bool, names)) + len(worded)) < len(values):
+    names = list(filter(None, map(_month_word, values)))
+    ages = list(filter(_is_age, values))
+    if 3 * (len(names) + len(ages)) < len(values):
         return ()
-    own, named = own_languages(format.language, format.region), set(names) - {""}
 
     def unread(languages: tuple[str, ...]) -> int:
-        # A count such as "30+" is not read in any language, and is no reason to try them all.
-        relative = [value for value in worded if "+" not in value and not read_relative(value, languages)]
-        return len(named - date_words(languages).months.keys()) + (len(relative) == len(worded) > 0)
+        months = date_words(languages).months
+        # Some ages, such as "30+ days ago", are not read in any language.
+        reads_ages = any(read_relative(value, languages) for value in ages)
+        return sum(name not in months for name in names) + (0 if reads_ages else len(ages))
 
-    best = own
-    national = own_languages("", format.region)
-    for languages in filter(None, (national, *((each,) for each in table("regions")["languages"]))):
-        if not unread(best):
+    best = own = own_languages(format.language, format.region)
+    others = (own_languages("", format.region), *((each,) for each in table("regions")["languages"]))
+    for languages in filter(None, others):
+        if 10 * unread(best) <= len(values):  # A misspelt month is no reason to load every language.
             break
         best = min(best, languages, key=unread)
     return () if best == own else best
+
+
+def _is_age(text: str) -> bool:
+    """Whether the text is "3 days ago" in some language, and no sentence that has one of its words."""
+    return len(text) <= LONGEST_RELATIVE and text.count(" ") < 6 and mentions(text, "relative", "wordings")
 
 
 def _month_word(text: str) -> str:

@@ -25,6 +25,8 @@ class DateWords(NamedTuple):
     earlier_era: frozenset[str]
     #: Phrases without their spaces, such as "#daysago", with the seconds that they add.
     relative: dict[str, int]
+    #: The first and last tokens of those phrases. A text that has none of them is not searched.
+    cues: frozenset[str]
     #: Whether years may be those of another calendar.
     other_calendar: bool
 
@@ -41,14 +43,17 @@ def date_words(languages: tuple[str, ...] = ()) -> DateWords:
         for key in ("weekdays", "periods", "relative")
     )
     relative |= {each: -int(key) for key, listed in table("wordings").items() if key.isdigit() for each in listed}
+    halves = {word: span for key, span in (("am", (0, 12)), ("pm", (12, 24))) for word in terms(key, "wordings")}
+    phrases = {tuple(TOKEN.findall(phrase)): seconds for phrase, seconds in relative.items()}
     literals = [word for wording in wordings for word in wording["literals"]]
     return DateWords(
         months,
         weekdays,
         frozenset([*words(" ".join(weekdays)), *literals, *terms("date words", "wordings")]),
-        periods,
+        halves | periods,
         frozenset(name for wording in wordings for name in wording["earlier era"]),
-        {"".join(TOKEN.findall(phrase)): seconds for phrase, seconds in relative.items()},
+        {"".join(tokens): seconds for tokens, seconds in phrases.items()},
+        frozenset(token for tokens in phrases for token in (*tokens[-1:], "".join(tokens), *tokens[:1])) - {"#"},
         any(language.partition("_")[0] in terms("other calendar", "regions") for language in languages),
     )
 

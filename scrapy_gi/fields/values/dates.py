@@ -25,7 +25,9 @@ DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º|°|\.)?"
 #: A year outside these centuries is of another calendar: 1403 in Iran, 2567 in Thailand.
 _CENTURY = "(?:1[5-9]|2[0156])"
 _YEAR = rf"(?P<year>{_CENTURY}\d\d)(?!\d)"
-_ISO = re.compile(r"(?:1[5-9]|20)\d\d-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d)?)?", re.ASCII)
+_ISO = re.compile(
+    r"(?:1[5-9]\d|20[0-5])\d-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d)?)?", re.ASCII
+)
 _YEAR_FIRST = re.compile(
     rf"(?<!\d)(?<!\d[-/.]){_YEAR} ?(?:(?P<mark>[-/.])|[年년]) ?(?P<month>\d\d?) ?(?(mark)(?P=mark)|[月월]) ?"
     r"(?P<day>\d\d?)(?!\d) ?[日일号]?"

@@ -76,11 +76,10 @@ def _decimal_of_prices(
 
 def needs_settling(text: str, format: Format, is_foreign: bool) -> bool:
     """Whether a page's values, joined into one text, may have another decimal separator than the sample's."""
-    if format.machine:
+    if format.machine or not _THREE_DIGITS[".,"].search(text):
         return False
     if is_foreign and (format.decimal or format.type == "money"):
-        return bool(_THREE_DIGITS[".,"].search(text))
+        return True
     if format.cents and format.decimal in _THREE_DIGITS and _THREE_DIGITS[format.decimal].search(text):
         return True
-    contrary = _CONTRARY.get(format.decimal)
-    return bool(contrary and contrary.search(text) and _THREE_DIGITS[".,"].search(text))
+    return format.decimal in _CONTRARY and bool(_CONTRARY[format.decimal].search(text))

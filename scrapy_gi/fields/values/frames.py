@@ -22,7 +22,7 @@ MINUS = re.compile(r"(?:^|[\s(:])[-–]$|[−▼↓] ?$")
 _OTHER_NUMBERS = re.compile(r"([(（\[][^)\]]*\d|\d)")
 #: Marks that may change a number's value and that we don't read. In accounts, △5 and 5- are negative.
 _UNREAD_BEFORE = re.compile(r"[△▲▽∓√^]$")
-_UNREAD_AFTER = re.compile(r"[-−]$|[²³¹⁰-⁻^‰⁄_]|[′'] ?\d| ?[x×*] ?10\^| \d+/\d")
+_UNREAD_AFTER = re.compile(r"(?: ?[^\s.,:/-]{1,3})?[-−]$|[²³¹⁰-⁻^‰⁄_]|[′'] ?\d| ?[x×*] ?10\^| \d+/\d")
 _LEADING_DASH = re.compile(r"[-–] +|—")
 
 
@@ -118,7 +118,8 @@ def _magnitude_at_start(text: str, currency: str, money: bool, locale: Locale) -
     # The page's own language comes first: "mil" is a thousand in Spanish, and a million in Czech.
     local = conventions(*locale)["magnitudes"] if locale[0] not in ("", "en") else {}
     word = longest_at_start(text, local) or longest_at_start(f"{magnitude}.", local)
-    if len(word) >= max(1, len(magnitude)) and (currency or len(word) > max(1, len(unit))):
+    # A single letter, or a word that is also a unit, counts only in a price.
+    if len(word) >= max(1, len(magnitude)) and (currency or (money and not unit) or len(word) > max(1, len(unit))):
         return word if text.startswith(word) else magnitude, local.get(word) or local[word.lower()]
     if power := _power_beside_currency(unit, currency, text):
         return unit, power

@@ -11,7 +11,7 @@ from typing import Any
 from scrapy_gi.fields.field import Field, Filler, Format, Line, LinePart
 from scrapy_gi.fields.values.dates import NUMERIC, read_date
 from scrapy_gi.fields.values.frames import stems, unqualified
-from scrapy_gi.fields.values.numbers import DIGIT, read_amount
+from scrapy_gi.fields.values.numbers import DIGIT, read_amount, shape
 from scrapy_gi.fields.values.page_context import PageContext, PageFiller
 from scrapy_gi.fields.values.relative import is_relative
 from scrapy_gi.wordlists import index, phrase
@@ -20,13 +20,13 @@ from scrapy_gi.wordlists import index, phrase
 SEPARATOR_PATTERNS = {
     "|": r"[|｜]",
     "·": r"[·•∙●]",
-    "-": r"(?<!\S)[-–—](?!\S)",
+    "-": r"[-–—](?<!\S.)(?!\S)",
     ";": r"; ",
     "/": r" / ",
-    "(": r"(?<!\S)\(|\)(?![^\s,;])",
+    "(": r"\((?<!\S\()|\)(?![^\s,;])",
     ",": r",(?<!\d:\d\d,)(?<!\b[A-Z][a-z][a-z],)(?<!day,) (?!\d{4}(?![\d.,]| ?[^\W\dap]{2})|\d\d?:\d\d)",
-    "word number": r"(?<=[^\W\d]{2})(?<!ft) (?=[$€£]?\d)",
-    "number word": r"(?<=\d) (?=[^\W\d][^\d:]*[:：])",
+    "word number": r" (?=[$€£]?\d)(?<=[^\W\d]{2} )(?<!ft )",
+    "number word": r" (?<=\d )(?=[^\W\d][^\d:]*[:：])",
 }
 DATE = "date"
 #: A longer fact is free text, and a longer text is not a line.
@@ -40,7 +40,7 @@ _LABEL = re.compile(r"([^\d:：]{1,30})(?:：|:(?!//)) ?")
 _NUMBERS = re.compile(r"\d+(?:[.,]\d+)*")
 _WORDS = re.compile(r"[^\W\d]+")
 _DIGIT_RUN = re.compile(r"\d+")
-_ONES = str.maketrans("023456789", "111111111")
+_LABEL_OR_NUMBER = re.compile(r"[:：\d]")
 _NAMED_DATE = re.compile(r"\d\.?[ -](?:de )?[^\W\d]{3,}\.?,?[ -](?:de )?2011")
 _DASH_BEFORE_NUMBER = re.compile(r"[-–—] [^\w\s]?\d")
 
@@ -50,11 +50,11 @@ def part_filler(field: Field, for_page: PageFiller) -> PageFiller:
     take = _part_reader(field.format)
 
     def for_parts(context: PageContext, values: list[Any]) -> Filler:
-        parts = {raw: take(raw) for raw in values if raw}
-        fill = for_page(context, list(parts.values()))
+        parts = take(texts := list(filter(None, values)))
+        fill, part_by_text = for_page(context, parts), dict(zip(texts, parts, strict=True))
 
         def fill_part(raw: str, item: dict[str, Any]) -> None:
-            if text := parts[raw] if raw in parts else take(raw):
+            if text := part_by_text[raw] if raw in part_by_text else take([raw])[0]:
                 fill(text, item)
 
         return fill_part
@@ -64,45 +64,60 @@ def part_filler(field: Field, for_page: PageFiller) -> PageFiller:
 
 def part_of(format: Format, text: str) -> str:
     """What a field with this format takes of a text."""
-    return text if format.piece is None else _part_reader(format)(text)
+    return _part_reader(format)([text])[0]
 
 
-def _part_reader(format: Format) -> Callable[[str], str]:
+def _part_reader(format: Format) -> Callable[[list[str]], list[str]]:
     piece, separator = format.piece, format.separator
-    if format.line:
-        parse = line_parser(format.line)
-        return lambda text: parse(text).get(piece, "")
-    if not separator:
-        return str
+    if format.line and isinstance(piece, int):
+        layouts, nowhere = _layouts(format.line), slice(0)
+        return lambda texts: [
+            text[layout.get(piece, nowhere)] for text, layout in zip(texts, layouts(tuple(texts)), strict=True)
+        ]
+    if piece is None or not separator:
+        return list
+    return lambda texts: [_piece_between(text.split(separator), piece) for text in texts]
+
+
+def _piece_between(pieces: list[str], piece: str | int) -> str:
+    """The piece that a field of an older wrapper takes."""
     if isinstance(piece, int):
-        return lambda text: "".join(text.split(separator)[piece : piece + 1 or None])
-    return lambda text: next((each for each in text.split(separator) if f"{piece}" in each and DIGIT.search(each)), "")
+        return "".join(pieces[piece : piece + 1 or None])
+    return next((each for each in pieces if piece in each and DIGIT.search(each)), "")
+
+
+def parse_lines(line: Line, texts: Sequence[str]) -> list[dict[int, str]]:
+    """Each text's facts, by the index of their parts."""
+    layouts = zip(texts, _layouts(line)(tuple(texts)), strict=True)
+    return [{part: text[where] for part, where in layout.items()} for text, layout in layouts]
 
 
 @lru_cache(maxsize=128)
-def line_parser(line: Line) -> Callable[[str], dict[Any, str]]:
-    """A function from a text to its facts, by the index of their parts. The fields of one line share its results."""
-    symbols = [part.symbol for part in line.parts]
+def _layouts(line: Line) -> Callable[[tuple[str, ...]], list[dict[int, slice]]]:
+    """A function from a page's lines to where each has its parts. All the fields of a line share its work."""
     known = {value: at for at, part in enumerate(line.parts) for value in part.values}
 
     @lru_cache(maxsize=256)
-    def places(found: tuple[str, ...], hints: tuple[int | None, ...]) -> list[tuple[int, int]]:
-        return sorted(_places(line.parts, found, hints).items())
+    def places(symbols: tuple[str, ...], hints: tuple[int | None, ...]) -> dict[int, int]:
+        return _places(line.parts, symbols, hints)
 
     @lru_cache(maxsize=1024)
-    def parse(text: str) -> dict[Any, str]:
+    def layout(shaped: bytes) -> dict[int, slice]:
+        text = shaped.decode()
         facts = split_line(text, line.separators)
-        found = tuple(map(symbol_of, facts))
-        return {
-            part: _value(facts[at]) if symbols[part][-1:] == ":" else facts[at]
-            for at, part in places(found, tuple(map(known.get, facts)))
-        }
+        placed, found, end = places(tuple(map(symbol_of, facts)), tuple(map(known.get, facts))), {}, 0
+        for at, fact in enumerate(facts):
+            end = text.index(fact, end) + len(fact)
+            if (part := placed.get(at)) is not None:
+                value = _value(fact) if line.parts[part].symbol.endswith(":") else fact
+                found[part] = slice(end - len(value), end)
+        return found
 
-    return parse
+    return lru_cache(maxsize=1)(lambda texts: [layout(shape(text)) for text in texts])
 
 
 def _value(fact: str) -> str:
-    return _LABEL.sub("", fact, count=1)
+    return fact[label.end() :] if (label := _LABEL.match(fact)) else fact
 
 
 def _places(parts: Sequence[LinePart], facts: Sequence[str], hints: Sequence[int | None]) -> dict[int, int]:
@@ -148,9 +163,13 @@ def split_line(text: str, separators: tuple[str, ...]) -> list[str]:
     pieces = _splitter(separators)(text)
     if _DASH_BEFORE_NUMBER.search(text):
         for at in range(len(pieces) - 2, 0, -2):
-            if pieces[at] in "-–—" and _is_range(pieces[at - 1].translate(_ONES), pieces[at + 1].translate(_ONES)):
+            if pieces[at] in "-–—" and _is_range(pieces[at - 1], pieces[at + 1]):
                 pieces[at - 1 : at + 2] = ["".join(pieces[at - 1 : at + 2])]
     return [fact for piece in pieces[::2] if (fact := piece.strip(" ,;"))]
+
+
+def count_marks(text: str, separator: str) -> int:
+    return len(_splitter((separator,))(text)) // 2
 
 
 @lru_cache(maxsize=128)
@@ -172,17 +191,17 @@ def _is_range(left: str, right: str) -> bool:
 
 def symbol_of(fact: str) -> str:
     """The terminal that stands for a fact: its label, or the words around its number, or "" for free text."""
-    if ":" in fact or "：" in fact or DIGIT.search(fact):
-        return _symbol(fact[: LONGEST_FACT + 1].translate(_ONES))
-    return ""
+    return _symbol(shape(fact[: LONGEST_FACT + 1])) if _LABEL_OR_NUMBER.search(fact) else ""
 
 
 @lru_cache(maxsize=4096)
-def _symbol(fact: str) -> str:
+def _symbol(shaped: bytes) -> str:
+    fact = shaped.decode()
     if (label := _LABEL.match(fact)) and (name := phrase(label[1])):
         return f"{name}:"
     if len(fact) > LONGEST_FACT or not DIGIT.search(fact):
         return ""
+    # A shape has only nines, so it needs digits that can be a date.
     fact = _DIGIT_RUN.sub(lambda digits: "2011" if len(digits[0]) == 4 else "1" * len(digits[0]), fact)
     if NUMERIC.search(fact) or _NAMED_DATE.search(fact) or read_date(fact) or is_relative(fact):
         return DATE

@@ -41,7 +41,7 @@ _FRACTION = re.compile(" ?([¼-¾⅐-⅞])")
 _FREE_DIGITS = re.compile(r"(?<![^\W\d])\d+")
 _CODED = re.compile(r"[-/:.,']\d|[^\W\d]{1,2}\d{2}|[eE][-+]?\d")
 #: The start of an identifier such as "ref-169" or "AB_7".
-_CODE_PREFIX = re.compile(r"[^\W\d][-_/]$|_$")
+_CODE_PREFIX = re.compile(r"[^\W\d]-$|_$|[A-Z]{2}/$")
 
 
 class Amount(NamedTuple):

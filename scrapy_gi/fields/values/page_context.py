@@ -35,6 +35,10 @@ class PageContext:
     downloaded: datetime | None = None
     body: bytes = b""
 
+    def __post_init__(self) -> None:
+        origin = _ORIGIN.match(self.url)
+        self._locale = locale_of(self.language, origin[0] if origin else "")
+
     @classmethod
     def of(cls, response: Any, language: str) -> PageContext:
         """The context of a Scrapy response whose document states this language."""
@@ -46,9 +50,7 @@ class PageContext:
 
     def locale(self, format: Format) -> tuple[str, str]:
         """The page's language and country. A page that states no language is taken to be like the sample."""
-        origin = _ORIGIN.match(self.url)
-        found = locale_of(self.language, origin[0] if origin else "")
-        return found if found[0] else (format.language, format.region)
+        return self._locale if self._locale[0] else (format.language, format.region)
 
     @cached_property
     def currency(self) -> str:

@@ -6,6 +6,7 @@ one rule with optional parts, if they have one. A fact with no label or unit is 
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -13,7 +14,7 @@ from dataclasses import replace
 from scrapy_gi.fields.column import Column
 from scrapy_gi.fields.field import Format, Line, LinePart
 from scrapy_gi.fields.meaning.candidate import Candidate
-from scrapy_gi.fields.values.lines import LONGEST_FACT, line_parser, split_line, symbol_of
+from scrapy_gi.fields.values.lines import LONGEST_FACT, count_marks, parse_lines, split_line, symbol_of
 from scrapy_gi.fields.values.numbers import DIGIT
 from scrapy_gi.grammar import Derivation, Nonterminal, infer_grammar
 
@@ -35,6 +36,7 @@ _CLEAR_MARKS = ("|", "·")
 #: Other marks also occur in titles, addresses and sentences. Each has the number of facts in a line that must then name
 #: themselves, by a label, a unit or being a date.
 _OTHER_MARKS = {"-": 1, ";": 1, "/": 1, "(": 1, ",": 2, "word number": 2, "number word": 2}
+_NAMING = re.compile(r"[\d:：]")
 
 #: A symbol and its number among the like facts of its line, which lets the search tell the first from the second.
 Terminal = tuple[str, int]
@@ -49,10 +51,9 @@ def pieces_of(line: Candidate, strategy: str = "hill-climbing") -> Iterator[Cand
     grammar = infer_line([text for text in line.values if text], strategy)
     if not grammar or (line.type != "text" and not _has_other_facts(grammar)):
         return
-    parse = line_parser(grammar)
-    rows = [text and parse(text) for text in line.values]
+    rows = parse_lines(grammar, [text or "" for text in line.values])
     for at, part in enumerate(grammar.parts):
-        values = [(row and row.get(at)) or None for row in rows]
+        values = [row.get(at) or None for row in rows]
         if any(values):
             label = part.symbol if part.symbol.endswith(":") else ""
             columns = [Column(column.slot, "text", values, label=label) for column in line.columns]
@@ -95,8 +96,11 @@ def _separators(texts: Sequence[str]) -> tuple[str, ...]:
     """The clear marks that the lines have, and each other mark that sets recurring facts apart in most of them."""
     distinct = list(dict.fromkeys(texts))
     some = distinct[:: len(distinct) // LINES_TRIED + 1]
-    chosen = tuple(mark for mark in _CLEAR_MARKS if any(len(split_line(text, (mark,))) > 1 for text in some))
+    joined = "\n".join(some)
+    chosen = tuple(mark for mark in _CLEAR_MARKS if count_marks(joined, mark))
     for mark, needed in _OTHER_MARKS.items():
+        if count_marks(joined, mark) < MOST * len(some) or (needed > 1 and not _NAMING.search(joined)):
+            continue
         before, after = ([split_line(text, marks) for text in some] for marks in (chosen, (*chosen, mark)))
         if sum(len(new) > len(old) for old, new in zip(before, after, strict=True)) < MOST * len(some):
             continue
@@ -179,12 +183,17 @@ def _leaves(
 
 def _with_sample(line: Line, texts: Sequence[str]) -> Line:
     """The line with what its free parts held in the sample."""
-    parse = line_parser(line)
-    found = Counter(pair for text in texts for pair in parse(text).items() if not line.parts[pair[0]].symbol)
+    pairs = (pair for facts in parse_lines(line, texts) for pair in facts.items())
+    found = Counter((at, fact) for at, fact in pairs if not line.parts[at].symbol)
     places = Counter(value for _, value in found)
     parts = []
     for at, part in enumerate(line.parts):
         counts = [(value, count) for (place, value), count in found.most_common() if place == at]
-        own = [value for value, count in counts if count > 1 == places[value] and len(value) <= LONGEST_FACT]
+        own = [value for value, count in counts if count > 1 == places[value] and _is_memorable(value)]
         parts.append(LinePart(part.symbol, tuple(own[:VALUES_KEPT]), any(symbol_of(value) for value, _ in counts)))
     return replace(line, parts=tuple(parts))
+
+
+def _is_memorable(value: str) -> bool:
+    """Lines are parsed by their shape, in which digits are all alike."""
+    return len(value) <= LONGEST_FACT and not DIGIT.search(value)

@@ -61,7 +61,7 @@ def quantity_filler(field: Field) -> PageFiller:
 
     @lru_cache(maxsize=64)
     def localized(locale: tuple[str, str], stated: str) -> Format:
-        national = conventions(*locale)["currencies"] if locale != home else ()
+        national = conventions(*locale)["currencies"][:1] if locale != home else ()
         currency = learned.currency if not national or learned.currency in national else ""
         return replace(learned, language=locale[0], region=locale[1], currency=stated or currency)
 

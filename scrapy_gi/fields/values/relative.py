@@ -65,13 +65,16 @@ def read_relative(text: str, languages: tuple[str, ...] = (), order: str = "") -
     if len(text) > LONGEST_RELATIVE:
         return None
     text, known, clock = plain_digits(text), date_words(languages), None
-    if found := find_clock(text, known):
+    if not (found := _distance_in(text, known) or _day_without_year(text, known, order)):
+        return None
+    relative, start, end = found
+    rest = text[:start] + BLANK + text[end:]
+    if found_clock := find_clock(rest, known):
         with suppress(ValueError):
-            clock = found.read(text)
-        text = found.rest
-    relative, rest = _distance_in(text, known) or _day_without_year(text, known, order) or (None, "")
+            clock = found_clock.read(rest)
+        rest = found_clock.rest
     others = [word for word in words(rest) if word not in known.familiar]
-    if relative is None or DIGIT.search(rest) or len(others) > _MOST_OTHER_WORDS:
+    if DIGIT.search(rest) or len(others) > _MOST_OTHER_WORDS:
         return None
     return relative._replace(clock=None if relative.seconds % _SECONDS_A_DAY else clock, beside=" ".join(others))
 
@@ -84,9 +87,12 @@ def is_relative(text: str, languages: tuple[str, ...] = ()) -> bool:
     return not found.month if found else mentions(text, "relative", "wordings")
 
 
-def _distance_in(text: str, known: DateWords) -> tuple[Relative, str] | None:
-    """The longest of the known phrases in the text, and the rest of the text."""
-    tokens = TOKEN.findall(text.lower())
+def _distance_in(text: str, known: DateWords) -> tuple[Relative, int, int] | None:
+    """The longest of the known phrases in the text, with its start and end."""
+    matches = list(TOKEN.finditer(text))
+    tokens = [match[0].lower() for match in matches]
+    if known.cues.isdisjoint(tokens):
+        return None
     counts = [int(token) if token.isdecimal() else int(token in terms("one", "wordings")) or None for token in tokens]
     for length in range(min(len(tokens), _LONGEST_PHRASE), 0, -1):
         for start in range(len(tokens) - length + 1):
@@ -98,33 +104,31 @@ def _distance_in(text: str, known: DateWords) -> tuple[Relative, str] | None:
                 each = known.relative.get("".join([*tokens[start:at], "#", *tokens[at + 1 : end]]))
                 seconds = None if each is None else each * count
             if seconds is not None:
-                return Relative(seconds), " ".join(tokens[:start] + tokens[end:])
+                return Relative(seconds), matches[start].start(), matches[end - 1].end()
     return None
 
 
-def _day_without_year(text: str, known: DateWords, order: str) -> tuple[Relative, str] | None:
+def _day_without_year(text: str, known: DateWords, order: str) -> tuple[Relative, int, int] | None:
     for pattern in (*_WITHOUT_YEAR, _MONTH_FIRST) if order == "ymd" else _WITHOUT_YEAR:
         for found in pattern.finditer(text):
             month = int(found["month"]) if found["month"].isdigit() else known.months.get(found["month"].lower(), 0)
             with suppress(ValueError):
                 day = date(2000, month, int(found["day"]))  # 2000 has a 29 February.
-                rest = text[: found.start()] + BLANK + text[found.end() :]
                 weekday = known.weekdays.get(phrase(text[: found.start()]))
-                return Relative(0, day.month, day.day, weekday), rest
+                return Relative(0, day.month, day.day, weekday), *found.span()
     return None
 
 
 def direction_of(dates: Sequence[Relative], now: datetime) -> int:
     """Whether a page's dates without a year are all past (-1), all to come (1), or on either side of now (0).
 
-    The choice that keeps the list in order wins, and then the one that keeps it nearest to now.
+    A list starts or ends near now, and its neighbours are near each other, so the choice with the least gaps wins.
     """
 
-    def cost(direction: int) -> tuple[int, int]:
+    def cost(direction: int) -> int:
         days = [day for each in dates if (day := each._replace(clock=None).resolve(now, direction))]
-        rises, falls = sum(a < b for a, b in pairwise(days)), sum(a > b for a, b in pairwise(days))
-        # A list in no order has no say, and neither has one record that is pinned to the top.
-        return min(rises, falls, 2), sum(_distance(day, now.date()) for day in days)
+        gaps = sum(abs((second - first).days) for first, second in pairwise(days))
+        return gaps + min((_distance(day, now.date()) for day in days), default=0)
 
     return min((0, -1, 1), key=cost) if any(each.month for each in dates) else 0
 

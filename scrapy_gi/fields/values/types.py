@@ -142,9 +142,11 @@ def _are_relative_dates(values: Sequence[str], site: Format) -> bool:
     some = values[:: len(values) // 8 + 1]
     if 2 * sum(len(value) <= LONGEST_RELATIVE for value in some) <= len(some):
         return False
-    looks_relative = any(mentions(value, "relative", "wordings") for value in some[:3])
+    looks_relative = 2 * sum(mentions(value, "relative", "wordings") for value in some[:3]) > len(some[:3])
     languages = date_languages(settle("date", some, site) if looks_relative else site)
     order = conventions(site.language, site.region)["orders"][0]
+    if not any(read_relative(value, languages, order) for value in some[::2]):
+        return False
     found = [each for value in some if (each := read_relative(value, languages, order))]
     # "Today" alone may be a badge, and "Ships tomorrow" a promise.
     if not found or (len(set(found)) == 1 and not DIGIT.search(some[0])):
