@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from turbohtml import Element, Text
 
-from scrapy_gi.documents.text import HIDING_STYLE, UNSEEN, one_line, text
+from scrapy_gi.documents.text import HIDING_STYLE, UNSEEN, one_line, text, wording
 from scrapy_gi.wordlists import mentions
 
 Role = Literal["old", "regular", "new", "other", ""]
@@ -16,10 +16,12 @@ SYMBOL = "[$¢-¥฿\u20a0-\u20cf円元￡￥]"
 _NUMBER = r"\d+(?:[.,'\s]\d{3}(?!\d))*(?:[.,]\d+|[.,:]-)?"
 #: An element that holds one amount and nothing else, perhaps with its sign and its cents in elements of their own.
 _ONLY_AN_AMOUNT = re.compile(rf"[^\d\s]{{0,3}}\s?{_NUMBER}(?:[^\w]{{0,3}}\d\d)?\s?[^\d\s%]{{0,3}}")
+_NUMBERS = re.compile(rf"{_NUMBER}(?:\W{{0,3}}\d\d(?![\d.,]))?")
 _DIGIT = re.compile(r"\d")
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ROLES: tuple[Role, ...] = ("other", "old", "new", "regular")
 _LONGEST_LABEL = 40
+_LABEL_WORDS = 4
 
 
 class ShownAmount(NamedTuple):
@@ -38,38 +40,35 @@ def amount_pattern(sign: str) -> re.Pattern[str]:
 
 
 def amounts_in(scope: Element, pattern: re.Pattern[str], *, needs_sign: bool) -> Iterator[ShownAmount]:
-    """In the order of the page. With `needs_sign`, a bare number counts only if it is marked as an old or new price."""
+    """In the order of the page. A number without a currency sign counts only if it has an element to itself."""
     gap, done = "", None
     for node in scope.descendants:
-        if type(node) is not Text or type(holder := node.parent) is not Element or node.data.isspace():
+        if type(node) is not Text or type(holder := node.parent) is not Element:
             continue
-        if done is not None and (holder is done or done in holder.ancestors):
+        if done and done in _below(scope, holder):
             continue
         if not _DIGIT.search(node.data):
             gap += node.data
-            continue
-        if (role := _marked_role(holder, scope)) is None:
-            continue
-        if done := _amount_element(holder, scope):
-            found = [(text(done), _label_around(done, scope), gap.removesuffix(done.text.partition(node.data)[0]))]
-        else:
-            found = _pieces(node, pattern, gap)
-        for amount, label, between in found:
-            own = _role_in(label) if role in ("", "regular", "new") and _role_in(label) else role
-            if own in ("old", "new") or not needs_sign or any(match[1] for match in pattern.finditer(amount)):
-                yield ShownAmount(amount, own, label, between.strip())
-        gap = ""
+        elif _is_shown(holder, scope):
+            done, role = _amount_element(holder, scope), _marked_role(holder, scope)
+            if done is None:
+                yield from _amounts_in_text(node, pattern, role, gap, needs_sign=needs_sign)
+            elif role == "old" or not needs_sign or _has_sign(done.text, pattern):
+                before = gap.removesuffix(done.text.partition(node.data)[0])
+                yield _shown(text(done), role, _label_around(done, scope), before)
+            gap = ""
 
 
 def _amount_element(holder: Element, scope: Element) -> Element | None:
     """The largest element around a number that holds nothing but its amount."""
     found = None
-    element: object = holder
-    while type(element) is Element and element is not scope and _ONLY_AN_AMOUNT.fullmatch(one_line(element.text)):
+    for element in _below(scope, holder):
+        if not _ONLY_AN_AMOUNT.fullmatch(one_line(element.text)):
+            break
         # `<del>20</del> 15` is two amounts, although it reads like 20 and 15 cents.
         if any(_own_role(inner) == "old" and inner.text != element.text for inner in element.select("*")):
             break
-        found, element = element, element.parent
+        found = element
     return found
 
 
@@ -83,34 +82,52 @@ def _label_around(amount: Element, scope: Element) -> str:
     return one_line(before.data) if type(before) is Text and not _DIGIT.search(before.data) else ""
 
 
-def _pieces(node: Text, pattern: re.Pattern[str], gap: str) -> list[tuple[str, str, str]]:
-    """The amounts within one text, as in "Was £20 Now £15", each with its label and the gap before it."""
+def _amounts_in_text(
+    node: Text, pattern: re.Pattern[str], role: Role, gap: str, *, needs_sign: bool
+) -> Iterator[ShownAmount]:
+    """The amounts within one text, as in "Was £20 Now £15"."""
     after = node.next_sibling
     cents = f" {after.text}" if type(after) is Element and after.tag == "sup" and after.text.isdigit() else ""
-    data, found, start = node.data, [], 0
-    matches = list(pattern.finditer(data))
+    data, start = node.data, 0
+    matches = [match for match in pattern.finditer(data) if match[1] or not (needs_sign or wording(data))]
     for match in matches:
         before, rest = data[start : match.start()], data[match.end() :] if match is matches[-1] else ""
-        amount = match[0] + cents * (match.end() == len(data))
-        found.append((one_line(amount), one_line(f"{before} {rest}"), gap + before))
+        yield _shown(one_line(match[0] + cents * (match.end() == len(data))), role, f"{before} {rest}", gap + before)
         gap, start = "", match.end()
-    return found
 
 
-def _marked_role(element: Element, scope: Element) -> Role | None:
-    """What the nearest marked element around a number says of it, or None if the number isn't shown."""
-    role: Role = ""
-    for each in (element, *element.ancestors):
-        if each is scope or type(each) is not Element:
-            break
-        if each.tag in UNSEEN or "hidden" in each.attrs or HIDING_STYLE.search(each.attr("style") or ""):
-            return None
-        own = _own_role(each)
-        if own == "other" and len(re.findall(_NUMBER, each.text)) == 1:
-            return own
-        # Whatever its own classes say, all that stands in a struck element is struck.
-        role = "old" if _is_struck(each) else role or ("" if own == "other" else own)
-    return role
+def _has_sign(amount: str, pattern: re.Pattern[str]) -> bool:
+    return any(match[1] for match in pattern.finditer(one_line(amount)))
+
+
+def _shown(amount: str, marked: Role, label: str, gap: str) -> ShownAmount:
+    """A short label says more than a class does, unless that strikes the amount out."""
+    labelled = _role_in(label) if len(label.split()) <= _LABEL_WORDS and marked not in ("old", "other") else ""
+    return ShownAmount(amount, labelled or marked, one_line(label), one_line(gap))
+
+
+def _below(scope: Element, element: Element) -> Iterator[Element]:
+    """The element and its ancestors, up to the scope."""
+    each: object = element
+    while type(each) is Element and each is not scope:
+        yield each
+        each = each.parent
+
+
+def _is_shown(element: Element, scope: Element) -> bool:
+    return not any(
+        each.tag in UNSEEN or "hidden" in each.attrs or HIDING_STYLE.search(each.attr("style") or "")
+        for each in _below(scope, element)
+    )
+
+
+def _marked_role(element: Element, scope: Element) -> Role:
+    """What the elements around an amount say of it. One that holds other amounts too speaks of none, unless struck."""
+    around = list(_below(scope, element))
+    own = [_own_role(each) for each in around if len(_NUMBERS.findall(each.text)) == 1]
+    if "other" in own:
+        return "other"
+    return "old" if any(map(_is_struck, around)) else next(filter(None, own), "")
 
 
 def _is_struck(element: Element) -> bool:

@@ -6,7 +6,7 @@ or nothing. So a record that shows more than one amount is searched for an old p
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from functools import cached_property
 from itertools import pairwise
@@ -27,6 +27,7 @@ from scrapy_gi.wordlists import index
 _TOKEN = re.compile(rf"{SYMBOL}|[^\W\d]+")
 #: In a large record, such as a whole page, amounts count only within this many characters of the price.
 _REACH = 600
+_LONGEST_GAP = 12
 
 
 class _Price(NamedTuple):
@@ -56,7 +57,8 @@ class Sales:
         price = min(current, key=lambda field: field.name != "price", default=None)
         return cls(plan, price, fields) if price else None
 
-    def correct(self, items: Mapping[Element, dict[str, Any]], context: PageContext) -> None:
+    def correct(self, items: Mapping[Element, dict[str, Any]], context: PageContext) -> list[Element]:
+        """Returns the records whose items it has changed."""
         name, sign = self._price.name, self._sign
         suspects = [
             record
@@ -64,32 +66,47 @@ class Sales:
             if (name not in item or not sign or record.text.count(sign) != 1 or record.select_one("del, s, strike"))
             and not self._is_settled(item)
         ]
-        for record, element in zip(suspects, self._locator(suspects) if suspects else (), strict=True):
-            shown = list(amounts_in(_scope(record, element), self._pattern, needs_sign=bool(sign)))
+        if not suspects:
+            return []
+        changed = []
+        for record, *elements in zip(suspects, *(locate(suspects) for locate in self._locators), strict=True):
+            holders = [element for element in elements if type(element) is Element]
+            shown = list(amounts_in(_scope(record, holders), self._pattern, needs_sign=bool(sign)))
             if len(shown) > 1 and self._filler:
-                self._correct(items[record], shown, self._filler(context, [each.text for each in shown]))
+                fill = self._filler(context, [each.text for each in shown])
+                if pair := self._reduction(items[record], shown, fill, is_split=_is_split(holders, shown)):
+                    self._set(items[record], pair[0], pair[1], fill)
+                    changed.append(record)
+        return changed
 
     @cached_property
-    def _locator(self) -> Locator:
-        return slot_locator(self._plan, next(slot for slot in self._plan.slots if slot.id == self._price.slots[0]))
+    def _locators(self) -> list[Locator]:
+        return [slot_locator(self._plan, slot) for slot in self._plan.slots if slot.id in self._price.slots]
 
     def _is_settled(self, item: dict[str, Any]) -> bool:
         """Whether the grammar knows this kind of sale, and has read both prices."""
         price, old = item.get(self._price.name), item.get(self.old_key)
         return isinstance(price, Decimal) and isinstance(old, Decimal) and price < old
 
-    def _correct(self, item: dict[str, Any], shown: list[ShownAmount], fill: Filler) -> None:
+    def _reduction(
+        self, item: dict[str, Any], shown: list[ShownAmount], fill: Filler, *, is_split: bool
+    ) -> list[_Price]:
+        """The new and the old price, or nothing."""
         name = self._price.name
         read = None if f"{name}_text" in item else item.get(name)
-        prices = list(self._prices(shown, fill, {item.get(key) for key in self._other_keys} - {read}))
-        pairs = [sorted(pair, key=lambda each: each.value) for pair in pairwise(prices)]
-        scored = [
-            (self._evidence(new, old, read, len(prices)), new, old) for new, old in pairs if new.value < old.value
-        ]
-        score, new, old = max(scored, key=lambda each: each[0], default=(0, None, None))
-        if not (score and new and old):
-            return
-        if new.value != read:
+        prices = [_Price(value, each) for each in shown if (value := self._value(each, fill))]
+        # An amount that another field holds is something else, unless the price that was read is plainly not the price.
+        is_stale = is_split or any(each.value == read and each.shown.role == "old" for each in prices)
+        taken = set() if is_stale else {item.get(key) for key in self._other_keys} - {read}
+        prices = [each for each in prices if each.shown.role in ("old", "new") or each.value not in taken]
+        pairs = [pair for pair in pairwise(prices) if read in (None, pair[0].value, pair[1].value)]
+        scores = {pair: _evidence(pair[0], pair[1], read) + is_split for pair in pairs}
+        best = max(scores, key=scores.__getitem__, default=None)
+        return sorted(best) if best and scores[best] > 0 else []
+
+    def _set(self, item: dict[str, Any], new: _Price, old: _Price, fill: Filler) -> None:
+        name = self._price.name
+        if new.value != item.get(name) or f"{name}_text" in item:
             for key in self._keys:
                 if not key.endswith("_unit"):
                     item.pop(key, None)
@@ -99,27 +116,30 @@ class Sales:
         for key in ("record_id", "page_url"):  # These stay the last keys.
             item[key] = item.pop(key)
 
-    def _prices(self, shown: list[ShownAmount], fill: Filler, taken: set[Any]) -> Iterator[_Price]:
-        """The amounts that may be a price of the item. Those that other fields hold are known to be something else."""
-        for each in shown:
-            fill(each.text, scratch := dict[str, Any]())
-            value = scratch.get(self._price.name)
-            is_foreign = value in taken or (not each.role and wording(each.label) not in self._usual_words)
-            is_price = each.role in ("old", "new") or not (is_foreign or each.role == "other")
-            if is_price and isinstance(value, Decimal) and value > 0:
-                yield _Price(value, each)
+    def _value(self, shown: ShownAmount, fill: Filler) -> Decimal | None:
+        """None for an amount whose class or label says that it is no price of the item."""
+        if shown.role == "other" or not (shown.role or wording(shown.label) in self._usual_words):
+            return None
+        fill(shown.text, scratch := dict[str, Any]())
+        value = scratch.get(self._price.name)
+        return value if isinstance(value, Decimal) and value > 0 else None
 
-    def _evidence(self, new: _Price, old: _Price, read: Decimal | None, count: int) -> int:
-        """How surely two neighbours are the new and the old price, or 0. `read` is what the price's slot gave."""
-        roles = old.shown.role, new.shown.role
-        if read not in (None, old.value, new.value) or new.shown.role == "old" or roles == ("new", "new"):
-            return 0
-        if roles[0] == "old":
-            return 3 + (roles[1] == "new") + (new.value == read)
-        if roles[1] == "new":
-            return 2
-        # Where classes say nothing, two bare amounts side by side in the price's place are a sale. A range has a dash.
-        return int(read is None and count == 2 and not (old.shown.gap and new.shown.gap))
+
+def _evidence(first: _Price, second: _Price, read: Decimal | None) -> int:
+    """How surely two neighbours are a new and an old price: 0 if nothing says so, and less if something denies it."""
+    new, old = sorted((first, second))
+    if new.value == old.value or new.shown.role == "old" or old.shown.role == "new":
+        return -1
+    if old.shown.role == "old":
+        return 2 + (new.shown.role == "new") + (new.value == read)
+    is_near = second.shown.gap in second.shown.label or len(second.shown.gap) <= _LONGEST_GAP
+    return int(new.shown.role == "new" and is_near)
+
+
+def _is_split(holders: list[Element], shown: list[ShownAmount]) -> bool:
+    """Whether the price's own element now holds just two amounts, with not even the dash of a range between them."""
+    pairs = {"".join((first.text + second.text).split()) for first, second in pairwise(shown)}
+    return any("".join(holder.text.split()) in pairs and holder.select_one("*") for holder in holders)
 
 
 def _old_key(price: Field, fields: Sequence[Field]) -> str:
@@ -135,13 +155,12 @@ def _sign_of(samples: Sequence[str]) -> str:
     return next((token for token, _ in tokens.most_common() if token in currencies or token.lower() in currencies), "")
 
 
-def _scope(record: Element, price: object) -> Element:
+def _scope(record: Element, holders: list[Element]) -> Element:
     """The record or, if it is large, its part around the price. Without a visible price, that is around its heading."""
     if len(record.text) <= _REACH:
         return record
-    is_shown = type(price) is Element and record in price.ancestors and price.tag not in ("meta", "script")
-    scope = price if is_shown else record.select_one("h1") or record
-    assert type(scope) is Element
+    shown = (each for each in holders if each.tag not in ("meta", "script") and record in each.ancestors)
+    scope = next(shown, None) or record.select_one("h1") or record
     while (
         scope is not record and type(parent := scope.parent) is Element and len(" ".join(parent.text.split())) <= _REACH
     ):

@@ -33,13 +33,15 @@ class Stock:
         )
         return cls(plan, field) if field else None
 
-    def correct(self, items: Mapping[Element, dict[str, Any]], new_texts: NewTexts) -> None:
+    def correct(self, items: Mapping[Element, dict[str, Any]], new_texts: NewTexts) -> list[Element]:
+        """Returns the records whose items it has changed."""
         name = self._field.name
         if not (lacking := [record for record, item in items.items() if name not in item]):
-            return
+            return []
         for record, texts in zip(lacking, new_texts(lacking, [items[record] for record in lacking]), strict=True):
             if state := next(filter(_is_state, texts), None) or self._in_its_place(record, texts):
                 items[record][name] = state
+        return [record for record in lacking if name in items[record]]
 
     def _in_its_place(self, record: Element, texts: list[str]) -> str | None:
         """Where every sample record had the field, the one new text in an element of its kind, in any wording."""

@@ -19,6 +19,8 @@ from scrapy_gi.extraction.generate import compile_extractor, extractor_source
 from scrapy_gi.extraction.leftovers import Leftovers
 from scrapy_gi.extraction.locating import find_records
 from scrapy_gi.extraction.plan import Plan
+from scrapy_gi.extraction.sales import Sales
+from scrapy_gi.extraction.stock import Stock
 from scrapy_gi.fields import Field, Identity, tell_apart
 from scrapy_gi.fields.values.page_context import PageContext
 from scrapy_gi.grammar import Grammar
@@ -102,9 +104,12 @@ class Wrapper:
         base = Base(document, response.url)
         context = PageContext.of(response, language_of(document))
         items = self._extractor(find_records(document, self.plan), base, context)
+        corrected = self._sales.correct(items, context) if self._sales else []
+        if self._stock:
+            corrected += self._stock.correct(items, lambda records, values: self._leftovers.find(records, values, base))
         tell_apart(items.values(), self.identity)
         records = [record_of(self._whole_class, values) for values in items.values()]
-        return Reading(records, document, list(items), base, self)
+        return Reading(records, document, list(items), base, self, frozenset(corrected))
 
     def next_page(self, response: TextResponse) -> str | None:
         return pagination.next_page(response)
@@ -132,7 +137,18 @@ class Wrapper:
 
     @cached_property
     def _outputs(self) -> dict[str, str]:
-        return {name: kind for each in self.fields for name, kind in each.outputs.items()}
+        outputs = {name: kind for each in self.fields for name, kind in each.outputs.items()}
+        if self._sales:  # A sale may start after the sample was taken.
+            outputs.setdefault(self._sales.old_key, "money")
+        return outputs
+
+    @cached_property
+    def _sales(self) -> Sales | None:
+        return Sales.of(self.plan, self.fields)
+
+    @cached_property
+    def _stock(self) -> Stock | None:
+        return Stock.of(self.plan, self.fields)
 
     @cached_property
     def _whole_class(self) -> type[Record]:
@@ -155,10 +171,13 @@ class Reading:
     nodes: list[Element]
     base: Base
     wrapper: Wrapper
+    #: The records that show a sale or a state of stock in new markup, which has been read without a slot.
+    corrected: frozenset[Element] = frozenset()
 
     def unmatched(self) -> list[list[str]]:
         """For each record, the texts that no slot takes and the sample never showed."""
-        return self.wrapper._leftovers.find(self.nodes, [record._values for record in self.records], self.base)
+        found = self.wrapper._leftovers.find(self.nodes, [record._values for record in self.records], self.base)
+        return [[] if node in self.corrected else texts for node, texts in zip(self.nodes, found, strict=True)]
 
 
 def language_of(document: Document) -> str:
