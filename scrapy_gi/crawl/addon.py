@@ -34,7 +34,7 @@ class Addon:
             settings.set("GI_WRAPPED_ITEM_PROCESSOR", settings["ITEM_PROCESSOR"], "addon")
             settings.set("ITEM_PROCESSOR", _PROCESSOR, settings.getpriority("ITEM_PROCESSOR") or "addon")
         exporters.install(settings)
-        if settings.get("GI_DATABASE"):
+        if settings.get("GI_DATABASE") or switch(settings, "GI_CHANGES"):
             from scrapy_gi.crawl.database import pipeline as database
 
             database.install(settings)

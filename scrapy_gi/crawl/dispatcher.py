@@ -34,9 +34,12 @@ if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from scrapy.http import HtmlResponse, Response
 
+    from scrapy_gi.crawl.database.tracker import Tracker
+    from scrapy_gi.crawl.ids.id_memory import IdClaim
     from scrapy_gi.crawl.opt_in import OptIn
     from scrapy_gi.crawl.options import Options
     from scrapy_gi.wrapper.items import Record
+    from scrapy_gi.wrapper.wrapper import Wrapper
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +53,8 @@ class Dispatcher:
         self._crawler, self._options, self._opt_in = crawler, options, opt_in
         self._spider_name = crawler.spider.name
         self._store = open_store(crawler.settings)
-        self._convert = Columns(crawler.settings, options).item
+        columns = Columns(crawler.settings, options)
+        self._convert = columns.item
         self.reporter = Reporter(crawler, options)
         self._sites = Sites(options.max_held_bytes, self._deliver)
         self._job = Job(crawler.settings.get("JOBDIR"))
@@ -58,11 +62,17 @@ class Dispatcher:
         self._paging = Paging(options, self.reporter)
         #: The requests whose records a callback has asked for. Those records are the callback's to yield.
         self._extracted: WeakSet[Request] = WeakSet()
-        self._ids = IdAssigner(StoredIds(self._store, self._spider_name), crawler.settings.get("JOBDIR"))
+        self._tracker = _tracker_of(crawler, options, columns)
+        memory = self._tracker.listings if self._tracker else StoredIds(self._store, self._spider_name)
+        self._ids = IdAssigner(memory, crawler.settings.get("JOBDIR"))
+        if self._tracker:
+            self._paging.endings.listeners.append(self._tracker.coverage.reached)
 
     def expect(self, request: Request) -> None:
         """Note a start request."""
         self._paging.expect(request)
+        if self._tracker:
+            self._tracker.coverage.expect(trail_of(request))
         if request.callback is None:
             self.reporter.expect(self._options.site_of(request.url))
 
@@ -137,7 +147,7 @@ class Dispatcher:
             if records and result.template:
                 for record in records:
                     record.update(page.fields)
-                records = [claim.record for claim in await self._ids.assign(page, records, result.template.wrapper)]
+                records = [claim.record for claim in await self._identify(page, records, result.template.wrapper)]
             if page in site.exemplars:
                 page.shed()
         self.reporter.count("pages/extracted" if records else "pages/without_records")
@@ -147,7 +157,7 @@ class Dispatcher:
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._sites.holding) or self._details.is_busy
+        return bool(self._sites.holding or self._details.is_busy or (self._tracker and self._tracker.coverage.has_news))
 
     async def settle(self) -> None:
         """Let out all that is held. Lists come first, as their records add to the samples of detail pages."""
@@ -158,6 +168,8 @@ class Dispatcher:
                     await self._sites.settle(name)
         for page, records in self._details.unparked(all_of_them=True):
             await emit(self._crawler, self._items(page, records), page.response)
+        if self._tracker:
+            await self._tracker.conclude()
         self.reporter.publish()
 
     async def resume(self) -> None:
@@ -286,13 +298,17 @@ class Dispatcher:
         """The page's records that have not come out before, with their ids and `gi_fields`."""
         if not glance.records or glance.wrapper is None:
             self.reporter.count("pages/without_records")
+            if self._tracker:
+                self._tracker.coverage.read_blank(page.trail)
             return []
         records: list[Record] = []
         if self._paging.admit(page, glance):
             for record in glance.records if page.fields else ():
                 record.update(page.fields)
-            claims = await self._ids.assign(page, glance.records, glance.wrapper)
+            claims = await self._identify(page, glance.records, glance.wrapper)
             records = [claim.record for claim in claims if not claim.is_repeat]
+        elif self._tracker:
+            self._tracker.coverage.read_again(page.trail)
         if len(records) < len(glance.records):
             self.reporter.count("records/repeated", len(glance.records) - len(records))
         if records:
@@ -301,23 +317,41 @@ class Dispatcher:
             self.reporter.repeated(page)
         return records
 
+    async def _identify(self, page: Page, records: list[Record], wrapper: Wrapper) -> list[IdClaim]:
+        claims = await self._ids.assign(page, records, wrapper)
+        if self._tracker:
+            await self._tracker.note(page, wrapper, claims)
+        return claims
+
     def _ready_items(self, page: Page, glance: Glance, records: list[Record]) -> list[Any]:
         """The items of the records that don't have to wait for another page."""
         if not (self._options.follow_details and records):
             return self._items(page, records)
         if glance.is_list:
+            if self._tracker:
+                records, unchanged = self._tracker.split_for_details(records)
+                self._details.skip(unchanged)
+                self.reporter.count_unchecked(page, unchanged)
             return self._items(page, self._details.follow(page, records))
         self._details.park(page, records)
         return [item for parked in self._details.unparked(all_of_them=False) for item in self._items(*parked)]
 
     def _items(self, page: Page, records: list[Record]) -> list[Any]:
-        items = []
-        for record in self.reporter.count_records(page, records):
+        items, records = [], self.reporter.count_records(page, records)
+        for record in self._tracker.select(page, records) if self._tracker else records:
             try:
                 items.append(self._convert(record, page.site))
             except Exception as error:
                 self.reporter.tell(failure(page, error))
         return items
+
+
+def _tracker_of(crawler: Crawler, options: Options, columns: Columns) -> Tracker | None:
+    if not crawler.settings.get("GI_DATABASE"):
+        return None
+    from scrapy_gi.crawl.database.tracker import Tracker  # Other crawls start sooner without it.
+
+    return Tracker.of(crawler, options, columns)
 
 
 def _glance_at(result: Result) -> Glance:

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 #: Our folder in JOBDIR.
 JOB_FOLDER = "gi"
 DEFAULTS = {
+    "GI_CHANGES": False,
+    "GI_DETAILS_MAX_DAYS": 7,
     "GI_ENABLED": None,
     "GI_FAILED_PAGES": "gi-failed-pages",
     "GI_FOLLOW_DETAILS": False,
@@ -34,7 +36,7 @@ DEFAULTS = {
     "GI_STRICT": False,
 }
 SETTINGS = [*DEFAULTS, "GI_DATABASE", "GI_DATABASE_KEY", "GI_FIELDS", "GI_ITEM_CLASS", "GI_REQUIRED_FIELDS"]
-SETTINGS += ["GI_RULES", "GI_SITES", "GI_STORE", "GI_STRATEGY", "GI_WRAPPED_ITEM_PROCESSOR"]
+SETTINGS += ["GI_RULES", "GI_SITES", "GI_STORE", "GI_STRATEGY", "GI_WATCH_FIELDS", "GI_WRAPPED_ITEM_PROCESSOR"]
 #: The keys of a GI_SITES entry that are passed on to `induce`, and the others, with the types they take.
 _HINTS: dict[str, tuple[type, ...]] = {
     "fields": (Mapping, list, tuple, str, type),

@@ -119,12 +119,17 @@ class Reporter:
             if self._options.strict:
                 self._fail("gi_missing_field", page.site, [page.response])
                 records = [record for record in records if all(record.get(name) is not None for name in required)]
+        self.count_unchecked(page, records)
+        return records
+
+    def count_unchecked(self, page: Page, records: list[Record]) -> None:
+        """Count records without looking for the required fields, which their detail pages may have."""
+        tally = self._tallies[page.site]
         if records:
             tally.records += len(records)
             tally.fills.update(chain.from_iterable([record._values for record in records]))
             tally.empty_page = None
             self.count("records", len(records))
-        return records
 
     def stopped_short(self, site: str, url: str, cause: str, advice: str) -> None:
         self.count("pagination/stopped_short")

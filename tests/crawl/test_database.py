@@ -9,7 +9,9 @@ from contextlib import closing
 import pytest
 from scrapy.exceptions import DropItem
 
-from scrapy_gi.crawl.database.file import FORMAT_VERSION, Database, Sighting, sql_value
+from scrapy_gi.crawl.database import archive
+from scrapy_gi.crawl.database.schema import FORMAT_VERSION, open_to_write
+from scrapy_gi.crawl.database.stored_values import sql_value
 from scrapy_gi.crawl.feeds.item_class import ORIGINS
 from scrapy_gi.errors import GIError
 from tests.crawl.test_item_class import AsDataclass
@@ -31,13 +33,13 @@ def query(path):
 
 
 def seen(record_id, schema, *values, site="a"):
-    return Sighting(site, record_id, "http://a/", "2024-03-12", tuple(schema.items()), list(values))
+    return archive.Row(site, record_id, "http://a/", "2024-03-12", tuple(schema.items()), list(values))
 
 
-def merge(path, *sightings, key=()):
-    with closing(Database(path)) as database:
-        database.merge(sightings)
-        return database.match(key) if key else None
+def merge(path, *rows, key=()):
+    with closing(open_to_write(path)) as sql:
+        archive.merge(sql, rows)
+        return archive.fill_match_keys(sql, key) if key else None
 
 
 def test_a_second_crawl_updates_records_and_keeps_earlier_prices(crawl, serve, path, query):
@@ -128,8 +130,8 @@ def test_a_kill_leaves_it_consistent(serve, path, query, crawl_settings, tmp_pat
 
 
 def test_records_wait_while_another_program_holds_the_lock(crawl, serve, path, query, monkeypatch):
-    monkeypatch.setattr("scrapy_gi.crawl.database.file._BUSY_SECONDS", 0.01)
-    monkeypatch.setattr("scrapy_gi.crawl.database.pipeline._BATCH_RECORDS", 5)
+    monkeypatch.setattr("scrapy_gi.crawl.database.schema._BUSY_SECONDS", 0.01)
+    monkeypatch.setattr("scrapy_gi.crawl.database.writer._BATCH_ROWS", 5)
 
     class Locking:
         def open_spider(self):
@@ -166,11 +168,12 @@ def test_any_name_gets_its_own_column_of_its_own_type(path, query):
 
 
 def test_fields_past_sqlites_column_limit_overflow_into_json(path, query):
-    with closing(Database(path)) as database:
-        database._sql.setlimit(sqlite3.SQLITE_LIMIT_COLUMN, 9)
-        database.merge([seen("1", dict.fromkeys("abcd", "number"), 1, 2, 3, 4)])
-    ((a, b, overflow),) = query("SELECT a, b, overflow FROM records")
-    assert (a, b, json.loads(overflow)) == (1, 2, {"c": 3, "d": 4})
+    with closing(open_to_write(path)) as sql:
+        sql.setlimit(sqlite3.SQLITE_LIMIT_COLUMN, 14)
+        for last in (8, 9):
+            archive.merge(sql, [seen("1", dict.fromkeys("abcdefghi", "number"), *range(1, 9), last)])
+    ((a, g, overflow),) = query("SELECT a, g, overflow FROM records")
+    assert (a, g, json.loads(overflow)) == (1, 7, {"h": 8, "i": 9})
 
 
 def test_the_key_ignores_case_and_punctuation_but_not_digits(path, query):
@@ -189,5 +192,5 @@ def test_a_file_that_cannot_be_used_is_refused_and_left_intact(path, query, caus
         query(f"PRAGMA user_version = {FORMAT_VERSION + 1}" if cause == "newer" else "PRAGMA application_id = 0")
     before = path.read_bytes()
     with pytest.raises(GIError, match=cause):
-        Database(path)
+        open_to_write(path)
     assert path.read_bytes() == before

@@ -10,7 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scrapy_gi.crawl.database.file import Database, Sighting, sql_value
+from scrapy_gi.crawl.database.archive import Row, merge
+from scrapy_gi.crawl.database.schema import open_to_write
+from scrapy_gi.crawl.database.stored_values import sql_value
 from scrapy_gi.errors import GIError
 from scrapy_gi.tools.explorer import sources, write_explorer
 from scrapy_gi.tools.explorer.columns import describe
@@ -62,8 +64,8 @@ def test_a_database_gives_those_columns_and_the_site(tmp_path):
     schema = tuple(zip(FLATS[0], ["text", "money", "boolean", "date", "text", "list"], strict=True))
     rows = [[sql_value(value) for value in flat.values()] for flat in FLATS]
     path, time = tmp_path / "homes #1?.db", "1970-01-03T10:00:00Z"
-    with closing(Database(path)) as database:
-        database.merge([Sighting(f"site{n}", "1", "", time, schema, row) for n, row in enumerate(rows)])
+    with closing(open_to_write(path)) as database:
+        merge(database, [Row(f"site{n}", "1", "", time, schema, row) for n, row in enumerate(rows)])
     seen = ("date", [2 * DAY, 2 * DAY])
     assert columns_of(path) == {"site": ("text", ["site0", "site1"]), **COLUMNS, "first_seen": seen, "last_seen": seen}
 

@@ -4,17 +4,23 @@ from __future__ import annotations
 
 import asyncio
 import logging
-import sqlite3
-from datetime import UTC, datetime
+from collections.abc import Callable
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
+from weakref import WeakValueDictionary
 
 from itemadapter import ItemAdapter
 from scrapy import signals
 
-from scrapy_gi.crawl.database.file import Database, Sighting, sql_value
-from scrapy_gi.crawl.feeds.item_class import ORIGINS, TRAILING_FIELDS, record_test
-from scrapy_gi.wrapper.items import Record, type_name
+from scrapy_gi.crawl.database.archive import Row, fill_match_keys
+from scrapy_gi.crawl.database.change_options import ChangeOptions
+from scrapy_gi.crawl.database.stored_values import CHANGE_TYPE, PREVIOUS_VALUES, Schema, now, sql_text, sql_value
+from scrapy_gi.crawl.database.watch import Watch
+from scrapy_gi.crawl.database.writer import Writer
+from scrapy_gi.crawl.feeds.item_class import ORIGINS, record_test
+from scrapy_gi.crawl.navigation.duplicates import Recent
+from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record, type_name
 from scrapy_gi.wrapper.sites import site_of
 
 if TYPE_CHECKING:
@@ -23,101 +29,126 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-_PRIORITY = 1000  # after the project's pipelines, which may change or drop a record
-_BATCH_RECORDS = 500
-_BATCH_SECONDS = 1.0
+#: After the project's pipelines, which may change or drop a record.
+_PRIORITY = 1000
+#: By the id of its crawler, which keeps it alive.
+_PIPELINES: WeakValueDictionary[int, DatabasePipeline] = WeakValueDictionary()
+_type_name: Callable[[Any], str | None] = lru_cache(maxsize=256)(type_name)
+_site_of = lru_cache(maxsize=256)(site_of)
 
 
 def install(settings: BaseSettings) -> None:
-    if settings.get("GI_DATABASE"):
-        settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", DatabasePipeline, _PRIORITY)
+    settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", DatabasePipeline, _PRIORITY)
+
+
+def schema_of(record: Record, left_out: tuple[str, ...] = TRAILING_FIELDS) -> Schema:
+    """The fields that the record's class declares, and the others that it fills."""
+    declared = _declared(type(record))
+    if "fields" not in vars(record):
+        return declared
+    added = [name for name in record._values if name not in type(record).fields and name not in left_out]
+    return declared + _guessed(record._values, added)
+
+
+@lru_cache(maxsize=1024)
+def _declared(cls: type[Record]) -> Schema:
+    return tuple((name, meta.get("type", "text")) for name, meta in cls.fields.items() if name not in TRAILING_FIELDS)
+
+
+def _guessed(values: dict[str, Any], names: list[str]) -> Schema:
+    return tuple((name, _type_name(type(values[name])) or "text") for name in names if values[name] is not None)
+
+
+@lru_cache(maxsize=1024)
+def _for_sql(schema: Schema) -> Schema:
+    return tuple((sql_text(str(name)), kind) for name, kind in schema)
 
 
 class DatabasePipeline:
-    """Merges records into the database in batches, off the event loop. Other items pass untouched."""
+    """Merges records into the database. Other items pass untouched."""
 
     def __init__(self, crawler: Crawler) -> None:
+        assert crawler.stats
         self._crawler = crawler
-        self._path = Path(crawler.settings["GI_DATABASE"]).expanduser()
+        self.options = ChangeOptions.of(crawler.settings)
+        self.writer = Writer(Path(crawler.settings["GI_DATABASE"]).expanduser(), crawler.stats)
         self._key = [name.strip() for name in crawler.settings.getlist("GI_DATABASE_KEY")]
-        self._database = Database(self._path)
         self._is_record = record_test(crawler)
-        self._pending: list[Sighting] = []
-        self._writing = asyncio.Lock()
-        self._timer: asyncio.Task[None] | None = None
+        self._left_out = (*TRAILING_FIELDS, *((CHANGE_TYPE, PREVIOUS_VALUES) if self.options.enabled else ()))
+        #: By the URL of each recent page, what counts as a change in its records.
+        self.watches: Recent[str, Watch] = Recent()
+        #: What is left to do with the database once the feeds are closed.
+        self.before_closing: Callable[[], None] = lambda: None
         self._warned_of_origin = False
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        pipeline = cls(crawler)
-        for signal in (signals.item_scraped, signals.item_dropped, signals.item_error):
-            crawler.signals.connect(pipeline._forget, signal)
+        pipeline = _PIPELINES[id(crawler)] = cls(crawler)
+        crawler.signals.connect(pipeline._close, signals.engine_stopped)
+        if crawler.settings.get("GI_ITEM_CLASS"):
+            for signal in (signals.item_scraped, signals.item_dropped, signals.item_error):
+                crawler.signals.connect(pipeline._forget, signal)
         return pipeline
+
+    @staticmethod
+    def of(crawler: Crawler) -> DatabasePipeline | None:
+        return _PIPELINES.get(id(crawler))
+
+    async def process_item(self, item: Any) -> Any:
+        if self._is_record(item):
+            self.store(item)
+            if self.writer.is_full:
+                await self.writer.flush()
+        return item
+
+    async def close_spider(self) -> None:
+        await self.writer.finish()
+        if self._key and (missing := await asyncio.to_thread(self.writer.run, partial(fill_match_keys, key=self._key))):
+            logger.warning(f"GI_DATABASE_KEY names fields that no record has: {', '.join(missing)}.")
+
+    def watch_of(self, page_url: str) -> Watch:
+        return self.watches.get(page_url) or Watch(self.options.watched)
+
+    def store(self, item: Any) -> None:
+        values, record_id, page_url = identify(item)
+        if not (record_id and page_url):
+            self._warn_of_origin(item)
+        elif not (self.options.enabled and values.get(CHANGE_TYPE) == "gone"):
+            schema = schema_of(item, self._left_out) if _is_generated(item) else self._schema_of_other(item, values)
+            cells = [value if (value := values.get(name)) is None else sql_value(value) for name, _ in schema]
+            watch = self.watch_of(page_url)
+            row = Row(_site_of(page_url), sql_text(str(record_id)), page_url, now(), _for_sql(schema), cells, watch)
+            self.writer.add_row(row)
+
+    def _schema_of_other(self, item: Any, values: dict[str, Any]) -> Schema:
+        types = ORIGINS[id(item)][2] if id(item) in ORIGINS else {}
+        declared = tuple((name, kind) for name, kind in types.items() if name not in self._left_out)
+        return declared + _guessed(values, [name for name in values if name not in (*types, *self._left_out)])
+
+    def _warn_of_origin(self, item: Any) -> None:
+        if not self._warned_of_origin:
+            self._warned_of_origin = True
+            logger.warning(
+                f"A {type(item).__name__} without record_id or page_url can't go into GI_DATABASE. "
+                "A pipeline that replaces a record must keep those two fields."
+            )
 
     def _forget(self, item: Any) -> None:
         ORIGINS.pop(id(item), None)
 
-    async def process_item(self, item: Any) -> Any:
-        if self._is_record(item) and (sighting := self._sighting(item)):
-            self._pending.append(sighting)
-            if len(self._pending) % _BATCH_RECORDS == 0:
-                await self._write()
-            elif self._timer is None:
-                self._timer = asyncio.create_task(self._write_soon())
-        return item
+    def _close(self) -> None:
+        try:
+            self.before_closing()
+        finally:
+            self.writer.close()
 
-    async def close_spider(self) -> None:
-        await self._write()
-        async with self._writing:
-            if self._timer:
-                self._timer.cancel()
-            if self._pending:
-                logger.error(f"{len(self._pending)} records could not be written to {self._path}.")
-            try:
-                if self._key and (missing := await asyncio.to_thread(self._database.match, self._key)):
-                    logger.warning(f"GI_DATABASE_KEY names fields that no record has: {', '.join(missing)}.")
-            finally:
-                await asyncio.to_thread(self._database.close)
 
-    def _sighting(self, item: Any) -> Sighting | None:
-        values = item._values if isinstance(item, Record) else dict(ItemAdapter(item))
-        _, origin, types = ORIGINS.get(id(item), (item, values, {}))
-        record_id, page_url = (values.get(name) or origin.get(name) for name in TRAILING_FIELDS)
-        if not (record_id and page_url):
-            if not self._warned_of_origin:
-                self._warned_of_origin = True
-                logger.warning(
-                    f"A {type(item).__name__} without record_id or page_url can't go into GI_DATABASE. "
-                    "A pipeline that replaces a record must keep those two fields."
-                )
-            return None
-        if isinstance(item, Record):
-            types = types | {name: field["type"] for name, field in item.fields.items() if "type" in field}
-        schema, cells = [], []
-        for name in types | values:
-            value = values.get(name)
-            if name not in TRAILING_FIELDS and (value is not None or name in types):
-                schema.append((str(sql_value(name)), types.get(name) or type_name(type(value)) or "text"))
-                cells.append(None if value is None else sql_value(value))
-        now = datetime.now(UTC).isoformat(timespec="milliseconds")
-        return Sighting(site_of(page_url), str(sql_value(record_id)), page_url, now, tuple(schema), cells)
+def _is_generated(item: Any) -> bool:
+    return isinstance(item, Record) and type(item).__module__ == Record.__module__
 
-    async def _write_soon(self) -> None:
-        await asyncio.sleep(_BATCH_SECONDS)
-        self._timer = None
-        await self._write()
 
-    async def _write(self) -> None:
-        assert self._crawler.stats
-        async with self._writing:
-            batch, self._pending = self._pending, []
-            if not batch:
-                return
-            try:
-                await asyncio.to_thread(self._database.merge, batch)
-            except sqlite3.Error as error:
-                self._pending[:0] = batch
-                self._crawler.stats.inc_value("gi/database/errors")
-                logger.error(f"Can't write to {self._path} ({error}). Its records are kept for the next attempt.")
-            else:
-                self._crawler.stats.inc_value("gi/database/records", len(batch))
+def identify(item: Any) -> tuple[dict[str, Any], Any, Any]:
+    """The item's values, its record_id and its page_url. The user's item class may have no place for those two."""
+    values = item._values if isinstance(item, Record) else dict(ItemAdapter(item))
+    origin = ORIGINS[id(item)][1] if id(item) in ORIGINS else values
+    return values, values.get("record_id") or origin.get("record_id"), values.get("page_url") or origin.get("page_url")

@@ -50,13 +50,9 @@ class Columns:
 
     def item(self, record: Record, site: str) -> Any:
         """What goes out for the record."""
-        request = self._of_class if self._of_class.columns else self._options.of(site).hints.get("fields")
-        if request is None and self._builder is None:
+        if (selection := self._selection_for(record, site)) is None:
             return record
-        key = (request and site, type(record), *record.fields)
-        if key not in self._selections:
-            self._selections[key] = _selection(request, record, site)
-        selection, known = self._selections[key], record._values
+        known = record._values
         values = {name: value for name, source in selection.sources.items() if (value := known.get(source)) is not None}
         if self._builder is None:
             return record_of(selection.record_class, values)
@@ -64,6 +60,20 @@ class Columns:
             if f"{source}_unit" in known and f"{name}_unit" not in selection.sources:
                 self._unify(values, name, known[f"{source}_unit"], is_money=selection.types[name] == "money")
         return self._builder.item(values, record, selection.types)
+
+    def sources(self, record: Record, site: str) -> Mapping[str, str] | None:
+        """For each key that goes out, the record's key that fills it. None if the record goes out as it is."""
+        selection = self._selection_for(record, site)
+        return selection.sources if selection else None
+
+    def _selection_for(self, record: Record, site: str) -> _Selection | None:
+        request = self._of_class if self._of_class.columns else self._options.of(site).hints.get("fields")
+        if request is None and self._builder is None:
+            return None
+        key = (request and site, type(record), *record.fields)
+        if key not in self._selections:
+            self._selections[key] = _selection(request, record, site)
+        return self._selections[key]
 
     def _unify(self, values: dict[str, Any], name: str, unit: str, *, is_money: bool) -> None:
         assert self._builder is not None

@@ -9,7 +9,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from scrapy_gi.crawl.ids.id_memory import Claim, Holder, IdMemory, IsTaken
+from scrapy_gi.crawl.ids.id_memory import Holder, IdClaim, IdMemory, IsTaken
 from scrapy_gi.crawl.ids.spilling_dict import SpillingDict
 from scrapy_gi.crawl.ids.traits import Traits, checksum, context_of, reader_of
 from scrapy_gi.crawl.options import JOB_FOLDER
@@ -37,6 +37,8 @@ class _Place(NamedTuple):
     is_detail: bool
     #: For a row without an id or link of its own, its page and its place there. Such rows all count, even equal ones.
     row: int = 0
+    #: For any other record, the days of its relative dates, which may be all that tells two showings of a film apart.
+    days: int = 0
 
 
 def _is_same(traits: Traits, place: _Place, other: Traits, other_place: _Place) -> bool:
@@ -45,6 +47,8 @@ def _is_same(traits: Traits, place: _Place, other: Traits, other_place: _Place) 
         return False
     if place.design != other_place.design:
         return traits.title == other.title or place.is_detail or other_place.is_detail
+    if place.days != other_place.days:
+        return False
     # Two searches may show one record with different excerpts or distances, but one list doesn't.
     return traits[:-1] == other[:-1] and (traits.rest == other.rest or place.listing != other_place.listing)
 
@@ -81,7 +85,7 @@ class IdAssigner:
         self._holders: dict[tuple[str, str], _Holders] = {}
         self._numbers: Counter[tuple[str, str]] = Counter()
 
-    async def assign(self, page: Page, records: list[Record], wrapper: Wrapper) -> list[Claim]:
+    async def assign(self, page: Page, records: list[Record], wrapper: Wrapper) -> list[IdClaim]:
         """Set the ids of a page's records."""
         site = site_of(page.url)
         claims, places = _claims(page, records, wrapper)
@@ -111,13 +115,13 @@ class IdAssigner:
         self._seen.close()
         await self._memory.close()
 
-    def _entry(self, site: str, claim: Claim, place: _Place) -> list[Any]:
+    def _entry(self, site: str, claim: IdClaim, place: _Place) -> list[Any]:
         """The entry of the same record if the crawl has seen it, or else a new one that has no id yet."""
         entry, key = ["", *claim.traits, *place], f"{site} {claim.own_id}"
         if self._seen.get(key) is None:
             self._seen[key] = entry
             return entry
-        keys = key, f"{key} {place.row} {claim.traits[:-1]}", f"{key} {place.row} {claim.traits[:]}"
+        keys = key, f"{key} {place[3:]} {claim.traits[:-1]}", f"{key} {place[3:]} {claim.traits[:]}"
         others: list[list[Any] | None] = [self._seen.get(key) for key in keys]
         for key, other in zip(keys, others, strict=True):
             if other and _is_same(claim.traits, place, Traits(*other[1:6]), other_place := _Place(*other[6:])):
@@ -130,8 +134,8 @@ class IdAssigner:
         return entry
 
     def _matches(
-        self, site: str, waiting: Collection[Claim], earlier: Mapping[str, Sequence[Holder]], is_taken: IsTaken
-    ) -> Iterator[tuple[Claim, str]]:
+        self, site: str, waiting: Collection[IdClaim], earlier: Mapping[str, Sequence[Holder]], is_taken: IsTaken
+    ) -> Iterator[tuple[IdClaim, str]]:
         """The records whose traits match those of an earlier crawl's record, with its id."""
         doubtful = []
         for claim in list(waiting) if earlier or self._holders else ():
@@ -149,7 +153,7 @@ class IdAssigner:
                 if claim in waiting and (record_id := indexed.take(claim.traits, way, is_taken)):
                     yield claim, record_id
 
-    def _unused_id(self, site: str, claim: Claim, page: Page, wrapper: Wrapper) -> str:
+    def _unused_id(self, site: str, claim: IdClaim, page: Page, wrapper: Wrapper) -> str:
         def is_free(record_id: str) -> bool:
             return not (self._is_taken(site, record_id) or self._memory.is_used(site, claim.own_id, record_id))
 
@@ -163,7 +167,7 @@ class IdAssigner:
             record_id = f"{stem}{ALIKE}{self._numbers[site, stem] + 1}"
         return record_id
 
-    def _give(self, site: str, claim: Claim, record_id: str, entry: list[Any]) -> None:
+    def _give(self, site: str, claim: IdClaim, record_id: str, entry: list[Any]) -> None:
         entry[0] = record_id
         if record_id != claim.own_id or self._seen.get(f"{site} {record_id}") is not entry:
             self._seen[f"{site}\n{record_id}"] = True
@@ -173,7 +177,7 @@ class IdAssigner:
         return bool((first and first[0] == record_id) or self._seen.get(f"{site}\n{record_id}"))
 
 
-def _claims(page: Page, records: list[Record], wrapper: Wrapper) -> tuple[list[Claim], list[_Place]]:
+def _claims(page: Page, records: list[Record], wrapper: Wrapper) -> tuple[list[IdClaim], list[_Place]]:
     reader, identity, context = reader_of(wrapper), wrapper.identity, context_of(page)
     place = _Place(reader.design, checksum(page.trail.start), wrapper.kind != "list")
     claims, places = [], []
@@ -184,9 +188,9 @@ def _claims(page: Page, records: list[Record], wrapper: Wrapper) -> tuple[list[C
         if identity.source == "values" or (identity.source == "url" and "/" not in own):
             equal_rows[own] += 1
             row = checksum((place.listing, page.trail.number, equal_rows[own]))
-            claims.append(Claim(record, own, reader.read(values, context, rest=place.listing)))
+            claims.append(IdClaim(record, own, reader.read(values, context, rest=place.listing)))
             places.append(place._replace(row=row))
         else:
-            claims.append(Claim(record, own, reader.read(values, context)))
-            places.append(place)
+            claims.append(IdClaim(record, own, reader.read(values, context)))
+            places.append(place._replace(days=days) if (days := reader.days(values)) else place)
     return claims, places

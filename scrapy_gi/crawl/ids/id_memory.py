@@ -25,7 +25,7 @@ _MOST_STORED = 50_000
 
 
 @dataclass(slots=True, eq=False)
-class Claim:
+class IdClaim:
     """A record that needs an id."""
 
     record: Record
@@ -36,6 +36,8 @@ class Claim:
     record_id: str = ""
     #: Whether it is a list's record that the crawl has seen in a list before.
     is_repeat: bool = False
+    #: Whether the database has found it by its values.
+    is_recognised: bool = False
 
 
 class IdMemory(Protocol):
@@ -43,8 +45,8 @@ class IdMemory(Protocol):
         """The earlier records that had these ids of their own."""
 
     def recognise(
-        self, page: Page, wrapper: Wrapper, claims: Sequence[Claim], is_taken: IsTaken
-    ) -> Iterable[tuple[Claim, str]]:
+        self, page: Page, wrapper: Wrapper, claims: Sequence[IdClaim], is_taken: IsTaken
+    ) -> Iterable[tuple[IdClaim, str]]:
         """The earlier ids of any of these records, whose traits match no earlier record's."""
 
     def is_used(self, site: str, own_id: str, record_id: str) -> bool:
@@ -72,8 +74,8 @@ class StoredIds:
         return {own_id: [(own_id + end, traits) for end, traits in ends.items()] for own_id, ends in found if ends}
 
     def recognise(
-        self, page: Page, wrapper: Wrapper, claims: Sequence[Claim], is_taken: IsTaken
-    ) -> Iterable[tuple[Claim, str]]:
+        self, page: Page, wrapper: Wrapper, claims: Sequence[IdClaim], is_taken: IsTaken
+    ) -> Iterable[tuple[IdClaim, str]]:
         return ()
 
     def is_used(self, site: str, own_id: str, record_id: str) -> bool:

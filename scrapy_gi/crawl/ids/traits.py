@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from zlib import crc32
 
 from scrapy_gi.fields.identity.lasting_urls import lasting_url
-from scrapy_gi.fields.identity.stability import lasts
+from scrapy_gi.fields.identity.stability import is_age, lasts, moves_by_itself
 
 if TYPE_CHECKING:
     from scrapy_gi.crawl.sampling.page import Page
@@ -68,7 +68,13 @@ class TraitReader:
         marks = {field.name for field in lasting if field.fill < 0.9 and len(set(field.samples)) < 2}
         self._rest = [field.name for field in lasting if field.name not in (self._title, "image_urls", *marks)]
         self._links = [field.name for field in fields if field.type == "url" and field.name not in ("url", "image")]
+        self._ages = [field.name for field in fields if is_age(field)]
+        self.moving = frozenset(field.name for field in fields if moves_by_itself(field, identity.positions))
         self._volatile = identity.volatile
+
+    def days(self, values: Mapping[str, Any]) -> int:
+        """A checksum of the days that "today" or "in 3 days" stand for. It holds for one crawl, and may not for two."""
+        return checksum([str(values.get(name))[:10] for name in self._ages]) if self._ages else 0
 
     def read(self, values: Mapping[str, Any], context: int, rest: int | None = None) -> Traits:
         if rest is None:

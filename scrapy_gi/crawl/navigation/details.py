@@ -87,6 +87,13 @@ class Details:
             self._has_room.clear()
         return others
 
+    def skip(self, records: list[Record]) -> None:
+        """These records don't need their pages. If the spider fetches one even so, it gives no item."""
+        for record in records:
+            link = str(record.get("url", "")).partition("#")[0]
+            self._claimed[link] = None
+            self._parked.pop(link, None)
+
     def merged(self, page: Page, found: list[Record]) -> Record | None:
         """The list's record with the fields that were found on its page, unless they are another record's."""
         assert page.record is not None

@@ -13,6 +13,8 @@ from scrapy_gi.wrapper.pagination.parameters import Parameters
 from scrapy_gi.wrapper.pagination.turns import Claim
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from scrapy_gi.crawl.navigation.trail import Trail
     from scrapy_gi.crawl.reporter import Reporter
     from scrapy_gi.crawl.sampling.page import Page
@@ -39,6 +41,8 @@ class _End:
 class Endings:
     def __init__(self, reporter: Reporter) -> None:
         self._reporter = reporter
+        #: Each is told where a list is followed no further: the trail, the claim, and any URL left to the spider.
+        self.listeners: list[Callable[[Trail, Claim, str], None]] = []
         self._waiting: dict[int, _End] = {}
         #: How many records each list and each site has shown, by its id or name.
         self._records: Recent[int | str, int] = Recent()
@@ -59,6 +63,8 @@ class Endings:
         """The crawl goes no further than this page, and has found this many records on the way."""
         if claim.total and Parameters(trail.start).is_past_start:
             claim = claim._replace(total=0)  # The user has chosen to leave the first pages out.
+        for listener in self.listeners:
+            listener(trail, claim, "")
         self._wait(_End(site, url, trail.list_id, claim, records))
 
     def reached_before(self, site: str, trail: Trail, usual: int = 0) -> None:
@@ -67,6 +73,8 @@ class Endings:
 
     def left_to_spider(self, page: Page, claim: Claim, next_url: str) -> None:
         """The spider keeps control of its requests. It may or may not go on from this page."""
+        for listener in self.listeners:
+            listener(page.trail, claim, next_url)
         list_id = page.trail.list_id
         self._visited[page.url] = self._visited[page.trail.start] = None
         if not claim.more:

@@ -5,13 +5,9 @@ from __future__ import annotations
 from functools import lru_cache
 
 from scrapy_gi.fields.field import Field
-from scrapy_gi.fields.values.types import resembles_date
-from scrapy_gi.wordlists import mentions, terms
-
-
-def is_age(text: str) -> bool:
-    """Whether the text is a date that depends on when it is read, such as "3 days ago"."""
-    return resembles_date(text) and mentions(text, "relative")
+from scrapy_gi.fields.values.date_columns import date_languages
+from scrapy_gi.fields.values.relative import is_relative
+from scrapy_gi.wordlists import terms
 
 
 @lru_cache(maxsize=4096)
@@ -20,16 +16,26 @@ def has_moving_name(name: str) -> bool:
     return not terms("moving", "ids").isdisjoint(name.lower().split("_"))
 
 
+def is_state(name: str) -> bool:
+    """Whether the name is that of a state, such as `availability`."""
+    return name.rstrip("_0123456789") in terms("states", "ids")
+
+
+def is_age(field: Field) -> bool:
+    """Whether the field has dates such as "3 days ago". A title such as "Yesterday" is none."""
+    if field.name == "title" or field.type not in ("date", "text"):
+        return False
+    languages = date_languages(field.format) if field.type == "date" else ()
+    return any(is_relative(text, languages) for text in field.samples)
+
+
 def moves_by_itself(field: Field, positions: tuple[int, ...]) -> bool:
     """Whether the field is a position, a count or an age."""
     is_count = field.type == "number" and has_moving_name(field.format.caption.replace(" ", "_"))
-    if is_count or has_moving_name(field.name) or any(slot in positions for slot in field.slots):
-        return True
-    # A title such as "Yesterday" is no age.
-    return field.name != "title" and any(map(is_age, field.samples))
+    return is_count or has_moving_name(field.name) or any(slot in positions for slot in field.slots) or is_age(field)
 
 
 def lasts(field: Field, positions: tuple[int, ...]) -> bool:
     """Whether the field says what the record is, as opposed to its price, its state or where it stands."""
-    is_state = field.name.rstrip("_0123456789") in terms("states", "ids")
-    return field.type in ("text", "list", "number", "date") and not is_state and not moves_by_itself(field, positions)
+    is_changing = is_state(field.name) or moves_by_itself(field, positions)
+    return field.type in ("text", "list", "number", "date") and not is_changing

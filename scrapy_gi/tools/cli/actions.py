@@ -28,6 +28,10 @@ def run(arguments: Namespace, settings: Settings) -> int:
     try:
         if arguments.command == "explore":
             explore(arguments)
+        elif arguments.command == "changes":
+            from scrapy_gi.tools.cli.changes import changes
+
+            changes(arguments)
         elif not _ACTIONS[arguments.command](Job(arguments, settings, outcome)) or outcome.failures:
             status = 1
         sys.stdout.flush()

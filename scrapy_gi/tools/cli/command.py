@@ -13,6 +13,7 @@ _SUMMARIES = {
     "check": "test that pages still fit a saved wrapper",
     "report": "write an HTML report of what was learned",
     "explore": "write an HTML page for exploring a feed or database",
+    "changes": "print or export what is new, changed or gone in a database",
     "export": "write a spider in plain parsel that needs no scrapy-gi",
 }
 _EXAMPLES = {
@@ -22,6 +23,7 @@ _EXAMPLES = {
     "check": "flats.json https://example.com/flats",
     "report": "saved-pages/ --base-url https://example.com/flats",
     "explore": "flats.csv",
+    "changes": "flats.db --since 7d -O week.csv",
     "export": "https://example.com/flats -O flats_spider.py",
 }
 _OUTPUTS = {
@@ -72,7 +74,7 @@ class Command(ScrapyCommand):
         if not opts.command:
             raise UsageError
         # Scrapy leaves over both unknown options and the sources that follow an option.
-        if unknown := [each for each in args if each.startswith("-") or opts.command == "explore"]:
+        if unknown := [each for each in args if each.startswith("-") or opts.command in ("explore", "changes")]:
             _Parser(f"scrapy gi {opts.command}").error(f"unrecognized argument {unknown[0]!r}")
         opts.sources += args
         try:
@@ -89,16 +91,29 @@ class Command(ScrapyCommand):
 
 def _operands(name: str) -> str:
     pages = "URL|FILE|FOLDER..."
-    return {"explore": "FEED|DATABASE", "check": f"WRAPPER {pages}", "show": f"WRAPPER|{pages}"}.get(name, pages)
+    others = {
+        "explore": "FEED|DATABASE",
+        "changes": "DATABASE",
+        "check": f"WRAPPER {pages}",
+        "show": f"WRAPPER|{pages}",
+    }
+    return others.get(name, pages)
 
 
 def _add_arguments(name: str, command: argparse.ArgumentParser) -> None:
-    if name == "extract":
+    if name in ("extract", "changes"):
         _add_feed_arguments(command)
     elif name in _OUTPUTS:
         command.add_argument(
             "-O", "-o", "--output", metavar="FILE", help=f"write to FILE, replacing it; {_OUTPUTS[name]}"
         )
+    if name == "changes":
+        command.add_argument("sources", nargs=1, metavar="DATABASE", help="the file that GI_DATABASE names")
+        since = (
+            "a date or time such as 2025-03-01T09:00, an age such as 12h, 7d or 2w, or all (default: the last crawl)"
+        )
+        command.add_argument("--since", metavar="WHEN", help=since)
+        return
     if name == "explore":
         command.add_argument(
             "sources", nargs=1, metavar="SOURCE", help="a CSV, JSON or JSON Lines feed, or GI_DATABASE"

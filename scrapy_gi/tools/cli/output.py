@@ -2,7 +2,7 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -33,32 +33,35 @@ def feed_names(arguments: Namespace) -> list[str]:
     return names
 
 
-def deliver(records: Sequence[Record], paths: Sequence[Path], arguments: Namespace, noun: str = "record") -> None:
+def deliver(records: Sequence[Record], paths: Sequence[Path], arguments: Namespace) -> None:
     """Write the records to each of the files, or to standard output if there is none."""
     for path in paths:
         write_feed(records, path, append=bool(arguments.append))
-        terminal.note(f"Wrote {terminal.many(len(records), noun)} to {path}")
+        terminal.note(f"Wrote {terminal.many(len(records), 'record')} to {path}")
     if paths:
         return
     if arguments.table or sys.stdout.isatty():
         print_table(records)
-        terminal.note(terminal.many(len(records), noun))
+        terminal.note(terminal.many(len(records), "record"))
     else:
         print_lines(records)
 
 
-def write_feed(records: Sequence[Record], path: Path, *, append: bool) -> None:
-    suffix = path.suffix.lower()
+def write_feed(records: Iterable[Record], path: Path, *, append: bool) -> int:
+    """Returns how many records were written."""
+    suffix, count = path.suffix.lower(), 0
     with path.open("ab" if append else "wb") as file:
         # Excel takes a CSV file for UTF-8 only if it starts with a byte order mark.
         exporter = _EXPORTERS[suffix](file, encoding="utf-8-sig" if suffix == ".csv" else "utf-8", indent=0)
         exporter.start_exporting()
         for record in records:
             exporter.export_item(record)
+            count += 1
         exporter.finish_exporting()
+    return count
 
 
-def print_lines(records: Sequence[Record]) -> None:
+def print_lines(records: Iterable[Record]) -> None:
     """JSON Lines, in UTF-8. A pipe may end at a terminal, so what JSON lets through of control codes is escaped too."""
     for record in records:
         line = exporters.to_json({name: record[name] for name in record.fields if name in record})

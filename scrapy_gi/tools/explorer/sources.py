@@ -1,12 +1,11 @@
 """Reading the records to explore."""
 
-import json
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from scrapy_gi.crawl.database.file import APPLICATION_ID, FORMAT_VERSION
+from scrapy_gi.crawl.database.change_log import Timeline, timelines
+from scrapy_gi.crawl.database.schema import quoted, reading
+from scrapy_gi.crawl.database.stored_values import from_sql
 from scrapy_gi.errors import GIError
 from scrapy_gi.wrapper.record_files import read_records
 
@@ -35,23 +34,18 @@ def _check_count(source: Path, count: int) -> None:
 
 
 def _read_database(path: Path) -> tuple[list[dict[str, Any]], dict[str, str]]:
-    try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
-            if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-                raise GIError(f"{path} is an SQLite file, but not one that GI_DATABASE wrote.")
-            if database.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
-                raise GIError(f"{path} was written by a newer scrapy-gi. Upgrade scrapy-gi.")
-            _check_count(path, database.execute("SELECT count(*) FROM records").fetchone()[0])
-            fields = database.execute("SELECT column_name, type FROM fields")
-            types = {"site": "text", **dict(fields), "first_seen": "date", "last_seen": "date"}
-            database.row_factory = sqlite3.Row
-            rows = database.execute("SELECT * FROM records ORDER BY rowid")
-            return [{name: _value(row[name], kind) for name, kind in types.items()} for row in rows], types
-    except (sqlite3.Error, ValueError, IndexError) as error:
-        raise GIError(f"{path} can't be read: {error}") from None
+    with reading(path) as database:
+        _check_count(path, database.execute("SELECT count(*) FROM records").fetchone()[0])
+        fields = database.execute("SELECT column_name, type FROM fields")
+        types = {"site": "text", **dict(fields), "first_seen": "date", "last_seen": "date"}
+        columns = ", ".join(f"records.{quoted(name)}" for name in types)
+        rows = database.execute(f"SELECT {columns} FROM records ORDER BY rowid")
+        return [dict(zip(types, map(from_sql, row, types.values()), strict=True)) for row in rows], types
 
 
-def _value(stored: Any, kind: str) -> Any:
-    if stored is None:
-        return None
-    return bool(stored) if kind == "boolean" else json.loads(stored) if kind in ("list", "group") else stored
+def read_timelines(source: Path) -> list[Timeline]:
+    """The status and price history of each of a database's records, in the order of `read_source`."""
+    with reading(source) as database:
+        known = timelines(database)
+        keys = database.execute("SELECT site, record_id FROM records ORDER BY rowid")
+        return [known.get(key) or Timeline() for key in keys]

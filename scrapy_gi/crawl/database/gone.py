@@ -1,0 +1,58 @@
+"""Finding the records that their lists no longer hold."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
+
+from scrapy_gi.crawl.database.stored_values import now
+
+if TYPE_CHECKING:
+    from scrapy_gi.crawl.database.coverage import CoveredList
+    from scrapy_gi.crawl.database.writer import Writer
+
+#: A list that nobody has crawled for this long no longer keeps its records from being gone.
+_ABANDONED = timedelta(days=30)
+_BATCH = 500
+
+
+def mark_gone(
+    sql: sqlite3.Connection, writer: Writer, whole: Sequence[CoveredList], started: str
+) -> Iterator[list[tuple[str, str, str]]]:
+    """Take the records not seen since `started` off the lists that were seen whole, and mark those that no list holds.
+
+    Yields the site, id and last list of each of them, a batch at a time.
+    """
+    keys = {key for covered in whole for key in covered.runs}
+    # A record from a database of format 1 has no lists, so it belongs to the one that has the page it was last on.
+    by_page = {url: next(iter(covered.runs)) for covered in whole for url in covered.urls}
+    recently = (datetime.fromisoformat(started) - _ABANDONED).isoformat()
+    others = {key for (key,) in sql.execute("SELECT list FROM gi_lists WHERE seen > ?", (recently,))} - keys
+    for rows in _unseen(sql, {site for covered in whole for site in covered.sites}, started):
+        remaining, gone = [], []
+        for site, record_id, lists, page_url in rows:
+            holders = [by_page.get(page_url)] if lists is None else lists.split()
+            if left := keys.intersection(holders):
+                still = others.intersection(holders)
+                remaining.append((" ".join(sorted(still)), site, record_id))
+                if not still:
+                    gone.append((site, record_id, min(left)))
+        marks = [(site, record_id, now()) for site, record_id, _ in gone]
+        writer.add_many("UPDATE gi_listings SET lists = ? WHERE site = ? AND record_id = ?", remaining)
+        stored = "FROM records WHERE site = ?1 AND record_id = ?2"
+        writer.add_many(f"INSERT OR REPLACE INTO gone SELECT ?1, ?2, ?3 {stored}", marks)
+        writer.add_many(f"INSERT INTO changes SELECT ?1, ?2, 'gone', ?3 {stored}", marks)
+        yield gone
+
+
+def _unseen(sql: sqlite3.Connection, sites: set[str], started: str) -> Iterator[list[tuple[str, str, str | None, str]]]:
+    """The site, id, lists and page of the listed records that no crawl has seen since the time."""
+    query = f"""SELECT site, record_id, lists, page_url FROM gi_listings LEFT JOIN records USING (site, record_id)
+        WHERE site = ? AND record_id > ? AND seen < ? AND lists IS NOT '' ORDER BY record_id LIMIT {_BATCH}"""
+    for site in sorted(sites):
+        after = ""
+        while rows := sql.execute(query, (site, after, started)).fetchall():
+            yield rows
+            after = rows[-1][1]
