@@ -1,4 +1,7 @@
-"""`£{[0-9]+}` matches only the 120 of £120,000, yet the paper's table has 120,000: a rule reads the whole number."""
+"""Widening a rule's match to the whole amount.
+
+`£{[0-9]+}` matches only the 120 of £120,000, but the paper's table of results has 120,000.
+"""
 
 from __future__ import annotations
 

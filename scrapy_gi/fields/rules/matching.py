@@ -19,7 +19,7 @@ from scrapy_gi.fields.values.locale import site_format
 
 logger = logging.getLogger(__name__)
 
-#: The CPU seconds that a rule may spend on one record, and on one page. Each character adds to both.
+#: The CPU seconds that a rule may spend on one record, and on one page. Each character adds CHARACTER_SECONDS to both.
 RECORD_SECONDS, PAGE_SECONDS, CHARACTER_SECONDS = 0.05, 0.25, 2e-6
 #: Rules see this many characters of a record.
 LONGEST_TEXT = 200_000
@@ -51,20 +51,20 @@ def values_of(rule: Rule, chunks: Sequence[Chunk]) -> list[str | None]:
 
 
 def ruled_field(rule: Rule, slot: int, values: Sequence[str | None], sample: Sample) -> Field | None:
-    """The field for the sample's `values_of` the rule, or None for a pack's rule that found nothing on this site."""
+    """The rule's field, given its values in the sample. None for a pack's rule that found nothing on this site."""
     found = [value for value in values if value]
     distinct = list(dict.fromkeys(found))
     if rule.bundled and (not found or (rule.type == "boolean" and "yes" not in found)):
         return None
-    # Text is taken as the rule cut it, with no label learned and stripped.
+    # A text is kept just as the rule matched it, so no label is learned from the values.
     format = settle(rule.type, [] if rule.type in ("text", "url") else distinct, site_format(sample))
     return Field(rule.name, rule.type, (slot,), format, len(found) / max(len(values), 1), tuple(distinct[:SAMPLES]))
 
 
 def record_score(rules: Iterable[Rule], chunks: Sequence[Chunk]) -> float:
-    """How many rules the mean chunk matches without duplicate matches. The nonterminal with the most is the record.
+    """The mean number of rules that find exactly one value in a chunk. The candidate with the most is the record.
 
-    A value that is merely said twice is no duplicate. A piece number has no say: it only has a meaning in a record.
+    The same value twice counts as one. Contexts with a piece number are ignored, as they presume a known record.
     """
     matched = 0
     for rule in rules:
@@ -74,7 +74,7 @@ def record_score(rules: Iterable[Rule], chunks: Sequence[Chunk]) -> float:
 
 
 def _search(rule: Rule, chunks: Sequence[Chunk], most: int) -> list[list[str] | None]:
-    """Each chunk's first few values, or None where time ran out. A slow record costs only itself."""
+    """Each chunk's first few values, or None where time ran out. One slow record doesn't stop the others."""
     deadline = thread_time() + PAGE_SECONDS + CHARACTER_SECONDS * sum(len(chunk.text) + 100 for chunk in chunks)
     results: list[list[str] | None] = []
     for chunk in chunks:

@@ -22,6 +22,7 @@ LONGEST_PATTERN = 4000
 #: The engine unrolls counts when it compiles, and that can't be interrupted.
 LONGEST_UNROLLED = 50_000
 
+_VALUE_GROUP = f"(?P<{VALUE}>"
 _ENTITY = r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|\w+);"
 _ESCAPE = r"\\[pPN]\{[^{}]*\}|\\."
 _TOKEN = re.compile(
@@ -33,7 +34,7 @@ _TOKEN = re.compile(
 
 @lru_cache(maxsize=1024)
 def compile_pattern(pattern: str) -> regex.Pattern[str]:
-    """Raises ValueError with the cause."""
+    """The compiled pattern. A bad one raises a ValueError that names the cause."""
     import regex
 
     if len(pattern) > LONGEST_PATTERN:
@@ -41,46 +42,70 @@ def compile_pattern(pattern: str) -> regex.Pattern[str]:
     translated = _translate(unicodedata.normalize("NFC", pattern))
     try:
         return regex.compile(translated, regex.IGNORECASE | regex.MULTILINE | regex.VERSION0)
-    except Exception as error:  # besides its own error, the engine raises KeyError, RecursionError and others
+    except Exception as error:  # Besides its own error, the engine raises KeyError, RecursionError and others.
         raise ValueError(f"not a valid pattern: {getattr(error, 'msg', error)}") from None
 
 
 def _translate(pattern: str) -> str:
-    written: list[str] = []
-    # Each open group's opening, with the unrolled size before it; and that size now, and of the last item.
-    groups: list[tuple[str, int]] = []
-    size = last = 0
+    translation = _Translation()
     for found in _TOKEN.finditer(pattern):
-        token = found[0]
         if found["call"]:
             raise ValueError("a pattern can't call itself or its groups")
         if found["unsupported"]:
             raise ValueError("a pattern can't use (?x), (?r) or (?#...)")
-        if found["count"] and last:
-            least = int(token[1:-1].partition(",")[0] or 0)
-            size, last = size + last * least, last * (least + 1)
-        elif token[0] == "(" or token == "{":
-            if token == "{" and any(opening == "{" for opening, _ in groups):
-                raise ValueError(r"braces mark the value and can't be nested; write \{ for a brace in the text")
-            groups.append((token[0], size))
-            token, last = f"(?P<{VALUE}>" if token == "{" else token, 0
-        elif token in (")", "}"):
-            if not groups or groups[-1][0] + token not in ("()", "{}"):
-                raise ValueError(f"a {token} closes nothing; write \\{token} for one in the text")
-            if token == "}" and written[-1] == f"(?P<{VALUE}>":
-                raise ValueError("the braces are empty; put the value's pattern in them")
-            token, last = ")", size - groups.pop()[1] + 1
+        translation.add(found[0], is_count=bool(found["count"]))
+    if translation.groups:
+        opening = translation.groups[-1][0]
+        raise ValueError(f"a {opening} is never closed; write \\{opening} for one in the text")
+    return "".join(translation.written)
+
+
+class _Translation:
+    """The regular expression so far, and how large it will be once the engine has unrolled its counts."""
+
+    def __init__(self) -> None:
+        self.written: list[str] = []
+        #: The opening of each group that is still open, with the size before it.
+        self.groups: list[tuple[str, int]] = []
+        self.size = 0
+        #: The size of the item that a count would repeat, or 0 if there is none.
+        self.last = 0
+
+    def add(self, token: str, is_count: bool) -> None:
+        if is_count and self.last:
+            self._repeat(int(token[1:-1].partition(",")[0] or 0))
         elif token == "+":
-            size, last = size + last, last * 2
+            self._repeat(1)
+        elif token[0] == "(" or token == "{":
+            token = self._open(token)
+        elif token in (")", "}"):
+            token = self._close(token)
         else:
-            token = f"(?P<{VALUE}>{token[1:-1]})" if found["count"] else _literal(token)
-            size, last = size + 1, 0 if token == "|" else last if token in ("*", "?") else 1
-        if size > LONGEST_UNROLLED:
+            # Braces that hold digits but follow nothing mark a value.
+            token = f"{_VALUE_GROUP}{token[1:-1]})" if is_count else _literal(token)
+            self.size += 1
+            self.last = 0 if token == "|" else self.last if token in ("*", "?") else 1
+        if self.size > LONGEST_UNROLLED:
             raise ValueError("the pattern's counts are too large")
-        written.append(token)
-    if groups:
-        raise ValueError(f"a {groups[-1][0]} is never closed; write \\{groups[-1][0]} for one in the text")
-    return "".join(written)
+        self.written.append(token)
+
+    def _repeat(self, least: int) -> None:
+        self.size, self.last = self.size + self.last * least, self.last * (least + 1)
+
+    def _open(self, token: str) -> str:
+        if token == "{" and any(opening == "{" for opening, _ in self.groups):
+            raise ValueError(r"braces mark the value and can't be nested; write \{ for a brace in the text")
+        self.groups.append((token[0], self.size))
+        self.last = 0
+        return _VALUE_GROUP if token == "{" else token
+
+    def _close(self, token: str) -> str:
+        if not self.groups or self.groups[-1][0] + token not in ("()", "{}"):
+            raise ValueError(f"a {token} closes nothing; write \\{token} for one in the text")
+        if token == "}" and self.written[-1] == _VALUE_GROUP:
+            raise ValueError("the braces are empty; put the value's pattern in them")
+        self.last = self.size - self.groups.pop()[1] + 1
+        return ")"
 
 
 def _literal(token: str) -> str:

@@ -42,7 +42,7 @@ class Rule:
 
 
 def for_site(rules: Iterable[Rule], site: str) -> tuple[Rule, ...]:
-    """One rule for each name: the most specific one that covers this host, and of those the last."""
+    """One rule for each name: the last of the most specific ones that cover this host."""
     chosen: dict[str, Rule] = {}
     for rule in rules:
         covers = not rule.site or fnmatchcase(site, rule.site) or site.endswith(f".{rule.site}")

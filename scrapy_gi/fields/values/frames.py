@@ -20,6 +20,7 @@ SCALE = re.compile(r"(?:/|out of|of|von|sur|de|su|из|van) ?(?:5|10|100)(?:[.,]
 _INITIALS = re.compile(r"\w\. ?[^\W\d]\b")
 MINUS = re.compile(r"(?:^|[\s(:])[-–]$|[−▼↓] ?$")
 _OTHER_NUMBERS = re.compile(r"([(（\[][^)\]]*\d|\d)")
+_NUMBER_AFTER_BRACKETS = re.compile(r"[)）\]][^(（\[]*\d")
 #: Marks that may change a number's value and that we don't read. In accounts, △5 and 5- are negative.
 _UNREAD_BEFORE = re.compile(r"[△▲▽∓√^]$")
 _UNREAD_AFTER = re.compile(r"(?: ?[^\s.,:/-]{1,3})?[-−]$|[²³¹⁰-⁻^‰⁄_]|[′'] ?\d| ?[x×*] ?10\^| \d+/\d")
@@ -67,7 +68,7 @@ def frame_of(before: str, after: str, money: bool, locale: Locale) -> Frame:
     if scale := SCALE.match(rest):
         rest = rest[scale.end() :]
     tail, *others = _OTHER_NUMBERS.split(rest, maxsplit=1)
-    aside = bool(others) and others[0][0] in "(（["
+    aside = bool(others) and others[0][0] in "(（[" and not _NUMBER_AFTER_BRACKETS.search(others[1])
     factor = 10**power * (-1 if negative else 1)
     frame = Frame(factor, currency, unit, phrase(lead), phrase(tail), bound, bool(others) and not aside, aside)
     return frame._replace(doubtful=True) if _has_unread_mark(frame, before, after, lead, tail) else frame

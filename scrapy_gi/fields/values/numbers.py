@@ -73,16 +73,15 @@ def read_amount(text: str, decimal: str = ".", money: bool = False, locale: Loca
     """The first number of the text, or its range. None if there is no telling what it is."""
     if len(text) > MAX_LENGTH:
         return None
-    if not text.isascii():
-        text = _MYRIADS.sub(_sum_of_myriads, text.translate(_PLAIN))
-    if money:
-        text = _CENTS.sub(_with_cents, text, count=1)
-    if not (found := DIGITS.search(text)) or (number := to_decimal(found[0], decimal)) is None:
+    if (
+        not (found := DIGITS.search(text := _normalized(text, money)))
+        or (number := to_decimal(found[0], decimal)) is None
+    ):
         return None
     before, after = text[: found.start()], text[found.end() :]
     if fraction := _FRACTION.match(after):
         number, after = number + Decimal(str(unicodedata.numeric(fraction[1]))), after[fraction.end() :]
-    frame = frame_of(before, after if SCALE.search(after) or PER.search(after) else _masked(after), money, locale)
+    frame = frame_of(before, _masked(after), money, locale)
     if _CODE_PREFIX.search(before) and not frame.currency:
         return None
     if not decimal and abs(frame.factor) >= 10**6:
@@ -95,6 +94,13 @@ def read_amount(text: str, decimal: str = ".", money: bool = False, locale: Loca
     if _CODED.match(after) and not SCALE.match(after) and not PER.match(after):
         return None  # It is a date, a time or a code.
     return _price_among_numbers(amount, second, decimal, locale) if money and frame.crowded else amount
+
+
+def _normalized(text: str, money: bool) -> str:
+    """The text with plain marks, and with a number that is written in pieces joined into one."""
+    if not text.isascii():
+        text = _MYRIADS.sub(_sum_of_myriads, text.translate(_PLAIN))
+    return _CENTS.sub(_with_cents, text, count=1) if money else text
 
 
 def _range(
@@ -177,7 +183,8 @@ def decimal_mark(digits: str) -> str | None:
 
 
 def _masked(text: str) -> str:
-    return _FREE_DIGITS.sub("2", text)
+    """The text with its numbers made alike, so that more values share one cached frame."""
+    return text if SCALE.search(text) or PER.search(text) else _FREE_DIGITS.sub("2", text)
 
 
 def _with_cents(found: re.Match[str]) -> str:

@@ -23,9 +23,9 @@ FITTING = 0.6
 VALUES_TYPED = 60
 #: The most words that may stand beside a number or a date; with more, the value is a sentence.
 CAPTION_WORDS = 3
-#: What a column can be called that holds digits and yet no quantity.
+#: The names of columns that hold digits but no quantity.
 CODES = frozenset({"id", "sku", "isbn", "ean", "reference", "phone", "postcode", "address"})
-#: What a column can be called whose ten-digit numbers are seconds since 1970.
+#: The names of columns whose ten-digit numbers are seconds since 1970.
 TIMES = frozenset({"date", "updated", "time", "timestamp", "closing_date", "end_date", "start_date"})
 #: From this many digits, a whole number is an identifier, and more than a spreadsheet or a float holds exactly.
 LONGEST_NUMBER = 16
@@ -49,34 +49,37 @@ _SERIAL = re.compile(r"\d{4,}\.\d{4,}")
 def infer_type(values: Sequence[str], site: Format, hints: Collection[str] = (), labelled: bool = True) -> FieldType:
     """The type of a column with these distinct values. `hints` are the names that its markup suggests."""
     some = values[:: len(values) // VALUES_TYPED + 1]
-    worded = [value for value in some if not DIGIT.search(value)]
-    if type := _evident_type(some, worded, site, hints, labelled):
+    if type := _evident_type(some, site, hints):
         return type
+    if len(worded := [value for value in some if not DIGIT.search(value)]) == len(some):
+        return _worded_type(some)
+    if not labelled and PLACES.issuperset(hints) and _may_be_postcodes(some):
+        return "text"
     # A few stand-ins such as "POA" don't count against a type, however often they occur.
     needed = max(1.0, FITTING * (len(some) - min(len(worded), 3)))
-    if site.relative and _are_relative_dates(some, site):
-        return "date"
     if len(some) - len(worded) < needed or (written := shapes(some)).total() < needed:
         return "text"
     read = dict(written.most_common(SHAPES_READ))
     needed *= sum(read.values()) / written.total()
     if 2 * sum(map(_may_be_date, read)) > len(read) and _are_dates(values, read, needed, site):
         return "date"
+    # Numbers whose words keep changing are parts of sentences or titles.
     wordings = {_NOT_WORDS.sub("", value) for value in read}
     if len(wordings) > max(6, min(len(some), 2 * SHAPES_READ - 2) / 2):
         return "text"
     return _quantity_type(read, needed, site, hints)
 
 
-def _evident_type(
-    values: Sequence[str], worded: Sequence[str], site: Format, hints: Collection[str], labelled: bool
-) -> FieldType | None:
+def _worded_type(values: Sequence[str]) -> FieldType:
+    """The type of a column with no digits, unless it holds addresses or relative dates."""
+    if len(values) <= 6 and _are_answers(values):
+        return "boolean"
+    are_stars = len(values) > 1 and all(not value.isalpha() and spelled_number(value) is not None for value in values)
+    return "number" if are_stars else "text"
+
+
+def _evident_type(values: Sequence[str], site: Format, hints: Collection[str]) -> FieldType | None:
     """The type of a column whose values are all of one plain kind."""
-    if len(worded) == len(values):
-        if len(values) <= 6 and _are_answers(values):
-            return "boolean"
-        if len(values) > 1 and all(not value.isalpha() and spelled_number(value) is not None for value in values):
-            return "number"
     if all(map(_WEB_ADDRESS.fullmatch, values)):
         return "text" if values[0].partition("://")[2].startswith(SCHEMA) else "url"
     if not TIMES.isdisjoint(hints) and _are_epochs(values):
@@ -84,9 +87,14 @@ def _evident_type(
     if any(len(value) >= LONGEST_NUMBER and value.isdigit() for value in values):
         return "text"
     if site.machine and all(map(MACHINE_NUMBER.fullmatch, values)) and not all(map(str.isdigit, values)):
-        return "money" if "price" in hints and "rating" not in hints else "number"
-    is_postcode = not labelled and PLACES.issuperset(hints) and _may_be_postcodes(values)
-    return "text" if is_postcode or (not hints and _are_versions(values)) else None
+        return "money" if _is_priced(hints) else "number"
+    if not hints and _are_versions(values):
+        return "text"
+    return "date" if site.relative and _are_relative_dates(values, site) else None
+
+
+def _is_priced(hints: Collection[str]) -> bool:
+    return "price" in hints and "rating" not in hints
 
 
 def _are_epochs(values: Sequence[str]) -> bool:
@@ -115,11 +123,12 @@ def _are_answers(values: Sequence[str]) -> bool:
 
 
 def is_displayed_url(values: Sequence[str]) -> bool:
+    """Whether the values are web addresses as a search engine shows them, perhaps without a scheme."""
     return all(map(DISPLAYED_URL.fullmatch, values[:3]))
 
 
 def resembles_date(value: str) -> bool:
-    """Whether the value tells a date, even one that can't be typed: "3 days ago", "May 2008", "01/02/03"."""
+    """Whether the value is a date, even one that can't be typed: "3 days ago", "May 2008", "01/02/03"."""
     if len(value) > 40:
         return False
     if _PART_OF_DATE.fullmatch(value) or NUMERIC.match(value):
@@ -186,7 +195,7 @@ def _is_only_date(rest: str, order: str, languages: tuple[str, ...]) -> bool:
 def _quantity_type(read: dict[str, int], needed: float, site: Format, hints: Collection[str]) -> FieldType:
     """`read` has a value of each shape with the count of its like, and `needed` of them must fit."""
     without_cents = sum(bool(NO_CENTS.fullmatch(value.lstrip("0123456789 \u00a0"))) for value in read)  # 249:-
-    priced = ("price" in hints and "rating" not in hints) or 2 * without_cents > len(read)
+    priced = _is_priced(hints) or 2 * without_cents > len(read)
     amounts = {value: amount for value in read if (amount := _read(value, priced, site))}
     prices = [v for v, a in amounts.items() if a.frame.currency and _length(a.frame.wording) <= CAPTION_WORDS + 2]
     if 2 * len(prices) >= len(amounts) and not all(amounts[value].frame.doubtful for value in prices):
