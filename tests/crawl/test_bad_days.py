@@ -53,7 +53,7 @@ def edit(tmp_path, change):
 
 def as_first_released(data):
     """Take out what release 0.1.0 didn't note of a sample."""
-    for key in ("side_lists", "anchor", "records", "is_paginated", "is_retired"):
+    for key in ("side_lists", "scripts", "anchor", "records", "is_paginated", "is_retired"):
         del data["notes"]["template"][key]
 
 
@@ -144,6 +144,30 @@ def test_suggestions_beside_an_empty_container_are_no_redesign(day):
     done = day(search([]), search(range(3), side=()))
     assert (shop.found(done), done.messages()) == (titles(range(3)), [])
     assert "/search?q=0: it has no results" in summary(done)
+
+
+def with_data(page, numbers):
+    products = [
+        {"name": each["title"], "price": each["price"], "url": f"/product/{each['number']}"}
+        for each in map(shop.product, numbers)
+    ]
+    script = f'<script type="application/json">{json.dumps({"products": products})}</script>'
+    return page.replace("</body>", f"{script}</body>")
+
+
+def test_data_that_stays_on_an_empty_page_is_no_redesign(day):
+    day(with_data(search(range(20), side=()), range(20)))
+    assert day(with_data(search([], side=()), range(20))).items == []
+
+
+def test_records_that_move_into_embedded_data_are_a_redesign(day):
+    day(search(range(20), side=()))
+    assert shop.found(day(with_data(search([], side=()), range(20, 40)))) == titles(range(20, 40))
+
+
+def test_a_list_in_the_markup_wins_over_an_empty_days_embedded_data(day):
+    day(with_data(search([], side=()), range(900, 906)))
+    assert shop.found(day(with_data(search(range(20), side=()), range(900, 906)))) == titles(range(20))
 
 
 @pytest.mark.parametrize("seed", range(4))

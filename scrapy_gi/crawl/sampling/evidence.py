@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from turbohtml import Element
 
 from scrapy_gi.crawl.sampling.comparison import is_paginated
-from scrapy_gi.crawl.sampling.rivals import lists_beside, new_characters
+from scrapy_gi.crawl.sampling.rivals import is_embedded, lists_beside, new_characters, script_characters
 from scrapy_gi.crawl.sampling.signature import Signature, place_of, repeated, repeated_share
 from scrapy_gi.template.records.no_results import Notice, notice_before
 
@@ -89,18 +89,21 @@ def _has_notice(reading: Reading) -> bool:
 
 def _signs_of_emptiness(page: Page, reading: Reading, template: Template) -> int:
     """How many signs say that the page is the template's own without its records, and not a redesign."""
+    # A page that is built from embedded data has an empty container too.
     is_weaker = len(reading.records) < template.profile.records_per_page or reading.wrapper.support < template.support
     return (
         (template.has_address_of([page]) and not 0 < template.support < DOUBTFUL)
         + is_side_list(page, reading, template)
-        + (is_weaker and _has_empty_container(page, template))
+        + (is_weaker and not is_embedded(reading) and _has_empty_container(page, template))
     )
 
 
 def is_side_list(page: Page, reading: Reading, template: Template) -> bool:
     """Whether the records are a list that the template's sample had beside its own."""
-    if reading.wrapper.data:  # Records in embedded data have no place in the page's signature.
-        return False
+    if reading.wrapper.data:
+        # The sample's scripts were large enough to hold this data, and its markup was preferred all the same.
+        needed = max(script_characters(page) / 2, sum(len(node.text) for node in reading.nodes) / 2)
+        return is_embedded(reading) and not template.wrapper.data and template.profile.scripts >= needed
     beside = lists_beside(page, reading)
     own = {place: mark for place, mark in repeated(page.signature).items() if beside.get(place) != mark}
     return 2 * new_characters(own, template.side_lists) < sum(mark.characters for mark in own.values())

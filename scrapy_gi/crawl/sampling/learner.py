@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from scrapy_gi.crawl.sampling import events, evidence, rivals
 from scrapy_gi.crawl.sampling.comparison import Readings, is_paginated, kept_share, read_all
@@ -114,17 +114,26 @@ class Learner:
         return share_names(list({each.name: each for other in details for each in other.fields}.values()), wrapper)
 
     def _best_wrapper(self, pages: list[Page]) -> Wrapper:
-        """Empty pages in a sample can hide its list, so if in doubt, try the fullest page alone."""
+        """The pages' wrapper, with a second try if that is doubtful."""
         wrapper = self._induce(pages)
-        if wrapper.support >= evidence.DOUBTFUL or len(pages) == 1:
+        if wrapper.support >= evidence.DOUBTFUL:
             return wrapper
+        if len(pages) == 1:
+            # A callback can't wait for a second page to show that this one is an item's, but a list may have said so.
+            is_item = pages[0].is_awaited and wrapper.kind == "none" and self._is_linked_by_a_record(pages[0])
+            return self._induce(pages, kind="detail") if is_item else wrapper
+        # Empty pages in a sample can hide its list.
         fullest = self._induce([max(pages, key=lambda page: repeated_characters(page.signature))])
         return fullest if fullest.kind == "list" and fullest.support > 2 * wrapper.support else wrapper
 
-    def _induce(self, pages: Sequence[Page]) -> Wrapper:
+    def _is_linked_by_a_record(self, page: Page) -> bool:
+        readings = (template.read(each) for template in self.library.templates for each in template.exemplars)
+        return any(record.get("url") in (page.url, page.trail.start) for each in readings for record in each.records)
+
+    def _induce(self, pages: Sequence[Page], **defaults: Any) -> Wrapper:
         from scrapy_gi.wrapper.induce import induce
 
-        responses, hints = [page.response for page in pages], dict(self.library.options.hints)
+        responses, hints = [page.response for page in pages], {**defaults, **self.library.options.hints}
         try:
             return induce(responses, **hints)
         except HintError as error:
@@ -143,10 +152,12 @@ class Learner:
         page, reading = max(readings.items(), key=lambda pair: len(pair[1].records))
         others = self.library.readers_of_other_lists(page, reading)
         beaten = [template for template in others if _is_beaten(template, page, readings)]
+        # A doubtful template also loses to a list that is found where it finds nothing, or to several detail pages.
+        is_strong = wrapper.support >= evidence.DOUBTFUL and (wrapper.kind == "list" or len(readings) > 1)
         beaten += [
             template
             for template in self.library.templates
-            if 0 < template.support < evidence.DOUBTFUL <= wrapper.support and template.has_address_of([page])
+            if is_strong and 0 < template.support < evidence.DOUBTFUL and template.has_address_of([page])
             if not template.read(page).records
         ]
         return [each for each in beaten if not (each.profile.is_paginated or each.is_chosen_by_user)]
@@ -188,7 +199,9 @@ def _is_beaten(template: Template, page: Page, readings: Readings) -> bool:
     """Whether the template loses to a wrapper that was learned from its pages and reads other records there."""
     wrapper, theirs = readings[page].wrapper, template.read(page)
     if template.wrapper.kind != wrapper.kind:
-        return template.support < wrapper.support
+        return template.support < wrapper.support or (
+            template.sample_records == 1 and wrapper.support >= evidence.DOUBTFUL
+        )
     # Two lists of like strength must not take turns from day to day, so one page counts only if it shows a new list.
     is_news = len(readings) > 1 or not evidence.is_side_list(page, readings[page], template)
     return is_news and not _has_few_results(template, theirs, readings[page])

@@ -153,7 +153,7 @@ class Library:
         # Reviews and related items come and go on detail pages, and are no reason to doubt a good wrapper.
         if template.profile.is_paginated or (is_detail and not template.is_provisional):
             return False
-        size = rivals.size_beside(reading, is_provisional=template.is_provisional)
+        size = rivals.size_beside(page, reading, is_provisional=template.is_provisional)
         if size in template.uncontested:
             return False
         if template.has_rival(page, reading):

@@ -90,7 +90,7 @@ class Template:
 
     @property
     def is_provisional(self) -> bool:
-        return self.support < SURE
+        return self.support < SURE or self.sample_records == 1
 
     def has_rival(self, page: Page, reading: Reading) -> bool:
         """Whether the page has a list that the sample lacked. After each list that loses, the next must be larger."""

@@ -32,16 +32,29 @@ _SAME_LIST = 0.8
 
 
 def lists_beside(page: Page, reading: Reading) -> Signature:
-    """The page's repeated text outside its records. On a detail page, that is all of its repeated text."""
-    if reading.wrapper.kind != "list":
+    """The page's repeated text outside its records."""
+    if not _is_list_in_markup(reading):
         return repeated(page.signature)
     return repeated(signature_of(reading.document, without=set(reading.nodes)))
 
 
-def size_beside(reading: Reading, *, is_provisional: bool) -> int:
+def is_embedded(reading: Reading) -> bool:
+    return bool(reading.wrapper.data and reading.wrapper.data.embedded)
+
+
+def _is_list_in_markup(reading: Reading) -> bool:
+    """If the records are embedded data, or the page as a whole, then all its lists stand beside them."""
+    return reading.wrapper.kind == "list" and not is_embedded(reading)
+
+
+def script_characters(page: Page) -> int:
+    return sum(len(script.text) for script in page.document.select("script"))
+
+
+def size_beside(page: Page, reading: Reading, *, is_provisional: bool) -> int:
     """A number that changes when a list is added beside the records, and costs a fiftieth of a signature."""
-    nodes = reading.nodes if reading.wrapper.kind == "list" else []
-    elements = _elements(reading.document) - sum(map(_elements, nodes)) - len(nodes)
+    document, nodes = (reading.document, reading.nodes) if _is_list_in_markup(reading) else (page.document, [])
+    elements = _elements(document) - sum(map(_elements, nodes)) - len(nodes)
     return elements if is_provisional else elements - elements % _LEAST_ELEMENTS
 
 
@@ -58,7 +71,7 @@ def new_characters(lists: Signature, known: Signature) -> int:
 
 def least_rival(reading: Reading, *, is_provisional: bool) -> float:
     """How many characters a new list needs to be worth a learning run."""
-    if is_provisional:
+    if is_provisional or is_embedded(reading):
         return _LEAST_CHARACTERS
     own = sum(len(text) for node in reading.nodes for text in node.stripped_strings)
     return max(_LEAST_CHARACTERS, _LEAST_SHARE * own)
@@ -67,9 +80,10 @@ def least_rival(reading: Reading, *, is_provisional: bool) -> float:
 def are_one_list(one: Reading, other: Reading) -> bool:
     """Whether most of `one`'s records are records of `other` too, one for one.
 
-    Records are compared by their texts, as two wrappers may start them at different elements.
+    Records are compared by their texts, as two wrappers may start them at different elements. Embedded data
+    may have more records than the page shows, so it is never the same list as one that is found in the markup later.
     """
-    if one.wrapper.kind != other.wrapper.kind:
+    if one.wrapper.kind != other.wrapper.kind or (is_embedded(one) and not is_embedded(other)):
         return False
     ours, theirs = _record_by_text(one.nodes), _record_by_text(other.nodes)
     shared = ours.keys() & theirs.keys()

@@ -11,7 +11,7 @@ import msgspec
 from scrapy_gi.crawl.sampling import drift
 from scrapy_gi.crawl.sampling.comparison import Readings, is_paginated
 from scrapy_gi.crawl.sampling.page import Page
-from scrapy_gi.crawl.sampling.rivals import lists_beside
+from scrapy_gi.crawl.sampling.rivals import lists_beside, script_characters
 from scrapy_gi.crawl.sampling.signature import decode, encode, longest, merged, place_of
 from scrapy_gi.wrapper.wrapper import Reading, Wrapper
 
@@ -35,6 +35,8 @@ class SampleProfile:
     false_swaps: tuple[str, ...] = ()
     #: The signature of the repeated text outside the records: the lists that the records were preferred to.
     side_lists: str = ""
+    #: The most characters that a page had in its scripts, where a copy of its list may be embedded.
+    scripts: int = 0
     #: The selector that was learned for the records, which shows whether the user has changed it since.
     anchor: str = ""
     #: Whether next-page links led to further records, which proves that the wrapper reads the pages' own list.
@@ -62,6 +64,7 @@ class SampleProfile:
             records=max(self.records, sum(len(reading.records) for reading in readings.values())),
             signature=self.signature or encode(merged([page.signature for page in readings])),
             side_lists=encode(longest(side_lists)),
+            scripts=max(self.scripts, *map(script_characters, readings)),
             is_paginated=self.is_paginated or is_paginated(readings),
         )
 
