@@ -180,6 +180,11 @@ def test_no_order_of_good_and_bad_days_loses_a_result(day, seed):
         assert found == titles(results) or number <= len(counts)
 
 
+def test_a_list_is_no_boilerplate_because_its_next_page_repeats_it(serve, crawl):
+    server = serve({"/products": shop.listing(1, shop.path(2)), shop.path(2): shop.listing(1)})
+    assert shop.found(crawl(server.url("/products"))) == shop.titles(1)
+
+
 def test_a_short_list_on_a_start_url_is_kept_beside_a_long_one(serve, crawl):
     clearance = shop.frame(f"<p>{'Stock changes every week. ' * 20}</p><h1>Clearance</h1><ul>{tiles(range(3))}</ul>")
     server = serve({**shop.catalogue(6), "/clearance": clearance})

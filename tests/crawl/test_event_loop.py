@@ -25,7 +25,7 @@ def test_full_collections_wait_while_a_crawl_learns(serve, crawl, monkeypatch):
     assert gc.get_threshold() == usual
 
 
-def test_the_lessons_of_two_crawls_may_overlap():
+def test_the_learning_runs_of_two_crawls_may_overlap():
     usual, first, second = gc.get_threshold(), full_collections_put_off(), full_collections_put_off()
     first.__enter__()
     second.__enter__()
@@ -37,7 +37,7 @@ def test_the_lessons_of_two_crawls_may_overlap():
 
 def test_two_pages_can_be_parsed_at_once(monkeypatch):
     both = threading.Barrier(2, timeout=20)
-    monkeypatch.setattr("scrapy_gi.crawl.sampling.page.parse", lambda html: both.wait())
+    monkeypatch.setattr("scrapy_gi.crawl.sampling.page.document_of", lambda response: both.wait())
     pages = [Page(HtmlResponse(url, body=b"<p>"), url, Trail(url)) for url in ("http://a.example", "http://b.example")]
     with ThreadPoolExecutor(2) as threads:
         assert sorted(threads.map(lambda page: page.document, pages)) == [0, 1]

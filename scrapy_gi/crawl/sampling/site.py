@@ -10,17 +10,25 @@ from scrapy_gi.crawl.sampling import events
 from scrapy_gi.crawl.sampling.comparison import distinct, is_repeat, read_all
 from scrapy_gi.crawl.sampling.diagnosis import diagnose
 from scrapy_gi.crawl.sampling.events import Event
+from scrapy_gi.crawl.sampling.evidence import DOUBTFUL
 from scrapy_gi.crawl.sampling.learner import Learner, Rejection
 from scrapy_gi.crawl.sampling.library import Overtaken, Result
 from scrapy_gi.crawl.sampling.page import Page
-from scrapy_gi.crawl.sampling.signature import Signature, are_alike, repeated, repeated_characters, repeated_share
+from scrapy_gi.crawl.sampling.signature import (
+    Signature,
+    are_alike,
+    are_twins,
+    repeated,
+    repeated_characters,
+    repeated_share,
+)
 from scrapy_gi.errors import HintError
 from scrapy_gi.wrapper.wrapper import Wrapper
 
 #: Each held page is compared with each group, and a group may never fill, so both are limited.
 _MOST_GROUPS = 50
 _MOST_REJECTED = 100
-#: With this support or less, a wrapper is not used even on a site that has nothing better.
+#: With this support in the crawl, or less, a doubtful wrapper is not used even on a site that has nothing better.
 _HOPELESS = -1.0
 
 
@@ -39,7 +47,8 @@ class PageGroup:
     def takes(self, page: Page) -> bool:
         # A slight likeness to pages without records is no reason to think that this one has none.
         neighbours = self.rejection is None and page.is_neighbour([self.address])
-        return are_alike(page.signature, self.signature, neighbours=neighbours)
+        is_copy = are_twins(page.signature, self.signature) and are_twins(self.signature, page.signature)
+        return is_copy or are_alike(page.signature, self.signature, neighbours=neighbours)
 
 
 class Site:
@@ -206,7 +215,7 @@ class Site:
         """On a site that has given nothing, trust the best of the wrappers that were not trusted before."""
         doubted = [(group, group.rejection) for group in self._groups if group.rejected and group.rejection]
         for group, rejection in sorted(doubted, key=lambda pair: -pair[1].support):
-            if rejection.wrapper and rejection.support > _HOPELESS:
+            if rejection.wrapper and (rejection.support > _HOPELESS or rejection.wrapper.support >= DOUBTFUL):
                 wrapper, sample = rejection.wrapper, distinct(group.rejected)[: self._library.sample_pages]
                 group.pages, group.rejected, group.rejection, group.rejected_places = group.rejected, [], None, set()
                 return self._learn_from(group, sample, wrapper)
