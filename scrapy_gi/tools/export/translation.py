@@ -211,7 +211,8 @@ class Translation:
 def _readers(slot: Slot, nodes: Code, lazy: list[str]) -> list[Code]:
     response, through = Code("response"), slot.through
     if slot.reader == "prose":
-        kept, skipped = (Code(f"{nodes}[:1]" + (call(".xpath", _xpath(css)) if css else "")) for css in slot.constants)
+        paths = (css and call(".xpath", css_to_xpath(css, prefix="descendant-or-self::")) for css in slot.constants)
+        kept, skipped = (Code(f"{nodes}{'[:1]' * (nodes != 'record')}{path}") for path in paths)
         return [call("prose", kept, skipped)]
     background = call("background", response, nodes)
     own = call("own_text", nodes, through=through)
