@@ -43,7 +43,6 @@ class Node:
         "extent",
         "features",
         "hidden",
-        "is_partial",
         "marks",
         "page",
         "parent",
@@ -62,7 +61,6 @@ class Node:
         self.features = 0
         self.extent = 1  # nodes in the subtree
         self.ends_with_colon = value[-1] in ":：" if value else False
-        self.is_partial = False  # some children have been taken out
         self.hidden: bool = parent.hidden if parent else False
         self.size = len(value) if value else 0  # characters of text
         self.weight = information(value) if value else 0.0
@@ -71,7 +69,7 @@ class Node:
     @property
     def text(self) -> str:
         if self._text is None:
-            only = self.children[0] if len(self.children) == 1 and not self.is_partial else None
+            only = self.children[0] if len(self.children) == 1 else None
             self._text = "" if not self.size else only.text if only and only.tag == TEXT else text(self.element)
         return self._text
 

@@ -79,7 +79,7 @@ def _from_markup(pages: Pages, kind: str, strategy: str, hints: Hints) -> Wrappe
 
     if hints.examples and (choices or not hints.scope):
         if not hints.scope:
-            choices += _other_choices(pages, judge.ranked, kind, choices, hints)
+            choices += _other_choices(pages, judge, kind, choices, hints)
         choice, match, inferred = best_match(hints.examples, choices, strategy)
         return _finished(hints.wrapper(choice, match.draft, inferred, match), choice, judge, is_given=True)
     for choice, draft, inferred in drafts_by_request(hints.fields, choices, strategy):
@@ -95,22 +95,22 @@ def _from_markup(pages: Pages, kind: str, strategy: str, hints: Hints) -> Wrappe
 def _choices(pages: Pages, judge: Judge, kind: str, hints: Hints) -> list[Choice]:
     """What may be the record, the likeliest first."""
     if kind == "detail" or (kind == "auto" and judge.kind() == "detail"):
-        return [PageChoice(pages.bodies, pages, judge.ranked)]
+        return [PageChoice(judge.subjects, pages)]
     lists = judge.lists()
     if kind == "list" and not lists:
         lists = [candidate for candidate in judge.ranked if candidate.score >= LEAST_SCORE]
     return [ListChoice(candidate, pages) for candidate in hints.preferred(judge.ranked, lists)]
 
 
-def _other_choices(pages: Pages, ranked: list[Candidate], kind: str, known: list[Choice], hints: Hints) -> list[Choice]:
+def _other_choices(pages: Pages, judge: Judge, kind: str, known: list[Choice], hints: Hints) -> list[Choice]:
     """What would not be taken for the record unless an example were in it."""
     others: list[Choice] = []
     if kind != "detail":
         taken = [choice.candidate for choice in known if isinstance(choice, ListChoice)]
-        others += [ListChoice(candidate, pages, confined=True) for candidate in ranked if candidate not in taken]
+        others += [ListChoice(candidate, pages, confined=True) for candidate in judge.ranked if candidate not in taken]
         others += lists_around(hints.examples, pages, [*known, *others])
     if kind == "auto" and not any(isinstance(choice, PageChoice) for choice in known):
-        others.append(PageChoice(pages.bodies, pages, ranked))
+        others.append(PageChoice(judge.subjects, pages))
     return others
 
 

@@ -21,7 +21,11 @@ _LONGEST_HEADING = 60
 _LONGEST_SUMMARY = 150
 _LARGEST_CARD = 250  # in nodes
 _CARDS_READ = 8
-_PICTURE_FILES = (".jpg", ".jpeg", ".png", ".webp", ".gif")
+_LONGEST_STRIP = 2000
+#: The least share of the text that is in links.
+_LINKS_IN_A_MENU, _LINKS_IN_A_STRIP = 0.65, 0.3
+DOCUMENT_FILES = (".pdf", ".doc", ".docx", ".xls", ".xlsx", ".csv", ".zip", ".epub")
+_FILES = (".jpg", ".jpeg", ".png", ".webp", ".gif", *DOCUMENT_FILES)
 
 
 def asides_of(body: Node, heading: Node | None) -> dict[Node, Aside]:
@@ -47,19 +51,36 @@ def asides_of(body: Node, heading: Node | None) -> dict[Node, Aside]:
 def _by_markup(node: Node) -> Aside | None:
     if node.tag in _BOILERPLATE_TAGS or not _BOILERPLATE_ROLES.isdisjoint(node.marks):
         return "boilerplate"
-    if node.tag in ("header", "footer") or is_named(node, "aside marks"):
+    if node.tag in ("header", "footer"):
         # An article's own header and footer hold its author and its date.
-        is_articles_own = node.tag in ("header", "footer") and node.element.closest("article, main")
-        return None if is_articles_own or (2 * node.size > node.page.size > 0 and _has_prose(node)) else "boilerplate"
-    if is_named(node, "suggestion marks") and node.element.select_one("a[href]"):
+        return None if node.element.closest("article, main") else "boilerplate"
+    if not node.marks:
+        return None
+    if is_named(node, "aside marks") and 2 * node.size < node.page.size:
+        return "boilerplate"
+    if is_named(node, "menu marks") and linked_size(node) >= _LINKS_IN_A_MENU * node.size:
+        return "boilerplate"
+    if is_named(node, "suggestion marks") and _offers_other_pages(node):
         return "suggestions"
-    if node.size > _LONGEST_SUMMARY and is_named(node, "response marks"):
-        return "responses"
-    return None
+    return "responses" if node.size > _LONGEST_SUMMARY and is_named(node, "response marks") else None
 
 
-def _has_prose(node: Node) -> bool:
-    return any(inner.tag == TEXT and inner.size > _LONGEST_SUMMARY for inner in node.walk())
+def _offers_other_pages(node: Node) -> bool:
+    """A long text with a few links in it doesn't, whatever it is called."""
+    links = [node.element] if node.tag == "a" else node.element.select("a[href]")
+    is_text = node.size > _LONGEST_STRIP and linked_size(node) < _LINKS_IN_A_STRIP * node.size
+    return not is_text and any(leads_to_a_page(link.attr("href") or "") for link in links)
+
+
+def linked_size(node: Node) -> int:
+    """How much of the node's text is in links and buttons."""
+    stack, size = [node], 0
+    while stack:
+        if (inner := stack.pop()).tag in ("a", "button"):
+            size += inner.size
+        else:
+            stack += inner.children
+    return size
 
 
 def _by_opening(node: Node) -> Aside | None:
@@ -136,5 +157,5 @@ def _card_link(node: Node, *, needs_picture: bool) -> str:
 
 
 def leads_to_a_page(href: str) -> bool:
-    is_picture = href.partition("?")[0].lower().endswith(_PICTURE_FILES)
-    return bool(href) and not is_picture and not href.startswith(("#", "javascript:", "mailto:", "tel:"))
+    is_file = href.partition("?")[0].lower().endswith(_FILES)
+    return bool(href) and not is_file and not href.startswith(("#", "javascript:", "mailto:", "tel:"))

@@ -38,7 +38,7 @@ def item_signs(subject: Subject, texts: list[Node], own: set[Node]) -> dict[str,
     return _statements(subject) | {
         "heading": heading is not None,
         "in an article": bool(heading and heading.element.closest("article")),
-        "price": 0 < sum(map(_is_price, near)) <= 6,
+        "price": 0 < sum(map(is_price, near)) <= 6,
         "buy button": 0 < sum(node.size < 30 and says(node.text, "buy") for node in following) <= 2,
         "date": 0 < sum(map(_is_date, near[:15])) <= 3,
         "labelled facts": log1p(min(12, len(labels))),
@@ -84,7 +84,7 @@ def _is_label(node: Node) -> bool:
     return bool(is_marked) and not node.element.closest("label")
 
 
-def _is_price(node: Node) -> bool:
+def is_price(node: Node) -> bool:
     if node.size > 30:
         return False
     has_symbol = any(unicodedata.category(character) == "Sc" for character in node.text)

@@ -145,7 +145,7 @@ def _share_of(text: str, titles: list[str]) -> float:
     for title in titles:
         shared = sum(len(word) + 1 for word in words if word in title)
         opens = title.startswith(words[0]) if words else False
-        shares.append(min(1.0, shared / (len(text) + 1)) * min(1.0, 0.3 * opens + 2 * shared / (len(title) + 1)))
+        shares.append(min(1.0, shared / (len(text) + 1)) ** 2 * min(1.0, 0.3 * opens + 2 * shared / (len(title) + 1)))
     return max(shares)
 
 
@@ -158,7 +158,7 @@ def _evidence(node: Node, subject: Subject) -> dict[str, float]:
         "named": any(word in mark.lower() for mark in node.marks for word in ("title", "name", "headline")),
         "leads elsewhere": leads_to_a_page(href) and not subject.is_own_link(href) and _covers(link, node),
         "in boilerplate": bool(node.element.closest("nav, footer, aside, button, dialog"))
-        or (node.tag != "h1" and any(is_named(each, "aside marks") for each in near)),
+        or (node.tag != "h1" and any(is_named(each, "marks") for each in near)),
         "hidden": node.hidden,
     }
 

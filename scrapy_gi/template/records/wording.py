@@ -7,8 +7,8 @@ from scrapy_gi.template.tree import Node
 from scrapy_gi.wordlists import is_unspaced, terms
 
 _WORD = re.compile(r"[A-Z]?[a-z]+")
-#: `has-sidebar` and `no-comments` describe an element that is something else.
-_QUALIFIERS = frozenset(["has", "no", "with", "without", "open", "closed", "enabled", "category", "tag"])
+#: `has-sidebar`, `add-to-basket` and `tag-popular` describe an element that is something else.
+_QUALIFIERS = frozenset(["has", "no", "with", "without", "open", "closed", "enabled", "add", "category", "tag", "tags"])
 
 
 def says(text: str, key: str) -> bool:

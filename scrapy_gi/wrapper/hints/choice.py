@@ -9,8 +9,9 @@ from turbohtml import Document
 
 from scrapy_gi.template.compile.lowering import Template, anchors_of, lower
 from scrapy_gi.template.compile.selectors import tag_of
+from scrapy_gi.template.detail.page_record import lower_pages
 from scrapy_gi.template.records.candidates import Candidate
-from scrapy_gi.template.records.detail import lower_pages
+from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.tree import TEXT, Node
 from scrapy_gi.wrapper.draft import Draft, Pages
 
@@ -47,20 +48,21 @@ class ListChoice:
 class PageChoice:
     """Each page is a record, or the one match of a scope on it is."""
 
-    records: list[Node]
+    subjects: list[Subject]
     pages: Pages
-    ranked: list[Candidate]
     scope: str = ""
-    #: What drafting found to be no part of the record: menus, and strips of other items.
-    left_out: list[Node] = field(default_factory=list)
+
+    @property
+    def records(self) -> list[Node]:
+        return [subject.body for subject in self.subjects]
+
+    @property
+    def left_out(self) -> list[Node]:
+        """What is no part of the record: menus, reviews and other items."""
+        return [node for subject in self.subjects for node in subject.asides if node.tag != TEXT]
 
     def draft(self, strategy: str) -> Draft | None:
-        children = {node: node.children for record in self.records for node in record.walk()}
-        template = lower_pages(self.records, self.ranked)
-        for node, all_of_them in children.items():  # lowering prunes the trees, which another choice may need
-            if node.children is not all_of_them:
-                kept, node.children = set(node.children), all_of_them
-                self.left_out += [child for child in all_of_them if child not in kept and child.tag != TEXT]
+        template = lower_pages(self.subjects)
         if self.scope:
             _anchor_at(self.scope, self.records, template)
         draft = Draft.of(template, self.pages, "detail", strategy)

@@ -11,6 +11,7 @@ from scrapy_gi.template.records.candidates import Candidate, candidates
 from scrapy_gi.template.records.membership import header_rows
 from scrapy_gi.template.records.ranking import LEAST_SCORE, rank
 from scrapy_gi.template.records.sole import CONTAINER_TAGS, MEMBER_TAGS, sole_record
+from scrapy_gi.template.records.subject import subjects_of
 from scrapy_gi.template.tree import TEXT, Node
 from scrapy_gi.wrapper.draft import Pages
 from scrapy_gi.wrapper.hints.choice import Choice, ListChoice, PageChoice
@@ -40,7 +41,8 @@ def scoped_choices(scope: str, pages: Pages, ranked: list[Candidate], kind: str)
     if not matches:
         return []
     if kind == "detail":
-        return [PageChoice(matches, pages, ranked, scope)]
+        urls = {body: response.url for body, response in zip(pages.bodies, pages.responses, strict=True)}
+        return [PageChoice(subjects_of(matches, [urls[node.page] for node in matches]), pages, scope)]
     is_alone = max(Counter(node.page for node in matches).values()) == 1
     lists = _as_containers(scope, matches, pages)
     holding = [each for each in lists if _fills(each.candidate, matches, is_alone)]

@@ -1,0 +1,81 @@
+"""One value that a page shows about its subject."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from scrapy_gi.documents.text import INLINE
+from scrapy_gi.extraction.plan import Key
+from scrapy_gi.template.tree import TEXT, Node
+
+#: How a fact's value is read from its element.
+Form = Literal[
+    "text",
+    "own",  # the element's text without its children's
+    "prose",  # a long text, less what interrupts it
+    "list",  # the texts of its members
+    "last link",  # the text of one of its links, counted from the end
+    "image",
+    "images",
+    "link",
+    "attribute",
+    "next",  # the element is a label, and the next element is the value
+    "after",  # the element is a label, and the rest of its line is the value
+    "run",  # one of the element's lines opens with the label
+]
+
+
+@dataclass(eq=False)
+class Fact:
+    form: Form
+    #: The element that a selector has to find.
+    node: Node
+    #: The nodes that hold the value, or a list's members.
+    value: list[Node] = field(default_factory=list)
+    label: str = ""
+    #: The wording that tells the element from its like, and how that wording is read.
+    key: tuple[Key, str] | None = None
+    attribute: str = ""
+    index: int = 0
+    #: What the value is known to be, as a schema.org property.
+    role: str = ""
+    #: The fact whose text includes this one's.
+    whole: Fact | None = None
+
+    def __post_init__(self) -> None:
+        self.value = self.value or [self.node]
+
+    @property
+    def text(self) -> str:
+        if self.form not in ("image", "images", "link", "attribute"):
+            return " ".join(node.text for node in self.value)
+        names = (self.attribute,) if self.attribute else ("href", "data-src", "src")
+        return next(filter(None, map(self.value[0].element.attr, names)), "")
+
+    @property
+    def table(self) -> Node | None:
+        """The element that holds a labelled fact and its like."""
+        row = self.node if self.form in ("text", "run") else self.node.parent
+        if row is None or self.form == "run" or len(sized(row)) > len(self.value) + 2:
+            return row
+        while row.parent and len(sized(row.parent)) == 1:
+            row = row.parent
+        return row.parent
+
+
+def sized(node: Node) -> list[Node]:
+    """The children that have text."""
+    return [child for child in node.children if child.size]
+
+
+def innermost(node: Node) -> Node:
+    """The deepest element that has all of this one's text."""
+    while len(inner := sized(node)) == 1 and inner[0].tag != TEXT:
+        node = inner[0]
+    return node
+
+
+def is_line(node: Node) -> bool:
+    """Whether no block inside the element breaks its text."""
+    return all(child.tag == TEXT or (child.tag in INLINE and is_line(child)) for child in node.children if child.size)

@@ -1,0 +1,106 @@
+"""Which of a page's pictures is its subject's, and which others make up its gallery."""
+
+import re
+from collections.abc import Container
+from math import log1p
+
+from scrapy_gi.documents.pictures import image
+from scrapy_gi.documents.urls import ANYWHERE
+from scrapy_gi.template.detail.fact import Fact
+from scrapy_gi.template.records.asides import leads_to_a_page
+from scrapy_gi.template.records.subject import Subject
+from scrapy_gi.template.records.wording import is_named
+from scrapy_gi.template.tree import Node
+
+#: The picture with the highest sum of these weights times its evidence is the subject's, if the sum is above 0.
+WEIGHTS = {
+    "prior": 2.5,
+    "stated": 3.0,  # Open Graph, JSON-LD or microdata names this file, perhaps in another size
+    "captioned by the title": 1.5,
+    "named": 1.0,  # it or an element around it is called a main picture, a gallery or a cover
+    "large": 1.0,
+    "small": -3.0,
+    "thumbnail": -1.0,
+    "drawing": -1.5,  # SVG and GIF files are mostly icons
+    "leads elsewhere": -1.5,
+    "hidden": -1.5,
+    "on other pages": -5.0,
+    "distance": -0.6,  # log of the number of facts between it and the heading
+}
+_LARGE, _SMALL = 150, 60
+_LEAST_GALLERY = 2
+_NAME_WORD = re.compile(r"[A-Za-z0-9]{3,}")
+_SIZE_OR_TYPE = re.compile(r"\d{2,4}(?:x\d{2,4})?|jpe?g|png|webp|gif", re.IGNORECASE)
+
+
+def source_of(node: Node) -> str:
+    return image(node.element, ANYWHERE) or ""
+
+
+def with_chosen_pictures(facts: list[Fact], subject: Subject, shared: Container[str]) -> list[Fact]:
+    """The facts with only the main picture and its gallery. `shared` has the pictures that several pages show."""
+    title = next((number for number, fact in enumerate(facts) if fact.role == "name"), 0)
+    stated = [subject.meta("og:image"), subject.stated.get("image") or subject.stated.get("image.url") or ""]
+    stated_names = [_name_words(url) for url in stated if url and url not in shared]
+    scores = {}
+    for number, fact in enumerate(facts):
+        if fact.form == "image" and (source := source_of(fact.node)):
+            evidence = _evidence(fact.node, source, subject) | {
+                "stated": any(_is_same_file(_name_words(source), name) for name in stated_names)
+                or fact.node.element.attr("itemprop") == "image",
+                "on other pages": source in shared,
+                "distance": log1p(abs(number - title)),
+            }
+            scores[fact] = WEIGHTS["prior"] + sum(WEIGHTS[name] * value for name, value in evidence.items())
+    main = max((fact for fact in scores if scores[fact] > 0), key=scores.__getitem__, default=None)
+    chosen = [fact for fact in facts if fact.form != "image" or fact is main]
+    if main:
+        main.role = "image"
+        own = [fact.node for fact in scores if source_of(fact.node) not in shared]
+        chosen[chosen.index(main) + 1 : 0] = _gallery(main.node, own)
+    return chosen
+
+
+def _evidence(node: Node, source: str, subject: Subject) -> dict[str, float]:
+    attribute = node.element.attr
+    sides = [int(side) for side in map(attribute, ("width", "height")) if side and side.isdecimal() and len(side) < 6]
+    link = node.element.closest("a[href]")
+    href = (link and link.attr("href")) or ""
+    near = (node, *list(node.ancestors())[:4])
+    title = subject.heading.text[:20].lower() if subject.heading else None
+    return {
+        "captioned by the title": bool(title and title in (attribute("alt") or "").lower()),
+        "named": any(is_named(each, "picture marks") for each in near),
+        "large": bool(sides) and min(sides) >= _LARGE,
+        "small": (bool(sides) and max(sides) < _SMALL) or any(is_named(each, "icon marks") for each in near[:3]),
+        "thumbnail": any(is_named(each, "thumbnail marks") for each in near),
+        "drawing": source.partition("?")[0].lower().endswith((".svg", ".gif")),
+        "leads elsewhere": leads_to_a_page(href) and not subject.is_own_link(href),
+        "hidden": node.hidden,
+    }
+
+
+def _name_words(url: str) -> set[str]:
+    """The words of a picture's file name and its folder, less those that give its size or its type."""
+    words = _NAME_WORD.findall(" ".join(url.partition("?")[0].split("/")[3:][-2:]))
+    return {word for word in words if not _SIZE_OR_TYPE.fullmatch(word)}
+
+
+def _is_same_file(first: set[str], second: set[str]) -> bool:
+    return bool(first and second) and len(first & second) >= 0.7 * min(len(first), len(second))
+
+
+def _gallery(main: Node, pictures: list[Node]) -> list[Fact]:
+    """The like pictures in the smallest box around the main one that holds several, and no text to speak of."""
+    for box in list(main.ancestors())[:6]:
+        if box.size > 100:
+            break
+        groups: dict[tuple[object, ...], list[Node]] = {}
+        for node in pictures:
+            if box in node.ancestors() and node.parent:
+                groups.setdefault((node.marks[:1], node.parent.tag, len(list(node.ancestors()))), []).append(node)
+        members = max(groups.values(), key=len, default=[])
+        if len(set(map(source_of, members))) >= _LEAST_GALLERY:
+            around = next(above for above in members[0].ancestors() if above in members[-1].ancestors())
+            return [Fact("images", around, members)]
+    return []

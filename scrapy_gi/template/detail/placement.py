@@ -1,0 +1,215 @@
+"""Which facts on different pages are the same one, and the selector that finds it on all of them.
+
+The two questions answer each other. A fact suggests some selectors, and the one that finds a like fact on most pages,
+and never anything in an aside, says which facts belong together.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from turbohtml import Element
+
+from scrapy_gi.extraction.plan import Step
+from scrapy_gi.extraction.readers import keyed
+from scrapy_gi.limits import check_time
+from scrapy_gi.template.compile.selectors import stable_first, tag_of
+from scrapy_gi.template.detail.fact import Fact, sized
+from scrapy_gi.template.records.signs import is_price
+from scrapy_gi.template.records.subject import Subject
+from scrapy_gi.template.tree import TEXT, Node
+
+_MARKS_TRIED = 3
+_DEEPEST_PATH = 7
+_STRUCK = "del, s, strike"
+#: Forms in which one fact may appear on different pages.
+_FAMILIES = {"own": "text", "prose": "text", "next": "text", "after": "text", "run": "text"}
+
+
+@dataclass(eq=False)
+class Placed:
+    """One fact as each page shows it, by the page's number, and the step from the top of a page to its element."""
+
+    step: Step
+    facts: dict[int, Fact]
+
+    @property
+    def first(self) -> Fact:
+        return next(iter(self.facts.values()))
+
+
+class Placer:
+    def __init__(self, subjects: Sequence[Subject], facts: Sequence[list[Fact]]) -> None:
+        self._subjects = subjects
+        self._facts = facts
+        self._nodes = {node.element: node for s in subjects for node in s.body.walk() if node.tag != TEXT}
+        self._free: dict[tuple[Element, str], Fact] = {}
+        for fact in (fact for found in facts for fact in found if not _is_keyed(fact)):
+            for node in _wrappers(fact):
+                self._free.setdefault((node.element, _family(fact)), fact)
+        self._taken: set[Fact] = set()
+        self._first_matches: dict[str, list[Element | None]] = {}
+        self._keyed_matches: dict[tuple[str, str], list[dict[str, Element]]] = {}
+
+    def placed(self) -> list[Placed]:
+        by_key: dict[object, dict[int, Fact]] = defaultdict(dict)
+        found: list[Placed | None] = []
+        for page, facts in enumerate(self._facts):
+            for fact in facts:
+                check_time()
+                if _is_keyed(fact):
+                    by_key[fact.key, fact.node.tag, fact.form == "text"].setdefault(page, fact)
+                elif fact not in self._taken:
+                    found.append(self._by_selector(fact, page))
+        placed = list(filter(None, [*found, *map(self._by_key, by_key.values())]))
+        return [each for each in placed if not each.first.role] + self._one_for_each_role(placed)
+
+    def _one_for_each_role(self, placed: list[Placed]) -> list[Placed]:
+        """A page has one title and one picture. Where templates put them in different places, either place will do."""
+        chosen: dict[str, Placed] = {}
+        for each in sorted((each for each in placed if each.first.role), key=lambda each: -len(each.facts)):
+            best = chosen.setdefault(each.first.role, each)
+            if best is not each:
+                either = f"{best.step.css}, {each.step.css}"
+                facts = best.facts | each.facts
+                if all(self._subjects[n].body.element.select_one(either) is facts[n].node.element for n in facts):
+                    chosen[each.first.role] = Placed(Step(either), facts)
+        return list(chosen.values())
+
+    def _by_selector(self, fact: Fact, page: int) -> Placed | None:
+        best: Placed | None = None
+        for css in self._selectors(fact, page):
+            facts = self._found_by(css, fact)
+            if facts.get(page) is fact and (best is None or len(facts) > len(best.facts)):
+                best = Placed(Step(css), facts)
+                if len(facts) == len(self._subjects):
+                    break
+        self._taken.update(best.facts.values() if best else ())
+        return best
+
+    def _found_by(self, css: str, like: Fact) -> dict[int, Fact]:
+        """The like fact that the selector finds on each page, or none at all if it strays on one of them."""
+        if css not in self._first_matches:
+            self._first_matches[css] = [subject.body.element.select_one(css) for subject in self._subjects]
+        facts = {}
+        for page, element in enumerate(self._first_matches[css]):
+            node = self._nodes.get(element) if element else None
+            fact = self._free.get((node.element, _family(like))) if node else None
+            if fact and fact not in self._taken and fact.role == like.role:
+                facts[page] = fact
+            elif (fact and not like.role) or self._is_aside(element, page):
+                return {}
+        return facts
+
+    def _selectors(self, fact: Fact, page: int) -> Iterator[str]:
+        is_amount = fact.form == "text" and is_price(fact.node)
+        # When a sale starts, the amount in the usual place is the one that is struck out.
+        guard = f":not(:is({_STRUCK}) *)" if is_amount and not fact.node.element.closest(_STRUCK) else ""
+        nodes = _wrappers(fact)
+        for node in nodes:
+            yield from (css + guard for css in _by_marks(node, self._subjects[page].heading))
+        yield from (css + guard for css in _by_path(nodes[-1], self._subjects[page].heading))
+
+    def _by_key(self, facts: dict[int, Fact]) -> Placed | None:
+        """The selector under which the label comes first on most pages, and is never found in an aside."""
+        page, first = next(iter(facts.items()))
+        assert first.key is not None
+        kind, key = first.key
+        tag = tag_of([first.node])
+        plain = (*_by_marks(first.node, self._subjects[page].heading), tag, f"{tag}:not(:has({tag}))")
+        best = None
+        for css in chain(plain, _by_path(first.node)):
+            if (css, kind) not in self._keyed_matches:
+                self._keyed_matches[css, kind] = [keyed(s.body.element.select(css), kind) for s in self._subjects]
+            found = dict(enumerate(matches.get(key) for matches in self._keyed_matches[css, kind]))
+            right = {number: fact for number, fact in facts.items() if found[number] is fact.node.element}
+            strays = (
+                found[n] is not None and (n in facts or self._is_aside(found[n], n)) for n in found if n not in right
+            )
+            if len(right) > (len(best.facts) if best else 0) and not any(strays):
+                best = Placed(Step(css, key=kind, keys=(key,)), right)
+                if len(right) == len(facts):
+                    break
+        return best
+
+    def _is_aside(self, element: Element | None, page: int) -> bool:
+        node = self._nodes.get(element) if element else None
+        return node is not None and node.weight > 0 and self._subjects[page].aside_around(node) is not None
+
+
+def _is_keyed(fact: Fact) -> bool:
+    return fact.key is not None and fact.form != "run"
+
+
+def _family(fact: Fact) -> str:
+    """Facts of one family can be read in one way."""
+    if fact.form == "run":
+        return f"run {fact.label}"
+    is_struck = fact.node.element.closest(_STRUCK) is not None
+    return f"{_FAMILIES.get(fact.form, fact.form)} {fact.attribute} {is_struck}"
+
+
+def _wrappers(fact: Fact) -> list[Node]:
+    """The fact's element and those around it that have no other text, the outermost first."""
+    nodes = [fact.node]
+    if fact.form == "text" or (fact.form == "prose" and fact.value == nodes):
+        while (parent := nodes[0].parent) and parent.parent and len(sized(parent)) == 1 and len(nodes) < 4:
+            nodes.insert(0, parent)
+    # An element that names itself is surer than the grid cell around it.
+    return sorted(nodes, key=lambda node: (node is not fact.node or not node.marks, -nodes.index(node)))
+
+
+def _steps(node: Node) -> list[str]:
+    """The element's tag with each of its marks, and with all its classes."""
+    tag = tag_of([node])
+    marks = [mark for mark in stable_first(list(node.marks)) if not mark.startswith(("[title", "[aria-"))]
+    marks.sort(key=lambda mark: not mark.startswith("[itemprop"))
+    steps = [tag + mark for mark in marks[:_MARKS_TRIED]]
+    return [*steps, tag + "".join(marks[:8])] if len(marks) > 1 else steps
+
+
+def _by_marks(node: Node, heading: Node | None) -> Iterator[str]:
+    """The element's own marks, best within its section of the page, so that a like element elsewhere is never read."""
+    steps = _steps(node) or [tag_of([node])]
+    frame = {*heading.ancestors()} if heading else set()
+    above = [each for each in node.ancestors() if each.parent]
+    branch = [each for each in above if each not in frame and each.marks]
+    if node is heading and node.tag == "h1":
+        yield from steps
+    contexts = [f"{step} " for each in dict.fromkeys(branch[-1:] + branch[:2]) for step in _steps(each)[:2]]
+    if not branch and above and above[0] in frame:
+        contexts = [f"{step} > " for step in _steps(above[0])[:2]]
+    is_named = bool(node.marks) or node.tag not in ("div", "span", "p", "a", "li", "td")
+    if is_named:
+        yield from (context + step for context in contexts[:1] for step in steps)
+        yield from steps
+        yield from (context + step for context in contexts[1:] for step in steps[:2])
+
+
+def _by_path(node: Node, heading: Node | None = None) -> Iterator[str]:
+    """Ways down from each marked element above, by tags and marks and then by positions."""
+    plain = counted = ""
+    paths = []
+    for each in islice((node, *node.ancestors()), _DEEPEST_PATH * 3):
+        if each.parent is None:
+            paths.append(f":scope{counted}")
+            break
+        steps = _steps(each)
+        if plain and len(paths) < _DEEPEST_PATH:
+            for step in steps[:2]:
+                yield step + plain
+                paths.append(step + counted)
+        siblings = [child for child in each.parent.children if child.tag != TEXT]
+        index = siblings.index(each)
+        own = steps[0] if steps else tag_of([each])
+        if index and siblings[index - 1] is heading:
+            yield f"{(_steps(heading) or [heading.tag])[0]} + {own}{plain}"
+        if index and (before := _steps(siblings[index - 1])) and not steps:
+            paths.append(f"{before[0]} + {own}{counted}")
+        like = [child for child in siblings if child.tag == each.tag]
+        plain = f" > {own}{plain}"
+        counted = f" > {own}{f':nth-of-type({like.index(each) + 1})' * (len(like) > 1)}{counted}"
+    yield from paths

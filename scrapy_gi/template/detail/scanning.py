@@ -1,0 +1,246 @@
+"""Everything that one page shows about its subject, in the order of the page."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Container, Iterator
+from itertools import islice
+
+from scrapy_gi.documents.text import KEYS
+from scrapy_gi.extraction.plan import Key
+from scrapy_gi.limits import check_time
+from scrapy_gi.template.detail.fact import Fact, innermost, is_line, sized
+from scrapy_gi.template.detail.prose import prose_facts, title_in
+from scrapy_gi.template.detail.specifications import column_facts, is_row_of_data
+from scrapy_gi.template.detail.statements import is_about_subject
+from scrapy_gi.template.records.asides import DOCUMENT_FILES, HEADINGS, linked_size
+from scrapy_gi.template.records.subject import Subject
+from scrapy_gi.template.records.wording import is_named
+from scrapy_gi.template.tree import TEXT, Node
+
+_CONTROLS = frozenset(["button", "input", "label", "option"])
+_LONGEST_LINE = 400
+_LONGEST_HEADING = 50
+#: A price may be split into so many fragments of at most this length: `£`, `12` and `.99`.
+_MOST_FRAGMENTS, _LONGEST_FRAGMENT = 4, 4
+_LEAST_ROWS = 3
+_LONGEST_SECTION = 4000
+_MOST_PARTS = 5
+_MOST_KEYED = 8
+_DIGIT = re.compile(r"\d")
+
+
+def facts_on(subject: Subject, labelled: list[Fact], usual: Container[object]) -> list[Fact]:
+    """`usual` has the keys of the labels that most pages use, which are the template's and not an author's."""
+    rows = Counter(fact.table for fact in labelled if len(fact.text) <= _LONGEST_HEADING)
+    is_firm = {
+        fact: fact.key in usual or fact.node.tag in ("dt", "th") or rows[fact.table] >= _LEAST_ROWS for fact in labelled
+    }
+    prose = prose_facts(subject, [fact.node for fact in labelled if is_firm[fact]])
+    written = {node for fact in prose for block in fact.value for node in block.walk()}
+    labelled = [fact for fact in labelled if is_firm[fact] or fact.node not in written]
+    return [*_Scan(subject, [*labelled, *prose]).facts(subject.body), *_category(subject)]
+
+
+def _category(subject: Subject) -> Iterator[Fact]:
+    """The links of a breadcrumb trail say what the subject is filed under."""
+    for aside in subject.asides:
+        trail = next((node for node in islice(aside.walk(), 400) if is_named(node, "trail marks")), None)
+        links = [node for node in trail.walk() if node.tag == "a" and node.size] if trail else []
+        links = [link for link in links if not subject.is_own_link(link.element.attr("href") or "")]
+        if trail and 1 < len(links) <= _MOST_KEYED:
+            yield Fact(
+                "last link",
+                trail,
+                links[-1:],
+                role="category",
+                index=-1 - len(trail.element.select("a")[trail.element.select("a").index(links[-1].element) + 1 :]),
+            )
+            return
+
+
+class _Scan:
+    """Walks the page from the top, and stops at each element that is one value."""
+
+    def __init__(self, subject: Subject, known: list[Fact]) -> None:
+        self._subject = subject
+        self._known: dict[Node, list[Fact]] = {}
+        values = {node for fact in known if fact.key for node in fact.value}
+        for fact in known:
+            if fact.key or values.isdisjoint((fact.node, *fact.node.ancestors())):
+                self._known.setdefault(fact.value[0] if fact.form in ("prose", "run") else fact.node, []).append(fact)
+        self._taken = {node for fact in known for node in fact.value}
+        self._taken.update(fact.node for fact in known if fact.key and fact.form != "run")
+        marked = [*self._known, *filter(None, [subject.heading])]
+        self._around = {above for node in marked for above in node.ancestors()}
+        self._section = ""
+
+    def facts(self, node: Node) -> Iterator[Fact]:
+        check_time()
+        if node in self._subject.asides or (_is_control(node) and node not in self._known):
+            return
+        for fact in self._known.get(node, ()):
+            yield self._under_heading(fact) if fact.form == "prose" else fact
+            yield from _opening_part(fact)
+        if node is self._subject.heading:
+            yield from self._heading(node)
+        elif node in self._taken:
+            yield from self._within_value(node)
+        elif node.tag == TEXT:
+            return
+        elif node in self._around or (found := self._as_value(node)) is None:
+            yield from _markup_values(node)
+            yield from self._loose_text(node)
+            for child in node.children:
+                yield from self.facts(child)
+        else:
+            yield from found
+            yield from (fact for inner in self._subject.walk(node) for fact in _markup_values(inner))
+
+    def _heading(self, node: Node) -> Iterator[Fact]:
+        title = Fact("text", node, role="name")
+        yield title
+        parts = sized(innermost(node))
+        if len(parts) > 1:
+            pieces = (inner for part in parts for inner in (sized(part) if _texts_in(part) > 1 else [part]))
+            yield from (Fact("text", part, whole=title) for part in list(pieces)[:_MOST_PARTS] if part.marks)
+
+    def _within_value(self, value: Node) -> Iterator[Fact]:
+        """A long value may hold further facts, as an article's body holds its byline and its pictures."""
+        stack = [value]
+        while stack:
+            node = stack.pop()
+            if node is not value and (node in self._known or node.tag in ("header", "footer", "address")):
+                yield from self.facts(node)
+            elif node not in self._subject.asides:
+                yield from _markup_values(node)
+                stack += reversed(node.children)
+
+    def _loose_text(self, node: Node) -> Iterator[Fact]:
+        texts = [child for child in node.children if child.tag == TEXT and child.weight and child not in self._taken]
+        if texts and node.parent and sum(child.size for child in texts) <= _LONGEST_SECTION:
+            yield Fact("own", node, texts)
+
+    def _as_value(self, node: Node) -> list[Fact] | None:
+        """The facts of an element that needn't be divided further, or None."""
+        children = [child for child in sized(node) if child not in self._subject.asides]
+        if node.tag == "table":
+            return column_facts(node) or None
+        if (node.tag == "tr" and is_row_of_data(node)) or (node.hidden and not node.element.attr("itemprop")):
+            return []
+        if self._is_section(node):
+            return [self._under_heading(Fact("prose", node))]
+        if not children or (len(children) == 1 and children[0].tag != TEXT and node.tag not in ("ul", "ol")):
+            return None
+        if members := _members(node, children):
+            return _keyed(members) or [self._under_heading(Fact("list", node, members))]
+        if node.size <= _LONGEST_LINE and len(children) == len(sized(node)) and _reads_as_one(node):
+            return self._line(node)
+        return None
+
+    def _is_section(self, node: Node) -> bool:
+        """Whether a heading opens the element, and several like blocks of words follow it, as a recipe's steps do."""
+        if node.size > _LONGEST_SECTION or not title_in(node) or 2 * linked_size(node) > node.size:
+            return False
+        blocks = sized(node)[1:]
+        blocks = sized(innermost(blocks[0])) if len(blocks) == 1 and blocks[0].tag not in ("ul", "ol") else blocks
+        return len(blocks) > 1 and len({(block.tag, block.marks[:1]) for block in blocks}) == 1 and not _keyed(blocks)
+
+    def _line(self, node: Node) -> list[Fact]:
+        line = Fact("text", node)
+        if node.size <= _LONGEST_HEADING and node.element.closest(", ".join(HEADINGS)):
+            self._section = node.text
+            return [line]
+        self._section = ""
+        parts = [innermost(child) for child in sized(node) if child.marks or child.tag in ("a", "time", "del", "s")]
+        parts = [part for part in parts if part.weight and part.size > _LONGEST_FRAGMENT - 2]
+        return [line, *(Fact("text", part, whole=line) for part in parts if len(parts) <= _MOST_PARTS)]
+
+    def _under_heading(self, fact: Fact) -> Fact:
+        """A list or a long text is labelled by the heading just above it."""
+        title = title_in(fact.node) if fact.value == [fact.node] else None
+        fact.label, self._section = title.text if title else self._section, ""
+        return fact
+
+
+def _is_control(node: Node) -> bool:
+    is_button = node.tag == "a" and ('[role="button"]' in node.marks or is_named(node, "control marks"))
+    return node.tag in _CONTROLS or (is_button and not _is_document(node))
+
+
+def _is_document(node: Node) -> bool:
+    return node.tag == "a" and (node.element.attr("href") or "").partition("?")[0].lower().endswith(DOCUMENT_FILES)
+
+
+def _opening_part(fact: Fact) -> Iterator[Fact]:
+    """A labelled value may go on after its own element, as in `<b class="price">$12</b> and ships free`."""
+    pieces = sized(innermost(fact.value[0])) if fact.form == "next" else []
+    if len(pieces) > 1 and pieces[0].marks and pieces[0].weight and any(p.tag == TEXT and p.weight for p in pieces):
+        yield Fact("text", pieces[0], label=fact.label, whole=fact)
+
+
+def _reads_as_one(node: Node) -> bool:
+    """Whether the element is running text, or a price in fragments, and not several values side by side."""
+    children = sized(node)
+    if any(child.tag == TEXT and child.weight for child in children):
+        return is_line(node) and not node.element.select_one("del, s, strike")
+    texts = [inner for inner in node.walk() if inner.tag == TEXT]
+    fragments = sum(inner.size <= _LONGEST_FRAGMENT for inner in texts)
+    is_signed = any(not inner.weight for inner in texts) and fragments >= len(texts) - 1
+    return len(texts) <= _MOST_FRAGMENTS and (fragments == len(texts) or is_signed) and bool(_DIGIT.search(node.text))
+
+
+def _members(node: Node, children: list[Node]) -> list[Node]:
+    """The element's children if they are a list of like values, less a label before them or a "more" after them."""
+    members = [child for child in children if child.weight]
+    if node.tag not in ("ul", "ol") and members:
+        usual, count = Counter((member.tag, member.marks[:1]) for member in members).most_common(1)[0]
+        odd = [member for member in members if (member.tag, member.marks[:1]) != usual]
+        is_named_alike = usual[0] == "a" or (count > 2 and bool(usual[1]) and usual[0] not in ("td", "tr", "p"))
+        if count < max(2, 3 * len(odd)) or not is_named_alike or any(member in members[1:-1] for member in odd):
+            return []
+        members = [member for member in members if member not in odd]
+    is_simple = all(is_line(innermost(member)) if member.tag == "li" else _texts_in(member) == 1 for member in members)
+    return members if is_simple or _keyed(members) else []
+
+
+def _texts_in(node: Node) -> int:
+    return sum(inner.tag == TEXT and inner.weight > 0 for inner in node.walk())
+
+
+def _keyed(members: list[Node]) -> list[Fact]:
+    """Like siblings are separate facts if each is a number with a unit or an icon of its own: `3 beds`, `2 baths`."""
+    if not 1 < len(members) <= _MOST_KEYED or not all(m.size < 25 and _DIGIT.search(m.text) for m in members):
+        return []
+    kind: Key
+    for kind in ("unit", "icon"):
+        keys = [KEYS[kind](member.element) for member in members]
+        if (len(set(keys)) == len(keys) and all(keys)) or (kind == "icon" and len(set(keys)) == len(keys)):
+            return [Fact("text", m, label=_caption(m), key=(kind, key)) for m, key in zip(members, keys, strict=True)]
+    return []
+
+
+def _caption(node: Node) -> str:
+    captions = (inner.element.attr(name) for inner in node.walk() for name in ("aria-label", "title", "alt"))
+    return _DIGIT.sub("", next(filter(None, captions), "")).strip()
+
+
+def _markup_values(node: Node) -> Iterator[Fact]:
+    """The values in an element's attributes."""
+    if node.tag == TEXT:
+        return
+    attribute = node.element.attr
+    if node.tag == "img":
+        yield Fact("image", node)
+    elif _is_document(node):
+        yield Fact("link", node, label=node.text[:_LONGEST_HEADING])
+    elif attribute("itemprop") and attribute("content"):
+        if is_about_subject(attribute("itemprop") or "") and attribute("itemprop") != "image":
+            yield Fact("attribute", node, attribute="content")
+    elif attribute("datetime"):
+        yield Fact("attribute", node, attribute="datetime")
+    elif node.tag != "a" and node.size < _LONGEST_HEADING:
+        name = next((name for name in ("title", "aria-label") if _DIGIT.search(attribute(name) or "")), None)
+        if name and (node.tag == "abbr" or not node.size):
+            yield Fact("attribute", node, attribute=name)

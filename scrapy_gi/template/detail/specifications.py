@@ -1,0 +1,132 @@
+"""The facts that a page labels: the rows of a specification table, a definition list, or lines like `Weight: 2 kg`."""
+
+from collections.abc import Iterator, Mapping
+from itertools import groupby, takewhile
+
+from scrapy_gi.documents.text import INLINE, KEYS, label_of, wording
+from scrapy_gi.limits import check_time
+from scrapy_gi.template.detail.fact import Fact, innermost, sized
+from scrapy_gi.template.records.subject import Subject
+from scrapy_gi.template.records.wording import is_named
+from scrapy_gi.template.structure.running_text import is_label
+from scrapy_gi.template.tree import TEXT, Node
+
+_LONGEST_LABEL = 45
+_MOST_LABEL_WORDS = 4
+_LONGEST_LINE = 400
+_LEAST_ROWS = 3
+_MOST_VALUE_NODES = 80
+
+#: The texts that may be labels though nothing marks them so, each with whether every one of several pages has it.
+Recurring = Mapping[str, bool]
+
+
+def labelled_facts(subject: Subject, recurring: Recurring) -> list[Fact]:
+    facts = []
+    frame = {subject.heading, *subject.heading.ancestors()} if subject.heading else set()
+    for parent in subject.walk():
+        if parent.size and parent.tag != TEXT and parent is not subject.heading:
+            check_time()
+            children = [c for c in parent.children if (c.size or c.tag == "br") and c not in subject.asides]
+            found = (*_by_element(parent, children, recurring), *_by_text(parent, children))
+            facts += [fact for fact in found if fact.key and fact.key[1] and frame.isdisjoint(fact.value)]
+    # A label over several other labelled facts is the title of their section.
+    holders = {fact.node for fact in facts}
+    return [fact for fact in facts if fact.form != "next" or sum(n in holders for n in fact.value[0].walk()) < 2]
+
+
+def _by_element(parent: Node, children: list[Node], recurring: Recurring) -> Iterator[Fact]:
+    """The labels that have an element to themselves."""
+    if parent.tag == "tr" and is_row_of_data(parent):
+        return
+    for index, child in enumerate(children[:-1]):
+        if child.tag == TEXT or not 0 < child.size <= _LONGEST_LABEL or children[index + 1].tag == "th":
+            continue
+        is_marked = is_label(child) or child.tag in ("dt", "th") or children[index + 1].text.startswith((":", "："))
+        if not is_marked and not (index == 0 and child.text in recurring and _is_row_of_facts(parent, recurring)):
+            continue
+        if value := _value(children[index + 1 : index + _MOST_VALUE_NODES]):
+            is_one_element = len(value) == 1 and value[0].tag != TEXT and value[0] is _next_element(child)
+            key = KEYS["label"](child.element)
+            yield Fact("next" if is_one_element else "after", child, value, child.text, ("label", key))
+
+
+def _by_text(parent: Node, children: list[Node]) -> Iterator[Fact]:
+    """The lines that open with a label and a colon."""
+    if parent.tag in ("a", "h1", "h2", "h3", "button"):
+        return
+    lines = [list(line) for is_break, line in groupby(children, _breaks_line) if not is_break]
+    for line in lines:
+        first = line[0]
+        label = first.text.replace("：", ":").partition(":")[0]
+        if first.tag != TEXT or not label_of(first.text) or len(label.split()) > _MOST_LABEL_WORDS:
+            continue
+        if sum(node.size for node in line) <= _LONGEST_LINE and (len(line) > 1 or not first.ends_with_colon):
+            is_alone = len(line) == len(children)
+            yield Fact("text" if is_alone else "run", parent, line, label, ("label", label_of(first.text)))
+
+
+def _breaks_line(node: Node) -> bool:
+    return node.tag != TEXT and node.tag not in INLINE
+
+
+def _next_element(node: Node) -> Node | None:
+    siblings = node.parent.children if node.parent else [node]
+    return next((each for each in siblings[siblings.index(node) + 1 :] if each.tag != TEXT), None)
+
+
+def _value(following: list[Node]) -> list[Node]:
+    """The rest of the label's line, or else the block or the definitions that follow it."""
+    if following[0].tag == "br":
+        return []
+    if following[0].tag == "dd":
+        return list(takewhile(lambda node: node.tag == "dd", following))
+    value: list[Node] = []
+    for node in following:
+        if (node.tag != TEXT and is_label(node)) or (_breaks_line(node) and any(each.weight for each in value)):
+            break
+        if _breaks_line(node):
+            return [node] if node.weight else []
+        value.append(node)
+    return value if any(node.weight for node in value) else []
+
+
+def _is_row_of_facts(row: Node, recurring: Recurring) -> bool:
+    """Whether this is a name and then a value, as its class, the other pages or its like siblings show."""
+
+    def is_pair(node: Node) -> bool:
+        cells = sized(node)
+        if len(cells) != 2 or cells[0].tag in (TEXT, "a", "button") or cells[0].size > _LONGEST_LABEL:
+            return False
+        return cells[0].text in recurring and bool(wording(cells[0].text)) and not node.element.closest("a, button")
+
+    if not is_pair(row):
+        return False
+    name, value = sized(row)
+    if not name.first_text().element.closest("a, button"):
+        varies = recurring[name.text] and value.text not in recurring and value.size <= _LONGEST_LABEL
+        if varies or is_named(name, "label marks"):
+            return True
+    elif row.tag != "tr":
+        return False
+    while row.parent and len(sized(row.parent)) == 1:
+        row = row.parent
+    rows = [node for node in sized(row.parent)[:200] if node.tag == row.tag] if row.parent else []
+    return sum(is_pair(innermost(node)) for node in rows) >= max(_LEAST_ROWS, len(rows) / 2)
+
+
+def is_row_of_data(row: Node) -> bool:
+    """Whether a table's row has several values and no labels of its own between them, as statistics have."""
+    cells = sized(row)
+    return len(cells) > 3 and not any(cell.tag == "th" or is_label(cell) for cell in cells[1:])
+
+
+def column_facts(table: Node) -> list[Fact]:
+    """The cells of a table that has a row of headers and one row of values."""
+    rows = [node for node in table.walk() if node.tag == "tr"] if table.extent < 100 else []
+    if len(rows) != 2 or len(rows[0].children) != len(rows[1].children):
+        return []
+    pairs = list(zip(rows[0].children, rows[1].children, strict=True))
+    if not all(header.tag == "th" and cell.tag == "td" for header, cell in pairs):
+        return []
+    return [Fact("text", cell, label=header.text) for header, cell in pairs if cell.size]
