@@ -34,7 +34,7 @@ def lower_pages(subjects: Sequence[Subject]) -> Template:
     relevance = relevant(Placer(subjects, facts).placed(), facts)
     placed = sorted(relevance, key=lambda each: fmean(map(places.__getitem__, each.facts.values())))
     page = Part({number: subject.body for number, subject in enumerate(subjects)})
-    by_page = {subject.body: subject for subject in subjects}
+    by_page = {subject.body.page: subject for subject in subjects}
     shown = {each: _found(each, page, by_page) for each in placed}
     _name_the_body(shown.values())
     page.children = [found.part for found in shown.values()]

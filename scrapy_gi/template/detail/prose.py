@@ -1,7 +1,11 @@
-"""A page's long texts, such as an article's body or a product's description, each as one value."""
+"""A page's long texts, such as an article's body or a product's description, each as one value.
 
-from collections import Counter
-from collections.abc import Collection, Sequence
+What an author writes mostly has no classes, and the site's template puts an element with a class around it. So a text
+is found by going up from each paragraph to that element.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Container, Mapping, Sequence
 
 from scrapy_gi.documents.text import INLINE
 from scrapy_gi.template.compile.selectors import stable_first, tag_of
@@ -12,75 +16,77 @@ from scrapy_gi.template.records.wording import is_named
 from scrapy_gi.template.tree import TEXT, Node, width
 
 _LEAST_PARAGRAPH = 80
+_LEAST_SENTENCE = 20
+_LONGEST_TITLE = 40
 #: What an author writes between paragraphs.
-_FLOW = frozenset(["p", "ul", "ol", "blockquote", "pre", *HEADINGS[1:]])
+_FLOW = ("p", "ul", "ol", "blockquote", "pre", *HEADINGS[1:])
 #: What is never a part of the text that it stands in.
 _FOREIGN = ("h1", "header", "footer", "aside", "nav", "form", "button", "figure", "address")
-_MOST_SKIPPED = 8
-_LONGEST_TITLE = 40
+#: The share of an element's text that may be of another kind, around a bare block and around one with a class.
+_MOST_FOREIGN, _MOST_FOREIGN_IF_CLASSED = 0.35, 0.15
+_MOST_SELECTORS = 8
 
 
-def prose_facts(subject: Subject, labelled: Collection[Node]) -> list[Fact]:
-    """`labelled` are the elements that hold labels, which a page's template has and an author's text doesn't."""
-    frame = {subject.heading, *subject.heading.ancestors()} if subject.heading else {subject.body}
-    structure = frame | {above for node in labelled for above in node.ancestors()}
-    blocks: dict[Node, list[Node]] = {}
-    for paragraph in _paragraphs(
-        subject, frame, {*labelled, *(node.parent for node in labelled if node.parent and is_line(node.parent))}
-    ):
+def prose_facts(subject: Subject, labels: Sequence[Node]) -> list[Fact]:
+    """`labels` are the elements of the template's labels. An author's text doesn't hold those, or the heading."""
+    structure = {subject.body, *subject.frame}.union(*(node.ancestors() for node in labels))
+    labelled = {*labels, *(node.parent for node in labels if node.parent and is_line(node.parent))}
+    # Siblings that are marked alike are the pieces of one text.
+    pieces: dict[tuple[Node, object], dict[Node, None]] = defaultdict(dict)
+    for paragraph in _paragraphs(subject, labelled):
         block = _block_around(paragraph, structure, subject)
-        blocks.setdefault(block.parent or block, []).append(block)
-    facts = []
-    for parent, found in blocks.items():
-        distinct = list(dict.fromkeys(found))
-        # Blocks that are marked alike are the pieces of one text.
-        for alike in _by_marking(distinct).values():
-            facts.append(
-                Fact("prose", parent, _with_flow(alike, subject)) if len(alike) > 1 else Fact("prose", alike[0])
-            )
+        pieces[block.parent or block, _is_classed(block) and _marking(block)][block] = None
+    facts = [_text_of(parent, list(blocks), subject) for (parent, _), blocks in pieces.items()]
     inside = {node for fact in facts for block in fact.value for node in block.walk() if node is not block}
     return [fact for fact in facts if fact.value[0] not in inside]
 
 
-def _paragraphs(subject: Subject, frame: Collection[Node | None], facts: Collection[Node]) -> list[Node]:
+def _paragraphs(subject: Subject, labelled: Container[Node]) -> list[Node]:
     found, stack = [], [subject.body]
     while stack:
         node = stack.pop()
-        if node in subject.asides or node in facts or node is subject.heading or 2 * node.size < _LEAST_PARAGRAPH:
+        if node in subject.asides or node in labelled or node is subject.heading or 2 * node.size < _LEAST_PARAGRAPH:
             continue
-        own = sum(width(c.text) for c in node.children if c.tag == TEXT or (c.tag in INLINE - {"a"} and is_line(c)))
-        has_words = any(child.tag == TEXT and child.size > 20 for child in node.children)
-        if own >= _LEAST_PARAGRAPH and has_words and node not in frame and node.tag not in ("a", *HEADINGS):
+        if node not in subject.frame and _is_paragraph(node):
             found.append(node)
         else:
             stack += [child for child in reversed(node.children) if child.tag not in (TEXT, "a", "figure", "button")]
     return found
 
 
-def _block_around(node: Node, structure: Collection[Node | None], subject: Subject) -> Node:
-    """The element that the site's template puts around an author's text.
+def _is_paragraph(node: Node) -> bool:
+    if node.tag in HEADINGS or not any(
+        child.tag == TEXT and width(child.text) > _LEAST_SENTENCE for child in node.children
+    ):
+        return False
+    words = (child for child in node.children if child.tag == TEXT or (child.tag in INLINE and is_line(child)))
+    return sum(width(child.text) for child in words if child.tag != "a") >= _LEAST_PARAGRAPH
 
-    What authors write mostly has no classes, so it is the first element with a class that holds little but the text.
-    """
-    while (parent := node.parent) and parent not in structure:
-        siblings = [child for child in sized(parent) if child is not node and child not in subject.asides]
-        foreign = sum(child.size for child in siblings if not _is_flow(child, node) and child.tag not in _FOREIGN)
-        if _is_classed(node) and node.tag not in _FLOW:
-            is_piece = any(_marking(child) == _marking(node) or child.tag == "p" for child in siblings)
-            if siblings and (not is_piece or foreign > 0.15 * parent.size):
-                break
-        elif foreign > 0.35 * parent.size or (
-            node.tag in _FLOW and _is_classed(node) and not _has_like(node, siblings)
-        ):
-            break
-        if not siblings and _is_classed(node) and is_named(node, "prose marks"):
-            break
-        node = parent
+
+def _block_around(node: Node, structure: Container[Node], subject: Subject) -> Node:
+    while node.parent and node.parent not in structure and _goes_on(node, node.parent, subject):
+        node = node.parent
     return node
 
 
-def _has_like(node: Node, siblings: list[Node]) -> bool:
-    return not siblings or any(child.tag == node.tag and child.size > _LONGEST_TITLE for child in siblings)
+def _goes_on(block: Node, parent: Node, subject: Subject) -> bool:
+    """Whether the text in this block goes on in the rest of its parent."""
+    siblings = [child for child in sized(parent) if child is not block and child not in subject.asides]
+    if not siblings:
+        return not is_named(block, "prose marks")
+    foreign = sum(child.size for child in siblings if child.tag not in _FOREIGN and not _is_flow(child, block))
+    if not _is_classed(block):
+        return foreign <= _MOST_FOREIGN * parent.size
+    pieces = (child for child in siblings if _marking(child) == _marking(block) or child.tag == "p")
+    return any(child.size > _LONGEST_TITLE for child in pieces) and foreign <= _MOST_FOREIGN_IF_CLASSED * parent.size
+
+
+def _is_flow(node: Node, paragraph: Node) -> bool:
+    """Whether the node may have been written by the paragraph's author."""
+    if node.tag == TEXT or node.tag in _FLOW:
+        return True
+    is_links = node.size >= _LEAST_PARAGRAPH and 2 * linked_size(node) >= node.size
+    return not is_links and (not _is_classed(node) or _marking(node) == _marking(paragraph))
 
 
 def _is_classed(node: Node) -> bool:
@@ -91,53 +97,44 @@ def _marking(node: Node) -> tuple[str, ...]:
     return node.tag, *node.marks[:1]
 
 
-def _by_marking(nodes: list[Node]) -> dict[tuple[str, ...], list[Node]]:
-    groups: dict[tuple[str, ...], list[Node]] = {}
-    for node in nodes:
-        groups.setdefault(_marking(node) if _is_classed(node) else (), []).append(node)
-    return groups
+def _text_of(parent: Node, blocks: list[Node], subject: Subject) -> Fact:
+    """Where the parent holds other things too, its text is these blocks and what an author wrote around them."""
+    siblings = [node for node in sized(parent) if node not in subject.asides]
+    written = [node for node in siblings if node.tag in _FLOW and not _is_classed(node)]
+    if len(blocks) == 1 and (blocks[0] not in written or len(siblings) == 1):
+        return Fact("prose", blocks[0])
+    first, last = siblings.index(blocks[0]), siblings.index(blocks[-1])
+    value = [node for node in siblings[first : last + 1] if node in blocks or node in written]
+    return Fact("prose", parent, value + [node for node in siblings[last + 1 :] if node in written and node.tag == "p"])
 
 
-def _is_flow(node: Node, paragraph: Node) -> bool:
-    """Whether the node may have been written by the paragraph's author."""
-    is_text = node.tag == TEXT or node.tag in _FLOW or not _is_classed(node) or _marking(node) == _marking(paragraph)
-    return is_text and (node.size < _LEAST_PARAGRAPH or 2 * linked_size(node) < node.size or node.tag in _FLOW)
-
-
-def _with_flow(blocks: list[Node], subject: Subject) -> list[Node]:
-    """The blocks, with the headings and lists between them."""
-    siblings = sized(blocks[0].parent or blocks[0])
-    between = siblings[siblings.index(blocks[0]) : siblings.index(blocks[-1]) + 1]
-    return [n for n in between if n in blocks or (n.tag in _FLOW and n not in subject.asides)]
-
-
-def prose_selectors(facts: Sequence[Fact], subjects: dict[Node, Subject]) -> tuple[str, str]:
+def prose_selectors(facts: Sequence[Fact], subjects: Mapping[Node, Subject]) -> tuple[str, str]:
     """CSS for the blocks that make up the text, or "" if the element is all text, and CSS for what to leave out."""
-    blocks = [block for fact in facts for block in fact.value]
-    kept = ""
-    if any(fact.value != [fact.node] for fact in facts):
-        pieces = (block for fact in facts if fact.value != [fact.node] for block in fact.value)
-        steps = dict.fromkeys(
-            _step(block) if _is_classed(block) else f"{tag_of([block])}:not([class])" for block in pieces
-        )
-        flow = f":is({', '.join(sorted(_FLOW))}):not([class])"
-        kept = f":scope > :is({', '.join([flow, *list(steps)[:_MOST_SKIPPED]])})"
-    asides = (node for block in blocks for node in _asides_in(block, subjects[block.page]))
-    skipped = [step for step, _ in Counter(map(_step, filter(_is_classed, asides))).most_common(_MOST_SKIPPED)]
+    pieces = [block for fact in facts if fact.value != [fact.node] for block in fact.value]
+    kept = [_step(block) if _is_classed(block) else f"{tag_of([block])}:not([class])" for block in pieces]
+    if pieces:
+        kept = [
+            f":is({', '.join(_FLOW)}):not([class])",
+            *(step for step in kept if step.partition(":")[0] not in _FLOW),
+        ]
+    skipped = [*_FOREIGN, *_aside_steps(facts, subjects)]
     if all(fact.label and fact.value == [fact.node] and title_in(fact.node) for fact in facts):
         skipped.append(f":scope > {facts[0].node.children[0].tag}:first-child")
-    return kept, ", ".join([*_FOREIGN, *skipped])
+    return ", ".join(f":scope > {step}" for step in list(dict.fromkeys(kept))[:_MOST_SELECTORS]), ", ".join(skipped)
+
+
+def _aside_steps(facts: Sequence[Fact], subjects: Mapping[Node, Subject]) -> list[str]:
+    """An author's own list or section may look like an aside, but it has no class."""
+    nodes = (node for fact in facts for block in fact.value for node in block.walk())
+    asides = (node for node in nodes if node in subjects[node.page].asides and node.size and _is_classed(node))
+    counts = Counter(_step(node) for node in asides if node.tag not in (*_FOREIGN, *HEADINGS, "p"))
+    return [step for step, _ in counts.most_common(_MOST_SELECTORS)]
 
 
 def title_in(block: Node) -> Node | None:
     """The short heading that opens a block, such as "Description"."""
     first = block.children[0] if len(sized(block)) > 1 else None
     return first if first and first.tag in HEADINGS and 0 < first.size <= _LONGEST_TITLE else None
-
-
-def _asides_in(block: Node, subject: Subject) -> list[Node]:
-    """An author's own list or section may look like an aside, but it has no class."""
-    return [node for node in block.walk() if node in subject.asides and node.size and node.tag not in _FLOW]
 
 
 def _step(node: Node) -> str:

@@ -213,6 +213,8 @@ def _keyed(members: list[Node]) -> list[Fact]:
     """Like siblings are separate facts if each is a number with a unit or an icon of its own: `3 beds`, `2 baths`."""
     if not 1 < len(members) <= _MOST_KEYED or not all(m.size < 25 and _DIGIT.search(m.text) for m in members):
         return []
+    if all(2 * linked_size(member) > member.size for member in members):
+        return []
     kind: Key
     for kind in ("unit", "icon"):
         keys = [KEYS[kind](member.element) for member in members]

@@ -23,13 +23,12 @@ Recurring = Mapping[str, bool]
 
 def labelled_facts(subject: Subject, recurring: Recurring) -> list[Fact]:
     facts = []
-    frame = {subject.heading, *subject.heading.ancestors()} if subject.heading else set()
     for parent in subject.walk():
         if parent.size and parent.tag != TEXT and parent is not subject.heading:
             check_time()
             children = [c for c in parent.children if (c.size or c.tag == "br") and c not in subject.asides]
             found = (*_by_element(parent, children, recurring), *_by_text(parent, children))
-            facts += [fact for fact in found if fact.key and fact.key[1] and frame.isdisjoint(fact.value)]
+            facts += [fact for fact in found if fact.key and fact.key[1] and subject.frame.isdisjoint(fact.value)]
     # A label over several other labelled facts is the title of their section.
     holders = {fact.node for fact in facts}
     return [fact for fact in facts if fact.form != "next" or sum(n in holders for n in fact.value[0].walk()) < 2]

@@ -28,9 +28,8 @@ DOCUMENT_FILES = (".pdf", ".doc", ".docx", ".xls", ".xlsx", ".csv", ".zip", ".ep
 _FILES = (".jpg", ".jpeg", ".png", ".webp", ".gif", *DOCUMENT_FILES)
 
 
-def asides_of(body: Node, heading: Node | None) -> dict[Node, Aside]:
-    """The outermost nodes of each such part. Nothing that holds the subject's heading is one, whatever its name."""
-    frame = {heading, *heading.ancestors()} if heading else set()
+def asides_of(body: Node, frame: set[Node]) -> dict[Node, Aside]:
+    """The outermost nodes of each such part. Nothing in the `frame` around the subject's heading is one."""
     found: dict[Node, Aside] = {}
     pending = [body]
     for parent in pending:

@@ -32,11 +32,15 @@ def sole_records(subjects: list[Subject]) -> Candidate | None:
 
 def _on_page(subject: Subject) -> Node | None:
     least = _SHARE_OF_PAGE * sum(node.weight for node in subject.texts[subject.start :])
-    frame = {subject.heading, *subject.heading.ancestors()} if subject.heading else set()
     for node in subject.walk():
         if node.weight >= least and (node.tag in CONTAINER_TAGS or is_named(node, "list marks")):
             record = sole_record(node)
-            if record is not node and record not in frame and not record.hidden and _is_a_result(record, subject):
+            if (
+                record is not node
+                and record not in subject.frame
+                and not record.hidden
+                and _is_a_result(record, subject)
+            ):
                 return record
     return None
 

@@ -51,8 +51,13 @@ class Subject:
         return next(filter(None, map(self.stated.get, ("headline", "name", "title"))), "")
 
     @cached_property
+    def frame(self) -> set[Node]:
+        """The heading and the elements around it."""
+        return {self.heading, *self.heading.ancestors()} if self.heading else set()
+
+    @cached_property
     def asides(self) -> dict[Node, Aside]:
-        return asides_of(self.body, self.heading)
+        return asides_of(self.body, self.frame)
 
     @cached_property
     def texts(self) -> list[Node]:
