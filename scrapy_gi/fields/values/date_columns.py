@@ -117,10 +117,9 @@ def _layout_filler(field: Field, languages: tuple[str, ...]) -> Callable[..., No
 
 
 def _from_epoch(text: str) -> datetime:
-    seconds = float(text) / (1000 if len(text) > 11 and "." not in text else 1)
-    if not 8e8 <= seconds < 2.2e9:
-        raise ValueError("not a time of our age")
-    return datetime.fromtimestamp(seconds, UTC)
+    if not EPOCH.fullmatch(text):
+        raise ValueError("the number is too far from our time")
+    return datetime.fromtimestamp(float(text) / (1000 if len(text) > 11 and "." not in text else 1), UTC)
 
 
 def date_languages(format: Format) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from scrapy_gi.fields.column import Column, Sample
 from scrapy_gi.fields.field import Format
-from scrapy_gi.fields.values.page_context import locale_of
+from scrapy_gi.fields.values.page_context import host_of, locale_of
 
 #: The language of a sample whose pages differ in theirs. No page has it, so each is read by its own locale.
 SEVERAL_LANGUAGES = "mul"
@@ -23,7 +23,7 @@ def site_format(sample: Sample) -> Format:
     tags = [context.language for context in sample.contexts if context.language]
     stated = (page["og:locale"] for page in sample.metadata.values() if page.get("og:locale"))
     tag = sample.language or next(chain(tags, stated), "")
-    language, region = locale_of(tag, sample.page_urls[0] if sample.page_urls else "")
+    language, region = locale_of(tag, host_of(sample.page_urls[0]) if sample.page_urls else "")
     if len({locale_of(tag, "") for tag in tags}) > 1:
         language, region = SEVERAL_LANGUAGES, ""
     codes = set(_stated_currencies(sample))
@@ -33,8 +33,9 @@ def site_format(sample: Sample) -> Format:
 
 
 def site_for(column: Column, site: Format) -> Format:
-    """The site's format, as far as it holds for this column."""
-    return replace(site, machine=True) if column.machine else site
+    """The site's format, with whether a program wrote this column, and its label or key as the caption."""
+    key = column.label or column.itemprop or column.attribute
+    return replace(site, machine=column.machine, caption=key) if key or column.machine else site
 
 
 def _stated_currencies(sample: Sample) -> Iterator[str]:

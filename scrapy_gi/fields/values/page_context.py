@@ -10,7 +10,6 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import cached_property, lru_cache
 from typing import Any
-from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from scrapy_gi.fields.field import Filler, Format
@@ -18,7 +17,7 @@ from scrapy_gi.fields.values.cldr import conventions
 from scrapy_gi.wordlists import terms
 
 _LANGUAGE_TAG = re.compile(r"\s*([a-z]{2,3})(?:[-_](?:[a-z]{3}[-_])?([a-z]{4}))?(?:[-_]([a-z]{2}))?(?![a-z,])")
-_ORIGIN = re.compile(r"[^/]*//[^/?#]*")
+_HOST = re.compile(r"[^/]*//(?:[^/?#]*@)?([^/?#:]*)")
 #: The end of `"priceCurrency": "EUR"` in JSON-LD, and of its forms in microdata and Open Graph.
 _STATED_CURRENCY = re.compile(
     rb"""urrency(?:(?<=priceCurrency)|(?<=price:currency))["']\s*(?::|content=)\s*["']([A-Z]{3})["']"""
@@ -36,8 +35,7 @@ class PageContext:
     body: bytes = b""
 
     def __post_init__(self) -> None:
-        origin = _ORIGIN.match(self.url)
-        self._locale = locale_of(self.language, origin[0] if origin else "")
+        self._locale = locale_of(self.language, host_of(self.url))
 
     @classmethod
     def of(cls, response: Any, language: str) -> PageContext:
@@ -76,19 +74,23 @@ class PageContext:
 PageFiller = Callable[[PageContext, list[Any]], Filler]
 
 
+def host_of(url: str) -> str:
+    return found[1].lower() if (found := _HOST.match(url)) else ""
+
+
 @lru_cache(maxsize=1024)
-def locale_of(tag: str, url: str) -> tuple[str, str]:
+def locale_of(tag: str, host: str) -> tuple[str, str]:
     """The language, with its script if it is stated, and the country of a page. Either may be ""."""
     found = _LANGUAGE_TAG.match(tag.lower())
     language, script, region = found.groups("") if found else ("", "", "")
     # Templates say en-US or es-ES wherever they are used, so the domain counts for more than such a tag.
     is_default = region in ("", "us", "gb", "br", language)
-    country = (is_default and _country_of(url)) or region.upper()
+    country = (is_default and _country_of(host)) or region.upper()
     return f"{language}_{script.title()}" if script else language, country
 
 
-def _country_of(url: str) -> str:
-    *_, second, last = ["", *(urlsplit(url).hostname or "").split(".")]
+def _country_of(host: str) -> str:
+    *_, second, last = ["", *host.split(".")]
     if last in terms("vanity", "regions") and second != "com":
         return ""
     for country in ("GB", "US"):

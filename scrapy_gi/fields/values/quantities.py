@@ -20,6 +20,7 @@ from scrapy_gi.fields.values.numbers import (
     DIGIT,
     DIGITS,
     NINES,
+    RANGE_MARK,
     SHAPES_KEPT,
     Amount,
     decimal_mark,
@@ -34,6 +35,7 @@ from scrapy_gi.wordlists import index, mentions, terms
 MACHINE_NUMBER = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?(?:[eE][-+]?[0-9]{1,2})?")
 
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
+_MAY_BE_RANGE = re.compile(rf"\D{{0,13}}?{RANGE_MARK}")
 _PADDED = re.compile(r"0\d\d+")
 
 
@@ -84,6 +86,7 @@ def _filler(field: Field, format: Format) -> Filler:
     name, money, currency_key = field.name, field.type == "money", field.currency_key
     text_key, unit_key, max_key = f"{name}_text", f"{name}_unit", f"{name}_max"
     has_unit, has_max = unit_key in field.outputs, max_key in field.outputs
+    is_translated = field.format.language not in ("", format.language)
     layouts: dict[bytes, tuple[Any, ...]] = {}
 
     def fill(raw: str, item: dict[str, Any]) -> None:
@@ -121,7 +124,7 @@ def _filler(field: Field, format: Format) -> Filler:
 
     def interpret(raw: str, item: dict[str, Any]) -> None:
         amount = _read(raw, format, money)
-        if amount is None or not _belongs(amount, raw, format, money):
+        if amount is None or not _belongs(amount, raw, format, is_translated, money):
             if not money and (spelled := spelled_number(raw)) is not None:
                 item[name] = spelled
             item[text_key] = raw
@@ -168,6 +171,8 @@ def _layout(raw: str, amount: Amount, currency: str, unit: str, exact: bool) -> 
     # 0.250 shows its decimal mark, but 1.250 doesn't.
     if unsigned.startswith("0") and ("." not in str(amount.number) or decimal_mark(unsigned.replace("0", "9")) is None):
         return None
+    if frame.crowded and _MAY_BE_RANGE.match(after):  # With other digits, "9 - 3" would be a range.
+        return None
     upper, ending = None, after if DIGIT.search(frame.unit if frame.aside else after) else ""
     expected = {digits: amount.number}
     if amount.upper is not None and (found := DIGITS.search(after)):
@@ -186,7 +191,7 @@ def _gives(digits: str, magnitude: int, number: Decimal) -> bool:
     return bool(_PLAIN_NUMBER.fullmatch(digits)) and (Decimal(digits) * magnitude).as_tuple() == number.as_tuple()
 
 
-def _belongs(amount: Amount, raw: str, format: Format, money: bool) -> bool:
+def _belongs(amount: Amount, raw: str, format: Format, is_translated: bool, money: bool) -> bool:
     """Whether the number is of the column's kind, unlike "Save £5" among prices or "80 m²" among rooms."""
     frame = amount.frame
     # Among amounts that have no brackets, one in brackets may be negative.
@@ -199,6 +204,8 @@ def _belongs(amount: Amount, raw: str, format: Format, money: bool) -> bool:
         return True
     if frame.unit:
         return format.units and (not money or index("units").get(frame.unit.lower(), "period") == "period")
+    if is_translated and format.caption:  # The page has its own word for what is counted.
+        return True
     familiar = {*format.caption.split(), *format.words}
     return says_only(frame, format.caption) or familiar.issuperset(frame.wording.split())
 

@@ -111,7 +111,7 @@ def _distance_in(text: str, known: DateWords) -> tuple[Relative, int, int] | Non
 def _day_without_year(text: str, known: DateWords, order: str) -> tuple[Relative, int, int] | None:
     for pattern in (*_WITHOUT_YEAR, _MONTH_FIRST) if order == "ymd" else _WITHOUT_YEAR:
         for found in pattern.finditer(text):
-            month = int(found["month"]) if found["month"].isdigit() else known.months.get(found["month"].lower(), 0)
+            month = int(found["month"]) if found["month"].isdecimal() else known.months.get(found["month"].lower(), 0)
             with suppress(ValueError):
                 day = date(2000, month, int(found["day"]))  # 2000 has a 29 February.
                 weekday = known.weekdays.get(phrase(text[: found.start()]))

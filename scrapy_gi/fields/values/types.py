@@ -25,8 +25,6 @@ VALUES_TYPED = 60
 CAPTION_WORDS = 3
 #: The names of columns that hold digits but no quantity.
 CODES = frozenset({"id", "sku", "isbn", "ean", "reference", "phone", "postcode", "address"})
-#: The names of columns whose ten-digit numbers are seconds since 1970.
-TIMES = frozenset({"date", "updated", "time", "timestamp", "closing_date", "end_date", "start_date"})
 #: From this many digits, a whole number is an identifier, and more than a spreadsheet or a float holds exactly.
 LONGEST_NUMBER = 16
 PLACES = frozenset({"address", "location", "city", "district", "region", "country", "postcode"})
@@ -43,6 +41,7 @@ YEAR = re.compile(r"\(?(?:1[89]|20)\d\d\)?")
 _PADDED = re.compile(r"0\d")
 _DOTTED = re.compile(r"\d+\.\d+")
 _CODE_SUFFIX = re.compile(r"[-_][^\W\d]{1,3}\b")
+_WORD_OF_KEY = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SERIAL = re.compile(r"\d{4,}\.\d{4,}")
 
 
@@ -82,7 +81,7 @@ def _evident_type(values: Sequence[str], site: Format, hints: Collection[str]) -
     """The type of a column whose values are all of one plain kind."""
     if all(map(_WEB_ADDRESS.fullmatch, values)):
         return "text" if values[0].partition("://")[2].startswith(SCHEMA) else "url"
-    if not TIMES.isdisjoint(hints) and _are_epochs(values):
+    if _are_epochs(values) and ("date" in hints or _names_a_time(site.caption)):
         return "date"
     if any(len(value) >= LONGEST_NUMBER and value.isdigit() for value in values):
         return "text"
@@ -95,6 +94,11 @@ def _evident_type(values: Sequence[str], site: Format, hints: Collection[str]) -
 
 def _is_priced(hints: Collection[str]) -> bool:
     return "price" in hints and "rating" not in hints
+
+
+def _names_a_time(key: str) -> bool:
+    found = [word.lower() for word in _WORD_OF_KEY.findall(key)]
+    return "id" not in found and not terms("times", "wordings").isdisjoint(found)
 
 
 def _are_epochs(values: Sequence[str]) -> bool:

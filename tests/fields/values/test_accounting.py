@@ -170,7 +170,10 @@ def test_numbers_that_a_program_wrote_are_never_read_by_locale():
 
 def test_an_epoch_is_a_date_only_under_the_name_of_one():
     times = ["1710253800", "1710340200000"]
-    assert [infer_type(times, Format(), hints) for hints in (["date"], ["views"])] == ["date", "number"]
+    types = {
+        key: infer_type(times, Format(caption=key)) for key in ("created_at", "lastModified", "ts", "timeId", "sku")
+    }
+    assert [key for key, type in types.items() if type == "date"] == ["created_at", "lastModified", "ts"]
     assert typed("date", times[0], times)["value"] == datetime(2024, 3, 12, 14, 30, tzinfo=UTC)
     assert typed("date", times[1], times)["value"] == datetime(2024, 3, 13, 14, 30, tzinfo=UTC)
 
