@@ -60,7 +60,7 @@ class Paging:
         self._start_urls: Recent[str, None] = Recent()
         #: Where each site's next-page link last stood.
         self._places: Recent[str, Place | None] = Recent()
-        #: The pages that each list has shown, and for guessed pages their records too.
+        #: The lists that have given records, the pages that each has shown, and for guessed pages their records too.
         self._shown: Recent[int, None] = Recent(100_000)
 
     def expect(self, request: Request) -> None:
@@ -74,6 +74,7 @@ class Paging:
         """
         if is_new := self._shown.is_new(hash((page.trail.list_id, glance.contents.values, "admitted")), None):
             self.endings.count(page, len(glance.records))
+            self._shown[page.trail.list_id] = None
         return is_new or not glance.contents.has_plain_rows
 
     async def next_request(
@@ -114,7 +115,7 @@ class Paging:
             so_far = page.trail.so_far(len(glance.records), glance.usual)
             claim = await off_the_loop_if_large(page, lambda _: _claim(page, _pager(page), glance, so_far))
             self.endings.reached(page.site, page.url, page.trail, claim, so_far)
-        elif not glance.records and page.trail.number > 1 and page.trail.way == LINK:
+        elif not glance.records and page.trail.number > 1 and page.trail.way == LINK and page.trail.list_id in self._shown:
             return self._step_over(page.response, page.trail, page.site, "it has no records")  # It may be a block page.
         return None
 

@@ -13,9 +13,9 @@ from scrapy_gi.wrapper.pagination.turns import Claim, Keys
 _DEEPEST = 8
 #: An object with more members than this is a table of its own, such as translations, and says nothing about paging.
 _MOST_MEMBERS = 100
-_MOST_FACTS = 500
+_MOST_FACTS, _MOST_LISTS = 500, 4
 _NAME_WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])")
-_URL = re.compile(r"https?://|\?|[\w./-]*\?[^=]+=|/[\w.-]+/[\w./-]*$")
+_URL = re.compile(r"(?:https?:)?//[\w-]+[.:/]|[^\s?]*\?[^=]+=|\.{0,2}/[\w.-]+/[\w./%,-]*$")
 _CONTENT_RANGE = re.compile(r"\d+-\d+/(\d+)$")
 _NOTHING = (None, "", 0, "0", -1, "-1")
 #: Names that say only what kind of value they hold, so that their object's name says the rest: `next: {href: ...}`.
@@ -52,18 +52,12 @@ def words_of(name: str) -> frozenset[str]:
 class Envelope:
     def __init__(self, data: Any, headers: Mapping[str, str], on_page: int = 0) -> None:
         """`on_page` is the number of records, if it is known. It helps to tell their list from others."""
-        keys, self.rows = max(_lists(data, (), set()), key=lambda found: _rank(found[1], on_page), default=((), []))
+        lists = sorted(_lists(data, (), set()), key=lambda found: _rank(found[1], on_page), reverse=True)
+        keys, self.rows = lists[0] if lists else ((), [])
+        self._data, self._other_lists = data, [keys for keys, _ in lists[1:_MOST_LISTS]]
         self._list_words = frozenset().union(*(words_of(str(key)) for key in keys))
-        holders = [data]
-        for key in keys[:-1]:
-            holders.append(holders[-1][key])
         #: Those nearest to the records come first.
-        self.facts: list[Fact] = []
-        for holder, key in zip(reversed(holders), reversed(keys or ("",)), strict=True):
-            if isinstance(holder, dict):
-                around = {name: value for name, value in holder.items() if name != key}
-                self.facts += islice(_facts(around, "", 0), _MOST_FACTS)
-        self.facts += _header_facts(headers)
+        self.facts = [*_facts_around(data, keys), *_header_facts(headers)]
 
     def is_about(self, on_page: int) -> bool:
         """Whether the data has a list of this length, or says that a page has it. 0 stands for any length."""
@@ -71,7 +65,13 @@ class Envelope:
         return on_page in (0, len(self.rows)) or on_page in map(whole_number, sizes)
 
     def next_urls(self) -> list[str]:
-        return [fact.value for fact in self.facts if fact.is_onward and fact.is_url]
+        """The URLs that are called "next", or "more" as in "load more"."""
+        return _next_urls(self.facts)
+
+    def next_urls_of_other_lists(self) -> Iterator[str]:
+        """Until the records are known, a longer list of filters may be taken for theirs."""
+        for keys in self._other_lists:
+            yield from _next_urls(_facts_around(self._data, keys))
 
     def next_values(self) -> list[Fact]:
         """The cursors, page numbers and offsets that are given for the next page. Those called "next" come first."""
@@ -106,10 +106,16 @@ class Envelope:
             fact
             for fact in self.facts
             if fact.words <= plain and not fact.words.isdisjoint(WORDS["total"]) and whole_number(fact.value)
-            if "total" in fact.words or int(fact.value) != on_page  # A bare "count" may be this page's.
+            if fact.words & {"total", "found", "nb"} or int(fact.value) != on_page  # A "count" may be this page's.
         ]
         # Where there are two, the one that heeds the search's filters is meant.
         return max(totals, key=lambda fact: ("filtered" in fact.words, "total" in fact.words), default=None)
+
+
+def _next_urls(facts: list[Fact]) -> list[str]:
+    urls = [fact for fact in facts if fact.is_url]
+    more = [fact for fact in urls if fact.words - _BARE_NAMES - WORDS["results"] in ({"load", "more"}, {"older"})]
+    return [fact.value for fact in urls if fact.is_onward] + [fact.value for fact in more]
 
 
 def _lists(value: Any, keys: Keys, seen: set[int]) -> Iterator[tuple[Keys, list[Any]]]:
@@ -146,6 +152,19 @@ def _size(value: Any, depth: int) -> int:
     return min(len(value), 100) if isinstance(value, str) else 0
 
 
+def _facts_around(data: Any, keys: Keys) -> list[Fact]:
+    """The facts in the objects that hold a list, from the nearest outwards."""
+    holders = [data]
+    for key in keys[:-1]:
+        holders.append(holders[-1][key])
+    facts: list[Fact] = []
+    for holder, key in zip(reversed(holders), reversed(keys or ("",)), strict=True):
+        if isinstance(holder, dict):
+            others = {name: value for name, value in holder.items() if name != key}
+            facts += islice(_facts(others, "", 0), _MOST_FACTS)
+    return facts
+
+
 def _facts(members: dict[Any, Any], holder: str, depth: int) -> Iterator[Fact]:
     """The object's own values, and then those of the objects in it, unless they belong to another list."""
     if len(members) > _MOST_MEMBERS:
@@ -158,7 +177,7 @@ def _facts(members: dict[Any, Any], holder: str, depth: int) -> Iterator[Fact]:
         words = words_of(name := str(name))
         if isinstance(value, dict) and (not _holds_list(value) or not words.isdisjoint(WORDS["about paging"])):
             inner.append((name, value))
-        elif isinstance(value, list) and words & {"links", "link"}:
+        elif isinstance(value, list) and words & WORDS["about paging"]:
             inner += [(name, link) for link in value[:20] if isinstance(link, dict)]
         elif not isinstance(value, (dict, list)) and words.isdisjoint({"rel", "relation", "type", "title", "method"}):
             is_part = words <= _BARE_NAMES or "next" in above

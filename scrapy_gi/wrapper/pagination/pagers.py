@@ -104,7 +104,7 @@ class DataPager(Pager):
             found = search(self._data, selector)
             url = self._first_followable([found] if isinstance(found, str) else [])
         else:
-            url = self._in_link_header() or self._first_followable(self._envelope(0).next_urls())
+            url = self._in_link_header() or self._in_envelope()
         request = self._response.request
         if url and request and request.method == "POST" and urlsplit(url).path == urlsplit(request.url).path:
             # The search is in the body, and the link only says which page of it.
@@ -122,12 +122,20 @@ class DataPager(Pager):
         if 0 < claim.total <= so_far and not is_doubtful:
             return []
         sizes = {size.number for size in self._request.with_role(Role.SIZE)}
-        is_full = on_page in sizes or (self._request.method == "GET" and on_page in _PAGE_SIZES)
-        expects_more = is_full or claim.shortfall(so_far) is not None
-        return guesses(self._request, self._envelope(on_page), on_page, expects_more=expects_more)
+        expects_more = on_page in sizes or claim.shortfall(so_far) is not None
+        turns = guesses(self._request, self._envelope(on_page), on_page, expects_more=expects_more)
+        if turns or self._request.method != "GET" or on_page not in _PAGE_SIZES:
+            return turns
+        return guesses(self._request, self._envelope(on_page), on_page, expects_more=True)[:2]
 
     def may_go_on(self, number: int) -> bool:
         return not self.claim(number, 0, 0).is_last
+
+    def _in_envelope(self) -> str | None:
+        envelope, path = self._envelope(0), urlsplit(self._response.url).path
+        if any(fact.is_onward for fact in envelope.facts) or envelope.next_urls():
+            return self._first_followable(envelope.next_urls())
+        return self._first_followable([url for url in envelope.next_urls_of_other_lists() if urlsplit(url).path == path])
 
     def _envelope(self, on_page: int) -> Envelope:
         if on_page not in self._envelopes:
