@@ -115,7 +115,12 @@ class Paging:
             so_far = page.trail.so_far(len(glance.records), glance.usual)
             claim = await off_the_loop_if_large(page, lambda _: _claim(page, _pager(page), glance, so_far))
             self.endings.reached(page.site, page.url, page.trail, claim, so_far)
-        elif not glance.records and page.trail.number > 1 and page.trail.way == LINK and page.trail.list_id in self._shown:
+        elif (
+            not glance.records
+            and page.trail.number > 1
+            and page.trail.way == LINK
+            and page.trail.list_id in self._shown
+        ):
             return self._step_over(page.response, page.trail, page.site, "it has no records")  # It may be a block page.
         return None
 

@@ -68,15 +68,20 @@ class Address:
         return bool(self.pages or self.offsets or _CURSOR.search(self.whole))
 
     def move_to(self, link: "Address") -> Move:
-        changed = {name for name, number in link.numbers.items() if number != self.numbers.get(name)}
+        changed = self._changed_in(link)
         turned = [link.numbers[name] - self.numbers.get(name, 1) for name in link.pages if name in changed]
         moved = [link.numbers[name] - self.numbers.get(name, 1) for name in link.offsets if name in changed]
-        if 1 in turned or any(distance > 0 for distance in moved):
+        if 1 in turned or max(moved, default=0) > 0:
             return Move.STEP
-        if any(distance > 1 for distance in turned):
+        if max(turned, default=0) > 1:
             return Move.JUMP
-        if _CURSOR.search(link.whole):
-            return Move.STEP
+        return Move.STEP if _CURSOR.search(link.whole) else self._other_move_to(link, changed)
+
+    def _changed_in(self, link: "Address") -> set[str]:
+        return {name for name, number in link.numbers.items() if number != self.numbers.get(name)}
+
+    def _other_move_to(self, link: "Address", changed: set[str]) -> Move:
+        """The move to a link whose page number, offset or cursor doesn't advance."""
         kept = self.numbers.keys() & (link.pages + link.offsets)
         if kept & changed:
             return Move.BACK
@@ -85,17 +90,18 @@ class Address:
             return Move.ASIDE
         if any(link.numbers[name] == self.numbers.get(name, 1) + 1 for name in changed):
             return Move.GROWS
-        restarts = self.is_paged and self.whole.startswith(link.whole)
+        if self.is_paged and self.whole.startswith(link.whole):
+            return Move.BACK
         stays = kept and not changed & self.numbers.keys() and link.path.startswith(self.path)
-        return Move.BACK if restarts else Move.STAYS if stays else Move.UNKNOWN
+        return Move.STAYS if stays else Move.UNKNOWN
 
     def is_left_for(self, link: "Address") -> bool:
         """Whether the link has no place in a list, and names another list or asks for the one after this."""
         if link.is_paged:
             return False
-        changed = {name for name, number in link.numbers.items() if number != self.numbers.get(name)}
-        if self.is_paged and (changed & self.numbers.keys() or not self.path.startswith(link.path[:-1])):
-            return not link.path.startswith(self.path) or link.path == self.path
+        changed = self._changed_in(link)
+        if self.is_paged and (changed & self.numbers.keys() or not link.path.startswith(self.path)):
+            return True
         return bool(link.numbers) and not changed and _DIRECTION.search(link.whole) is not None
 
     def is_same_list(self, link: "Address") -> bool:

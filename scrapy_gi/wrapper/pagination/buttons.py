@@ -1,14 +1,23 @@
 """Pager controls that are no links: "Load more" buttons, the marks of infinite scroll, and the buttons of forms."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from turbohtml import Document, Element
 
 from scrapy_gi.wrapper.pagination.addresses import Address, Move, followable
-from scrapy_gi.wrapper.pagination.controls import Evidence, ends, evidence_of, weigh
-from scrapy_gi.wrapper.pagination.labels import label_of, labels_of, loads_more, may_turn_page
+from scrapy_gi.wrapper.pagination.controls import Evidence, ends, evidence_of, is_named_next, weigh
+from scrapy_gi.wrapper.pagination.labels import (
+    Says,
+    label_of,
+    labels_of,
+    loads_more,
+    may_turn_page,
+    meaning,
+    page_numbers,
+)
 from scrapy_gi.wrapper.pagination.parameters import Parameters, Role, role_of, whole_number
 from scrapy_gi.wrapper.pagination.turns import LOADED, Turn
 
@@ -30,7 +39,6 @@ _SENTINELS = (
 )
 #: A button has no address to speak for it, so it needs less evidence than a link does.
 _ENOUGH = 3.0
-_LONGEST_TEXT = 200
 _URL = re.compile(r"(?:https?:/|\.{0,2})/\S*|[\w.-]*\?[^\s=]+=\S*")
 _GOES_TO = re.compile(r"""location(?:\.href)?\s*=\s*['"]([^'"]+)['"]\s*;?\s*$""")
 
@@ -51,17 +59,31 @@ class Button(NamedTuple):
 def pager_buttons(document: Document) -> list[Button]:
     """The controls that turn the page by a script or a form, the likeliest first."""
     buttons = []
-    for element in (element for selector in _SCRIPTED for element in ends(document.select(selector), 150)):
-        text = label_of(element)
-        if text and (len(text) > _LONGEST_TEXT or not may_turn_page(text)):
-            continue
+    for element in _candidates(document):
         labels = labels_of(element)
-        if labels and not any(map(may_turn_page, labels)):
+        if not (_may_suffice(labels) or is_named_next(element)):
             continue
         evidence = evidence_of(element)
         if weigh(evidence) >= (0 if any(map(loads_more, labels)) else _ENOUGH):
             buttons.append(Button(element, repr(labels[0]) if labels else "an icon", evidence))
     return sorted(buttons, key=lambda button: -weigh(button.evidence))
+
+
+def _candidates(document: Document) -> Iterator[Element]:
+    """Of controls that look alike, as each record's own do, only the first and last can belong to a pager."""
+    alike: defaultdict[tuple[str, str | None], list[Element]] = defaultdict(list)
+    for selector in _SCRIPTED:
+        for element in ends(document.select(selector), 150):
+            if may_turn_page(text := label_of(element)):
+                alike[text, element.attr("class")].append(element)
+    for elements in alike.values():
+        yield from ends(elements, 2)
+
+
+def _may_suffice(labels: list[str]) -> bool:
+    """Whether the labels say anything for the control. Weighing its surroundings takes much longer than this."""
+    telling = (Says.NEXT, Says.ONWARD, Says.ARROW, Says.DOUBLE_ARROW)
+    return any(may_turn_page(label) and (page_numbers(label) or meaning(label) in telling) for label in labels)
 
 
 def loaded_page(document: Document, buttons: list[Button], base: str, page_url: str) -> Turn | None:

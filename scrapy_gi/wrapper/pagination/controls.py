@@ -78,7 +78,7 @@ def evidence_of(control: Element) -> set[Evidence]:
     in_run = bool(numbers and before and numbers[0] == before[0] + 1)
     signs = {
         "rel": "next" in (control.attr("rel") or "").lower().split(),
-        "named": _is_named_next(control),
+        "named": is_named_next(control),
         "number": in_run,
         "successor": in_run and before is not None and _is_current(before[1], control),
         "pager": (before is not None and not in_run) or any(element.matches(_PAGER) for element in around),
@@ -98,6 +98,11 @@ def number_before(control: Element) -> tuple[int, Text] | None:
         if len(label) > 12:
             break
     return None
+
+
+def follows_current(link: Element) -> bool:
+    """Whether the page number just before a link is marked as this page's."""
+    return (before := number_before(link)) is not None and _is_current(before[1], link)
 
 
 def number_after(control: Element) -> int | None:
@@ -145,8 +150,15 @@ def _says(labels: list[str]) -> Says:
     return next((says for says in order if says in meanings), Says.NOTHING)
 
 
-def _is_named_next(control: Element) -> bool:
+def is_named_next(control: Element) -> bool:
     holder = control.parent
+    names_around = (
+        f"{holder.attr('class')} {holder.attr('id')} {holder.attr('data-testid')}"
+        if isinstance(holder, Element)
+        else ""
+    )
+    if "next" not in f"{control.html} {names_around}".lower():  # Few controls get past this quick test.
+        return False
     elements = [control, *islice(control.iter_elements(), 3)]
     if isinstance(holder, Element) and len(holder.find_all(["a", "button"], limit=2)) == 1:
         elements.append(holder)

@@ -24,15 +24,7 @@ _QUESTIONS = "textarea, input:is([type=password], [type=file], [type=email], [re
 def pager_form(button: Button, response: TextResponse, base: str, *, says_more: bool) -> Turn | None:
     """The request that a pager's button would make. `says_more` is whether the page states that it is not the last."""
     control = button.element
-    script = f"{control.attr('href') or ''} {control.attr('onclick') or ''}"
-    if postback := _POSTBACK.search(script):
-        form, clicked = control.closest("form"), {"__EVENTTARGET": postback[1], "__EVENTARGUMENT": postback[2]}
-    elif control.matches("button:not([type=button], [type=reset]), input:is([type=submit], [type=image])"):
-        form, clicked = _form_of(control), _as_clicked(control)
-    else:
-        form, clicked = None, {}
-    if not postback and (number := _NUMBER_IN_SCRIPT.search(script)):
-        form, clicked = _form_with_page_field(control, number[1])
+    form, clicked = _click(control)
     if form is None:
         return None
     action = (control.attr("formaction") or form.attr("action") or "").strip()
@@ -48,6 +40,18 @@ def pager_form(button: Button, response: TextResponse, base: str, *, says_more: 
     if (control.attr("formmethod") or form.attr("method") or "").lower() == "post":
         return Turn(url, FORM, "POST", data.encode())
     return Turn(f"{url.partition('?')[0]}?{data}", FORM)
+
+
+def _click(control: Element) -> tuple[Element | None, dict[str, str]]:
+    """The form that a click on the control would submit, and the values that the click would set."""
+    script = f"{control.attr('href') or ''} {control.attr('onclick') or ''}"
+    if postback := _POSTBACK.search(script):
+        return control.closest("form"), {"__EVENTTARGET": postback[1], "__EVENTARGUMENT": postback[2]}
+    if number := _NUMBER_IN_SCRIPT.search(script):
+        return _form_with_page_field(control, number[1])
+    if control.matches("button:not([type=button], [type=reset]), input:is([type=submit], [type=image])"):
+        return _form_of(control), _as_clicked(control)
+    return None, {}
 
 
 def _is_pager(button: Button, form: Element, clicked: dict[str, str], says_more: bool, *, stays: bool) -> bool:
@@ -71,12 +75,10 @@ def _asks_questions(form: Element) -> bool:
 
 
 def _is_place(name: str, value: str) -> bool:
-    role = role_of(name)
-    return (
-        role is Role.CURSOR
-        if name.lower() != "next" and role is Role.CURSOR
-        else (role in (Role.PAGE, Role.OFFSET) and whole_number(value) is not None)
-    )
+    """Whether the field holds a place in a list. A field named "next" usually holds a URL to return to."""
+    if (role := role_of(name)) is Role.CURSOR:
+        return name.lower() != "next"
+    return role in (Role.PAGE, Role.OFFSET) and whole_number(value) is not None
 
 
 def _page_field(form: Element) -> str | None:

@@ -45,6 +45,7 @@ def may_turn_page(label: str) -> bool:
     return _has_pager_word(label)
 
 
+@lru_cache(maxsize=4096)
 def meaning(label: str) -> Says:
     words = set(_words_of(label))
     if words & WORDS["other"] or words & WORDS["backward"]:
@@ -67,6 +68,7 @@ def loads_more(label: str) -> bool:
     return words <= _HARMLESS and bool(words & WORDS["onward"]) and bool(words & (WORDS["load"] | WORDS["results"]))
 
 
+@lru_cache(maxsize=4096)
 def page_numbers(label: str) -> tuple[int, int] | None:
     """The first and last number that a label such as `3`, `[3]`, `Page 3` or `21-30` stands for."""
     match = _NUMBERS.fullmatch(label) if len(label) <= _LONGEST_LABEL else None

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from turbohtml import Document, Element
@@ -16,24 +17,34 @@ from scrapy_gi.wrapper.pagination.controls import (
     Evidence,
     ends,
     evidence_of,
+    follows_current,
+    is_named_next,
     number_after,
     number_before,
     weigh,
 )
 from scrapy_gi.wrapper.pagination.labels import labels_of, may_turn_page, page_numbers
 
-_NAMED = "[class*=next i], [id*=next i], [data-testid*=next i], [src*=next i]"
 _MARKED = ("link[rel~=next i][href]", "a:is([rel~=next i], [class*=next i], [id*=next i], [data-testid*=next i])[href]")
+#: A label that more links than this have belongs to each record, and not to a pager.
+_COMMON = 6
+_ESSENTIAL: set[Evidence] = {"same list", Move.STEP}
 _PLAIN_CLASS = re.compile(r"[a-zA-Z][a-zA-Z_-]*")
 
 
 class Place(NamedTuple):
-    """Where a site's next-page link stood, and how strong its evidence was."""
+    """Where a site's next-page link stood, and what spoke for it."""
 
     selector: str
     #: Its text, or None if that is a page number.
     label: str | None
-    weight: float
+    evidence: frozenset[Evidence]
+
+
+class _Link(NamedTuple):
+    element: Element
+    url: str
+    evidence: set[Evidence]
 
 
 class Links:
@@ -45,6 +56,10 @@ class Links:
         self.by_label: defaultdict[str, list[Element]] = defaultdict(list)
         #: Where the link that was found stands.
         self.place: Place | None = None
+
+    @cached_property
+    def _address(self) -> Address:
+        return Address(self.url)
 
     def selected(self, selector: str) -> str | None:
         try:
@@ -60,38 +75,42 @@ class Links:
         return next(filter(None, (followable(href, self.base, self.url) for href in hrefs)), None)
 
     def at(self, place: Place) -> str | None:
-        """The link that stands where an earlier page's did, if its evidence is as strong. This spares the search."""
+        """The link that stands where an earlier page's did, if it has the same evidence. This spares the search."""
         links = self.document.select(place.selector)
-        if place.label is not None:
+        if place.label is None:
+            links = [link for link in ends(links, 15) if page_numbers(link.text.strip()) and follows_current(link)]
+        else:
             links = [link for link in links if link.text.strip() == place.label]
-        for _, url, evidence in self._weighable(links if len(links) <= 30 else []):
-            if weigh(evidence) >= place.weight and "same list" in evidence and evidence & {Move.STEP, "successor"}:
+        for _, url, evidence in self._weighable(links if len(links) <= _COMMON else []):
+            if weigh(evidence) >= weigh(set(place.evidence)) and evidence >= place.evidence & _ESSENTIAL:
                 self.place = place
                 return url
         return None
 
     def best(self) -> str | None:
-        links: list[tuple[Element, str, set[Evidence]]] = []
+        links: list[_Link] = []
         for candidates in self._candidates():
-            for link, url, evidence in self._weighable(candidates):
-                if weigh(evidence) >= SURE and evidence >= {"same list", Move.STEP} and "number" not in evidence:
-                    self.place = _place_of(link, evidence)
-                    return url
-                links.append((link, url, evidence))
-        successors = {url for _, url, evidence in links if "successor" in evidence}
+            for link in self._weighable(candidates):
+                if weigh(link.evidence) >= SURE and link.evidence >= _ESSENTIAL and "number" not in link.evidence:
+                    self.place = _place_of(link)
+                    return link.url
+                links.append(link)
+        successors = {link.url: link for link in links if "successor" in link.evidence}
         ranks = {}
-        for link, url, evidence in reversed(links):
-            confirmed: set[Evidence] = {"confirmed"} if url in successors and "number" not in evidence else set()
-            if (weight := weigh(evidence | confirmed)) >= ENOUGH:
+        for link in reversed(links):
+            confirmed: set[Evidence] = (
+                {"confirmed"} if link.url in successors and "number" not in link.evidence else set()
+            )
+            if (weight := weigh(link.evidence | confirmed)) >= ENOUGH:
                 # A side list's pager may be better marked than the main list's, but it leads to another path.
-                ranks["same list" in evidence, weight] = link, url, evidence
+                ranks["same list" in link.evidence, weight] = link
         if not ranks:
             return None
-        link, url, evidence = ranks[max(ranks)]
-        if evidence.isdisjoint({Move.STEP, "successor"}) and self._is_past_last_number(url):
+        link = ranks[max(ranks)]
+        if link.evidence.isdisjoint({Move.STEP, "successor"}) and self._is_past_last_number(link.url):
             return None
-        self.place = _place_of(link, evidence) if weigh(evidence) >= ENOUGH else None
-        return url
+        self.place = _place_of(link if weigh(link.evidence) >= ENOUGH else successors[link.url])
+        return link.url
 
     def _is_past_last_number(self, url: str) -> bool:
         """Whether a run of page numbers ends at this page, and the address is unlike those that the numbers have."""
@@ -113,17 +132,17 @@ class Links:
         labels = [label for label in by_label if may_turn_page(label)]
         numbers = {label: None for label in labels if page_numbers(label)}
         yield [link for label in labels if label not in numbers for link in ends(by_label[label], 3)]
-        yield [link for link in icons if _is_pager_icon(link)]
+        yield [link for link in ends(icons, 100) if _is_pager_icon(link)]
         yield [link for label in numbers for link in ends(by_label[label], 3)]
 
-    def _weighable(self, links: list[Element]) -> Iterator[tuple[Element, str, set[Evidence]]]:
+    def _weighable(self, links: list[Element]) -> Iterator[_Link]:
         for link in ends(links, 100):
             label = link.text.strip()
             numbers = page_numbers(label)
             if numbers and not ((before := number_before(link)) and numbers[0] == before[0] + 1):
                 continue
             if url := followable(link.attr("href") or "", self.base, self.url):
-                here, there = Address(self.url), Address(url)
+                here, there = self._address, Address(url)
                 evidence = evidence_of(link)
                 move = here.move_to(there)
                 if numbers and there.is_paged and not here.is_paged:
@@ -133,25 +152,23 @@ class Links:
                     "same list": here.is_same_list(there),
                     "paged": there.is_paged,
                     "other list": here.is_left_for(there),
-                    "common": len(self.by_label.get(label, ())) > 6,
+                    "common": len(self.by_label.get(label, ())) > _COMMON,
                 }
-                yield link, url, evidence | {move} | {sign for sign, present in signs.items() if present}
+                yield _Link(link, url, evidence | {move} | {sign for sign, present in signs.items() if present})
 
 
-def _place_of(link: Element, evidence: set[Evidence]) -> Place:
+def _place_of(link: _Link) -> Place:
     def step(element: Element) -> str:
         names = filter(_PLAIN_CLASS.fullmatch, [element.tag, *(element.attr("class") or "").split()[:1]])
         return ".".join(names) if _PLAIN_CLASS.fullmatch(element.tag) else "*"
 
-    steps = [step(element) for element in (link.parent, link) if isinstance(element, Element)]
-    selector = " > ".join(steps) + ("[rel~=next i][href]" if "rel" in evidence else "[href]")
-    return Place(selector, None if "number" in evidence else link.text.strip(), weigh(evidence))
+    element, _, evidence = link
+    selector = " > ".join(step(each) for each in (element.parent, element) if isinstance(each, Element))
+    selector += "[rel~=next i][href]" if "rel" in evidence else "[href]"
+    return Place(selector, None if "number" in evidence else element.text.strip(), frozenset(evidence))
 
 
 def _is_pager_icon(link: Element) -> bool:
-    labels = labels_of(link)
-    if labels:
+    if labels := labels_of(link):
         return any(map(may_turn_page, labels))
-    holder = link.parent
-    named = link.select_one(_NAMED) or (isinstance(holder, Element) and holder.matches(_NAMED))
-    return bool(named or number_before(link))
+    return is_named_next(link) or number_before(link) is not None

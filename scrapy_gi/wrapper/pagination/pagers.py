@@ -26,8 +26,9 @@ from scrapy_gi.wrapper.pagination.statements import Statements
 from scrapy_gi.wrapper.pagination.turns import LINK, LOADED, Claim, Keys, Turn
 
 _LINK_HEADER = re.compile(r"""<([^>]*)>[^<]*?;\s*rel\s*=\s*(?:"[^"]*)?(?<![\w-])next(?![\w-])""", re.IGNORECASE)
-#: Embedded data is decoded only if a script has a word that a claim about a list would have.
-_CLAIMS = re.compile(r"otal\w{0,12}\\?['\"]?: ?\d\d|as_?(?:[nN]ext|[mM]ore)\w{0,5}\\?['\"]?: ?(?:true|!0|\d)")
+#: Embedded data is decoded only if it has such a member. Patterns that begin with fixed text are far quicker.
+_TOTALS = [re.compile(rf"""{name}\w{{0,12}}\\?['"]?: ?(\d{{1,9}})""") for name in ("otal", "nbHits", "numFound")]
+_FLAGS = [re.compile(rf"""{name}\w{{0,5}}\\?['"]?: ?(?:true|!0)""") for name in ("hasNext", "hasMore", "has_")]
 #: A page of this many records is probably cut from a longer list.
 _PAGE_SIZES = frozenset({10, 12, 15, 20, 24, 25, 30, 36, 40, 48, 50, 60, 100, 200, 250, 500, 1000})
 
@@ -135,7 +136,9 @@ class DataPager(Pager):
         envelope, path = self._envelope(0), urlsplit(self._response.url).path
         if any(fact.is_onward for fact in envelope.facts) or envelope.next_urls():
             return self._first_followable(envelope.next_urls())
-        return self._first_followable([url for url in envelope.next_urls_of_other_lists() if urlsplit(url).path == path])
+        return self._first_followable(
+            [url for url in envelope.next_urls_of_other_lists() if urlsplit(url).path == path]
+        )
 
     def _envelope(self, on_page: int) -> Envelope:
         if on_page not in self._envelopes:
@@ -209,7 +212,10 @@ class HtmlPager(Pager):
 
     def _embedded_claim(self, number: int, on_page: int) -> Claim | None:
         """What the page's embedded data says, if it says it of a list or page of this very length."""
-        if not any(_CLAIMS.search(script.text) for script in self._document.select("script")):
+        texts = [script.text for script in self._document.select("script:not([src])")]
+        state = " ".join(texts + [each.attr("data-page") or "" for each in self._document.select("div[data-page]")])
+        has_total = any(int(total) > on_page for pattern in _TOTALS for total in pattern.findall(state))
+        if not (has_total or any(pattern.search(state) for pattern in _FLAGS)):
             return None
         for data in embedded_data(self._document).values():
             envelope = Envelope(data, {}, on_page)

@@ -30,8 +30,8 @@ _OF = rf"(?: ?(?:{_any_of('of')})){{1,2}} ?"
 _PAGE_OF = rf"\b(?:{_any_of('page')}):? ?{_COUNT}{_OF}{_COUNT}"
 _RANGE_OF = rf"\d ?(?:[-–—]|to|bis|à|a) ?{_COUNT}(?: (?:{_any_of('results')}))?{_OF}{_COUNT}"
 _TOTAL = rf"{_COUNT}\+? ?(?:{_any_of('results')})(?![a-zа-я])(?! ?(?:per|pro|par|por|/|на))"
-#: Every statement has a number with such a word after it. Finding those is far quicker than trying the patterns.
-_CUE = rf"\d\+?\s*(?:(?:{_any_of('of')})\s*[\dao]|{_any_of('results')})"
+#: Every statement has a number with one of these words after it. Finding those is far quicker than the patterns are.
+_CUE = rf"\d(?![\d.,])\+?\s*+(?:(?:{_any_of('of')})\s*[\dao]|({_any_of('results')}))"
 _compiled = cache(re.compile)
 
 
@@ -41,8 +41,9 @@ class Statements:
     def __init__(self, document: Document) -> None:
         self._document = document
         words = document.to_text().lower()
-        around = (words[max(0, cue.start() - 40) : cue.end() + 40] for cue in _compiled(_CUE).finditer(words))
-        self._passages = "\n".join(" ".join(passage.split()) for passage in islice(around, 500))
+        cues = list(islice(_compiled(_CUE).finditer(words), 500))
+        passages = [" ".join(words[max(0, cue.start() - 24) : cue.end() + 24].split()) for cue in cues]
+        self._passages = "\n".join(dict.fromkeys(passages))
 
     def position(self) -> Claim | None:
         """What the page says about its own place in the list."""
