@@ -13,7 +13,7 @@ MAX_TAGS = 2_000_000
 MAX_SPANNED_CELLS = 500_000
 #: Lists are looked for this many keys deep in JSON or XML.
 MAX_DATA_DEPTH = 32
-#: Of one record in a list.
+#: The most columns, and parts in all, that one record of a list may have.
 MAX_COLUMNS = 500
 MAX_PARTS = 5_000
 #: CPU seconds for learning from one sample, and more for each million characters in it.

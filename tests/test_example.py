@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from example_project.demo_sites import Agency, Register, generate_homes
+from example_project.demo_sites import Agency, Portal, Register, generate_homes
 
 EXAMPLE = Path(__file__).parents[1] / "example_project"
 QUIET = ["-s", "TELNETCONSOLE_ENABLED=0", "-s", "REMOTE_CONTROL_ENABLED=0"]
@@ -66,6 +66,15 @@ def test_both_sites_and_their_detail_pages_make_one_table(run, tmp_path):
     expected = [(s.host, h.address, h.price, h.bedrooms, h.latitude, h.longitude) for s in sites for h in s.homes]
     assert sorted(found) == sorted(expected)
     assert shared == set.intersection(*({home.address for home in site.homes} for site in sites))
+
+
+def test_the_json_site_gives_every_record(run):
+    items, log = run("-a", "site=portal")
+    found = [(item["title"], item["price"], item["date"], item["address"], item["bedrooms"]) for item in items]
+    assert sorted(found) == sorted(
+        (h.title, h.price, h.listed.isoformat(), h.address, h.bedrooms) for h in Portal().homes
+    )
+    assert "WARNING" not in log
 
 
 def test_another_site_is_crawled_politely(run, serve):

@@ -1,4 +1,4 @@
-"""`python -m demo_sites` serves both sites, to look at in a browser."""
+"""`python -m demo_sites` serves the sites, to look at in a browser."""
 
 from contextlib import suppress
 from threading import Event

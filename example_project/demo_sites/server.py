@@ -33,7 +33,8 @@ class _Handler(BaseHTTPRequestHandler):
         elif self.path.startswith("/photos/"):
             kind, text = "image/svg+xml", PHOTO.format(hue=zlib.crc32(self.path.encode()) % 360)
         else:
-            kind, text = "text/html", self.server.site.page(self.path)
+            text = self.server.site.page(self.path)
+            kind = "application/json" if self.path.startswith("/api/") else "text/html"
         if text is None:
             self.send_error(404)
             return

@@ -10,8 +10,8 @@ JSON_OPENING = re.compile(
     r"(?:(?:typeof [^&]{1,200}&&\s*)?[\w$.]{1,200}\s*\(|(?:(?:var|let|const) )?[\w$.]{1,200}\s*=)?\s*(?=[\[{])"
 )
 _FIRST_TAG = re.compile(r"[\s\ufeff]*(<\?xml)?(?:[^<]|<[?!])*+<([\w:.-]+)")
-_FEED_TAGS = ("rss", "feed", "rdf:RDF")
-_SITEMAP_TAGS = ("urlset", "sitemapindex")
+FEED_TAGS = ("rss", "feed", "rdf:RDF")
+_NO_DATA_TAGS = ("head", "body", "svg", "urlset", "sitemapindex")
 
 
 def format_of(response: TextResponse) -> str:
@@ -20,10 +20,10 @@ def format_of(response: TextResponse) -> str:
     if JSON_OPENING.match(start):
         return "json"
     first = _FIRST_TAG.match(start)
-    if first is None or first[2].lower() in ("html", "head", "body", "svg", *_SITEMAP_TAGS):
+    if first is None or first[2] in _NO_DATA_TAGS or (first[2] not in FEED_TAGS and "<html" in start.lower()):
         return "html"
     is_stated = b"xml" in (response.headers.get(b"Content-Type") or b"").partition(b";")[0].replace(b"xhtml+xml", b"")
-    return "xml" if first[2] in _FEED_TAGS or first[1] or is_stated else "html"
+    return "xml" if first[2] in FEED_TAGS or first[1] or is_stated else "html"
 
 
 def is_readable(response: Response) -> bool:

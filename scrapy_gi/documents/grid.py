@@ -6,10 +6,15 @@ These functions work on the elements of any parser that has XPath, so exported s
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 
 from scrapy_gi.documents.text import HIDING_STYLE
 
+_MAY_ANNOTATE = (
+    ".//sup | .//a[starts-with(@href, '#')] | .//*[self::td or self::th]/span[@style or @hidden or @class][not(*)]"
+)
+_SQUARED_UNIT = re.compile(r"(?<![a-z])(?:[ck]?m|ft)$")
 #: Reads an attribute of an element.
 Getter = Callable[[Any, str], str | None]
 #: A cell's first column, its width, and the cell.
@@ -69,21 +74,23 @@ def squared_rows(rows: list[list[Any]], grid: list[list[Placed]], header: list[P
     starts = Counter(column for row, counts in zip(grid, is_data, strict=True) if counts for column, _, _ in row)
     columns = {column for column, count in starts.items() if count > 0.6 * sum(is_data)}
     columns.update(column for column, _, _ in header)
+
+    def places(placed: Placed, own: set[Any], has_columns: bool) -> list[Any]:
+        column, width, cell = placed
+        is_value = cell in own or (0 < lengths[cell] <= 1000 and not cell.xpath(".//table"))
+        first = [cell] if is_value else [None] * bool(header and has_columns)
+        return first + [None] * has_columns * len(columns.intersection(range(column + 1, column + width)))
+
     squared = []
     for cells, row, has_columns in zip(rows, grid, is_data, strict=True):
-        own: set[Any] = set(cells)
-        needed: list[Any] = []
-        # A row of one wide cell continues the record above it, or heads a group.
-        stands_alone = not cells or (len(cells) == 1 and any(width > 1 for _, width, cell in row if cell in own))
-        for column, width, cell in () if stands_alone else row:
-            if cell in own or (0 < lengths[cell] <= 1000 and not cell.xpath(".//table")):
-                needed.append(cell)
-            elif header and has_columns:
-                needed.append(None)
-            if has_columns and width > 1:
-                needed += [None] * len(columns.intersection(range(column + 1, column + width)))
-        squared.append(cells if stands_alone else needed)
+        own = set(cells)
+        squared.append(cells if stands_alone(own, row) else [c for each in row for c in places(each, own, has_columns)])
     return squared
+
+
+def stands_alone(own: set[Any], row: list[Placed]) -> bool:
+    """A row of one wide cell continues the record above it, or heads a group."""
+    return len(own) <= 1 and all(width > 1 for _, width, cell in row if cell in own)
 
 
 def header_rows_of(table: Any) -> list[Any]:
@@ -97,32 +104,31 @@ def header_rows_of(table: Any) -> list[Any]:
     return rows
 
 
-def cell_annotations(table: Any, get: Getter) -> list[Any]:
-    """The sort keys and footnote marks that stand beside the values in a table's cells."""
-    found, notes = [], None
-    for element in table.xpath(
-        ".//sup | .//a[starts-with(@href, '#')] | .//*[self::td or self::th]/span[@style or @hidden or @class][not(*)]"
-    ):
-        mark = element.xpath("normalize-space()")
-        if not 0 < len(mark) <= 60:
-            continue
+def cell_annotations(tables: list[Any], get: Getter) -> list[Any]:
+    """The sort keys and footnote marks that stand beside the values in the cells of a page's tables."""
+
+    @cache
+    def notes() -> set[str]:
+        openers = tables[0].xpath("//sup[not(preceding-sibling::node()[normalize-space()])][string-length(..) > 12]")
+        return {each.xpath("normalize-space()") for each in openers}
+
+    def is_annotation(element: Any, mark: str) -> bool:
         if element.tag == "span":
-            is_key = re.search(r"(?i)sort[-_]?(key|value)", get(element, "class") or "")
-            is_annotation = bool(is_key) or is_undisplayed(element, get)
-        elif re.fullmatch(r"\[[^\]]{1,20}\]|[*†‡§¶]+", mark):
-            is_annotation = True
-        elif element.tag == "a" or element.xpath("a[contains(@href, '#')]"):
-            is_annotation = len(mark) <= 4 and bool(element.xpath("descendant-or-self::sup"))
-        else:
-            # A bare <sup> may be an exponent or cents. It is a footnote's mark if some note starts with it.
-            if notes is None:
-                openers = table.xpath("//sup[not(preceding-sibling::node()[normalize-space()])]")
-                notes = {each.xpath("normalize-space()") for each in openers if each.xpath("string-length(..) > 12")}
-            is_annotation = mark in notes and not re.search(r"\b[ck]?m$|\bft$", _text_before(element))
-        if is_annotation and element.xpath("normalize-space(ancestor::*[self::td or self::th][1])") != mark:
-            found.append(element)
-    return found
+            return bool(re.search("(?i)sort[-_]?(key|value)", get(element, "class") or "")) or is_undisplayed(
+                element, get
+            )
+        if re.fullmatch(r"\[[^\]]{1,20}\]|[*†‡§¶]+", mark):
+            return True
+        if element.tag == "a" or element.xpath("a[contains(@href, '#')]"):
+            return len(mark) <= 4 and bool(element.xpath("descendant-or-self::sup"))
+        # A bare <sup> may be an exponent or cents. It is a footnote's mark if some note starts with it.
+        return mark in notes() and not _SQUARED_UNIT.search(element.xpath("string(preceding-sibling::node()[1])"))
 
-
-def _text_before(element: Any) -> str:
-    return str(element.xpath("normalize-space(preceding-sibling::node()[1])"))
+    marks = ((each, each.xpath("normalize-space()")) for table in tables for each in table.xpath(_MAY_ANNOTATE))
+    return [
+        element
+        for element, mark in marks
+        if 0 < len(mark) <= 60
+        and is_annotation(element, mark)
+        and element.xpath("normalize-space(ancestor::*[self::td or self::th][1])") != mark
+    ]

@@ -4,10 +4,10 @@ import re
 import threading
 
 import turbohtml
-from turbohtml import Document, Element
+from turbohtml import Document, Element, Text
 
-from scrapy_gi.documents.markup import plain_markup
-from scrapy_gi.documents.tables import square_tables
+from scrapy_gi.documents.masked_email import MASKED_LINK, unmasked
+from scrapy_gi.documents.tables import mark_rewritten, square_tables
 from scrapy_gi.errors import PageRefused
 from scrapy_gi.limits import MAX_CHARACTERS, MAX_TAGS
 
@@ -21,11 +21,11 @@ def parse(html: str) -> Document:
     document = _tree(html)
     if any("<" in element.tag for element in document.select("[href]:not(a, link, use)")):
         # A tag that lost its `>` swallows the link after it, and with it the rest of the record: <b<a href="...">.
-        document = _tree(html := _UNFINISHED_TAG.sub(r"\1>", html))
-    if document.select_one("ruby") or document.select_one("[data-cfemail]") or _has_masked_link(document):
-        document = _tree(plain_markup(html))
-    for template in reversed(document.select("template[shadowrootmode]")):
-        _show_shadow_tree(template)
+        document = _tree(_UNFINISHED_TAG.sub(r"\1>", html))
+    for element in reversed(document.select("ruby") + document.select("template[shadowrootmode]")):
+        mark_rewritten(element)
+        _show_shadow_tree(element) if element.tag == "template" else _drop_pronunciation(element)
+    _unmask_addresses(document)
     for tag in ("font", "b"):
         # The parser opens an unclosed one again in each later record, one level deeper each time.
         for inner in document.select(f"{tag} > {tag}"):
@@ -42,8 +42,19 @@ def check_size(html: str) -> None:
         raise PageRefused(f"the page has {tags:,} tags, and the limit is {MAX_TAGS:,}")
 
 
-def _has_masked_link(document: Document) -> bool:
-    return document.select_one("a[href^='/cdn-cgi/l/email-protection#']") is not None
+def _drop_pronunciation(ruby: Element) -> None:
+    for element in reversed(ruby.select("rt, rp, rtc, rb")):
+        element.unwrap() if element.tag == "rb" else element.extract()
+    ruby.unwrap()
+
+
+def _unmask_addresses(document: Document) -> None:
+    for link in document.select(f"a[href^='{MASKED_LINK}']"):
+        mark_rewritten(link)
+        link.attrs["href"] = f"mailto:{unmasked(link.attr('href'))}"
+    for masked in document.select("[data-cfemail]"):
+        mark_rewritten(masked)
+        masked.replace_with(Text(unmasked(masked.attr("data-cfemail"))))
 
 
 def _tree(html: str) -> Document:

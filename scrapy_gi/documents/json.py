@@ -19,6 +19,8 @@ def decode_json(text: str) -> Any:
         for line in text[end:].split("\n"):
             with suppress(ValueError):  # a broken line costs only itself
                 value.append(decoder.decode(line))
+    elif "</" in text[end:]:
+        raise ValueError("markup follows the value")
     return linked(with_strings_decoded(value), text)
 
 

@@ -52,7 +52,7 @@ def image(element: Element, base: Base) -> str | None:
 
 @lru_cache(maxsize=256)  # a list's pictures all have the same attributes
 def _source_attributes(*names: str) -> tuple[list[str], list[str], bool]:
-    """Those that are known to hold a lazy picture, those that may, and whether `src` is the only place for one."""
+    """The attributes that are known to hold a lazy picture, those that may, and whether only `src` can hold one."""
     possible = [name for name in names if name not in _PLAIN_IMAGE and not _NO_SOURCE.search(name)]
     is_plain = not possible and not any(name.endswith("srcset") for name in names)
     return [name for name in possible if name in LAZY_SOURCES], possible, is_plain

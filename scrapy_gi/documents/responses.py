@@ -43,7 +43,7 @@ def _decode(response: TextResponse) -> Any:
     except RecursionError:
         raise PageRefused("its data is nested too deeply") from None
     except ValueError as error:
-        if format == "json" and not _SURELY_JSON.match(response.text):
+        if format == "json" and (not _SURELY_JSON.match(response.text) or "</html>" in response.text[-200:].lower()):
             return None  # a page may well start with a bracket
         raise PageRefused(f"its {format.upper()} can't be read: {error}") from None
 

@@ -23,19 +23,25 @@ _IRREGULAR_CELLS = (
     f"tr > :is([rowspan]:not([rowspan='1']), [colspan]:not([colspan='1'], :only-child, :empty), {_HIDDEN})"
 )
 _ANNOTATIONS = f"sup, a[href^='#']:not([href='#']), :is(td, th) > span:is([class*=sort i], {_HIDDEN})"
-#: Marks a table that was changed, so that an exported spider knows to change it too.
-SQUARED = "gi-squared"
+#: Marks a page whose tree was changed after parsing, so that an exported spider knows to change it too.
+REWRITTEN = "gi-rewritten"
+
+
+def mark_rewritten(element: Element) -> None:
+    if root := element.closest("html"):
+        root.attrs[REWRITTEN] = ""
 
 
 def square_tables(document: Document) -> None:
     """Changes the tables so that the nth cell of each row holds the nth column's value, and nothing else."""
     if document.select_one("table") is None:
         return
-    for table in dict.fromkeys(each.closest("table") for each in document.select(_ANNOTATIONS)):
-        if table is not None and table.select_one("table") is None:
-            for annotation in cell_annotations(table, Element.attr):
-                annotation.extract()
-                table.attrs[SQUARED] = ""
+    annotated = dict.fromkeys(each.closest("table") for each in document.select(_ANNOTATIONS))
+    for annotation in cell_annotations(
+        [each for each in annotated if each and not each.select_one("table")], Element.attr
+    ):
+        mark_rewritten(annotation)
+        annotation.extract()
     for group in dict.fromkeys(cell.closest("tbody, thead, tfoot") for cell in document.select(_IRREGULAR_CELLS)):
         if group is not None and group.tag != "thead" and (table := group.closest("table")):
             _square(group, table)
@@ -58,8 +64,8 @@ def _square(group: Element, table: Element) -> None:
                     cell.attrs.pop("colspan", None)
             row.clear()
             row.extend(cells)
-            table.attrs[SQUARED] = ""
-    if SQUARED in table.attrs:
+    if written != squared:
+        mark_rewritten(table)
         for cell in (cell for row in rows for cell in row.select(":scope > [rowspan]") if cell.text.strip()):
             del cell.attrs["rowspan"]
 
@@ -93,22 +99,32 @@ def column_header(cell: Element, header_rows: list[Element]) -> str:
     row, table = cell.parent, cell.closest("table")
     if table is None or not isinstance(row, Element) or row in header_rows:
         return ""
-    if ids := (cell.attr("headers") or "").split():
-        named = [each for each in table.select("th[id]") if each.attr("id") in ids and each.parent is not row]
-        if named:
-            return " ".join(filter(None, map(_wording, named)))
+    return " ".join(
+        dict.fromkeys(filter(None, map(_wording, _named_headers(cell, table) or _above(cell, row, header_rows))))
+    )
+
+
+def _named_headers(cell: Element, table: Element) -> list[Element]:
+    ids = (cell.attr("headers") or "").split()
+    return (
+        [each for each in table.select("th[id]") if each.attr("id") in ids and each.parent is not cell.parent]
+        if ids
+        else []
+    )
+
+
+def _above(cell: Element, row: Element, header_rows: list[Element]) -> list[Element]:
     cells, headers = cells_of(row), [cells_of(each) for each in header_rows]
     if not headers or len(cells) != len(headers[-1]):
         cells, *headers = (
             [each for each in found if not is_undisplayed(each, Element.attr)] for found in (cells, *headers)
         )
     if cell not in cells:
-        return ""
+        return []
     column = sum(span(before.attr("colspan")) or 1 for before in cells[: cells.index(cell)])
     # A cell that has its row to itself is the table's title.
-    above = (each for found in _grid(headers) if len(found) > 1 for each in found)
-    words = (_wording(header) for start, width, header in above if start <= column < start + width)
-    return " ".join(dict.fromkeys(filter(None, words)))
+    placed = (each for found in _grid(headers) if len(found) > 1 for each in found)
+    return [header for start, width, header in placed if start <= column < start + width]
 
 
 def _wording(header: Element) -> str:

@@ -1,4 +1,4 @@
-"""The one text function: what a reader sees in an element, on one line."""
+"""The text of an element, which is what a reader sees in an element, on one line."""
 
 import re
 import zlib
@@ -9,7 +9,7 @@ from turbohtml import Element, Node, Text
 
 #: Elements whose content is not the page's text.
 UNSEEN = frozenset("noscript script style template svg select textarea iframe object canvas audio video head".split())
-#: Elements that stay within a line. Any other one parts the words around it.
+#: Elements that stay within a line. Any other element separates the words around it.
 INLINE = frozenset(
     "a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd label mark nobr q s samp small span "
     "strike strong sub sup time tt u var wbr".split()
@@ -46,7 +46,8 @@ def _completed(value: str, element: Element) -> str:
 def spaced(nodes: Iterable[Node], through: Collection[str] | None = None, gap: str | None = " ") -> str:
     """The text of some siblings, with its white space as it is.
 
-    Given the tags that it goes `through`, it has a `gap` for each other element and each label, or ends there.
+    With `through`, only elements with those tags are read. Any other element, and any label, is replaced by `gap`, or
+    ends the text if `gap` is None.
     """
     joined = last = ""
     for node in nodes:
@@ -64,7 +65,7 @@ def spaced(nodes: Iterable[Node], through: Collection[str] | None = None, gap: s
         elif (tag := node.tag) in UNSEEN:
             continue
         else:
-            # One frame a level stays within Python's limit at the parser's depth of 512.
+            # The parser nests at most 512 deep, so this recursion stays within Python's limit.
             piece = node.text if len(node) == 1 and type(node[0]) is Text else spaced(node.children)
             if piece and piece == last and _is_echo(node):
                 continue
@@ -95,7 +96,7 @@ def is_invisible(element: Element) -> bool:
 
 
 def runs(element: Element, through: Collection[str]) -> list[str]:
-    """The stretches of an element's own text, which go on `through` some tags."""
+    """An element's own text, split at each child whose tag is not in `through`."""
     stretches = spaced(element.children, through, "\0").split("\0")  # the parser leaves no NUL in a text
     return [one_line(run) for run in stretches if run and not run.isspace()]
 
@@ -147,7 +148,7 @@ def _icon_key(element: Element) -> str:
     return "" if icon is None else f"{zlib.crc32(icon.html.encode(errors='replace')):08x}"
 
 
-#: The ways in which a fact tells what it is: `Rooms: 3`, `3 rooms`, `80 m² <small>plot</small>`, an icon.
+#: How a fact can say what it is, by a label, unit, caption or icon: `Rooms: 3`, `3 rooms`, `80 m² <i>plot</i>`.
 KEYS: dict[str, Callable[[Element], str]] = {
     "label": _label_key,
     "unit": _unit_key,

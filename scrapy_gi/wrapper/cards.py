@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from scrapy_gi.documents.data.flattening import columns_of
-from scrapy_gi.documents.data.keys import key_has, keys_on
-from scrapy_gi.documents.data.paths import written
+from scrapy_gi.documents.data.keys import key_has, key_words, keys_on
+from scrapy_gi.documents.data.paths import Path, written
 from scrapy_gi.documents.data.source import DataColumn, DataSource, values_of
 from scrapy_gi.documents.embedded import embedded_texts
 from scrapy_gi.documents.urls import Base
-from scrapy_gi.template.records.data_lists import DataList, leaves
+from scrapy_gi.template.records.data_pools import DataList, leaves
 from scrapy_gi.wrapper.data_pages import CARD, comparable, with_cards
 from scrapy_gi.wrapper.draft import Pages
 from scrapy_gi.wrapper.pagination import next_page
@@ -25,6 +26,9 @@ _SURE = 0.9
 _CERTAIN = 0.995
 #: Data often has an advert or two beside the cards, so it must have this many times their number.
 _MORE = 1.2
+#: Cards with no more fields than this are teasers, to which the data may add even if no record is missing.
+_BARE = 5
+_LISTS_COMPARED = 5
 _CARDS_SOUGHT = 6
 _CARDS_COMPARED = 30
 
@@ -42,9 +46,14 @@ class Cards:
         pages = zip(self._pages.responses, self._pages.documents, strict=True)
         return [self.wrapper.read(*page).records if self.wrapper.kind == "list" else [] for page in pages]
 
+    @property
+    def is_shell(self) -> bool:
+        """Whether the markup has yet to be filled by scripts, and gives no more than a title, a link and a picture."""
+        return self.wrapper.kind != "list" and len(self.wrapper.fields) <= 3
+
     def may_be_incomplete(self) -> bool:
         """Whether the data is worth decoding. Beside a sure list it is only if its text mentions the cards."""
-        if self.wrapper.kind == "detail" and self.wrapper.support > _CERTAIN:
+        if self.wrapper.kind == "detail" and self.wrapper.support > _CERTAIN and not self.is_shell:
             return False
         source = "\n".join(embedded_texts(self._pages.documents[0]))
         if self.wrapper.kind != "list" or self.wrapper.support < _SURE:
@@ -55,11 +64,30 @@ class Cards:
     def better_list(self, lists: list[DataList], support: Callable[[DataList], float]) -> DataList | None:
         """The list in the data that should be read in place of the markup, if any."""
         is_sure = self.wrapper.kind == "list" and self.wrapper.support >= _SURE
-        same = next((each for each in lists if self._share_in(each) >= 0.5), None)
-        if same and (same is lists[0] or is_sure):
+        holders = [each for each in lists[:_LISTS_COMPARED] if support(each) >= 0.5 and self._share_in(each) >= 0.5]
+        if holders and (holders[0] is lists[0] or is_sure):
+            # A cache of everything holds the cards too, so the shortest good list that has them is their own.
+            same = min((each for each in holders if each.score > holders[0].score - 1), key=lambda each: len(each.rows))
             has_more = len(same.rows) > _MORE * sum(map(len, self._records))
-            return same if has_more and not self._spans_pages(same) else None
-        return lists[0] if lists and not is_sure and support(lists[0]) > max(0.5, self.wrapper.support) else None
+            return same if (has_more or self._says_more(same)) and not self._spans_pages(same) else None
+        if is_sure or not lists:
+            return None
+        # One or two objects are as likely to be adverts or settings, so they need more support.
+        least = 0.5 if len(lists[0].rows) > 2 * len(self._records) else 0.8
+        return lists[0] if support(lists[0]) > max(least, self.wrapper.support) else None
+
+    def _says_more(self, found: DataList) -> bool:
+        """Whether the cards are bare, and the list has values that they don't show. Ids and links don't count."""
+        if len(self.wrapper.fields) > _BARE:
+            return False
+        shown = " ".join(str(value) for page in self._records for card in page for value in card.values()).casefold()
+        unshown: dict[Path, set[str]] = defaultdict(set)
+        rows = found.rows[:_CARDS_COMPARED]
+        for path, value in (each for row in rows for each in leaves(row).items()):
+            is_text = type(value) is str and "/" not in value[:8] and not key_words(str(path[-1])).endswith("id")
+            if is_text and comparable(value, self._base) not in shown:
+                unshown[path].add(value)
+        return any(2 * len(values) > len(rows) for values in unshown.values())
 
     def _spans_pages(self, found: DataList) -> bool:
         """Whether the list sums up all of a pager's pages, as a map's pins do. The cards then come page by page."""

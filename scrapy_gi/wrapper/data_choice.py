@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from typing import Any, Literal
 
 from scrapy.http import TextResponse
 from turbohtml import Document
 
 from scrapy_gi.documents.data.amounts import is_in_minor_units
+from scrapy_gi.documents.data.cells import members_in
 from scrapy_gi.documents.data.flattening import has_value, kind_of, numbered
-from scrapy_gi.documents.data.keys import key_has, keys_on, plain_name, telling_keys
+from scrapy_gi.documents.data.keys import is_key, key_has, keys_on, plain_name, telling_keys
 from scrapy_gi.documents.data.paths import Path, path_of
-from scrapy_gi.documents.data.source import DATA_RECORD, DataColumn, DataSource, members_in, values_of
+from scrapy_gi.documents.data.source import DATA_RECORD, DataColumn, DataSource, values_of
 from scrapy_gi.fields import Column, Field
 from scrapy_gi.template.compile.lowering import lower
 from scrapy_gi.template.compile.slots import Found
@@ -46,10 +48,10 @@ class DataChoice(ListChoice):
         source: DataSource,
         pages: list[list[Any]],
         responses: list[TextResponse],
-        originals: list[Document | None],
+        originals: list[Document],
         selectors: Mapping[str, str],
     ) -> DataChoice:
-        """`pages` has each response's records, and `originals` the page that they are embedded in."""
+        """`pages` has each response's records, and `originals` the pages that they are embedded in, if any."""
         rows = [row for page in pages for row in page]
         selected = {name: _selected_column(path, rows) for name, path in selectors.items()}
         columns = numbered([*selected.values(), *source.columns])
@@ -57,7 +59,7 @@ class DataChoice(ListChoice):
             key for row in rows if type(row) is dict for key, value in row.items() if has_value(value)
         )
         source = replace(source, columns=columns, known=tuple(known) if len(known) <= _MOST_KNOWN_KEYS else ())
-        documents = [page_of_rows(source, page, original) for page, original in zip(pages, originals, strict=True)]
+        documents = [page_of_rows(source, page, original) for page, original in zip_longest(pages, originals)]
         bodies = trees(documents)
         records = [node for body in bodies for node in body.children if node.tag == DATA_RECORD and node.children]
         candidate = Candidate(records, Pool(records))
@@ -149,6 +151,8 @@ def _evidence(column: DataColumn, envelope: Path) -> dict[str, Any]:
         ]
         keys = [key for key in keys if key] or ["price"]
         label = plain_name(keys)
+    elif is_key(keys[-1], "currencies"):
+        keys, label = ["currency"], "currency"
     elif is_in_minor_units(path):
         keys, label = [], "minor units"  # with no currency to give their size, these must not pass for a price
     return {

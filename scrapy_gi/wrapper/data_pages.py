@@ -34,12 +34,15 @@ def data_page(
 
 def page_of_rows(source: DataSource, rows: list[Any], original: Document | None) -> Document:
     """The tree of these records, with the language and the <base> of the page that they were embedded in."""
+    markup = source.markup(rows)
+    if not markup.isascii():
+        markup = markup.encode(errors="replace").decode()  # JSON may hold half of a surrogate pair, which no feed can
     if source.is_markup:
-        return parse(source.markup(rows))
+        return parse(markup)
     base = original and original.select_one("base[href]:not(template *)")
     language = original and original.root and original.root.attr("lang")
     head = f'<html lang="{escape(language or "")}">{base.html if base else ""}<body>'
-    return turbohtml.parse(head + source.markup(rows), positions=False)
+    return turbohtml.parse(head + markup, positions=False)
 
 
 def comparable(value: Any, base: Base) -> str:

@@ -8,6 +8,7 @@ class ListingsSpider(scrapy.Spider):
 
     scrapy crawl listings                      the bundled estate agent's site
     scrapy crawl listings -a site=register     the bundled second site; `-a site=both` crawls the two
+    scrapy crawl listings -a site=portal       the bundled JSON API
     scrapy crawl listings -a url=https://...   any other site
     """
 
@@ -23,7 +24,8 @@ class ListingsSpider(scrapy.Spider):
             return spider
         if spider.site not in (*SITES, "both"):
             raise ValueError(f"There is no bundled site {spider.site!r}. Choose {', '.join(SITES)} or both.")
-        spider.servers = [Server(build()) for name, build in SITES.items() if spider.site in (name, "both")]
+        names = ["agency", "register"] if spider.site == "both" else [spider.site]
+        spider.servers = [Server(SITES[name]()) for name in names]
         spider.start_urls = [server.url for server in spider.servers]
         # These servers are ours, so there is no one to be gentle with.
         crawler.settings.setdict({"AUTOTHROTTLE_ENABLED": False, "DOWNLOAD_DELAY": 0}, "spider")

@@ -25,14 +25,17 @@ def with_scales(columns: list[DataColumn], rows: list[Any], page_text: str = "")
     scales = {
         each.path: _stated_scale(paths[each.path], paths) or 2 * _is_shown(texts[each.path], shown) for each in amounts
     }
-    # If the price is in cents, so is the old price, although few records show one.
-    proven = {paths[path][:-1] for path, scale in scales.items() if scale == 2 and not _names_its_unit(paths[path])}
-    for path in scales:
-        if paths[path][:-1] in proven and "price" in path.lower() and not re.search("(?i)percent|count|id$", path):
-            scales[path] = 2
+    scales |= _other_prices(scales, paths)
     return [
         replace(each, kind="number", scale=scales[each.path]) if scales.get(each.path) else each for each in columns
     ]
+
+
+def _other_prices(scales: dict[str, int | str], paths: dict[str, Path]) -> dict[str, int | str]:
+    """If the price was shown to be in cents, so is the old price beside it, although few records show one."""
+    proven = {paths[path][:-1] for path, scale in scales.items() if scale == 2 and not _names_its_unit(paths[path])}
+    prices = (path for path in scales if "price" in path.lower() and not re.search("(?i)count|id$", path))
+    return {path: 2 for path in prices if paths[path][:-1] in proven}
 
 
 def is_in_minor_units(path: Path) -> bool:

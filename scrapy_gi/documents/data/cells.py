@@ -57,3 +57,13 @@ def filled_in(template: list[str] | tuple[str, ...], values: list[Any]) -> str:
     """The pieces of a template with the values between them, or nothing if one is missing."""
     texts = [text_of(value) for value in values]
     return "".join(map(str.__add__, template, [*texts, ""])) if all(texts) else ""
+
+
+def members_in(value: Any) -> list[Any]:
+    return value if type(value) is list else [] if value is None else [value]
+
+
+def page_of(fragments: list[Any]) -> str:
+    """Pieces of HTML as one page. Rows get a table, since a parser drops their tags outside one."""
+    html = "\n".join(dict.fromkeys(each for each in fragments if type(each) is str))
+    return f"<table>{html}</table>" if html.lstrip()[:3].lower() == "<tr" else html

@@ -4,13 +4,14 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain, zip_longest
 from statistics import fmean
 from typing import Any, Literal
 
-from scrapy_gi.documents.data.cells import picture_of, text_of
+from scrapy_gi.documents.data.cells import members_in, picture_of, text_of
 from scrapy_gi.documents.data.keys import is_key, key_has, keys_on
 from scrapy_gi.documents.data.paths import Path, written
-from scrapy_gi.documents.data.source import DataColumn, members_in
+from scrapy_gi.documents.data.source import DataColumn
 from scrapy_gi.documents.xml import XML_ELEMENT
 
 _DEEPEST = 8
@@ -19,8 +20,8 @@ _MOST_PARTS = 6
 _MEMBERS_READ = 20
 #: Keys that fewer records than this have are ids themselves, or belong to the adverts among the records.
 _LEAST_FILL = 0.04
-_URL = re.compile(r"(?:https?:)?//[^\s/]+(?:[/?]\S*(?: \S+){0,5})?$")
-_PATH = re.compile(r"\.{0,2}/[^\s/]\S*$")
+_URL = re.compile(r"^(?:(?:https?:)?//[^\s/]+(?:[/?]\S*(?: \S+){0,5})?|\.{0,2}/[^\s/]\S*)$")
+_RELATIVE_PAGE = re.compile(r"^\w[\w%/-]*\.(?:html?|php|aspx?)(?:\?\S*)?$")
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|avif|gif|svg)\b", re.IGNORECASE)
 #: A page about a picture may have its file name after a namespace, as in `File:Lamp.jpg`.
 _PAGE = re.compile(r"(?:\.html?|/|/[A-Z][a-z]+:[^/]+)$")
@@ -28,6 +29,8 @@ _PAIR_NAME = re.compile(r"[^'\\]{1,40}")
 
 #: Some records' values at one path. A record that has none is left out.
 Values = list[Any]
+#: The columns that are whole lists, and the single members that are worth looking into.
+Findings = tuple[list[DataColumn], list[tuple[Path, Values]]]
 
 
 def columns_of(rows: list[Any]) -> list[DataColumn]:
@@ -89,52 +92,49 @@ def _of_scalars(path: Path, values: Values) -> Iterator[DataColumn]:
 def kind_of(path: Path, values: Values) -> Literal["text", "number", "link", "image"]:
     if sum(type(value) in (int, float) for value in values) > 0.9 * len(values):
         return "number"
-    texts, keys = [value for value in values if type(value) is str], keys_on(path)[-2:]
-    is_named = any(key_has(key, "links") or key_has(key, "pictures") for key in keys[-1:])
-    pictures = sum(bool(_PICTURE_FILE.search(text)) for text in texts)
-    urls = sum(bool(_URL.match(text) or _PATH.match(text) or (is_named and _is_relative(text))) for text in texts)
-    if urls < 0.7 * len(values):
+    texts = [value for value in values if type(value) is str]
+    outer, key = ["", "", *keys_on(path)][-2:]
+
+    def share(pattern: re.Pattern[str]) -> float:
+        return sum(bool(pattern.search(text)) for text in texts) / len(values)
+
+    if share(_URL) + (key_has(key, "links") and share(_RELATIVE_PAGE)) < 0.7:
         return "text"
-    is_picture = any(key_has(key, "pictures") for key in keys[-1:]) or (
-        is_named and key_has(keys[0], "pictures") and is_key(keys[-1], "links")
-    )
-    is_page = sum(bool(_PAGE.search(text)) for text in texts) > len(texts) / 2
-    return "image" if (is_picture or pictures > len(texts) / 2) and not is_page else "link"
+    is_named_picture = key_has(key, "pictures") or (key_has(outer, "pictures") and is_key(key, "links"))
+    return "image" if (is_named_picture or share(_PICTURE_FILE) > 0.5) and share(_PAGE) <= 0.5 else "link"
 
 
-def _is_relative(text: str) -> bool:
-    return bool(re.fullmatch(r"[\w%/-]+\.(?:html?|php|aspx?)(?:\?\S*)?", text))
-
-
-def _of_lists(path: Path, lists: list[list[Any]]) -> tuple[list[DataColumn], list[tuple[Path, Values]]]:
-    """The columns that are whole lists, and the single members that are worth looking into."""
+def _of_lists(path: Path, lists: list[list[Any]]) -> Findings:
     lists = [found[: _MEMBERS_READ if path else _MOST_COLUMNS] for found in lists if found]
     members = [member for found in lists for member in found if has_value(member)]
-    lengths = {len(found) for found in lists}
-
-    def places(count: int) -> list[tuple[Path, Values]]:
-        found = [[each[n] for each in lists if n < len(each) and has_value(each[n])] for n in range(count)]
-        return [((*path, n), values) for n, values in enumerate(found) if values]
-
-    if not members:
-        return [], []
-    if not path:  # rows with no header
-        return [], places(max(lengths))
-    if not any(isinstance(member, dict | list) and not text_of(member) for member in members):
-        is_tuple = len(lengths) == 1 and max(lengths) <= 3 and any(type(member) is float for member in members)
-        if pairs := _pairs(path, lists):
-            return [], pairs
-        return ([], places(max(lengths))) if is_tuple else ([_list_of(path, (), members)], [])
+    if not members or not path:  # the record itself may be a row with no header
+        return [], _places(path, lists)
     if pairs := _pairs(path, lists):
-        return [], places(1) * (keys_on(pairs[0][0])[-1] == "@href") + pairs
+        # An Atom entry's first link is its own, and needs no name.
+        return [], _places(path, lists)[: pairs[0][0][-1] == "@href"] + pairs
+    if any(isinstance(member, dict | list) and not text_of(member) for member in members):
+        return _of_objects(path, lists, members)
+    is_tuple = set(map(len, lists)) in ({1}, {2}, {3}) and any(type(member) is float for member in members)
+    return ([], _places(path, lists)) if is_tuple else ([_list_of(path, (), members)], [])
+
+
+def _of_objects(path: Path, lists: list[list[Any]], members: Values) -> Findings:
+    lengths = set(map(len, lists))
     if max(lengths) == 1:
-        return [], places(1)
+        return [], _places(path, lists)
     fields = {key[0]: values for key, values in _by_key((), members) if len(values) >= 0.5 * len(members)}
-    if "text" in fields and keys_on(path)[-1:] in (["runs"], ["spans"], ["segments"], ["rich_text"]):
+    if "text" in fields and any(is_key(key, "runs") for key in keys_on(path)[-1:]):
         return [DataColumn(written((*path, ..., "text")), "runs")], []
     if len(lengths) <= 2 and max(lengths) <= 5 and _differ_by_place(lists):
-        return [], places(max(lengths))
-    return _sub_records(path, fields)
+        return [], _places(path, lists)
+    if list(fields) == ["node"]:  # GraphQL's edges
+        path, fields = (*path, ..., "node"), {key[0]: values for key, values in _by_key((), fields["node"])}
+    return _sub_records(path, {key: found for key, found in fields.items() if not isinstance(found[0], list)})
+
+
+def _places(path: Path, lists: list[list[Any]]) -> list[tuple[Path, Values]]:
+    places = ([value for value in place if has_value(value)] for place in zip_longest(*lists))
+    return [((*path, number), values) for number, values in enumerate(places) if values]
 
 
 def _list_of(path: Path, inner: Path, members: Values) -> DataColumn:
@@ -144,17 +144,22 @@ def _list_of(path: Path, inner: Path, members: Values) -> DataColumn:
 def _pairs(path: Path, lists: list[list[Any]]) -> list[tuple[Path, Values]]:
     """In `[{"name": "Colour", "value": "red"}, ...]`, each name that recurs among the records is a column."""
     pairs = [member for found in lists for member in found if type(member) is dict]
-    keys = [key for key, count in Counter(key for pair in pairs for key in pair).items() if count > len(pairs) / 2]
-    for holder in [key for key in keys if is_key(key, "pair values")][:1]:
-        for naming in (key for key in keys if is_key(key, "pair names")):
-            by_name: dict[str, Values] = {}
-            for pair in pairs:
-                if type(name := pair.get(naming)) is str and _PAIR_NAME.fullmatch(name) and has_value(pair.get(holder)):
-                    by_name.setdefault(name, []).append(pair[holder])
-            counts = [len(values) for values in by_name.values()]
-            if len(counts) > 1 and max(counts) <= len(lists) and fmean(counts) >= min(2, len(lists)):
-                return [((*path, (naming, name), holder), values) for name, values in by_name.items()]
+    keys = [key for key, count in Counter(chain.from_iterable(pairs)).items() if count > len(pairs) / 2]
+    holder = next((key for key in keys if is_key(key, "pair values")), "")
+    for naming in (key for key in keys if holder and is_key(key, "pair names")):
+        by_name = _by_name(pairs, naming, holder)
+        counts = [len(values) for values in by_name.values()]
+        if len(counts) > 1 and max(counts) <= len(lists) and fmean(counts) >= min(2, len(lists)):
+            return [((*path, (naming, name), holder), values) for name, values in by_name.items()]
     return []
+
+
+def _by_name(pairs: list[dict[str, Any]], naming: str, holder: str) -> dict[str, Values]:
+    by_name: dict[str, Values] = {}
+    for pair in pairs:
+        if type(name := pair.get(naming)) is str and _PAIR_NAME.fullmatch(name) and has_value(pair.get(holder)):
+            by_name.setdefault(name, []).append(pair[holder])
+    return by_name
 
 
 def _differ_by_place(lists: list[list[Any]]) -> bool:
@@ -168,25 +173,23 @@ def _differ_by_place(lists: list[list[Any]]) -> bool:
     return len({words for words, count in places if count >= 0.8 * len(lists)}) == len(places) > 1
 
 
-def _sub_records(path: Path, fields: dict[str, Values]) -> tuple[list[DataColumn], list[tuple[Path, Values]]]:
+def _sub_records(path: Path, fields: dict[str, Values]) -> Findings:
     """Tags give a list of their names, and a gallery of its pictures. Richer members, such as variants, stay whole."""
-    scalars = {key: values for key, values in fields.items() if not isinstance(values[0], dict | list)}
-    kinds = {key: kind_of((*path, key), values) for key, values in scalars.items()}
-    pictures = [key for key in kinds if kinds[key] == "image"]
-    names = [key for key in kinds if kinds[key] == "text" and is_key(key, "values")]
-    if pictures and (not names or key_has(keys_on(path)[-1], "pictures")):
-        return [_list_of(path, (pictures[0],), scalars[pictures[0]])], []
-    priced = [key for key in scalars if "price" in key.lower()]
-    if names and not priced:
-        return [_list_of(path, (names[0],), scalars[names[0]])], []
-    if len(fields) == 1 and not scalars:  # GraphQL's edges, each with a node
-        ((key, values),) = fields.items()
-        inner = {name[0]: found for name, found in _by_key((), values)}
-        return _sub_records((*path, ..., key), inner) if inner and len(path) < _DEEPEST else ([], [])
-    varying = [key for key in scalars if len(set(map(text_of, scalars[key]))) > 1]
-    varying.sort(key=lambda key: (key not in names + priced, type(scalars[key][0]) is bool))
-    parts = tuple(DataColumn(written((key,)), kinds[key]) for key in varying[:_MOST_PARTS])
+    kinds = {key: kind_of((*path, key), values) for key, values in fields.items() if type(values[0]) is not dict}
+    picture = next((key for key in kinds if kinds[key] == "image"), "")
+    name = next((key for key in kinds if kinds[key] == "text" and is_key(key, "values")), "")
+    is_priced = any(key_has(key, "prices") for key in fields)
+    if picture and (not name or any(key_has(key, "pictures") for key in keys_on(path)[-2:])):
+        return [_list_of(path, (picture,), fields[picture])], []
+    if name and not is_priced:
+        return [_list_of(path, (name,), fields[name])], []
     # The first variant's price is the record's price.
-    first = tuple(0 if step is ... else step for step in path) + (0,) * (... not in path)
-    firsts = [((*first, key), values) for key, values in fields.items()] if priced else []
-    return [DataColumn(written(path), "list", parts=parts)] * bool(parts), firsts
+    first = tuple(0 if step is ... else step for step in path) if ... in path else (*path, 0)
+    return _group(path, fields, kinds), [((*first, key), values) for key, values in fields.items() if is_priced]
+
+
+def _group(path: Path, fields: dict[str, Values], kinds: dict[str, Any]) -> list[DataColumn]:
+    varying = [key for key in kinds if len(set(map(text_of, fields[key]))) > 1]
+    varying.sort(key=lambda key: (not (is_key(key, "values") or key_has(key, "prices")), type(fields[key][0]) is bool))
+    parts = tuple(DataColumn(written((key,)), kinds[key]) for key in varying[:_MOST_PARTS])
+    return [DataColumn(written(path), "list", parts=parts)] if parts else []

@@ -43,6 +43,11 @@ def at(value: Any, *path: Any) -> Any:
     return value
 
 
+def branches(path: Path) -> int:
+    """How many of the path's steps lead to each member of a container."""
+    return path.count(...) + path.count(None)
+
+
 def reached(data: Any, path: Path) -> list[tuple[Any, Any, Any]]:
     """Each value that a path reaches, with the last key that `*` passed and the last dict that held a list."""
     found: list[tuple[Any, Any, Any]] = [(data, None, None)]

@@ -4,8 +4,7 @@ import re
 from collections import Counter
 from typing import Any, Literal
 
-from scrapy_gi.documents.data.cells import text_of
-from scrapy_gi.documents.data.source import DataColumn, values_of
+from scrapy_gi.documents.data.source import DataColumn
 
 _SLUG = re.compile(r"[\w.~-]+(?:/[\w.~-]+)*")
 _RECORDS_READ = 100
@@ -19,10 +18,7 @@ def built_url(
 ) -> DataColumn | None:
     """The column that gives the most of these URLs, each for another record. Two must agree on it."""
     rows, urls = rows[:_RECORDS_READ], list(dict.fromkeys(urls))[:_MOST_URLS]
-    texts = {
-        each.path: list(map(text_of, values_of(rows, each.path))) for each in columns if each.kind in ("text", "number")
-    }
-    slugs = {path: found for path, found in texts.items() if all(_SLUG.fullmatch(text) for text in found if text)}
+    slugs = _slugs(columns, rows)
     # Only a value that tells the records apart can lead to one of them.
     unique = [found for found in slugs.values() if len(set(found) - {""}) >= 0.9 * len(rows)]
     joined = "\n".join(urls)
@@ -39,6 +35,12 @@ def built_url(
         votes.items(), key=lambda vote: (vote[1], -len("".join(vote[0][0]))), default=(((), ()), 0)
     )
     return DataColumn(paths[0], kind, template=pieces, more_paths=paths[1:]) if count > 1 and paths else None
+
+
+def _slugs(columns: list[DataColumn], rows: list[Any]) -> dict[str, list[str]]:
+    """The values of each column that could be part of a URL as it is."""
+    texts = {each.path: each.texts(rows) for each in columns if each.kind in ("text", "number") and not each.scale}
+    return {path: found for path, found in texts.items() if all(_SLUG.fullmatch(text) for text in found if text)}
 
 
 def _any_of(values: list[str]) -> re.Pattern[str]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any, Literal
 
-from scrapy_gi.documents.data.cells import filled_in, in_whole_units, picture_of, text_of
+from scrapy_gi.documents.data.cells import filled_in, in_whole_units, members_in, page_of, picture_of, text_of
 from scrapy_gi.documents.data.paths import at, path_of, search
 from scrapy_gi.documents.data.rows import rows_of
 from scrapy_gi.errors import PageRefused
@@ -35,6 +35,10 @@ class DataColumn:
     more_paths: tuple[str, ...] = ()
     #: Where a record that only the page's markup shows has this value.
     fallback: str = ""
+
+    @property
+    def has_divisor(self) -> bool:
+        return str(self.scale).lower().endswith("divisor")
 
     def texts(self, rows: list[Any]) -> list[str]:
         return _Writer().texts(rows, self)
@@ -63,20 +67,14 @@ class DataSource:
 
     def markup(self, rows: list[Any]) -> str:
         if self.is_markup:
-            return page_of([row for row in rows if isinstance(row, str)])
+            return page_of(rows)
         writer, known = _Writer(), frozenset(self.known)
         records = []
         for row, cells in zip(rows, writer.cells(rows, self.columns), strict=True):
             if known and type(row) is dict and not known.issuperset(row):
-                cells += writer.unknown([value for key, value in row.items() if value and key not in known])
+                cells += writer.unknown([value for key, value in row.items() if key not in known and value])
             records.append(f"<{DATA_RECORD}>{cells}</{DATA_RECORD}>")
         return "".join(records)
-
-
-def page_of(fragments: list[str]) -> str:
-    """A parser drops the tags of rows that stand outside a table."""
-    html = "\n".join(dict.fromkeys(fragments))
-    return f"<table>{html}</table>" if html.lstrip()[:3].lower() == "<tr" else html
 
 
 def values_of(rows: list[Any], expression: str) -> list[Any]:
@@ -87,10 +85,6 @@ def values_of(rows: list[Any], expression: str) -> list[Any]:
     if len(path) == 1 and type(key := path[0]) is str:
         return [row.get(key) if type(row) is dict else at(row, key) for row in rows]
     return [at(row, *path) for row in rows]
-
-
-def members_in(value: Any) -> list[Any]:
-    return value if type(value) is list else [] if value is None else [value]
 
 
 class _Writer:
@@ -133,8 +127,9 @@ class _Writer:
             return [filled_in(column.template, list(found)) for found in zip(values, *others, strict=True)]
         if column.scale:
             scales = values_of(rows, column.scale) if isinstance(column.scale, str) else [column.scale] * len(rows)
-            is_divisor = str(column.scale).lower().endswith("divisor")
-            return [in_whole_units(value, scale, is_divisor) for value, scale in zip(values, scales, strict=True)]
+            return [
+                in_whole_units(value, scale, column.has_divisor) for value, scale in zip(values, scales, strict=True)
+            ]
         return list(map(picture_of if column.kind == "image" else text_of, values))
 
     def _count(self, values: list[Any], cells: int = 0) -> list[Any]:

@@ -88,29 +88,35 @@ def label_for(part: Part, headers: list[Node], *, near: bool) -> str:
             return label
         if (parent := above.parent) is None:
             break
-        index = parent.children.index(above)
-        before = [child for child in parent.children[max(0, index - 4) : index] if _says_something(child)]
-        previous = _constant(before[-1]) if before else ""
-        if previous and _is_empty_fact(before[-1], above):
-            previous = ""
-        if previous and (is_label(before[-1].first) or before[-1].tag in ("dt", "th")):
-            return previous
+        previous = _words_before(above, parent)
+        if previous and (is_label(previous.first) or previous.tag in ("dt", "th")):
+            return _constant(previous)
         siblings = [child for child in parent.children[:_MOST_SIBLINGS] if child is not above]
-        worded = [child for child in siblings if _says_something(child)]
-        if near or level > 2:
-            if worded:
-                break
-        elif len(worded) == 1 and _constant(worded[0]) and not _is_control(worded[0]):
-            return _constant(worded[0])
-        elif worded:
-            # Among several values, words in the line serve the value that follows them, as `by` does.
-            if previous and before[-1].tag == TEXT and level == 0:
-                return previous
-            break
-        elif icon := next(filter(None, (_icon_label(child) for child in siblings if not _is_control(child))), ""):
+        takes_any_words = not near and level <= 2
+        if worded := [child for child in siblings if _says_something(child)]:
+            return _caption(worded, previous if level == 0 else None) if takes_any_words else ""
+        if takes_any_words and (icon := _icon_among(siblings)):
             return icon
         above = parent
     return ""
+
+
+def _words_before(part: Part, parent: Part) -> Part | None:
+    """The sibling just before the part, if it is a few words that never change."""
+    index = parent.children.index(part)
+    before = [child for child in parent.children[max(0, index - 4) : index] if _says_something(child)]
+    return before[-1] if before and _constant(before[-1]) and not _is_empty_fact(before[-1], part) else None
+
+
+def _caption(worded: list[Part], previous: Part | None) -> str:
+    """A value's only companion labels it. Among several values, words in the line label the next one, as `by` does."""
+    if len(worded) == 1 and _constant(worded[0]) and not _is_control(worded[0]):
+        return _constant(worded[0])
+    return _constant(previous) if previous and previous.tag == TEXT else ""
+
+
+def _icon_among(siblings: list[Part]) -> str:
+    return next(filter(None, (_icon_label(child) for child in siblings if not _is_control(child))), "")
 
 
 def _is_empty_fact(label: Part, following: Part) -> bool:

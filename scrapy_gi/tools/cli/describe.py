@@ -40,7 +40,9 @@ def scope_option(scope: str) -> str:
 
 def everything(wrapper: Wrapper) -> list[str]:
     lines = [summary(wrapper)]
-    if wrapper.kind == "list":
+    if wrapper.data:
+        lines.append(f"The records are {'in the HTML ' * wrapper.data.is_markup}at: {wrapper.data.records}")
+    elif wrapper.kind == "list":
         lines.append(f"Each record {'starts at' if wrapper.plan.unit else 'is'}: {wrapper.plan.anchor}")
     if wrapper.fields:
         lines += ["", *field_table(wrapper)]

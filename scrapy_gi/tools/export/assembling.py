@@ -19,7 +19,9 @@ def item_maker(fields: Sequence[Field], identity: Identity) -> Callable[[TextRes
     identify = identifier(identity)
 
     def make_items(response: TextResponse, rows: list[Row]) -> list[Row]:
-        context = PageContext.of(response, response.xpath("string(/html/@lang | /html/@*[name()='xml:lang'])").get(""))
+        stated = "string(/html/@lang | /html/@*[name()='xml:lang'])"
+        language = response.xpath(stated).get("") if response.selector.type == "html" else ""
+        context = PageContext.of(response, language)
         fillers = []
         for name in dict.fromkeys(name for row in rows for name in row if name != "record_id"):
             for_page = converters.get(name)

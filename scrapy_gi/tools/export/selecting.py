@@ -15,7 +15,7 @@ from parsel import Selector, SelectorList
 from scrapy.http import TextResponse
 
 from scrapy_gi.documents.grid import cell_annotations, displayed_cells, header_rows_of, placed_cells, squared_rows
-from scrapy_gi.documents.markup import plain_markup
+from scrapy_gi.documents.masked_email import MASKED_LINK, unmasked
 from scrapy_gi.documents.pictures import background_url, is_placeholder, largest_source
 from scrapy_gi.documents.text import HIDING_STYLE, INLINE, UNSEEN, label_of, wording
 from scrapy_gi.documents.urls import resolve
@@ -266,13 +266,18 @@ def spans(anchors: Nodes, before: int, longest: int, tags: tuple[str, ...]) -> N
 
 def as_shown(response: TextResponse) -> TextResponse:
     """The page with plain text in place of ruby and masked addresses, and the nth cell of a row in the nth column."""
-    response = response.replace(body=plain_markup(response.text), encoding="utf-8")
-    for shadow in response.xpath("//template[@shadowrootmode]"):
-        shadow.root.drop_tag()
-    for table in response.selector.root.xpath("//table"):
-        get = type(table).get
-        for annotation in () if table.xpath(".//table") else cell_annotations(table, get):
-            annotation.drop_tree()
+    response = response.replace()
+    root = response.selector.root
+    get = type(root).get
+    for link in root.xpath("//a[contains(@href, $start)]", start=MASKED_LINK):
+        link.set("href", f"mailto:{unmasked(link.get('href'))}")
+    for masked in root.xpath("//*[@data-cfemail]"):
+        masked.text = unmasked(masked.get("data-cfemail"))
+    for aside in root.xpath("//rt | //rp") + cell_annotations(root.xpath("//table[not(.//table)]"), get):
+        aside.drop_tree()
+    for holder in root.xpath("//template[@shadowrootmode] | //ruby | //rb | //*[@data-cfemail]"):
+        holder.drop_tag()
+    for table in root.xpath("//table"):
         header_rows = header_rows_of(table)
         header = list(placed_cells([row.xpath("td | th") for row in header_rows], get))
         for group in table.xpath("(. | tbody | tfoot)[tr/*[@rowspan or @colspan or @hidden or @style]]"):

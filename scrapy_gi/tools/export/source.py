@@ -8,17 +8,17 @@ from typing import Any
 
 from scrapy_gi.fields import field
 from scrapy_gi.fields.field import Field
-from scrapy_gi.tools.export import assembling, selecting
+from scrapy_gi.tools.export import assembling, data_reading, selecting
 from scrapy_gi.tools.export.stand_ins import WORD_LISTS, stand_ins, word_lists
 from scrapy_gi.tools.export.standalone import Definition, copy_of
 from scrapy_gi.wrapper import items
 
 #: Where the names in generated code are looked up.
-_MODULES = tuple(module.__name__ for module in (selecting, assembling, field, items))
+_MODULES = tuple(module.__name__ for module in (selecting, data_reading, assembling, field, items))
 _WIDTH = 120
 
 #: What generated expressions can call.
-HELPERS: dict[str, Any] = vars(selecting).copy()
+HELPERS: dict[str, Any] = vars(data_reading) | vars(selecting)
 
 
 class Code(str):
@@ -41,7 +41,7 @@ def literal(value: Any) -> Code:
         members = ((each, getattr(value, each.name)) for each in dataclasses.fields(value))
         named = (f"{each.name}={literal(member)}" for each, member in members if member != each.default)
         return Code(f"{type(value).__name__}({', '.join(named)})")
-    return Code(repr(value))
+    return Code("..." if value is ... else repr(value))
 
 
 def call(function: str, *arguments: Any, **keywords: Any) -> Code:

@@ -4,12 +4,16 @@ import keyword
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 
 from scrapy.http import TextResponse
 
+from scrapy_gi.documents.responses import data_of
 from scrapy_gi.fields import Field
 from scrapy_gi.fields.values.converters import converter
 from scrapy_gi.fields.values.formats import settled
+from scrapy_gi.tools.export.data_reading import markup_in
+from scrapy_gi.tools.export.data_translation import DataTranslation
 from scrapy_gi.tools.export.paging import next_link
 from scrapy_gi.tools.export.source import Code, call, laid_out, literal, module_source
 from scrapy_gi.tools.export.translation import Translation
@@ -28,7 +32,6 @@ _RESERVED = ("fields", "plain", "scrapy")
 
 
 def spider_source(wrapper: Wrapper, responses: Sequence[TextResponse], name: str, start_urls: Sequence[str]) -> str:
-    translation = Translation(wrapper, responses)
     fields = [_portable(settled(field)) for field in wrapper.fields]
     fields = [field for field in fields if converter(field)]
     setup = laid_out("make_items = ", call("item_maker", fields, wrapper.identity), 0)
@@ -39,7 +42,7 @@ def spider_source(wrapper: Wrapper, responses: Sequence[TextResponse], name: str
         laid_out("start_urls = ", literal(list(start_urls)), 1),
         "",
         "    def parse(self, response):",
-        *_parse_method(wrapper, translation, responses, f"{class_name}Item"),
+        *_parse_method(wrapper, responses, f"{class_name}Item"),
     ]
     docstring = "Written by `scrapy gi export`. Run it with `scrapy runspider FILE -O items.jsonl`."
     return module_source(docstring, _item_class(wrapper, f"{class_name}Item"), "\n".join(spider), setup, fields)
@@ -66,9 +69,28 @@ def _is_attribute_name(name: str) -> bool:
     return is_identifier and not keyword.iskeyword(name) and not name.startswith("_") and name not in _RESERVED
 
 
-def _parse_method(
-    wrapper: Wrapper, translation: Translation, responses: Sequence[TextResponse], item: str
-) -> list[str]:
+def _parse_method(wrapper: Wrapper, responses: Sequence[TextResponse], item: str) -> list[str]:
+    expected = [wrapper.next_page(each) if wrapper.kind == "list" else None for each in responses]
+    if wrapper.data is None:
+        link = next_link(responses, expected)
+        lines = [laid_out("next_page = ", link, 2)] if link else []
+        lines += _item_lines(wrapper, Translation(wrapper, responses), item)
+    else:
+        data = DataTranslation(wrapper.data, responses)
+        lines = [laid_out("data = ", data.data, 2)]
+        if wrapper.data.is_markup:
+            pages = [markup_in(each, wrapper.data.rows(data_of(each))) for each in responses]
+            lines.append(laid_out("response = ", call("markup_in", Code("response"), data.records), 2))
+            lines += _item_lines(wrapper, Translation(replace(wrapper, data=None), pages), item)
+        else:
+            lines += _item_lines(wrapper, data, item)
+        link = next_link(responses, expected) if wrapper.data.embedded else data.next_link(expected)
+        lines += [laid_out("next_page = ", link, 2)] if link else []
+    following = ["        if is_on_site(response, next_page):", "            yield response.follow(next_page)"]
+    return lines + following * bool(link)
+
+
+def _item_lines(wrapper: Wrapper, translation: Translation | DataTranslation, item: str) -> list[str]:
     plan, identity = wrapper.plan, wrapper.identity
     slots = {slot.id: slot for slot in plan.slots}
     codes: dict[int, Code] = {}
@@ -99,10 +121,4 @@ def _parse_method(
         "        for item in make_items(response, rows):",
         f"            yield {item}({{key: item[key] for key in item if key in {item}.fields}})",
     ]
-    if wrapper.kind == "list" and (link := next_link(responses, [wrapper.next_page(each) for each in responses])):
-        lines[:0] = [laid_out("next_page = ", link, 2)]
-        lines += [
-            "        if is_on_site(response, next_page):",
-            "            yield response.follow(next_page)",
-        ]
     return lines

@@ -15,9 +15,8 @@ from parsel import Selector
 from scrapy.http import TextResponse
 from turbohtml.convert import css_to_xpath
 
-from scrapy_gi.documents.markup import plain_markup
 from scrapy_gi.documents.pictures import background, image
-from scrapy_gi.documents.tables import SQUARED
+from scrapy_gi.documents.tables import REWRITTEN
 from scrapy_gi.documents.text import KEYS, text
 from scrapy_gi.extraction.chunks import rule_of
 from scrapy_gi.extraction.generate import slot_reader
@@ -45,12 +44,7 @@ class Translation:
         self._responses = responses
         self._readings = [wrapper.read(response) for response in responses]
         #: Whether the pages need the changes that `as_shown` makes.
-        self.is_rewritten = any(
-            reading.document.select_one(f"[{SQUARED}]")
-            or "shadowrootmode" in each.text
-            or plain_markup(each.text) != each.text
-            for reading, each in zip(self._readings, responses, strict=True)
-        )
+        self.is_rewritten = any(reading.document.select_one(f"[{REWRITTEN}]") for reading in self._readings)
         self._gists = [[_gist(node.text) for node in find_records(document_of(each), plan)] for each in responses]
         self.records = self._witnessed(_best(self._selections(), self._record_errors))
         #: The lines that come before the loop over the records.

@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from turbohtml import Document, Element, Node, Text
 
+from scrapy_gi.documents.data.source import DATA_LIST, DATA_MEMBER, DATA_RECORD
 from scrapy_gi.documents.text import INLINE, UNSEEN
 from scrapy_gi.extraction.plan import UNIT
 from scrapy_gi.tools.report.marks import Marks
@@ -17,7 +18,7 @@ _BLOCKS = (
     "tbody td tfoot th thead tr ul"
 )
 _LOOKS = "align bgcolor border cellpadding cellspacing color colspan dir face height hidden size valign width"
-_KEPT_TAGS = INLINE.union(_BLOCKS.split())
+_KEPT_TAGS = INLINE.union(_BLOCKS.split(), [DATA_RECORD, DATA_LIST, DATA_MEMBER])
 _DROPPED_TAGS = UNSEEN | {"base", "embed", "input", "link", "meta", "noembed", "noframes", "source", "title", "track"}
 _VOID_TAGS = ("br", "col", "hr", "img", "wbr")
 _KEPT_ATTRIBUTES = {"class", "id", "lang", "open", "style", *_LOOKS.split()}
@@ -65,6 +66,8 @@ def _written(root: Element, marks: Marks) -> Iterator[str]:
                 tag = node.tag if node.tag in _KEPT_TAGS else "div" if node.tag in (UNIT, "form") else "gi-other"
                 yield f"<{tag}{_attributes(node)}{_mark_attributes(node, marks)}>"
                 pending += [] if tag in _VOID_TAGS else [f"</{tag}>"]
+                if tag == "a" and node.closest(DATA_RECORD):  # a link in data has no text but its address
+                    yield escape(node.attr("href") or "")
             pending += reversed(list(node))
 
 

@@ -1,0 +1,123 @@
+"""A data wrapper's records, slots and next page, as Python expressions on the decoded data."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from scrapy.http import TextResponse
+
+from scrapy_gi.documents.data.cells import text_of
+from scrapy_gi.documents.data.paths import Path, path_of
+from scrapy_gi.documents.data.source import DataColumn, DataSource
+from scrapy_gi.documents.formats import format_of
+from scrapy_gi.documents.references import members_of
+from scrapy_gi.extraction.plan import Slot
+from scrapy_gi.tools.export.paging import is_same_page
+from scrapy_gi.tools.export.selecting import absolute
+from scrapy_gi.tools.export.source import HELPERS, Code, call, literal
+
+_VALUES_SEARCHED = 5000
+
+
+class DataTranslation:
+    """The expressions are in terms of `response`, `data` and `record`."""
+
+    def __init__(self, source: DataSource, responses: Sequence[TextResponse]) -> None:
+        self._columns = {f"k{each.number}": each for column in source.columns for each in (column, *column.parts)}
+        self._responses = responses
+        if source.embedded:
+            self.data = call("embedded_in", Code("response"), source.embedded.strip("*"))
+        else:
+            self.data = call("decode_xml" if format_of(responses[0]) == "xml" else "decode_json", Code("response.text"))
+        if (path := path_of(source.records)) is None:
+            self.records = call("members_in", _value("data", source.records))
+        else:
+            self.records = call("rows_of", Code("data"), path, *[path_of(source.header)] * bool(source.header))
+        self.preparations: dict[str, Code] = {}
+        self.is_rewritten = False
+
+    def slot(self, slot: Slot, names: dict[str, tuple[int, ...]]) -> Code:
+        """`names` says which parts make each key of a group's members. A slot of a rule gives nothing."""
+        if (column := self._column_of(slot)) is None:
+            return literal("")
+        if column.kind != "list":
+            return _text(column, "record")
+        members = call("members_in", _value("record", column.path))
+        parts = {part.id: _text(self._column_of(part, -1) or column.parts[0], "member") for part in slot.parts}
+        if slot.reader == "group":
+            keys = {name: Code(" or ".join(parts[id] for id in ids)) for name, ids in names.items()}
+            return Code(f"[{literal(keys)} for member in {members}]")
+        value = next(iter(parts.values()), _text(column.parts[0], "member"))
+        values = f"[each for member in {members} if (each := {value})]"
+        return Code(values) if slot.reader == "list" else call("first", Code(values))
+
+    def _column_of(self, slot: Slot, which: int = 0) -> DataColumn | None:
+        words = " ".join(step.css for step in slot.path).replace(".", " ").split()
+        named = [self._columns[word] for word in words if word in self._columns]
+        owners = [each for each in self._columns.values() if named and named[0] in each.parts]
+        return (owners[0] if owners and not which else named[which]) if named else None
+
+    def next_link(self, expected: Sequence[str | None]) -> Code | None:
+        """The expression that gives the wrapper's next page on the most sample responses."""
+        spaces = [{**HELPERS, "response": each} for each in self._responses]
+        for space in spaces:
+            space["data"] = eval(self.data, space)
+        options = [each for space, url in zip(spaces, expected, strict=True) if url for each in _ways_to(url, space)]
+
+        def hits(option: Code) -> int:
+            return sum(is_same_page(eval(option, space), url) for space, url in zip(spaces, expected, strict=True))
+
+        return max(options, key=hits, default=None)
+
+
+def _ways_to(url: str, space: dict[str, Any]) -> Iterator[Code]:
+    """A URL that the data states, a cursor that it states, or a number in the query that grows by a step."""
+    response = Code("response")
+    before, after = (dict(parse_qsl(urlsplit(each).query)) for each in (space["response"].url, url))
+    changed = [(name, value) for name, value in after.items() if before.get(name) != value]
+    for path, text in _values_in(space["data"]):
+        stated = call("word", call("at", Code("data"), *path))
+        if ("/" in text or "?" in text) and is_same_page(absolute(space["response"], text), url):
+            yield call("absolute", response, stated)
+        if len(changed) == 1 and text == changed[0][1] and not text.isdecimal():
+            yield call("with_parameter", response, changed[0][0], stated)
+    if len(changed) == 1 and changed[0][1].isdecimal():
+        name, number = changed[0][0], int(changed[0][1])
+        start = int(before[name]) if before.get(name, "").isdecimal() else int(number == 2)
+        following = Code(
+            f"records and int(url_query_parameter(response.url, {literal(name)}) or {start:d}) + {number - start:d}"
+        )
+        yield call("with_parameter", response, name, following)
+
+
+def _values_in(data: Any) -> Iterator[tuple[Path, str]]:
+    pending: deque[tuple[Path, Any]] = deque([((), data)])
+    for _ in range(_VALUES_SEARCHED):
+        path, value = pending.popleft() if pending else ((), None)
+        if isinstance(value, dict) or (isinstance(value, list) and len(value) <= 6):
+            pending += [((*path, _step(key, member)), member) for key, member in members_of(value)]
+        elif text := text_of(value):
+            yield path, text
+
+
+def _step(key: Any, member: Any) -> Any:
+    """A feed's links are told apart by their relation, since their number varies."""
+    return ("@rel", member["@rel"]) if isinstance(key, int) and isinstance(member, dict) and "@rel" in member else key
+
+
+def _value(start: str, expression: str) -> Code:
+    path = path_of(expression)
+    return call("search", Code(start), expression) if path is None else call("at", Code(start), *path)
+
+
+def _text(column: DataColumn, start: str) -> Code:
+    value = _value(start, column.path)
+    if column.template:
+        value = call("filled_in", column.template, [value, *(_value(start, path) for path in column.more_paths)])
+    elif column.scale:
+        scale = _value(start, column.scale) if isinstance(column.scale, str) else column.scale
+        value = call("in_whole_units", value, scale, is_divisor=column.has_divisor)
+    else:
+        value = call({"runs": "joined_runs", "image": "picture_in"}.get(column.kind, "word"), value)
+    return call("absolute", Code("response"), value) if column.kind in ("link", "image") else value

@@ -1,0 +1,43 @@
+import pytest
+
+from scrapy_gi import induce
+from scrapy_gi.tools.export.comparison import record_differences, run_spider
+from scrapy_gi.tools.export.spider import spider_source
+from tests.documents.catalogue import api, products, shell
+from tests.documents.test_apis import ATOM, ENTRY, SHAPES, feed
+from tests.documents.test_embedded import ENCODINGS
+
+
+def rich(seed):
+    return [
+        {
+            **p,
+            "cost_cents": 1250 + n,
+            "tags": ["new", "oak", "sale"][: 1 + n % 3],
+            "photos": [{"src": f"/p/{p['id']}-{k}.jpg"} for k in range(1 + n % 2)],
+            "sizes": [{"size": f"Size {k + n}", "price": 5.5 + k} for k in range(1 + n % 3)],
+        }
+        for n, p in enumerate(products(12, seed))
+    ]
+
+
+SITES = {
+    "nested": lambda seed: api({"items": rich(seed)}, seed),
+    "header": lambda seed: api(SHAPES["header"](products(12, seed)), seed),
+    "html in json": lambda seed: api(SHAPES["html"](products(12, seed)), seed),
+    "atom": lambda seed: feed(ATOM, ENTRY, 6 + seed),
+    "flight": lambda seed: shell(ENCODINGS["flight"](products(12, seed))),
+    "nuxt 2": lambda seed: shell(ENCODINGS["nuxt 2"](products(12, seed))),
+}
+
+
+@pytest.mark.parametrize("site", SITES)
+def test_an_exported_spider_gives_the_wrappers_records(site):
+    responses = [SITES[site](seed) for seed in (1, 2)]
+    wrapper = induce(responses[:1])
+    source = spider_source(wrapper, responses[:1], "shop", [responses[0].url])
+    outputs = run_spider(source, responses)
+    assert all(outputs)
+    assert list(record_differences(wrapper, responses, outputs)) == []
+    assert "import scrapy_gi" not in source
+    assert "from scrapy_gi" not in source
