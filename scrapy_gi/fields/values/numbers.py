@@ -133,7 +133,7 @@ def _price_among_numbers(first: Amount, second: re.Match[str], decimal: str, loc
     frame, after = first.frame, first.after
     later = read_amount(after, decimal, True, locale)
     if not frame.currency:
-        return _price_after_count(first, later) if later and later.frame.currency else first
+        return later and (_price_after_count(first, later) if later.frame.currency else first)
     if frame.currency not in after[1:]:
         return first
     if mentions(frame.lead, "former", "wordings"):

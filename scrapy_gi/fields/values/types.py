@@ -42,7 +42,6 @@ _PADDED = re.compile(r"0\d")
 _DOTTED = re.compile(r"\d+\.\d+")
 _CODE_SUFFIX = re.compile(r"[-_][^\W\d]{1,3}\b")
 _WORD_OF_KEY = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_SERIAL = re.compile(r"\d{4,}\.\d{4,}")
 
 
 def infer_type(values: Sequence[str], site: Format, hints: Collection[str] = (), labelled: bool = True) -> FieldType:
@@ -239,7 +238,7 @@ def _are_codes(amounts: dict[str, Amount], caption: str, hints: Collection[str])
         return "title" in hints and bool(caption)
     digits = [value[len(amount.before) : len(value) - len(amount.after)] for value, amount in amounts.items()]
     named = index("names").get(caption, "")
-    if named in CODES or any(map(_PADDED.match, digits)) or all(map(_SERIAL.fullmatch, digits)):
+    if named in CODES or any(map(_PADDED.match, digits)):
         return True
     if named and "title" not in hints:
         return False

@@ -26,6 +26,7 @@ def typed(type, text, samples, language="", url="https://example.com/"):
         ("3 options from £349.34", "349.34"),
         ("2 for £5", None),
         ("3 x £10", None),
+        ("50 - £2.00 100 - £2.75 400 - £4.50", None),
         ("6 bottles £30", None),
         ("100 - 200 €", "100"),
         (",89 €", "0.89"),
