@@ -14,7 +14,7 @@ from turbohtml import Document
 from scrapy_gi.documents.data.amounts import is_in_minor_units
 from scrapy_gi.documents.data.cells import members_in
 from scrapy_gi.documents.data.flattening import has_value, kind_of, numbered
-from scrapy_gi.documents.data.keys import is_key, key_has, keys_on, plain_name, telling_keys
+from scrapy_gi.documents.data.keys import key_has, keys_on, plain_name, telling_keys
 from scrapy_gi.documents.data.paths import Path, path_of
 from scrapy_gi.documents.data.source import DATA_RECORD, DataColumn, DataSource, values_of
 from scrapy_gi.fields import Column, Field
@@ -151,8 +151,6 @@ def _evidence(column: DataColumn, envelope: Path) -> dict[str, Any]:
         ]
         keys = [key for key in keys if key] or ["price"]
         label = plain_name(keys)
-    elif is_key(keys[-1], "currencies"):
-        keys, label = ["currency"], "currency"
     elif is_in_minor_units(path):
         keys, label = [], "minor units"  # with no currency to give their size, these must not pass for a price
     return {

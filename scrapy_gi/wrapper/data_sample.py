@@ -11,7 +11,7 @@ from typing import Any, Literal
 from scrapy.http import TextResponse
 from turbohtml import Document
 
-from scrapy_gi.documents.data.amounts import with_scales
+from scrapy_gi.documents.data.amounts import with_amounts
 from scrapy_gi.documents.data.cells import text_of
 from scrapy_gi.documents.data.flattening import columns_of
 from scrapy_gi.documents.data.keys import keys_on
@@ -67,7 +67,7 @@ class DataSample:
         pages = [page[:_MOST_RECORDS] for page in found.pages]
         rows = [row for page in pages for row in page]
         shown = " ".join(text(body)[:100_000] for each in self.documents if (body := each.select_one("body")))
-        columns = with_scales([each for each in columns_of(rows) if not _counts_the_page(each, pages)], rows, shown)
+        columns = with_amounts([each for each in columns_of(rows) if not _counts_the_page(each, pages)], rows, shown)
         built = (self._built_url(columns, rows, "link"), self._built_url(columns, rows, "image"))
         name = found.path[0] if found.path and isinstance(found.path[0], str) else "*"
         header = "" if found.header is None else written(found.header)

@@ -173,6 +173,11 @@ def test_cents_are_divided_only_where_that_is_certain(amount, expected):
     assert with_each(lambda n: amount(1999 + 130 * n))[0].get("price") == (expected and Decimal(expected))
 
 
+def test_an_amount_takes_its_own_records_currency():
+    records = with_each(lambda n: {"currency": ["EUR", "kwd"][n % 2], "stock": n, "price": 1.125 + n})
+    assert [(each["price"], each["currency"]) for each in records[:2]] == [(1.125, "EUR"), (2.125, "KWD")]
+
+
 def test_a_scope_and_selectors_take_jmespath():
     response = api({"items": products(), "brands": FACETS})
     assert len(records_of(response, scope="brands")) == len(FACETS)

@@ -13,6 +13,7 @@ def rich(seed):
         {
             **p,
             "cost_cents": 1250 + n,
+            "currency": "EUR",
             "tags": ["new", "oak", "sale"][: 1 + n % 3],
             "photos": [{"src": f"/p/{p['id']}-{k}.jpg"} for k in range(1 + n % 2)],
             "sizes": [{"size": f"Size {k + n}", "price": 5.5 + k} for k in range(1 + n % 3)],

@@ -53,6 +53,10 @@ def in_whole_units(amount: Any, scale: Any, is_divisor: bool = False) -> str:
     return f"{Decimal(digits).scaleb(1 - len(by) if is_divisor else -int(by)):f}"
 
 
+def with_currency(amount: str, code: Any) -> str:
+    return f"{amount} {code.upper()}" if amount and type(code) is str and len(code) == 3 and code.isalpha() else amount
+
+
 def filled_in(template: list[str] | tuple[str, ...], values: list[Any]) -> str:
     """The pieces of a template with the values between them, or nothing if one is missing."""
     texts = [text_of(value) for value in values]

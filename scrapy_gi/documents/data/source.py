@@ -9,7 +9,15 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any, Literal
 
-from scrapy_gi.documents.data.cells import filled_in, in_whole_units, members_in, page_of, picture_of, text_of
+from scrapy_gi.documents.data.cells import (
+    filled_in,
+    in_whole_units,
+    members_in,
+    page_of,
+    picture_of,
+    text_of,
+    with_currency,
+)
 from scrapy_gi.documents.data.paths import at, path_of, search
 from scrapy_gi.documents.data.rows import rows_of
 from scrapy_gi.errors import PageRefused
@@ -30,6 +38,8 @@ class DataColumn:
     parts: tuple[DataColumn, ...] = ()
     #: For an amount in cents, its decimal places, or the path to a key that states them, a currency or a divisor.
     scale: int | str = 0
+    #: For an amount, the path to its currency's code.
+    currency: str = ""
     #: For a URL that is built from a slug or an id: the text around the values of `path` and of `more_paths`.
     template: tuple[str, ...] = ()
     more_paths: tuple[str, ...] = ()
@@ -108,6 +118,8 @@ class _Writer:
             members = ("".join(f"<{DATA_MEMBER}>{each}</{DATA_MEMBER}>" for each in found if each) for found in lists)
             return [each and f"<{DATA_LIST} class={name}>{each}</{DATA_LIST}>" for each in members]
         texts = self.texts(rows, column)
+        if column.currency:
+            texts = list(map(with_currency, texts, values_of(rows, column.currency)))
         if column.fallback:
             others = values_of(rows, column.fallback)
             texts = [text or text_of(other) for text, other in zip(texts, others, strict=True)]

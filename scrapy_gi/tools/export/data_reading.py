@@ -5,7 +5,15 @@ from typing import Any
 from scrapy.http import HtmlResponse, TextResponse
 from w3lib.url import add_or_replace_parameter, url_query_parameter
 
-from scrapy_gi.documents.data.cells import filled_in, in_whole_units, members_in, page_of, picture_of, text_of
+from scrapy_gi.documents.data.cells import (
+    filled_in,
+    in_whole_units,
+    members_in,
+    page_of,
+    picture_of,
+    text_of,
+    with_currency,
+)
 from scrapy_gi.documents.data.paths import at, search
 from scrapy_gi.documents.data.rows import rows_of
 from scrapy_gi.documents.embedded.decoding import JSON_ATTRIBUTES, decode_embedded
@@ -22,6 +30,7 @@ __all__ = [
     "rows_of",
     "search",
     "url_query_parameter",
+    "with_currency",
 ]
 
 

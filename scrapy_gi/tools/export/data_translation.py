@@ -120,4 +120,6 @@ def _text(column: DataColumn, start: str) -> Code:
         value = call("in_whole_units", value, scale, is_divisor=column.has_divisor)
     else:
         value = call({"runs": "joined_runs", "image": "picture_in"}.get(column.kind, "word"), value)
+    if column.currency:
+        return call("with_currency", value, _value(start, column.currency))
     return call("absolute", Code("response"), value) if column.kind in ("link", "image") else value
