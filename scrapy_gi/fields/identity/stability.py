@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
 from scrapy_gi.fields.field import Field
 from scrapy_gi.fields.values.date_columns import date_languages
 from scrapy_gi.fields.values.relative import is_relative
 from scrapy_gi.wordlists import terms
+
+_WORD_AFTER_NUMBER = re.compile(r"\d[kKmM+]? (\w+)")
 
 
 @lru_cache(maxsize=4096)
@@ -29,10 +32,18 @@ def is_age(field: Field) -> bool:
     return any(is_relative(text, languages) for text in field.samples)
 
 
+def _holds_a_count(field: Field) -> bool:
+    """Whether the field's own words say that it has a count in it, as in "1.2k views" or "4.5 of 5, 80 votes"."""
+    if field.type == "number":
+        return has_moving_name(field.format.caption.replace(" ", "_"))
+    counts = [any(map(has_moving_name, _WORD_AFTER_NUMBER.findall(text))) for text in field.samples]
+    return field.type == "text" and field.name != "title" and sum(counts) > len(counts) / 2
+
+
 def moves_by_itself(field: Field, positions: tuple[int, ...]) -> bool:
     """Whether the field is a position, a count or an age."""
-    is_count = field.type == "number" and has_moving_name(field.format.caption.replace(" ", "_"))
-    return is_count or has_moving_name(field.name) or any(slot in positions for slot in field.slots) or is_age(field)
+    is_position = any(slot in positions for slot in field.slots)
+    return is_position or has_moving_name(field.name) or _holds_a_count(field) or is_age(field)
 
 
 def lasts(field: Field, positions: tuple[int, ...]) -> bool:
