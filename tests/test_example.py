@@ -3,9 +3,11 @@
 import csv
 import json
 import shutil
+import socket
 import sqlite3
 import subprocess
 import sys
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -75,6 +77,19 @@ def test_the_json_site_gives_every_record(run):
         (h.title, h.price, h.listed.isoformat(), h.address, h.bedrooms) for h in Portal().homes
     )
     assert "WARNING" not in log
+
+
+def test_the_second_day_gives_only_its_changes(run, tmp_path):
+    settings = "-s", "GI_DATABASE=days.db", "-s", "GI_CHANGES=1"
+    # Both days need one port, and other tests may have the usual one.
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        source = tmp_path / "demo_sites/agency.py"
+        source.write_text(source.read_text().replace(str(Agency.port), str(probe.getsockname()[1])))
+    run(*settings)
+    items, _ = run(*settings, "-a", "day=2")
+    assert Counter(item["change_type"] for item in items) == {"new": 3, "changed": 4, "gone": 2}
+    for item in (item for item in items if item["change_type"] == "changed"):
+        assert item["previous_values"]["price"] == item["old_price"] == item["price"] + 10_000
 
 
 def test_another_site_is_crawled_politely(run, serve):

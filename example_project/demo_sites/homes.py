@@ -1,6 +1,6 @@
 """The homes that the sites list."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from random import Random
 
@@ -73,6 +73,14 @@ def generate_homes(count: int, seed: int = 1) -> list[Home]:
     """The same homes for the same seed. A longer list begins with the shorter one."""
     random = Random(seed)
     return [_home(number, random) for number in range(count)]
+
+
+def a_day_later(homes: list[Home]) -> list[Home]:
+    """Three homes are new, two have been sold, and four have become cheaper."""
+    kept = [home for place, home in enumerate(homes) if place not in (5, 50)]
+    reduced = [home for home in kept if home.price and not home.old_price][::20][:4]
+    kept = [replace(h, price=h.price - 10_000, old_price=h.price) if h in reduced else h for h in kept]
+    return [replace(home, listed=date(2025, 7, 1)) for home in generate_homes(403)[400:]] + kept
 
 
 def _home(number: int, random: Random) -> Home:

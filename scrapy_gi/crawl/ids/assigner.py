@@ -46,7 +46,11 @@ def _is_same(traits: Traits, place: _Place, other: Traits, other_place: _Place) 
     if traits.context != other.context or place.row != other_place.row:
         return False
     if place.design != other_place.design:
-        return traits.title == other.title or place.is_detail or other_place.is_detail
+        if place.is_detail or other_place.is_detail:
+            return True
+        # One template may show a price or a date that another leaves out.
+        pairs = (traits.dates, other.dates), (traits.prices, other.prices)
+        return traits.title == other.title and all(one == two or not (one and two) for one, two in pairs)
     if place.days != other_place.days:
         return False
     # Two searches may show one record with different excerpts or distances, but one list doesn't.
@@ -79,8 +83,10 @@ class IdAssigner:
     def __init__(self, memory: IdMemory, jobdir: str | None) -> None:
         self._memory = memory
         #: An entry is a record's id, traits and place in one list. The first record with an own id is under
-        #: "SITE OWN_ID", and later ones have their traits added to that key. "SITE\\nID" marks another id as taken.
-        self._seen = SpillingDict(Path(jobdir, JOB_FOLDER, "ids.sqlite") if jobdir else None)
+        #: "SITE OWN_ID", and later ones have their traits added to that key.
+        self._seen = SpillingDict(Path(jobdir, JOB_FOLDER, "records.sqlite") if jobdir else None)
+        #: The ids that have been given, except those that are simply the own id of the first record that had it.
+        self._other_ids = SpillingDict(Path(jobdir, JOB_FOLDER, "ids.sqlite") if jobdir else None)
         #: For the own ids that several earlier records had, those records.
         self._holders: dict[tuple[str, str], _Holders] = {}
         self._numbers: Counter[tuple[str, str]] = Counter()
@@ -88,43 +94,45 @@ class IdAssigner:
     async def assign(self, page: Page, records: list[Record], wrapper: Wrapper) -> list[IdClaim]:
         """Set the ids of a page's records."""
         site = site_of(page.url)
-        claims, places = _claims(page, records, wrapper)
-        own_ids = {claim.own_id for claim in claims if (site, claim.own_id) not in self._holders}
+        places = _places(page, records, wrapper)
+        own_ids = {claim.own_id for claim in places if (site, claim.own_id) not in self._holders}
         earlier = await self._memory.recall(site, own_ids)
         # Nothing is awaited from here on, so no other page can take an id between its look-up and its entry.
-        entries = [self._entry(site, claim, place) for claim, place in zip(claims, places, strict=True)]
-        waiting = {
-            claim: entry for claim, entry in zip(claims, entries, strict=True) if not (entry[0] or claim.is_repeat)
-        }
-        is_taken = partial(self._is_taken, site)
-        for claim, record_id in self._matches(site, waiting, earlier, is_taken):
+        entries = {claim: self._entry(site, claim, place) for claim, place in places.items()}
+        waiting = {claim: entry for claim, entry in entries.items() if not (entry[0] or claim.is_repeat)}
+        for claim, record_id in self._matches(site, waiting, earlier):
             self._give(site, claim, record_id, waiting.pop(claim))
-        for claim, record_id in self._memory.recognise(page, wrapper, list(waiting), is_taken):
+        for claim, record_id in self._memory.recognise(page, wrapper, list(waiting), partial(self._is_taken, site)):
             self._give(site, claim, record_id, waiting.pop(claim))
         for claim, entry in waiting.items():
-            self._give(site, claim, self._unused_id(site, claim, page, wrapper), entry)
-        for claim, entry in zip(claims, entries, strict=True):
+            is_free = self._is_free(site, claim, claim.own_id)
+            self._give(site, claim, claim.own_id if is_free else self._extended_id(site, claim, page, wrapper), entry)
+        for claim, entry in entries.items():
             claim.record_id = claim.record._values["record_id"] = entry[0]
             if claim.record_id != claim.own_id or (site, claim.own_id) in self._holders:
                 first = self._seen.get(f"{site} {claim.own_id}")
                 self._memory.note_sharers(site, claim.own_id, ((each[0], each[1:6]) for each in (first, entry)))
         self._seen.relieve()
-        return claims
+        self._other_ids.relieve()
+        return list(entries)
 
     async def close(self) -> None:
         self._seen.close()
+        self._other_ids.close()
         await self._memory.close()
 
     def _entry(self, site: str, claim: IdClaim, place: _Place) -> list[Any]:
         """The entry of the same record if the crawl has seen it, or else a new one that has no id yet."""
         entry, key = ["", *claim.traits, *place], f"{site} {claim.own_id}"
         if self._seen.get(key) is None:
-            self._seen[key] = entry
+            self._seen[key], claim.is_first = entry, True
             return entry
-        keys = key, f"{key} {place[3:]} {claim.traits[:-1]}", f"{key} {place[3:]} {claim.traits[:]}"
+        stem = f"{key} {place.row} {place.days}"
+        keys = key, f"{stem} {claim.traits[:-1]}", f"{stem} {claim.traits[:]}"
         others: list[list[Any] | None] = [self._seen.get(key) for key in keys]
         for key, other in zip(keys, others, strict=True):
             if other and _is_same(claim.traits, place, Traits(*other[1:6]), other_place := _Place(*other[6:])):
+                # A list's record and its detail page have one id, but both come out.
                 claim.is_repeat = not (place.is_detail or other_place.is_detail)
                 if other_place.is_detail:
                     self._seen[key] = other = [other[0], *entry[1:]]
@@ -134,17 +142,17 @@ class IdAssigner:
         return entry
 
     def _matches(
-        self, site: str, waiting: Collection[IdClaim], earlier: Mapping[str, Sequence[Holder]], is_taken: IsTaken
+        self, site: str, waiting: Collection[IdClaim], earlier: Mapping[str, Sequence[Holder]]
     ) -> Iterator[tuple[IdClaim, str]]:
         """The records whose traits match those of an earlier crawl's record, with its id."""
-        doubtful = []
+        doubtful, is_taken = [], partial(self._is_taken, site)
         for claim in list(waiting) if earlier or self._holders else ():
             key, holders = (site, claim.own_id), earlier.get(claim.own_id, ())
             if len(holders) > 1 and key not in self._holders:
                 self._holders[key] = _Holders(holders)
             if key in self._holders:
                 doubtful.append((claim, self._holders[key]))
-            elif holders and holders[0][1] == claim.traits and not is_taken(holders[0][0]):
+            elif holders and holders[0][1] == claim.traits and not is_taken(holders[0][0], claim):
                 yield claim, holders[0][0]
             elif holders:
                 doubtful.append((claim, _Holders(holders)))
@@ -153,44 +161,45 @@ class IdAssigner:
                 if claim in waiting and (record_id := indexed.take(claim.traits, way, is_taken)):
                     yield claim, record_id
 
-    def _unused_id(self, site: str, claim: IdClaim, page: Page, wrapper: Wrapper) -> str:
-        def is_free(record_id: str) -> bool:
-            return not (self._is_taken(site, record_id) or self._memory.is_used(site, claim.own_id, record_id))
-
-        if is_free(claim.own_id):
-            return claim.own_id
+    def _extended_id(self, site: str, claim: IdClaim, page: Page, wrapper: Wrapper) -> str:
         keys = digest_of_keys(claim.record._values, wrapper.identity.keys)
         addition = digest(f"{keys} {claim.traits.context}") if page.fields else keys
         record_id = stem = claim.own_id if claim.own_id.endswith(addition) else f"{claim.own_id}#{addition}"
-        while not is_free(record_id):
+        while not self._is_free(site, claim, record_id):
             self._numbers[site, stem] += 1
             record_id = f"{stem}{ALIKE}{self._numbers[site, stem] + 1}"
         return record_id
 
     def _give(self, site: str, claim: IdClaim, record_id: str, entry: list[Any]) -> None:
         entry[0] = record_id
-        if record_id != claim.own_id or self._seen.get(f"{site} {record_id}") is not entry:
-            self._seen[f"{site}\n{record_id}"] = True
+        if not (claim.is_first and record_id == claim.own_id):
+            self._other_ids[f"{site} {record_id}"] = True
 
-    def _is_taken(self, site: str, record_id: str) -> bool:
-        first = self._seen.get(f"{site} {record_id}")
-        return bool((first and first[0] == record_id) or self._seen.get(f"{site}\n{record_id}"))
+    def _is_free(self, site: str, claim: IdClaim, record_id: str) -> bool:
+        return not (self._is_taken(site, record_id, claim) or self._memory.is_used(site, claim.own_id, record_id))
+
+    def _is_taken(self, site: str, record_id: str, asker: IdClaim | None = None) -> bool:
+        key = f"{site} {record_id}"
+        if self._other_ids.get(key):
+            return True
+        # The usual case needs no look-up, which may go to disk.
+        first = None if asker and asker.is_first and record_id == asker.own_id else self._seen.get(key)
+        return bool(first and first[0] == record_id)
 
 
-def _claims(page: Page, records: list[Record], wrapper: Wrapper) -> tuple[list[IdClaim], list[_Place]]:
+def _places(page: Page, records: list[Record], wrapper: Wrapper) -> dict[IdClaim, _Place]:
+    """A claim for each record, and where it stands."""
     reader, identity, context = reader_of(wrapper), wrapper.identity, context_of(page)
     place = _Place(reader.design, checksum(page.trail.start), wrapper.kind != "list")
-    claims, places = [], []
-    equal_rows: Counter[str] = Counter()
+    places, equal_rows = {}, Counter[str]()
     for record in records:
         values = record._values
         own = own_id(values["record_id"], identity)
         if identity.source == "values" or (identity.source == "url" and "/" not in own):
             equal_rows[own] += 1
             row = checksum((place.listing, page.trail.number, equal_rows[own]))
-            claims.append(IdClaim(record, own, reader.read(values, context, rest=place.listing)))
-            places.append(place._replace(row=row))
+            places[IdClaim(record, own, reader.read(values, context, rest=place.listing))] = place._replace(row=row)
         else:
-            claims.append(IdClaim(record, own, reader.read(values, context)))
-            places.append(place._replace(days=days) if (days := reader.days(values)) else place)
-    return claims, places
+            claim, days = IdClaim(record, own, reader.read(values, context)), reader.days(values)
+            places[claim] = place._replace(days=days) if days else place
+    return places

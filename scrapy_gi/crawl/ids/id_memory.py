@@ -34,6 +34,8 @@ class IdClaim:
     traits: Traits
     #: The id that it is given.
     record_id: str = ""
+    #: Whether it is the crawl's first record with that id of its own.
+    is_first: bool = False
     #: Whether it is a list's record that the crawl has seen in a list before.
     is_repeat: bool = False
     #: Whether the database has found it by its values.

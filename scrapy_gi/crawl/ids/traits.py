@@ -78,8 +78,9 @@ class TraitReader:
 
     def read(self, values: Mapping[str, Any], context: int, rest: int | None = None) -> Traits:
         if rest is None:
-            links = [lasting_url(str(values.get(name)), self._volatile) for name in self._links]
-            rest = _of(values, self._rest, *links)
+            rest = _of(values, self._rest)
+            for name in self._links:
+                rest = crc32(lasting_url(str(values.get(name)), self._volatile).encode("utf-8", "replace"), rest)
         title = crc32(str(values.get(self._title)).encode("utf-8", "replace"))
         return Traits(context, title, _of(values, self._dates), _of(values, self._prices), rest)
 
@@ -93,7 +94,6 @@ def reader_of(wrapper: Wrapper) -> TraitReader:
     return _READERS[key]
 
 
-def _of(values: Mapping[str, Any], names: Iterable[str], *more: str) -> int:
+def _of(values: Mapping[str, Any], names: Iterable[str]) -> int:
     """A missing value adds nothing, so that a field which a wrapper gains later leaves other records' traits alone."""
-    texts = [str(values[name]) for name in names if name in values]
-    return crc32("\x1f".join([*texts, *more]).encode("utf-8", "replace")) if texts or more else 0
+    return crc32("\x1f".join(map(str, filter(None, map(values.get, names)))).encode("utf-8", "replace"))
