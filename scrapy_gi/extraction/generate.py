@@ -81,7 +81,11 @@ class _Function:
             headings = self._let(f"headings(records, {slot.heading!r}, {anchor!r})", self.page_lines)
             start = self._each(f"{headings}[e]", start)
         if slot.reader in ("list", "group"):
-            return self._each(f"e.select({slot.path[-1].css!r})", self._follow(start, slot.path[:-1]))
+            *way, last = slot.path
+            members = f"e.select({last.css!r})"
+            if last.key and last.other:
+                members = f"without_keys({members}, {last.key!r}, {last.keys!r})"
+            return self._each(members, self._follow(start, way))
         return self._follow(start, slot.path)
 
     def source(self, signature: str, *ending: str) -> str:

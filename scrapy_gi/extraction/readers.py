@@ -35,6 +35,11 @@ def other(elements: dict[str, Element], keys: Collection[str]) -> Element | None
     return next((element for key, element in reversed(elements.items()) if key not in keys), None)
 
 
+def without_keys(elements: list[Element], key: str, keys: Collection[str]) -> list[Element]:
+    key_of = KEYS[key]
+    return [element for element in elements if key_of(element) not in keys]
+
+
 def after(element: Element, through: Collection[str]) -> str:
     return one_line(spaced(element.next_siblings, through, None))
 

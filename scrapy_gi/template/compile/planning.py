@@ -44,7 +44,7 @@ class Position:
         if terminal.key or terminal.index is not None:
             step = Step(css, terminal.index or 0, places, terminal.key, terminal.keys, terminal.other)
             return Position((*self.steps, step))
-        return Position(self.steps, css)
+        return Position(() if terminal.is_unique else self.steps, css)
 
 
 def plan_of(grammar: RecordGrammar) -> Plan:

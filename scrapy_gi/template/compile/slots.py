@@ -14,6 +14,7 @@ from scrapy_gi.template.compile.markup_values import markup_values
 from scrapy_gi.template.compile.terminals import Location, locate
 from scrapy_gi.template.compile.text_runs import run_reader
 from scrapy_gi.template.structure.alignment import shape
+from scrapy_gi.template.structure.free_text import has_blocks
 from scrapy_gi.template.structure.labels import is_struck, is_switched, label_for, names_of
 from scrapy_gi.template.structure.parts import Part
 from scrapy_gi.template.structure.productions import Terminal
@@ -214,4 +215,6 @@ def _are_fragments(texts: list[Found]) -> bool:
 
 def _are_one_line(siblings: list[Part]) -> bool:
     below = (part for sibling in siblings for part in sibling.walk() if part.first.size)
-    return any(sibling.tag == TEXT for sibling in siblings) or all(p.tag in INLINE or p.tag == TEXT for p in below)
+    if texts := [sibling.first for sibling in siblings if sibling.tag == TEXT]:
+        return not any(map(has_blocks, texts))
+    return all(part.tag in INLINE or part.tag == TEXT for part in below)

@@ -6,12 +6,13 @@ A class is preferred to a path, and a path to a place in a row, so that a new ba
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from turbohtml import Element
 
+from scrapy_gi.documents.text import LONGEST_PHRASE
 from scrapy_gi.extraction.likelihood import fit_shapes
 from scrapy_gi.extraction.plan import UNIT, Places
 from scrapy_gi.extraction.readers import keyed, nth
@@ -28,6 +29,7 @@ from scrapy_gi.template.tree import TEXT, Node, shared_marks
 _GENERIC_TAGS = frozenset(["div", "p", "span"])
 #: A selector that goes by position takes the neighbour when an element is missing.
 _POSITIONAL = re.compile(r":nth-|:not\(:(?:first|last)-child|\+ ")
+_CELLS = ("td", "th")
 _LONGEST_ROW = 30
 _FEWEST_INSTANCES = 3
 _INSTANCES_FITTED = 40
@@ -41,6 +43,8 @@ class Location:
     origins: dict[int, Element]
     #: Instances in which the position's CSS finds the same thing in another place.
     elsewhere: frozenset[int] = frozenset()
+    #: If the steps only count siblings, the records. A class that is unique in them is surer than that count.
+    records: dict[int, Element] | None = None
 
     @classmethod
     def of(cls, root: Part) -> Location:
@@ -57,6 +61,9 @@ def locate(part: Part, parent: Location, before: Location | None) -> Location:
         part.terminal = search.terminal([node.children[0] for node in part.nodes.values()], None)
     elif part.parent.tag == UNIT and part.parent.owners:
         return parent
+    elif not part.keying and parent.records and (named := _named_in(parent.records, part)):
+        part.terminal = named
+        return Location(Position(css=named.css), parent.records)
     elif keying := part.keying:
         among = search.by_label(part, keying) or search.terminal(part.peers, None)
         part.terminal = replace(among, key=keying.key, keys=keying.keys, other=keying.other)
@@ -65,8 +72,18 @@ def locate(part: Part, parent: Location, before: Location | None) -> Location:
     row = [part.parent.children[number] for number in part.terminal.row]
     position = (before or parent).position.advance(part.terminal, places_of(row))
     if position.css:
-        return Location(position, parent.origins, parent.elsewhere | search.elsewhere)
-    return Location(position, _elements(part))
+        return Location(position, parent.origins, parent.elsewhere | search.elsewhere, parent.records)
+    records = parent.records if parent.position.steps else parent.origins
+    return Location(position, _elements(part), records=records if part.terminal.index is not None else None)
+
+
+def _named_in(records: dict[int, Element], part: Part) -> Terminal | None:
+    nodes = list(part.nodes.values())
+    wanted = {node.element for node in nodes}
+    for css in (tag_of(nodes) + mark for mark in stable_first(shared_marks(nodes))[:MARKS_TRIED]):
+        if {element for record in records.values() for element in record.select(css)} == wanted:
+            return Terminal(css, is_unique=True)
+    return None
 
 
 def can_be_row(parts: Sequence[Part]) -> bool:
@@ -85,6 +102,30 @@ def places_of(row: Sequence[Part]) -> Places:
 
 def _elements(part: Part) -> dict[int, Element]:
     return {owner: node.element for owner, node in part.nodes.items()}
+
+
+def _in_row(part: Part, step: str, rows: dict[int, list[Element]]) -> Iterator[tuple[Terminal, int]]:
+    """The part as a place among the matches of `step`, with its errors on the sample."""
+    assert part.parent is not None
+    matched = {element for row in rows.values() for element in row}
+    row = [each for each in part.parent.children if each.tag != TEXT and each.first.element in matched]
+    if part.tag in _CELLS or part not in row or not can_be_row(row):
+        return
+    parse, place = Row(places_of(row)), row.index(part)
+    errors = len(({parse(found)[place] for found in rows.values()} - {None}) ^ set(_elements(part).values()))
+    # A doubtful place is left empty. That loses little of a short fact, but a block would lose all that is in it.
+    if not errors or all(node.size <= LONGEST_PHRASE for each in row for node in each.nodes.values()):
+        yield Terminal(step, " > ", place, tuple(map(part.parent.children.index, row))), errors
+
+
+def _by_number(part: Part, step: str, rows: dict[int, list[Element]]) -> Iterator[tuple[Terminal, int]]:
+    """The part by its number among the matches of `step`, from the start or from the end, if that is always right."""
+    wanted = _elements(part)
+    owner, element = next(iter(wanted.items()))
+    if element in rows.get(owner, ()):
+        for index in (rows[owner].index(element), rows[owner].index(element) - len(rows[owner])):
+            if all(nth(row, index) is wanted.get(number) for number, row in rows.items()):
+                yield Terminal(step, " > ", index), 0
 
 
 class _Search:
@@ -134,37 +175,17 @@ class _Search:
 
     def _among_its_like(self, step: str, nodes: list[Node], single: Part | None) -> Terminal:
         """Tells the nodes from the siblings that `step` matches too."""
-        is_cell = nodes[0].tag in ("td", "th")
-        is_leaf = not is_cell and all(child.tag == TEXT for node in nodes for child in node.children)
+        is_leaf = nodes[0].tag not in _CELLS and all(child.tag == TEXT for node in nodes for child in node.children)
         rows = {owner: origin.select(self._child(step)) for owner, origin in self._origins.items()} if single else {}
-        counted = single and self._counted(single, step, rows, may_be_row=not is_cell)
+        options = [*_in_row(single, step, rows), *_by_number(single, step, rows)] if single else []
+        counted, mistakes = min(options, key=lambda option: option[1], default=(None, 0))
         # Counting only its like, a leaf keeps its number when a badge comes in before it.
-        if counted and is_leaf:
+        if counted and is_leaf and not mistakes:
             return counted
         css, errors = refine(self._child(""), step, nodes, self._matches)
         refined = Terminal(css.removeprefix(self._child("")), " > ")
-        return counted if counted and (errors or (counted.row and _POSITIONAL.search(refined.css))) else refined
-
-    def _counted(self, part: Part, step: str, rows: dict[int, list[Element]], *, may_be_row: bool) -> Terminal | None:
-        """The part as a place in a row, or else by a number from the start or the end, if that is always right."""
-        assert part.parent is not None
-        wanted = _elements(part)
-
-        def is_exact(found: Iterable[Element | None]) -> bool:
-            return all(element is wanted.get(owner) for owner, element in zip(rows, found, strict=True))
-
-        matched = {element for row in rows.values() for element in row}
-        row = [each for each in part.parent.children if each.tag != TEXT and each.first.element in matched]
-        if may_be_row and part in row and can_be_row(row):
-            parse, place = Row(places_of(row)), row.index(part)
-            if is_exact(parse(found)[place] for found in rows.values()):
-                return Terminal(step, " > ", place, tuple(map(part.parent.children.index, row)))
-        owner, element = next(iter(wanted.items()))
-        if element in rows.get(owner, ()):
-            for index in (rows[owner].index(element), rows[owner].index(element) - len(rows[owner])):
-                if is_exact(nth(found, index) for found in rows.values()):
-                    return Terminal(step, " > ", index)
-        return None
+        is_safer = counted and counted.row and _POSITIONAL.search(refined.css)
+        return counted if counted and (mistakes < errors or (mistakes == errors and is_safer)) else refined
 
     def _note_twins(self, part: Part, css: str, extra: set[Element]) -> bool:
         """Whether all the `extra` matches are the part's doubles, in instances that have it in another place."""

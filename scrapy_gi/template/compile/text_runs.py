@@ -3,13 +3,17 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from turbohtml.query import escape_identifier
+
 from scrapy_gi.documents.text import EMPHASIS, runs
 from scrapy_gi.extraction.plan import Slot
 from scrapy_gi.extraction.readers import after, nth
 from scrapy_gi.extraction.rows import Row
+from scrapy_gi.template.compile.selectors import stable_first, tag_of
 from scrapy_gi.template.compile.terminals import can_be_row, places_of
+from scrapy_gi.template.structure.free_text import BLOCKS, has_blocks
 from scrapy_gi.template.structure.parts import Part
-from scrapy_gi.template.tree import TEXT
+from scrapy_gi.template.tree import TEXT, shared_marks
 
 _INSTANCES_TRIED = 60
 _MOST_RUNS = 12
@@ -29,7 +33,9 @@ def run_reader(part: Part) -> RunReader:
     """Of the ways to read the run, the first that gets most of the sample right."""
     parent = part.parent
     assert parent is not None
-    texts = [part] if part.label else [child for child in parent.children if child.tag == TEXT and not child.label]
+    if has_blocks(part.first) and not part.label:
+        return RunReader(Slot(0, (), "prose", constants=(_blocks(part, parent), "script")))
+    texts = [part] if part.label else list(filter(_is_bare_run, parent.children))
     structure = {child.tag for child in parent.children}
     through = tuple(sorted(_tags_within(texts) | (EMPHASIS - structure)))
     if part.label:
@@ -47,6 +53,24 @@ def run_reader(part: Part) -> RunReader:
                 return reader
             options.append((errors, reader))
     return min(options, key=lambda option: option[0])[1]
+
+
+def _blocks(text: Part, parent: Part) -> str:
+    """CSS for a free text's blocks: the children that may be any, less the kinds that are other parts."""
+    blocks = [block for node in text.nodes.values() for block in node.children]
+    tags = BLOCKS | {block.tag for block in blocks}
+    others = []
+    for sibling in (child for child in parent.children if child.tag in tags):
+        nodes = list(sibling.nodes.values())
+        css = tag_of(nodes) + ("".join(stable_first(shared_marks(nodes))[:1]) or ":not([class])")
+        # A title may have the tag of the text's own headings.
+        others.append(css + ":first-of-type" * any(block.element.matches(css) for block in blocks))
+    listed = ", ".join(map(escape_identifier, sorted(tags)))
+    return f":scope > :is({listed})" + "".join(f":not({css})" for css in dict.fromkeys(others))
+
+
+def _is_bare_run(part: Part) -> bool:
+    return part.tag == TEXT and not part.label and not has_blocks(part.first)
 
 
 def _tags_within(texts: list[Part]) -> set[str]:

@@ -14,6 +14,7 @@ _LONGEST_FACT = 60
 _LONGEST_KEY = 30
 _MOST_TEXTS = 3
 _MOST_KEYS = 200
+_LONGEST_VALUE = 100  # nodes
 _DIGIT = re.compile(r"\d")
 _DATE_OR_CODE = re.compile(r"\d{5}|\d\D+(?:19|20)\d\d|\d:\d\d")
 
@@ -28,9 +29,7 @@ class Keying:
 def labelled_values(strings: Strings, siblings: list[list[Node]]) -> dict[Node, tuple[Keying, list[Node]]]:
     """Labels that stand before their values, as in `dt dd dt dd`: each one's key, and the value's nodes."""
     labels = {node for string in strings.values() for node in string if _is_marked_label(node)}
-    for kind in siblings:
-        if _are_unmarked_labels(kind, strings):
-            labels.update(kind)
+    labels.update(node for kind in siblings if _are_unmarked_labels(kind, strings) for node in kind)
     if not any(sum(node in labels for node in string) > 1 for string in strings.values()):
         return {}
     found = {}
@@ -39,17 +38,22 @@ def labelled_values(strings: Strings, siblings: list[list[Node]]) -> dict[Node, 
         for index, label in enumerate(string):
             if label in labels and (key := KEYS["label"](label.element)) not in seen:
                 seen.add(key)
-                value: list[Node] = []
-                for node in string[index + 1 : index + 100]:
-                    ends_line = node.tag != TEXT and node.tag not in INLINE and node.tag != "dd"
-                    if node in labels or (value and ends_line):
-                        break
-                    if node.weight:
-                        value.append(node)
-                        if ends_line:
-                            break
-                found[label] = (Keying("label", (key,)), value)
+                found[label] = (Keying("label", (key,)), _value(string[index + 1 : index + _LONGEST_VALUE], labels))
     return found
+
+
+def _value(following: list[Node], labels: set[Node]) -> list[Node]:
+    """What follows a label up to the end of the line, or else the one block that follows it."""
+    value: list[Node] = []
+    for node in following:
+        ends_line = node.tag != TEXT and node.tag not in INLINE and node.tag != "dd"
+        if node in labels or (value and ends_line):
+            break
+        if node.weight:
+            value.append(node)
+            if ends_line:
+                break
+    return value
 
 
 def _is_marked_label(node: Node) -> bool:
@@ -58,22 +62,21 @@ def _is_marked_label(node: Node) -> bool:
 
 def _are_unmarked_labels(kind: list[Node], strings: Strings) -> bool:
     """The same few words in every instance, each followed by something else that changes."""
-    if (
-        len(kind) <= len(strings)
-        or len(strings) < 2
-        or any(not 0 < n.size <= _LONGEST_KEY or n.weight > 6 for n in kind)
-    ):
+    if not 1 < len(strings) < len(kind) or any(not 0 < n.size <= _LONGEST_KEY or n.weight > 6 for n in kind):
         return False
     words = Counter(node.text for node in kind)
-    if sum(count for word, count in words.items() if count > 1 and wording(word)) < 0.8 * len(kind):
-        return False
+    recurring = sum(count for word, count in words.items() if count > 1 and wording(word))
+    return recurring >= 0.8 * len(kind) and len(words) > 1 and _precede_values(kind, strings, len(words))
+
+
+def _precede_values(kind: list[Node], strings: Strings, labels: int) -> bool:
     members = set(kind)
     values = [b for string in strings.values() for a, b in pairwise(string) if a in members]
     distinct = {value.text for value in values if value not in members and value.size}
     units = {wording(value) for value in distinct}
     if len(units) == 1 and units != {""}:
-        return False  # sub-records: `Hardback £12`, `Paperback £8`
-    return len(values) == len(kind) and members.isdisjoint(values) and len(distinct) > len(words) > 1
+        return False  # These are sub-records: `Hardback £12`, `Paperback £8`.
+    return len(values) == len(kind) and members.isdisjoint(values) and len(distinct) > labels
 
 
 def labelled_texts(strings: Strings) -> dict[Node, Keying]:
@@ -93,26 +96,27 @@ def keyed_facts(kind: list[Node], owners: dict[Node, int]) -> dict[Node, Keying]
     if not facts or facts[0].tag == "td":
         return {}
     instances = len({owners[node] for node in facts})
-    best = _keyed_by("label", [node for node in facts if _opens_with_label(node)], owners, instances)
-    # Without a colon to vouch for it, a key must be needed: the siblings are small, and built alike.
-    small = [
-        node for node in facts if node.size <= _LONGEST_FACT and (node.extent < 5 or len(_texts(node)) <= _MOST_TEXTS)
-    ]
-    if (
-        len(best) < 0.8 * len(facts)
-        and len({(owners[node], node.features) for node in small}) < len(small) - instances / 5
-    ):
-        keys: tuple[Key, ...] = ("label", "unit", "caption", "icon") if any(n.extent > 2 for n in small) else ("unit",)
-        for key in keys:
-            found = _keyed_by(key, small, owners, instances)
-            if (len(found), len(set(found.values()))) > (len(best), len(set(best.values()))):
-                best = found
-    if _position_serves(kind, best, owners):
+    best = _keyed_by("label", list(filter(_opens_with_label, facts)), owners, instances)
+    if len(best) < 0.8 * len(facts):
+        best = max(
+            [best, *_unlabelled(facts, owners, instances)], key=lambda found: (len(found), len(set(found.values())))
+        )
+    keyings = Counter(best.values())
+    if _position_serves(kind, best, owners) or _are_sub_records(best):
         return {}
-    is_enough = len(best) >= (0.3 if facts[0].tag == "a" else 0.45) * len(facts)
-    if not is_enough or (len(set(best.values())) < 2 and len(facts) > 2 * instances) or _are_sub_records(best):
-        return {}
-    return best
+    # A few facts that most instances have may stand among many tags.
+    is_usual = len(keyings) > 1 and min(keyings.values()) >= 0.5 * instances
+    is_enough = is_usual or len(best) >= (0.3 if facts[0].tag == "a" else 0.45) * len(facts)
+    return best if is_enough and (len(keyings) > 1 or len(facts) <= 2 * instances) else {}
+
+
+def _unlabelled(facts: list[Node], owners: dict[Node, int], instances: int) -> list[dict[Node, Keying]]:
+    """The facts by each way of reading keys. Without a colon, keys count only among small, like siblings."""
+    small = [n for n in facts if n.size <= _LONGEST_FACT and (n.extent < 5 or len(_texts(n)) <= _MOST_TEXTS)]
+    if len({(owners[node], node.features) for node in small}) >= len(small) - instances / 5:
+        return []
+    keys: tuple[Key, ...] = ("label", "unit", "caption", "icon") if any(n.extent > 2 for n in small) else ("unit",)
+    return [_keyed_by(key, small, owners, instances) for key in keys]
 
 
 def _position_serves(kind: list[Node], found: dict[Node, Keying], owners: dict[Node, int]) -> bool:

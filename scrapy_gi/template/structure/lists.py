@@ -7,6 +7,7 @@ from statistics import fmean
 
 from scrapy_gi.extraction.plan import UNIT
 from scrapy_gi.template.structure.alignment import link_shape, shape
+from scrapy_gi.template.structure.chips import are_exchangeable
 from scrapy_gi.template.structure.running_text import Strings
 from scrapy_gi.template.tree import Node, joined, likeness, recurring_marks
 
@@ -51,36 +52,56 @@ def differ_by_class(members: list[Node], owners: dict[Node, int]) -> bool:
     return len({(owners[node], recurring[node.marks]) for node in members}) == len(members)
 
 
-def is_repeat(members: list[Node], strings: Strings, owners: dict[Node, int]) -> bool:
-    """Whether like siblings are a list. A short run of constant length is columns, and so is one of mixed content."""
-    counts = Counter(owners[node] for node in members)
-    lengths = Counter(counts.values())
-    longest, tag = max(lengths), members[0].tag
-    if tag in ("td", "th") or longest < 2:
+def is_repeat(rows: list[list[Node]], strings: Strings, owners: dict[Node, int]) -> bool:
+    """Whether like siblings are a list. `rows` has those of each instance."""
+    members = [node for row in rows for node in row]
+    lengths = Counter(map(len, rows))
+    if members[0].tag in ("td", "th") or max(lengths) < 2:
         return False
-    if lengths[1] > 0.85 * len(counts) and members[0].extent > _LARGE:
-        return False  # the body of the record, which an odd instance has twice
-    inside = set(members)
-    interrupted = 0
-    alike = []
-    for owner in counts:
-        places = [index for index, node in enumerate(strings[owner]) if node in inside]
-        alike += [likeness(strings[owner][a].features, strings[owner][b].features) for a, b in pairwise(places)]
-        between = strings[owner][places[0] : places[-1]]
-        interrupted += sum(node not in inside and not _is_separator(node) for node in between)
-    if interrupted > 0.25 * len(alike) or fmean(alike) < (0.65 if longest >= _LONG_RUN else 0.8):
+    if lengths[1] > 0.85 * len(rows) and members[0].extent > _LARGE:
+        return False  # This is the body of the record, which an odd instance has twice.
+    if not _stand_together(rows, strings, owners):
         return False
     shapes = Counter(shape(node) for node in members if node.weight)
-    uniform = shapes.most_common(1)[0][1] >= 0.75 * shapes.total()
-    if longest >= _LONG_RUN and (uniform or len(lengths) > 2 or len(counts) == 1):
+    is_uniform = max(shapes.values()) >= 0.75 * shapes.total()
+    if max(lengths) >= _LONG_RUN and (is_uniform or len(lengths) > 2 or len(rows) == 1):
         return True
-    if len(lengths) == 1 or (lengths.most_common(1)[0][1] > 0.9 * len(counts) and longest - min(lengths) < 2):
-        return False
-    if tag == "a":
-        return Counter(map(link_shape, members)).most_common(1)[0][1] >= 0.75 * len(members)
+    if _is_steady(lengths):
+        # Two of a kind in every record, such as the teams of a match, are told apart by their order.
+        return min(lengths) > 2 and is_uniform and (are_exchangeable(rows) or _are_steps_or_tags(members, shapes))
+    return _vary_as_a_list(members, lengths, shapes, is_uniform=is_uniform) or are_exchangeable(rows)
+
+
+def _stand_together(rows: list[list[Node]], strings: Strings, owners: dict[Node, int]) -> bool:
+    """Whether neighbours are built alike, with no more than a separator between them."""
+    alike = [likeness(first.features, second.features) for row in rows for first, second in pairwise(row)]
+    interrupted = 0
+    for row in rows:
+        string, inside = strings[owners[row[0]]], set(row)
+        between = string[string.index(row[0]) : string.index(row[-1])]
+        interrupted += sum(node not in inside and not _is_separator(node) for node in between)
+    is_long = max(map(len, rows)) >= _LONG_RUN
+    return interrupted <= 0.25 * len(alike) and fmean(alike) >= (0.65 if is_long else 0.8)
+
+
+def _is_steady(lengths: Counter[int]) -> bool:
+    """Whether nearly all instances have the same number."""
+    return max(lengths.values()) > 0.9 * lengths.total() and max(lengths) - min(lengths) < 2
+
+
+def _are_steps_or_tags(members: list[Node], shapes: Counter[str]) -> bool:
+    if members[0].tag == "a":
+        starts = set(map(link_shape, members))
+        return len(starts) == 1 and starts != {""} and 2 * len({node.text for node in members}) > len(members)
+    return members[0].tag == "li" and 2 * shapes["prose"] > shapes.total()
+
+
+def _vary_as_a_list(members: list[Node], lengths: Counter[int], shapes: Counter[str], *, is_uniform: bool) -> bool:
+    """Bare lines that come and go are optional parts, unless they are paragraphs or their number varies freely."""
+    if members[0].tag == "a":
+        return max(Counter(map(link_shape, members)).values()) >= 0.75 * len(members)
     is_named = len({node.marks for node in members}) <= 3 and bool(members[0].marks)
-    # Bare lines that come and go are optional parts, unless they are paragraphs or their number varies freely.
-    return tag in _LIST_TAGS or is_named or (uniform and (len(lengths) > 2 or "prose" in shapes))
+    return members[0].tag in _LIST_TAGS or is_named or (is_uniform and (len(lengths) > 2 or "prose" in shapes))
 
 
 def separators(members: list[Node], strings: Strings) -> Iterator[Node]:

@@ -13,10 +13,12 @@ from scrapy_gi.extraction.plan import UNIT
 from scrapy_gi.limits import MAX_COLUMNS, check_time
 from scrapy_gi.template.pooling import kinds
 from scrapy_gi.template.structure.alignment import align
+from scrapy_gi.template.structure.chips import badges, places_in, rows_of
+from scrapy_gi.template.structure.free_text import is_free_text, join_free_text
 from scrapy_gi.template.structure.keys import Keying, keyed_facts, labelled_texts, labelled_values
 from scrapy_gi.template.structure.lists import differ_by_class, is_repeat, repeated_units, separators
 from scrapy_gi.template.structure.productions import Terminal
-from scrapy_gi.template.structure.running_text import is_free_text, is_one_text, join_running_text
+from scrapy_gi.template.structure.running_text import is_one_text, join_running_text
 from scrapy_gi.template.tree import TEXT, Node, joined
 
 _DEEPEST = 60
@@ -133,7 +135,7 @@ class _Division:
 
     def __init__(self, part: Part) -> None:
         self.part = part
-        self.strings = join_running_text({owner: list(node.children) for owner, node in part.nodes.items()})
+        self.strings = join_free_text(join_running_text({n: list(node.children) for n, node in part.nodes.items()}))
         self.owners = {node: owner for owner, string in self.strings.items() for node in string}
         self.settled: dict[Node, Part] = {}
         #: The nodes that another one stands for in its string, as a list's first member does for the rest.
@@ -150,11 +152,16 @@ class _Division:
         self._settle_labels(siblings)
         if not self.settled:
             self._settle_units(siblings)
+        for family in badges({node: owner for node, owner in self.owners.items() if self._is_open(node)}):
+            self._settle_list(family, [self.owners[node] for node in family], family)
         for kind in siblings:
-            members = [node for node in kind if node not in self.settled and node not in self.absorbed]
+            members = list(filter(self._is_open, kind))
             if any(node.weight for node in members) and not differ_by_class(members, self.owners):
                 self._settle_siblings(members)
         return self._aligned()
+
+    def _is_open(self, node: Node) -> bool:
+        return node not in self.settled and node not in self.absorbed
 
     def _aligned(self) -> list[Part]:
         numbers = {part: number for number, part in enumerate(dict.fromkeys(self.settled.values()), 1)}
@@ -194,21 +201,30 @@ class _Division:
             self._settle(first, ("value", keying), Part({}, self.part, follows=label))
 
     def _settle_siblings(self, members: list[Node]) -> None:
-        facts = keyed_facts(members, self.owners)
-        rest = [node for node in members if node not in facts]
-        unkeyed = [node for node in rest if node.weight]
-        if facts and len(unkeyed) == len({self.owners[node] for node in unkeyed}):
-            keys = tuple(dict.fromkeys(key for keying in facts.values() for key in keying.keys))
-            facts |= dict.fromkeys(unkeyed, Keying(next(iter(facts.values())).key, keys, other=True))
-        elif is_repeat(members, self.strings, self.owners):
-            self._settle_list(members, [self.owners[node] for node in members], rest)
+        """Like siblings are facts with keys, facts in a fixed order, a list, or facts with keys beside a list."""
+        facts, rows = keyed_facts(members, self.owners), rows_of(members, self.owners)
+        unkeyed = [node for node in members if node.weight and node not in facts]
+        keys = tuple(dict.fromkeys(key for keying in facts.values() for key in keying.keys))
+        others = Keying(next(iter(facts.values())).key, keys, other=True) if facts else None
+        if others and len(unkeyed) == len({self.owners[node] for node in unkeyed}):
+            facts |= dict.fromkeys(unkeyed, others)
+        elif places := places_in(rows):
+            for number, place in enumerate(places):
+                for node in place:
+                    self._settle(node, (members[0], number), Part({}, self.part))
+            return
+        elif is_repeat(rows, self.strings, self.owners):
+            rest = [node for node in members if node not in facts]
+            repeat = self._settle_list(rest, [self.owners[node] for node in rest], rest)
+            repeat.keying, repeat.peers = others, members
             self.absorbed.update(separators(members, self.strings))
         for node, keying in facts.items():
             self._settle(node, (members[0], keying), Part({}, self.part, keying=keying, peers=members))
 
-    def _settle_list(self, members: list[Node], owners: list[int], placed: list[Node]) -> None:
+    def _settle_list(self, members: list[Node], owners: list[int], placed: list[Node]) -> Part:
         """In each instance, the first of the `placed` nodes stands for the list."""
         repeat = Part(dict(enumerate(members)), self.part, owners=owners)
         firsts = {self.owners[node]: node for node in reversed(placed)}
         self.settled.update(dict.fromkeys(firsts.values(), repeat))
         self.absorbed.update(node for node in placed if node not in self.settled)
+        return repeat

@@ -19,7 +19,8 @@ class Terminal:
     """What an element must look like to be a nonterminal's. With no members set, it is the parent's own element."""
 
     css: str = ""
-    #: The CSS combinator between the parent and `css`. With none, `css` finds the element anywhere in the record.
+    #: The CSS combinator between the parent and `css`. With none, `css` is looked for below the nearest ancestor
+    #: that has an index or a key, or else in the whole record.
     joint: Literal["", " ", " > "] = ""
     #: Which of several matches it is.
     index: int | None = None
@@ -31,6 +32,8 @@ class Terminal:
     key: Key | None = None
     keys: tuple[str, ...] = ()
     other: bool = False
+    #: `css` is looked for in the whole record, whatever the ancestors are.
+    is_unique: bool = False
 
 
 @dataclass(frozen=True)
