@@ -1,5 +1,7 @@
 """Pages of one record each."""
 
+import pytest
+
 from scrapy_gi import induce
 from tests.template.pages import card, link, listing, page, things
 
@@ -64,3 +66,93 @@ def test_what_every_page_says_of_the_site_is_no_field():
     pages = [each.replace(body=each.text.replace("h1", "h2").replace("</head>", head)) for each in map(detail, items)]
     [record] = induce(pages).extract(pages[0])
     assert (record["title"], record.get("genre")) == (items[0].title, None)
+
+
+def product(t, facts=None, after="", price=None):
+    rows = facts or f"<table><tr><th>Floors<td>{t.rooms}<tr><th>Owner<td>{t.name}<tr><th>Windows<td>{t.area}</table>"
+    return page(
+        f'<div class="basket"><b>Total:</b> <span class="price">£{t.n}.00</span></div><div class="product">'
+        f'<div class="top"><img src="/p/{t.id}.jpg"><h1>{t.title}</h1><p class="cost">{price or amount(t.price)}</p>'
+        f"<button>Add to basket</button></div>{rows}{after}</div>",
+        t.id,
+    )
+
+
+def amount(value):
+    return f'<span class="price">£{value}</span>'
+
+
+def pairs(write, between=""):
+    return lambda t: between.join(map(write, ("Floors", "Owner", "Windows"), (t.rooms, t.name, t.area)))
+
+
+SPECIFICATIONS = {
+    "definitions": lambda t: "<dl>" + pairs("<dt>{}<dd>{}".format)(t) + "</dl>",
+    "two to a row": lambda t: (
+        f"<table><tr><th>Floors<td>{t.rooms}<th>Owner<td>{t.name}<tr><th>Windows<td>{t.area}</table>"
+    ),
+    "headers above": lambda t: (
+        f"<table><tr><th>Floors<th>Owner<th>Windows<tr><td>{t.rooms}<td>{t.name}<td>{t.area}</table>"
+    ),
+    "bold labels": lambda t: "<p>" + pairs("<b>{}:</b> {}".format, "<br>")(t) + "</p>",
+    "plain lines": lambda t: "<p>" + pairs("{}: {}".format, "<br>")(t) + "</p>",
+    "list items": lambda t: "<ul>" + pairs("<li>{}: {}".format)(t) + "</ul>",
+    "bare pairs": lambda t: "<div>" + pairs("<div><span>{}</span><span>{}</span></div>".format)(t) + "</div>",
+}
+
+
+@pytest.mark.parametrize("sample", [1, 3])
+@pytest.mark.parametrize("layout", SPECIFICATIONS)
+def test_specifications_are_read_by_their_labels(layout, sample):
+    items = things(5)
+    pages = [product(t, SPECIFICATIONS[layout](t)) for t in items]
+    wrapper = induce(pages[:sample])
+    for thing, response in zip(items, pages, strict=True):
+        [record] = wrapper.extract(response)
+        assert (record["title"], record["price"]) == (thing.title, thing.price)
+        assert (record["owner"], record["windows"]) == (thing.name, thing.area)
+
+
+@pytest.mark.parametrize("count", [1, 2, 6])
+def test_a_strip_that_the_sample_lacked_fills_no_gap(count):
+    items = things(4)
+    wrapper = induce(map(product, items[:3]))
+    strip = "".join(card(other, f'<p class="cost">{amount(other.price)}</p>') for other in things(count, 9))
+    [record] = wrapper.extract(product(items[3], after=f"<h2>Recently viewed</h2><div>{strip}</div>", price=" "))
+    assert (record["title"], record.get("price")) == (items[3].title, None)
+
+
+@pytest.mark.parametrize("sample", [1, 3])
+@pytest.mark.parametrize("heading", ["<h2>Reviews</h2>", ""])
+def test_many_reviews_make_no_list_and_give_no_value(heading, sample):
+    def reviewed(t):
+        reviews = "".join(
+            f'<li><h3>{o.title}</h3><b class="author">{o.name}</b> <i>{o.day}</i> <i>{o.rooms}</i><p>{o.text}</p></li>'
+            for o in things(12 + t.n, t.id)
+        )
+        return product(t, after=f"<div>{heading}<ul>{reviews}</ul></div>")
+
+    items = things(3)
+    [record] = induce(map(reviewed, items[:sample])).extract(reviewed(items[0]))
+    assert record["price"] == items[0].price
+    assert not any(
+        other.text in str(dict(record)) or other.name in record.values() for other in things(12, items[0].id)
+    )
+
+
+def test_a_sale_that_starts_later_gives_the_new_price():
+    *sample, thing = things(4)
+    on_sale = product(thing, price=f"<del>{amount(thing.price + 50)}</del> <ins>{amount(thing.price)}</ins>")
+    [record] = induce(map(product, sample)).extract(on_sale)
+    assert (record["price"], record.get("old_price")) == (thing.price, thing.price + 50)
+
+
+def test_the_title_is_found_in_each_of_a_sites_templates():
+    def either(t):
+        response = product(t)
+        other = response.text.replace("<h1>", '<h2 class="title">').replace("</h1>", "</h2>")
+        return response.replace(body=other.replace("<title>Results", f"<title>{t.title}")) if t.n % 2 else response
+
+    items = things(6)
+    wrapper = induce(map(either, items[:4]))
+    assert [wrapper.extract(either(t))[0]["title"] for t in items] == [t.title for t in items]

@@ -53,17 +53,7 @@ def lower_pages(subjects: Sequence[Subject]) -> Template:
 
 def _facts(subjects: Sequence[Subject]) -> list[list[Fact]]:
     """The facts on each page."""
-    pages_with = Counter(
-        text for subject in subjects for text in {node.text for node in subject.walk() if node.tag == TEXT}
-    )
-    # One page doesn't show what recurs, so there any words without a number may be a label.
-    is_alone = len(subjects) == 1
-    recurring = {
-        text: count == len(subjects) > 1
-        for text, count in pages_with.items()
-        if count > 1 or (is_alone and not any(map(str.isdigit, text)))
-    }
-    labelled = [labelled_facts(subject, recurring) for subject in subjects]
+    labelled = labelled_facts(subjects)
     keys = Counter(key for found in labelled for key in {fact.key for fact in found})
     usual = {key for key, count in keys.items() if count > max(1, len(subjects) / 2)}
     facts = [facts_on(subject, found, usual) for subject, found in zip(subjects, labelled, strict=True)]

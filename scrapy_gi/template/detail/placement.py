@@ -24,6 +24,7 @@ from scrapy_gi.template.tree import TEXT, Node
 
 _MARKS_TRIED = 3
 _DEEPEST_PATH = 7
+_GENERIC_TAGS = ("div", "span", "p", "a", "li", "td")
 _STRUCK = "del, s, strike"
 #: Forms in which one fact may appear on different pages.
 _FAMILIES = {"own": "text", "prose": "text", "next": "text", "after": "text", "run": "text"}
@@ -110,7 +111,7 @@ class Placer:
         guard = f":not(:is({_STRUCK}) *)" if is_amount and not fact.node.element.closest(_STRUCK) else ""
         nodes = _wrappers(fact)
         for node in nodes:
-            yield from (css + guard for css in _by_marks(node, self._subjects[page].heading))
+            yield from (css + guard for css in _by_marks(node, self._subjects[page]))
         yield from (css + guard for css in _by_path(nodes[-1], self._subjects[page].heading))
 
     def _by_key(self, facts: dict[int, Fact]) -> Placed | None:
@@ -119,7 +120,7 @@ class Placer:
         assert first.key is not None
         kind, key = first.key
         tag = tag_of([first.node])
-        plain = (*_by_marks(first.node, self._subjects[page].heading), tag, f"{tag}:not(:has({tag}))")
+        plain = (*_by_marks(first.node, self._subjects[page]), tag, f"{tag}:not(:has({tag}))")
         best = None
         for css in chain(plain, _by_path(first.node)):
             if (css, kind) not in self._keyed_matches:
@@ -171,22 +172,26 @@ def _steps(node: Node) -> list[str]:
     return [*steps, tag + "".join(marks[:8])] if len(marks) > 1 else steps
 
 
-def _by_marks(node: Node, heading: Node | None) -> Iterator[str]:
-    """The element's own marks, best within its section of the page, so that a like element elsewhere is never read."""
+def _by_marks(node: Node, subject: Subject) -> list[str]:
+    """The element's own marks, best within its part of the page, so that a like element elsewhere is never read."""
+    if not node.marks and node.tag in _GENERIC_TAGS:
+        return []
     steps = _steps(node) or [tag_of([node])]
-    frame = {*heading.ancestors()} if heading else set()
-    above = [each for each in node.ancestors() if each.parent]
-    branch = [each for each in above if each not in frame and each.marks]
-    if node is heading and node.tag == "h1":
-        yield from steps
-    contexts = [f"{step} " for each in dict.fromkeys(branch[-1:] + branch[:2]) for step in _steps(each)[:2]]
-    if not branch and above and above[0] in frame:
-        contexts = [f"{step} > " for step in _steps(above[0])[:2]]
-    is_named = bool(node.marks) or node.tag not in ("div", "span", "p", "a", "li", "td")
-    if is_named:
-        yield from (context + step for context in contexts[:1] for step in steps)
-        yield from steps
-        yield from (context + step for context in contexts[1:] for step in steps[:2])
+    if node is subject.heading and node.tag == "h1":
+        return steps
+    closest, *others = _contexts(node, subject) or [""]
+    return [*(closest + step for step in steps), *steps, *(context + step for context in others for step in steps[:2])]
+
+
+def _contexts(node: Node, subject: Subject) -> list[str]:
+    """Ways to the part of the page that an element is in, starting with the way from the box around the heading."""
+    marked = [above for above in node.ancestors() if above.parent and _steps(above)]
+    box = next((f"{_steps(above)[0]} " for above in marked if above in subject.frame), "")
+    branch = [above for above in marked if above not in subject.frame]
+    if not branch:
+        return [f"{step} > " for step in _steps(node.parent)[:2]] if node.parent else []
+    inner = (f"{step} " for above in dict.fromkeys([branch[-1], *branch[:2]]) for step in _steps(above)[:2])
+    return [f"{box}{_steps(branch[-1])[0]} ", *inner]
 
 
 def _by_path(node: Node, heading: Node | None = None) -> Iterator[str]:

@@ -1,7 +1,8 @@
 """The facts that a page labels: the rows of a specification table, a definition list, or lines like `Weight: 2 kg`."""
 
-from collections.abc import Iterator, Mapping
-from itertools import groupby, takewhile
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, groupby, takewhile
 
 from scrapy_gi.documents.text import INLINE, KEYS, label_of, wording
 from scrapy_gi.limits import check_time
@@ -21,7 +22,22 @@ _MOST_VALUE_NODES = 80
 Recurring = Mapping[str, bool]
 
 
-def labelled_facts(subject: Subject, recurring: Recurring) -> list[Fact]:
+def labelled_facts(subjects: Sequence[Subject]) -> list[list[Fact]]:
+    """The labelled facts on each page."""
+    texts = (
+        {node.text for node in subject.walk() if node.tag == TEXT and node.size <= _LONGEST_LABEL}
+        for subject in subjects
+    )
+    pages_with = Counter(chain.from_iterable(texts))
+    if len(subjects) == 1:
+        # One page doesn't show what recurs, so any words without a number may be a label.
+        recurring = {text: False for text in pages_with if not any(map(str.isdigit, text))}
+    else:
+        recurring = {text: count == len(subjects) for text, count in pages_with.items() if count > 1}
+    return [_on_page(subject, recurring) for subject in subjects]
+
+
+def _on_page(subject: Subject, recurring: Recurring) -> list[Fact]:
     facts = []
     for parent in subject.walk():
         if parent.size and parent.tag != TEXT and parent is not subject.heading:

@@ -1,5 +1,6 @@
 """The parts of a page that are not about its subject: boilerplate, other items, and readers' responses."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice, pairwise
@@ -21,6 +22,8 @@ _LONGEST_HEADING = 60
 _LONGEST_SUMMARY = 150
 _LARGEST_CARD = 250  # in nodes
 _CARDS_READ = 8
+_LEAST_COMMENT = 30
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _LONGEST_STRIP = 2000
 #: The least share of the text that is in links.
 _LINKS_IN_A_MENU, _LINKS_IN_A_STRIP = 0.65, 0.3
@@ -124,7 +127,7 @@ def announced_by(heading: Node) -> Aside | None:
 
 
 def _cards(children: list[Node]) -> Iterator[Node]:
-    """Like siblings that each lead to another page, and show more of it than a name."""
+    """Like siblings that are each a record of their own: they show another page, or are dated entries."""
     by_tag: dict[str, list[Node]] = defaultdict(list)
     for child in children:
         if child.size and 2 < child.extent <= _LARGEST_CARD and child.tag not in ("p", "span"):
@@ -134,8 +137,18 @@ def _cards(children: list[Node]) -> Iterator[Node]:
         if len(read) < 2 or fmean(likeness(a.features, b.features) for a, b in pairwise(read)) < 0.75:
             continue
         targets = {_card_link(node, needs_picture=len(read) == 2) for node in read} - {""}
-        if len(targets) >= max(2, 0.75 * len(read)):
+        if len(targets) >= max(2, 0.75 * len(read)) or (len(read) > 2 and all(map(_is_entry, read))):
             yield from group
+
+
+def _is_entry(node: Node) -> bool:
+    """Whether it has a date, a name or a title, and some words, as a review or a comment does."""
+    texts = [inner for inner in islice(node.walk(), 100) if inner.tag == TEXT and inner.weight]
+    return len(texts) > 2 and any(map(is_date, texts)) and any(text.size > _LEAST_COMMENT for text in texts)
+
+
+def is_date(text: Node) -> bool:
+    return text.size <= _LONGEST_HEADING and bool(_YEAR.search(text.text) or text.element.closest("time"))
 
 
 def _card_link(node: Node, *, needs_picture: bool) -> str:

@@ -23,51 +23,55 @@ from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.tree import TEXT, Node, likeness
 
 LIST_WEIGHTS = {
-    "prior": -1.7,
-    "rank": 0.6,  # the candidate's score among the page's repeats, less that of a modest list
-    "long": 0.2,  # log of the most linked records on a page: teasers and suggestions are few
-    "own link": 0.6,  # each record leads to a page of its own
-    "outweighs the subject": 2.3,  # its text against the page's other text, most of all that before it
-    "fills the page": 2.1,  # its share of all the page's text, menus included
-    "paged": 2.2,  # sites paginate what they list
-    "other records on each page": 1.3,
-    "far from the heading": -0.7,  # log of the text between the two
-    "same short length": -0.4,  # a strip has the same few places on every page
+    "prior": -0.9,
+    "rank": 0.7,  # the candidate's score among the page's repeats, less that of a modest list
+    "own link": 1.1,  # each record leads to a page of its own
+    "outweighs the subject": 1.9,  # its text against the page's other text, most of all that before it
+    "fills the page": 1.4,  # its share of all the page's text, menus included
+    "paged": 2.1,  # sites paginate what they list
+    "other records on each page": 1.0,
+    "far from the heading": -0.3,  # log of the text between the two
+    "same short length": -0.5,  # a strip has the same few places on every page
     "not on every page": -1.0,  # as when a product has no reviews yet
     "suggestions": -3.8,  # it is headed or named as related, popular or recently viewed items
-    "responses": -1.9,  # or as reviews or comments, which have no further pages
-    "boilerplate": -1.3,  # or as a menu, an advert or a dialog
-    "no results": -1.5,  # the page says so just before the list, though a style sheet may hide that
+    "responses": -1.3,  # or as reviews or comments, which have no further pages
+    "boilerplate": -0.8,  # or as a menu, an advert or a dialog
+    "no results": -1.4,  # the page says so just before the list, though a style sheet may hide that
     "in place of results": -5.0,  # and goes on to offer the list
-    "plain": -0.9,  # no links and no numbers: the sections of a text, or questions and answers
-    "paragraphs": -2.1,  # the records are, or are cut from, running prose
-    "labelled rows": -1.5,  # each is a label and a value: one item's specifications
-    "front page": -1.2,  # a home page shows a few of what is listed elsewhere
-    "site page": -1.9,  # a login, contact, help or legal page
+    "plain": -1.1,  # no links and no numbers: the sections of a text, or questions and answers
+    "paragraphs": -2.2,  # the records are, or are cut from, running prose
+    "labelled rows": -1.2,  # each is a label and a value: one item's specifications
+    "front page": -1.1,  # a home page shows a few of what is listed elsewhere
+    "site page": -2.5,  # a login, contact, help or legal page
 }
 DETAIL_WEIGHTS = {
-    "prior": -5.4,
+    "prior": -6.4,
     "stated item": 2.7,  # JSON-LD or microdata describes a product, job, recipe or the like under the page's heading
     "stated article": 1.5,
-    "Open Graph item": 1.6,
+    "Open Graph item": 1.8,
     "heading": 1.3,
-    "in an article": 1.2,  # the heading stands in an <article>
-    "price": 1.9,  # one or a few, near the heading
-    "buy button": 1.4,  # one or two, where a list has many
-    "date": 2.3,  # near the heading
-    "labelled facts": 1.4,  # log of their number
+    "in an article": 1.6,  # the heading stands in an <article>
+    "price": 1.6,  # one or a few, near the heading
+    "buy button": 0.4,  # one or two, where a list has many
+    "date": 1.6,  # near the heading
+    "dated prose": 2.2,  # a date and several paragraphs make an article
+    "byline": 1.3,
+    "price and button": 2.6,
+    "labelled facts": 2.0,  # log of their number
     "prose": 0.5,  # log of the length of the page's paragraphs
-    "own text": 0.4,  # log of the text that is no link and that no other sample page has
-    "slug": 1.3,  # the address has an id or several words
-    "one template": 1.8,  # there are several pages, built alike, under different headings
-    "own text on each": 1.0,  # so their own text is known to be no boilerplate
+    "own text": 0.0,  # log of the text that is no link and that no other sample page has
+    "slug": 1.8,  # the address has an id or several words
+    "one template": 2.0,  # there are several pages, built alike, under different headings
+    "own text on each": 1.4,  # so their own text is known to be no boilerplate
     "several templates": -2.0,
     "paged": -1.1,
+    "thin list": 0.6,  # the page's best list has a value or two a record: a cast, a track list or specifications
+    "counts results": -1.7,  # the heading opens with a number, as "48 houses for sale" does
     "search": -1.8,  # the address has a query, a page number or a sort order
-    "filters": -1.9,  # the page has many tick boxes
-    "sole record": -4.2,  # most of the page is one card that leads elsewhere
+    "filters": -2.0,  # the page has many tick boxes
+    "sole record": -4.1,  # most of the page is one card that leads elsewhere
     "no results": -3.0,
-    "site page": -3.7,
+    "site page": -4.1,
     "front page": -3.0,
 }
 
@@ -77,12 +81,13 @@ _LEAST_JUDGED = LEAST_SCORE - 1.5
 #: than giving them with little support.
 _LEAST_ODDS = 0.1
 #: For the same reason, the subject of a single page must be this many times as likely as a list to take its place.
-_SUBJECT_LEAD = 4.0
+_SUBJECT_LEAD = 3.0
 #: A separate list takes the place of the ranking's first if its evidence is greater by this much.
-_OVERRULING = 3.0
+_OVERRULING = 2.0
 _SOLE_RECORD_SUPPORT = 0.4
-_SAME_TEMPLATE = 0.6
+_SAME_TEMPLATE = 0.5
 _STRIP_LENGTH = 10
+_RICH_SLOTS = 2.6
 _AFTER_THE_LIST = 0.1  # What follows a list is mostly there for search engines.
 _PROSE = 100
 
@@ -166,7 +171,6 @@ class Judge:
         is_unlinked = ranking["own link"] < 0.5
         return self._setting(candidate) | {
             "rank": min(candidate.score, 13.0) - 9,
-            "long": log(min(30, max(lengths))) * _as_cards(candidate),
             "own link": ranking["own link"],
             "fills the page": ranking["fills the page"],
             "paged": self._is_paged,
@@ -175,12 +179,12 @@ class Judge:
             "not on every page": len(lengths) < len(subjects),
             "suggestions": asides.count("suggestions") / len(asides),
             "responses": asides.count("responses") / len(asides) * (not self._is_paged),
-            "boilerplate": asides.count("boilerplate") / len(asides),
+            "boilerplate": max(asides.count("boilerplate") / len(asides), ranking["boilerplate"]),
             "no results": notice >= Notice.PLAIN,
             "in place of results": notice == Notice.WITH_OFFER,
             "plain": is_unlinked and fmean(any(map(str.isdigit, record.text)) for record in records) < 0.7,
             "paragraphs": is_unlinked * fmean(map(_is_paragraph, records)),
-            "labelled rows": (ranking["slots"] < log(2.6)) * fmean(map(_opens_with_label, records)),
+            "labelled rows": (ranking["slots"] < log(_RICH_SLOTS)) * fmean(map(_opens_with_label, records)),
             "front page": all(map(is_front_page, subjects)),
             "site page": fmean(map(is_site_page, subjects)),
         }
@@ -209,7 +213,7 @@ class Judge:
 
     def detail_evidence(self) -> dict[str, float]:
         # An item's page describes the item first and lists other things afterwards.
-        is_linked = self._lists and _as_cards(self._lists[0]) >= 0.5
+        is_linked = self._lists and _are_cards(self._lists[0])
         starts = self._starts(self._lists[0]) if is_linked else {}
         inside = self._lists[0].nodes() if is_linked else set()
         signs = []
@@ -226,6 +230,7 @@ class Judge:
             "own text on each": is_one_template * evidence["own text"],
             "several templates": len(signs) > 1 and not is_one_template,
             "paged": self._is_paged,
+            "thin list": bool(self._lists) and self._lists[0].evidence["slots"] < log(_RICH_SLOTS),
             "sole record": self._sole is not None,
         }
 
@@ -238,9 +243,9 @@ def _weighed(evidence: dict[str, float], weights: dict[str, float]) -> float:
     return weights["prior"] + sum(weights[name] * value for name, value in evidence.items())
 
 
-def _as_cards(candidate: Candidate) -> float:
-    """The share of the records that lead to a page of their own, if they show more of it than a name."""
-    return candidate.evidence["own link"] if candidate.evidence["slots"] > log(2.5) else 0.0
+def _are_cards(candidate: Candidate) -> bool:
+    """Whether the records lead to pages of their own, and show more of them than a name."""
+    return candidate.evidence["own link"] >= 0.5 and candidate.evidence["slots"] > log(_RICH_SLOTS)
 
 
 def _first_node(record: Node) -> Node:

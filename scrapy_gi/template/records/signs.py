@@ -5,6 +5,7 @@ import unicodedata
 from math import log1p
 from urllib.parse import unquote, urlsplit
 
+from scrapy_gi.template.records.asides import is_date
 from scrapy_gi.template.records.no_results import notice_before
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.records.wording import says
@@ -15,14 +16,17 @@ _MOST_PER_TEXT = 8.0
 _PROSE = 100
 #: How many texts before and after the heading are near it.
 _BEFORE, _AFTER = 5, 25
+_LEAST_ARTICLE = 400
+_BYLINE = "[rel~=author], [itemprop=author], [class*=author i]:not(body), [class*=byline i]"
 _MOST_TEXTS = 300
 _MANY_FILTERS = 8
 _ARTICLE_TYPE = re.compile(r"Article|BlogPosting|Report")
 _SITE_TYPE = re.compile(r"Page|List|Site|Blog$|Organization")
 _PAGE_KINDS = ("", "website", "site", "article", "object", "blog", "product.group")
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_COUNT = re.compile(r"(?!(?:19|20)\d\d )\d[\d.,]* [^\W\d]{4}")
 _DIGIT = re.compile(r"\d")
 _LABELLED = re.compile(r"[^\d:：]{2,30}[:：]")
+_LABELS = "dt, th:has(+ td), td:first-child:nth-last-child(2), .label"
 _FRONT = re.compile(r"/?(?:[a-z]{2}(?:-[a-z]{2})?/?)?(?:(?:index|default|home)\.\w+)?", re.IGNORECASE)
 _SLUG = re.compile(r"\d{3}|[^\W_][-_][^\W_]+[-_][^\W_]")
 _SEARCH = re.compile(r"(?:^|&)(?:q|s|query|search\w*|keywords?|page|sort\w*|order\w*)=", re.IGNORECASE)
@@ -35,16 +39,24 @@ def item_signs(subject: Subject, texts: list[Node], own: set[Node]) -> dict[str,
     unlinked = [node for node in texts if node in own]
     labels = {node.text.partition(":")[0] for node in following if _is_label(node)}
     address = urlsplit(subject.url)
+    has_price = 0 < sum(map(is_price, near)) <= 6
+    has_button = 0 < sum(node.size < 30 and says(node.text, "buy") for node in following) <= 2
+    is_dated = 0 < sum(map(_is_publication_date, near[:15])) <= 3
+    prose = sum(node.size for node in unlinked if node.size > _PROSE)
     return _statements(subject) | {
         "heading": heading is not None,
         "in an article": bool(heading and heading.element.closest("article")),
-        "price": 0 < sum(map(is_price, near)) <= 6,
-        "buy button": 0 < sum(node.size < 30 and says(node.text, "buy") for node in following) <= 2,
-        "date": 0 < sum(map(_is_date, near[:15])) <= 3,
+        "price": has_price,
+        "buy button": has_button,
+        "date": is_dated,
+        "dated prose": is_dated and prose > _LEAST_ARTICLE,
+        "byline": any(node.element.closest(_BYLINE) for node in near),
         "labelled facts": log1p(min(12, len(labels))),
-        "prose": log1p(min(3000, sum(node.size for node in unlinked if node.size > _PROSE)) / 200),
+        "prose": log1p(min(3000, prose) / 200),
         "own text": log1p(min(400, amount(unlinked)) / 15),
+        "price and button": has_price and has_button,
         "slug": _SLUG.search(address.path) is not None,
+        "counts results": bool(heading and _COUNT.match(heading.text)),
         "search": _SEARCH.search(address.query) is not None,
         "filters": len(subject.body.element.select("input[type=checkbox]")) >= _MANY_FILTERS,
         "no results": bool(following and notice_before(following[: _BEFORE + 1][-1].element)),
@@ -80,7 +92,7 @@ def _stated_type(subject: Subject) -> str:
 
 
 def _is_label(node: Node) -> bool:
-    is_marked = node.size < 80 and (_LABELLED.match(node.text) or node.element.closest("dt, th:has(+ td)"))
+    is_marked = node.size < 80 and (_LABELLED.match(node.text) or node.element.closest(_LABELS))
     return bool(is_marked) and not node.element.closest("label")
 
 
@@ -91,10 +103,8 @@ def is_price(node: Node) -> bool:
     return has_symbol or bool(_DIGIT.search(node.text) and node.element.closest("[class*=price i], [itemprop=price]"))
 
 
-def _is_date(node: Node) -> bool:
-    if node.size > 60 or "©" in node.text or node.element.closest("h1, h2"):
-        return False
-    return bool(_YEAR.search(node.text) or node.element.closest("time"))
+def _is_publication_date(node: Node) -> bool:
+    return is_date(node) and "©" not in node.text and not node.element.closest("h1, h2")
 
 
 def is_front_page(subject: Subject) -> bool:

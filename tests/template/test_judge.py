@@ -1,0 +1,85 @@
+"""Whether pages show a list, one record each, or nothing, and how sure that is."""
+
+import pytest
+
+from scrapy_gi import induce
+from tests.template.pages import WORDS, card, link, listing, page, things
+
+FACETS = (
+    "<div><ul>" + "".join(f'<li><a href="?f={w}">{w}</a> ({n + 2})</li>' for n, w in enumerate(WORDS)) + "</ul></div>"
+)
+
+
+def tiles(items):
+    return "".join(
+        f'<li class="tile"><a href="/item/{t.id}"><img src="/t/{t.id}.jpg"><b>{t.title}</b></a><i>£{t.price}</i></li>'
+        for t in items
+    )
+
+
+SIDE_LISTS = {
+    "nothing": "",
+    "facets": FACETS,
+    "headed suggestions": f"<div><h2>You may also like</h2><ul>{tiles(things(6, 7))}</ul></div>",
+    "suggestions in German": f"<div><h3>Das könnte Ihnen auch gefallen</h3><ul>{tiles(things(6, 7))}</ul></div>",
+    "named suggestions": f'<ul class="recently-viewed">{tiles(things(6, 7))}</ul>',
+    "a sidebar": f"<aside><ul>{tiles(things(6, 7))}</ul></aside>",
+}
+
+
+def results(items, side):
+    inner = "".join(map(card, items)) or "<p>No results found.</p>"
+    return page(f'<div class="results">{inner}</div>{SIDE_LISTS[side]}')
+
+
+@pytest.mark.parametrize("side", SIDE_LISTS)
+def test_a_page_without_results_has_no_support(side):
+    assert induce([results([], side)]).support < 0.3
+
+
+@pytest.mark.parametrize("count", [1, 2, 12])
+@pytest.mark.parametrize("side", SIDE_LISTS)
+def test_the_results_come_out_and_no_side_list_does(side, count):
+    items = things(count)
+    wrapper = induce([results(items, side)])
+    assert [record["title"] for record in wrapper.extract(results(items, side))] == [t.title for t in items]
+    assert wrapper.support > 0.8 if count > 2 else wrapper.support > 0
+
+
+def test_a_wrapper_of_one_result_reads_a_full_page():
+    wrapper, items = induce([results(things(1), "facets")]), things(9, 1)
+    assert wrapper.support < 0.5
+    assert [record["price"] for record in wrapper.extract(results(items, "facets"))] == [t.price for t in items]
+
+
+def test_only_a_separate_list_is_a_supported_alternative():
+    rows = "".join(f"<tr><td>{link(t)}</td><td>£{t.price}</td><td>{t.day}</td></tr>" for t in things(9, 3))
+    grid = "".join(f'<div class="row">{"".join(map(card, things(4, seed)))}</div>' for seed in range(3))
+    wrapper = induce([page(f"<div>{grid}</div><h2>Auctions</h2><table>{rows}</table>")])
+    assert [each.records for each in wrapper.alternatives if each.support > 0.5] == [9]
+
+
+def test_a_scope_leaves_no_doubt():
+    assert induce([results([], "a sidebar")], scope="aside li").support == 1
+
+
+def test_more_records_give_more_support():
+    supports = [induce([listing(map(card, things(count)))]).support for count in (1, 3, 20)]
+    assert supports == sorted(set(supports))
+
+
+@pytest.mark.parametrize(
+    ("title", "main"),
+    [
+        (
+            "Sign in",
+            '<form><label>E-mail: <input name="e"></label><label>Password: <input type="password"></label></form>',
+        ),
+        ("Contact us", "<p>Phone: 020 7946 0000</p><p>Fax: 020 7946 0001</p><p>Address: 1 Mill Lane</p>"),
+        ("Privacy policy", "<p>Updated 1 March 2024</p>" + "".join(f"<p>{t.text} {t.text}</p>" for t in things(9))),
+        ("Page not found", f"<p>{things(1)[0].text}</p>{SIDE_LISTS['headed suggestions']}"),
+    ],
+    ids=lambda value: value[:14],
+)
+def test_a_page_about_the_site_has_no_record(title, main):
+    assert induce([page(f"<h1>{title}</h1>{main}")]).kind == "none"
