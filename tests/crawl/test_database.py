@@ -33,7 +33,7 @@ def query(path):
 
 
 def seen(record_id, schema, *values, site="a"):
-    return archive.Row(site, record_id, "http://a/", "2024-03-12", tuple(schema.items()), list(values))
+    return archive.RecordRow(site, record_id, "http://a/", "2024-03-12", tuple(schema.items()), list(values))
 
 
 def merge(path, *rows, key=()):
@@ -169,11 +169,11 @@ def test_any_name_gets_its_own_column_of_its_own_type(path, query):
 
 def test_fields_past_sqlites_column_limit_overflow_into_json(path, query):
     with closing(open_to_write(path)) as sql:
-        sql.setlimit(sqlite3.SQLITE_LIMIT_COLUMN, 14)
+        sql.setlimit(sqlite3.SQLITE_LIMIT_COLUMN, 20)
         for last in (8, 9):
-            archive.merge(sql, [seen("1", dict.fromkeys("abcdefghi", "number"), *range(1, 9), last)])
-    ((a, g, overflow),) = query("SELECT a, g, overflow FROM records")
-    assert (a, g, json.loads(overflow)) == (1, 7, {"h": 8, "i": 9})
+            archive.merge(sql, [seen("1", dict.fromkeys("abcdefghijklmno", "number"), *range(1, 15), last)])
+    ((a, m, overflow),) = query("SELECT a, m, overflow FROM records")
+    assert (a, m, json.loads(overflow)) == (1, 13, {"n": 14, "o": 9})
 
 
 def test_the_key_ignores_case_and_punctuation_but_not_digits(path, query):

@@ -2,8 +2,9 @@ from decimal import Decimal
 
 import pytest
 
-from scrapy_gi.fields import Identity, identifier, infer_fields, infer_identity, tell_apart
+from scrapy_gi.fields import Field, Identity, identifier, infer_fields, infer_identity, tell_apart
 from scrapy_gi.fields.identity.record_id import own_id
+from scrapy_gi.fields.identity.stability import moves_by_itself
 from tests.fields.columns import TITLES, column, convert, sample, titles
 
 IDS = ["71", "15", "38", "92", "44", "60"]
@@ -181,3 +182,19 @@ def test_records_of_one_page_that_differ_only_in_price_are_told_apart(source):
     tell_apart(items, identity)
     assert len({item["record_id"] for item in items}) == 3
     assert {own_id(item["record_id"], identity) for item in items} == {alone}
+
+
+@pytest.mark.parametrize(
+    ("field", "moves"),
+    [
+        (Field("count", "number", (1,), labels=("viewCount",)), True),
+        (Field("count", "number", (1,), labels=("room count",)), False),
+        (Field("details", "text", (1,), samples=("4.5 of 5, 80 votes", "HD, 1.2k views")), True),
+        (Field("position", "text", (1,), samples=("#1", "#7")), True),
+        (Field("position", "text", (1,), samples=("Baker", "Night porter")), False),
+        (Field("posted", "text", (1,), samples=("3 days ago", "yesterday")), True),
+        (Field("price_points", "money", (1,)), False),
+    ],
+)
+def test_counts_and_ages_move_by_themselves(field, moves):
+    assert moves_by_itself(field, ()) is moves

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scrapy_gi.crawl.database.archive import Row, merge
+from scrapy_gi.crawl.database.archive import RecordRow, merge
 from scrapy_gi.crawl.database.schema import open_to_write
 from scrapy_gi.crawl.database.stored_values import sql_value
 from scrapy_gi.errors import GIError
@@ -65,7 +65,7 @@ def test_a_database_gives_those_columns_and_the_site(tmp_path):
     rows = [[sql_value(value) for value in flat.values()] for flat in FLATS]
     path, time = tmp_path / "homes #1?.db", "1970-01-03T10:00:00Z"
     with closing(open_to_write(path)) as database:
-        merge(database, [Row(f"site{n}", "1", "", time, schema, row) for n, row in enumerate(rows)])
+        merge(database, [RecordRow(f"site{n}", "1", "", time, schema, row) for n, row in enumerate(rows)])
     seen = ("date", [2 * DAY, 2 * DAY])
     assert columns_of(path) == {"site": ("text", ["site0", "site1"]), **COLUMNS, "first_seen": seen, "last_seen": seen}
 

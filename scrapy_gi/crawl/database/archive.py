@@ -30,7 +30,7 @@ _SQL_TYPES = {
 }
 
 
-class Row(NamedTuple):
+class RecordRow(NamedTuple):
     """A record as one crawl saw it, ready to be stored."""
 
     site: str
@@ -43,10 +43,10 @@ class Row(NamedTuple):
     watch: Watch = Watch()
 
 
-def merge(sql: sqlite3.Connection, rows: Sequence[Row]) -> None:
+def merge(sql: sqlite3.Connection, rows: Sequence[RecordRow]) -> None:
     # A record that comes twice waits for a second round, where it is compared with what the first has stored.
     comings: Counter[tuple[str, str]] = Counter()
-    groups: dict[tuple[int, str, Schema, Watch], dict[str, Row]] = defaultdict(dict)
+    groups: dict[tuple[int, str, Schema, Watch], dict[str, RecordRow]] = defaultdict(dict)
     for (site, schema, watch), run in itertools.groupby(rows, attrgetter("site", "schema", "watch")):
         rounds = defaultdict(list)
         for row in run:
@@ -61,7 +61,7 @@ def merge(sql: sqlite3.Connection, rows: Sequence[Row]) -> None:
 class _Merger:
     """Merges different records that have one site and the same fields."""
 
-    def __init__(self, sql: sqlite3.Connection, rows: dict[str, Row]) -> None:
+    def __init__(self, sql: sqlite3.Connection, rows: dict[str, RecordRow]) -> None:
         first = next(iter(rows.values()))
         self._sql, self._rows, self._site, self._schema, self._watch = sql, rows, first.site, first.schema, first.watch
         self._stored = StoredRecords(sql)
@@ -125,7 +125,7 @@ class _Merger:
         self._sql.execute("INSERT INTO fields VALUES (?, ?, ?)", (column, name, kind))
         return column
 
-    def _note_history(self, row: Row, layout: int | None, stored: list[Any]) -> bool:
+    def _note_history(self, row: RecordRow, layout: int | None, stored: list[Any]) -> bool:
         """Add the row's differences from the stored record to `history`, and say whether any is a change."""
         if layout == self._layout:
             fields = (self._schema[place] for place in self._columns)
@@ -153,7 +153,7 @@ class _Merger:
         )
         return bool(changes)
 
-    def _write(self, rows: list[Row]) -> None:
+    def _write(self, rows: list[RecordRow]) -> None:
         updated = [quoted(column) for column in ("last_seen", "page_url", *self._columns.values())]
         self._sql.executemany(
             f"INSERT INTO records (site, record_id, first_seen, {', '.join(updated)}) "
@@ -177,7 +177,7 @@ class _Merger:
             filled = {name: value for name, value in values.items() if value is not None}
             self._sql.execute(f"UPDATE records SET overflow = ? {where}", (json.dumps(filled), *row[:2]))
 
-    def _note_prices(self, rows: list[Row]) -> None:
+    def _note_prices(self, rows: list[RecordRow]) -> None:
         """Add a row for each price that isn't what it last was."""
         places = {name: place for place, (name, _) in enumerate(self._schema)}
         for name in (name for name, kind in self._schema if kind == "money"):

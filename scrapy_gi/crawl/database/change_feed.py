@@ -38,11 +38,11 @@ if TYPE_CHECKING:
 Sources = Mapping[str, str] | None
 _BATCH = 500
 _ENCODER = msgspec.json.Encoder(decimal_format="number", enc_hook=str)
-_SELECT = """SELECT record_id, reported_layout, reported, is_reported_gone OR gone.since IS NOT NULL,
-    stored_layout IS NOT NULL FROM gi_listings LEFT JOIN gone USING (site, record_id)
-    WHERE site = ? AND record_id IN"""
-_REPORT = """UPDATE gi_listings SET reported_layout = ?, reported = ?, is_reported_gone = ?
-    WHERE site = ? AND record_id = ?"""
+#: A list's record and its detail page may both come out, under one id. Each is compared with its own last values.
+_SELECT = """SELECT record_id, {0}_layout, {0}, is_reported_gone OR gone.since IS NOT NULL,
+    stored_layout IS NOT NULL AND reported IS NULL AND detail IS NULL
+    FROM gi_listings LEFT JOIN gone USING (site, record_id) WHERE site = ? AND record_id IN"""
+_REPORT = "UPDATE gi_listings SET {0}_layout = ?, {0} = ?, is_reported_gone = ? WHERE site = ? AND record_id = ?"
 _UNREPORTED = "INSERT INTO gi_unreported VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
 
 
@@ -68,8 +68,16 @@ def _typed_all(values: Mapping[str, Any], types: Mapping[str, str], sources: Sou
     return {name: typed(value, types.get((sources or {}).get(name, name))) for name, value in values.items()}
 
 
-def _changes(watch: Watch, old: Version, new: Version) -> dict[str, Any]:
-    return watch.changes(old, new, watch.differences(old, new))
+def _compare(watch: Watch, old: Version, new: Version, was_gone: bool) -> tuple[str, dict[str, Any]]:
+    """The type of change, which is empty if there is none, and the earlier values."""
+    previous = watch.changes(old, new, watch.differences(old, new))
+    return "returned" if was_gone else "changed" if previous else "", previous
+
+
+def _with_changes(old: Version, new: Version, changed: Collection[str], sources: Sources) -> bytes:
+    """The old values with only these changes, so that what a failed detail page had is no change when it is back."""
+    names = [(sources or {}).get(name, name) for name in changed]
+    return _encode({**old.values, **{name: new.values.get(name) for name in names}})
 
 
 def _encode(values: Mapping[str, Any]) -> bytes:
@@ -105,10 +113,14 @@ class ChangeFeed:
     def sift(
         self, records: Sequence[Record], watch: Watch, sources: Sources, list_key: str, *, lacks_details: bool
     ) -> Sifted:
-        """Compare one page's records with their last values. `lacks_details` says that their own pages failed."""
+        """Compare one page's records with their last values.
+
+        A detail page has its site for a `list_key`. `lacks_details` says that the records' own pages failed.
+        """
         page_url = records[0]["page_url"]
         site, ids = site_of(page_url), [sql_text(record._values["record_id"]) for record in records]
-        earlier = {row[0]: row[1:] for row in select_among(self._sql, _SELECT, site, ids)}
+        column = "detail" if list_key == site else "reported"
+        earlier = {row[0]: row[1:] for row in select_among(self._sql, _SELECT.format(column), site, ids)}
         sifted, reports, unreported = Sifted([], [], []), [], []
         for record_id, record in zip(ids, records, strict=True):
             old_layout, old_data, is_gone, is_stored = earlier.get(record_id, (None, None, False, False))
@@ -118,24 +130,24 @@ class ChangeFeed:
             if data == old_data and layout == old_layout and not is_gone:
                 sifted.equal.append(record)
                 continue
-            change, previous, kept = "new", {}, (layout, data)
+            change, previous, kept = "new", dict[str, Any](), (layout, data)
             if old_data or is_stored:
                 new = Version(json.loads(data), dict(schema), layout)
                 old = self._reported(old_layout, old_data) if old_data else self._archived(site, record_id)
-                previous = _changes(watch, _as_asked(old, sources) if old_data else old, _as_asked(new, sources))
-                change = "returned" if is_gone else "changed" if previous else ""
+                # The archive's columns have the names that the user asked for already.
+                change, previous = _compare(
+                    watch, _as_asked(old, sources if old_data else None), _as_asked(new, sources), is_gone
+                )
                 if lacks_details and old_data:
-                    # What the record's page had is kept, so that it is no change when that page is read again.
-                    changed = [(sources or {}).get(name, name) for name in previous]
-                    kept = old_layout, _encode({**old.values, **{name: new.values.get(name) for name in changed}})
+                    kept = old_layout, _with_changes(old, new, previous, sources)
             reports.append((*kept, False, site, record_id))
             if change:
                 row = list_key, self._crawl, site, record_id, page_url, layout, data, change, _encode(previous)
                 unreported.append(row)
-                sifted.news.append(marked(record, change, previous and _typed_all(previous, dict(schema), sources)))
+                sifted.news.append(marked(record, change, _typed_all(previous, dict(schema), sources)))
             else:
                 sifted.moved.append(record)
-        self._writer.add_many(_REPORT, reports)
+        self._writer.add_many(_REPORT.format(column), reports)
         self._writer.add_many(_UNREPORTED, unreported)
         return sifted
 
@@ -155,7 +167,7 @@ class ChangeFeed:
                 entry = list_key, self._crawl, site, record_id, page_url, layout, _encode(last.values), "gone", b"{}"
                 unreported.append(entry)
                 records.append(rebuilt(last, record_id, page_url, "gone", {}))
-        self._writer.add_many(_REPORT, reports)
+        self._writer.add_many(_REPORT.format("reported"), reports)
         self._writer.add_many(_UNREPORTED, unreported)
         return records
 

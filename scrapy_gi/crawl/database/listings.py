@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from scrapy_gi.crawl.database.recognition import Recogniser
 from scrapy_gi.crawl.database.schema import select_among
 from scrapy_gi.crawl.database.stored_values import now, sql_text
+from scrapy_gi.crawl.ids.id_memory import IdMemory
 from scrapy_gi.crawl.ids.traits import Traits, reader_of
 from scrapy_gi.wrapper.sites import site_of
 
@@ -34,14 +35,14 @@ class Listing(NamedTuple):
     lists: str | None
 
 
-class Listings:
-    """The IdMemory of a crawl that has a database. Reads are quick and never wait for a writer, so they are inline."""
+class Listings(IdMemory):
+    """The memory of a crawl that has a database. Reads are quick and never wait for a writer, so they are inline."""
 
     def __init__(self, sql: sqlite3.Connection, writer: Writer, *, forget_reports: bool) -> None:
         self._sql, self._writer = sql, writer
         self._recogniser = Recogniser(sql)
         # After a crawl without GI_CHANGES, the next one with it has to compare with the stored record.
-        self._forgetting = ", reported = NULL, is_reported_gone = NULL" if forget_reports else ""
+        self._forgetting = ", reported = NULL, detail = NULL, is_reported_gone = NULL" if forget_reports else ""
         self._lists: set[tuple[str, int]] = set()
         #: The rows that were recalled for the present page, by own id.
         self._recalled: dict[str, list[Listing]] = {}
@@ -68,12 +69,6 @@ class Listings:
     def is_used(self, site: str, own_id: str, record_id: str) -> bool:
         query = "SELECT 1 FROM gi_listings WHERE site = ? AND record_id = ?"
         return bool(self._sql.execute(query, (site, sql_text(record_id))).fetchone())
-
-    def note_sharers(self, site: str, own_id: str, holders: Iterable[tuple[str, Sequence[int]]]) -> None:
-        """`note` has them, like all other records."""
-
-    async def close(self) -> None:
-        """The writer is closed with the pipeline."""
 
     def note(self, page: Page, wrapper: Wrapper, claims: Sequence[IdClaim], list_key: str) -> bool:
         """Note the page's records, right after they got their ids. Returns whether the list held any of them before."""

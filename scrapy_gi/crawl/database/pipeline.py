@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 from itemadapter import ItemAdapter
 from scrapy import signals
 
-from scrapy_gi.crawl.database.archive import Row, fill_match_keys
+from scrapy_gi.crawl.database.archive import RecordRow, fill_match_keys
 from scrapy_gi.crawl.database.change_options import ChangeOptions
 from scrapy_gi.crawl.database.stored_values import CHANGE_TYPE, PREVIOUS_VALUES, Schema, now, sql_text, sql_value
 from scrapy_gi.crawl.database.watch import Watch
@@ -117,7 +117,9 @@ class DatabasePipeline:
             schema = schema_of(item, self._left_out) if _is_generated(item) else self._schema_of_other(item, values)
             cells = [value if (value := values.get(name)) is None else sql_value(value) for name, _ in schema]
             watch = self.watch_of(page_url)
-            row = Row(_site_of(page_url), sql_text(str(record_id)), page_url, now(), _for_sql(schema), cells, watch)
+            row = RecordRow(
+                _site_of(page_url), sql_text(str(record_id)), page_url, now(), _for_sql(schema), cells, watch
+            )
             self.writer.add_row(row)
 
     def _schema_of_other(self, item: Any, values: dict[str, Any]) -> Schema:

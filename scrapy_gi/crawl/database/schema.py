@@ -67,6 +67,8 @@ _FORMAT_2 = (
         reported_layout INTEGER,
         reported BLOB,            -- for GI_CHANGES, its values as they were last extracted, in JSON
         is_reported_gone BOOLEAN,
+        detail_layout INTEGER,    -- the same two for its own page, where that gives a record of its own
+        detail BLOB,
         summary INTEGER,          -- a checksum of what its list showed when its detail page was last read
         detailed TEXT,            -- when that was
         PRIMARY KEY (site, record_id))""",

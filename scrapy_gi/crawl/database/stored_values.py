@@ -91,12 +91,12 @@ class StoredRecords:
         }
 
     def fields(self, row: Mapping[str, Any], layout: int | None = 0) -> tuple[dict[str, Any], dict[str, str]]:
-        """The values and types of a row's fields: those of its layout, or without one, those that it fills."""
+        """The values and types of a row's fields: those that it fills, and any others of its layout."""
         values, types = {}, dict(self.types(layout)) if layout else {}
         for column, value in list(row.items())[OWN_COLUMNS:]:
             if value is not None and (field := self.field_of(column)):
                 name, kind = field
-                if not layout or name in types:
+                if types.get(name, kind) == kind or name not in values:
                     values[name] = from_sql(value, types.setdefault(name, kind))
         return values, types
 

@@ -186,7 +186,7 @@ class Tracker:
             logger.warning(f"GI_WATCH_FIELDS names fields that no record has: {', '.join(sorted(self._unknown))}.")
         if not self._feed:
             return
-        logger.info(", ".join(f"{stats.get(f'gi/changes/{each}', 0):,} {each}" for each in _CHANGE_TYPES))
+        logger.info("Changes: " + ", ".join(f"{stats.get(f'gi/changes/{each}', 0):,} {each}" for each in _CHANGE_TYPES))
         handled = stats.get("item_scraped_count", 0) + stats.get("item_dropped_count", 0) + len(self._failed)
         are_all_out = stats.get("finish_reason") == "finished" or handled >= self._sent
         if are_all_out and not any(name.startswith("feedexport/failed_count") for name in stats):

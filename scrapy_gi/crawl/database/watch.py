@@ -59,7 +59,7 @@ class Watch:
         if self.chosen:
             prices = (each for each in self.chosen if name == "currency" and version.types.get(each) == "money")
             return name in self.chosen or field in self.chosen or any(prices)
-        return field not in self.moving and not has_moving_name(field)
+        return field not in self.moving and not (version.types[field] == "number" and has_moving_name(field))
 
     def lasting(self, value: Any) -> Any:
         """The value without the parts of its URLs that differ between visits."""

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from scrapy_gi.crawl.database.archive import Row, merge
+from scrapy_gi.crawl.database.archive import RecordRow, merge
 from scrapy_gi.crawl.database.schema import open_to_write, transaction
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class Writer:
         self._sql = open_to_write(path)
         self._writes: list[_Write] = []
         #: Records for the archive. They are written after the other writes of their batch.
-        self._rows: list[Row] = []
+        self._rows: list[RecordRow] = []
         self._size = 0
         self._lock = asyncio.Lock()
         self._timer: asyncio.Task[None] | None = None
@@ -47,7 +47,7 @@ class Writer:
             self._writes.append(lambda sql: sql.executemany(statement, parameters))
             self._grow(len(parameters))
 
-    def add_row(self, row: Row) -> None:
+    def add_row(self, row: RecordRow) -> None:
         self._rows.append(row)
         self._grow(1)
 
@@ -96,7 +96,7 @@ class Writer:
         await self.flush()
 
 
-def _write_all(writes: list[_Write], rows: list[Row], sql: sqlite3.Connection) -> None:
+def _write_all(writes: list[_Write], rows: list[RecordRow], sql: sqlite3.Connection) -> None:
     for write in writes:
         write(sql)
     merge(sql, rows)

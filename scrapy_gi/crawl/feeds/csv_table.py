@@ -32,7 +32,7 @@ class Layout:
     dialect: Mapping[str, Any] = field(default_factory=dict)
 
 
-class Table:
+class CsvTable:
     """Rows go to disk as they come. A new column is added on the right, and a later rewrite moves it to its place.
 
     If the file already has a table from `start` on, that table is continued and its columns keep their places.

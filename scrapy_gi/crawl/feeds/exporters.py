@@ -23,7 +23,7 @@ from scrapy import exporters
 from scrapy.utils.python import is_listlike
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
-from scrapy_gi.crawl.feeds.csv_table import Layout, Table, local_path
+from scrapy_gi.crawl.feeds.csv_table import CsvTable, Layout, local_path
 from scrapy_gi.crawl.feeds.item_class import record_test
 from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record, plain
 
@@ -217,7 +217,7 @@ class CsvExporter(_RecordExporter, exporters.CsvItemExporter):
         self._path = local_path(file)
         self._earlier_bytes = self._path.stat().st_size if self._path else 0
         self._spool: tempfile.TemporaryDirectory[str] | None = None
-        self._table: Table | None = None
+        self._table: CsvTable | None = None
         self._headers: dict[tuple[str, ...], dict[str, str] | None] = {}
         self._escape_formulas = escape_formulas
         self._lists_as_json = "join_multivalued" not in kwargs
@@ -258,7 +258,7 @@ class CsvExporter(_RecordExporter, exporters.CsvItemExporter):
         self._path.touch()
         return self._path
 
-    def _start_table(self) -> Table:
+    def _start_table(self) -> CsvTable:
         others_came_first = not self._headers_not_written
         if others_came_first and self._path is None:
             logger.warning(
@@ -270,7 +270,7 @@ class CsvExporter(_RecordExporter, exporters.CsvItemExporter):
         self.stream.flush()
         layout = Layout(self.encoding or "utf-8", self._errors, self.include_headers_line, self._kwargs)
         start = self._earlier_bytes if others_came_first else 0
-        table = Table(self._path or self._start_spool(), layout, start, () if self._fixed else TRAILING_FIELDS)
+        table = CsvTable(self._path or self._start_spool(), layout, start, () if self._fixed else TRAILING_FIELDS)
         table.declare(self._chosen_headers(), keep_empty=True)
         return table
 
@@ -278,7 +278,7 @@ class CsvExporter(_RecordExporter, exporters.CsvItemExporter):
         chosen = self.fields_to_export or ()
         return list(chosen.values() if isinstance(chosen, Mapping) else chosen)
 
-    def _add(self, table: Table, item: Any, is_record: bool) -> None:
+    def _add(self, table: CsvTable, item: Any, is_record: bool) -> None:
         cells = self._cells(item) if is_record else self._other_cells(item)
         if not self._fixed:
             names = tuple(item.fields if isinstance(item, Record) else ItemAdapter(item).field_names())

@@ -29,7 +29,7 @@ _MATCHES = (
 )
 
 
-class _Place(NamedTuple):
+class _Standing(NamedTuple):
     """Where a record was found."""
 
     design: int
@@ -41,7 +41,7 @@ class _Place(NamedTuple):
     days: int = 0
 
 
-def _is_same(traits: Traits, place: _Place, other: Traits, other_place: _Place) -> bool:
+def _is_same(traits: Traits, place: _Standing, other: Traits, other_place: _Standing) -> bool:
     """Whether two of a crawl's records that have the same id of their own are one record."""
     if traits.context != other.context or place.row != other_place.row:
         return False
@@ -121,7 +121,7 @@ class IdAssigner:
         self._other_ids.close()
         await self._memory.close()
 
-    def _entry(self, site: str, claim: IdClaim, place: _Place) -> list[Any]:
+    def _entry(self, site: str, claim: IdClaim, place: _Standing) -> list[Any]:
         """The entry of the same record if the crawl has seen it, or else a new one that has no id yet."""
         entry, key = ["", *claim.traits, *place], f"{site} {claim.own_id}"
         if self._seen.get(key) is None:
@@ -131,7 +131,7 @@ class IdAssigner:
         keys = key, f"{stem} {claim.traits[:-1]}", f"{stem} {claim.traits[:]}"
         others: list[list[Any] | None] = [self._seen.get(key) for key in keys]
         for key, other in zip(keys, others, strict=True):
-            if other and _is_same(claim.traits, place, Traits(*other[1:6]), other_place := _Place(*other[6:])):
+            if other and _is_same(claim.traits, place, Traits(*other[1:6]), other_place := _Standing(*other[6:])):
                 # A list's record and its detail page have one id, but both come out.
                 claim.is_repeat = not (place.is_detail or other_place.is_detail)
                 if other_place.is_detail:
@@ -187,10 +187,10 @@ class IdAssigner:
         return bool(first and first[0] == record_id)
 
 
-def _places(page: Page, records: list[Record], wrapper: Wrapper) -> dict[IdClaim, _Place]:
+def _places(page: Page, records: list[Record], wrapper: Wrapper) -> dict[IdClaim, _Standing]:
     """A claim for each record, and where it stands."""
     reader, identity, context = reader_of(wrapper), wrapper.identity, context_of(page)
-    place = _Place(reader.design, checksum(page.trail.start), wrapper.kind != "list")
+    place = _Standing(reader.design, checksum(page.trail.start), wrapper.kind != "list")
     places, equal_rows = {}, Counter[str]()
     for record in records:
         values = record._values

@@ -6,7 +6,7 @@ import asyncio
 import json
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from scrapy_gi.crawl.ids.traits import Traits
 from scrapy_gi.fields.identity.record_id import digest
@@ -42,25 +42,31 @@ class IdClaim:
     is_recognised: bool = False
 
 
-class IdMemory(Protocol):
+class IdMemory:
+    """What is known of earlier crawls. This base class remembers nothing."""
+
     async def recall(self, site: str, own_ids: Collection[str]) -> Mapping[str, Sequence[Holder]]:
         """The earlier records that had these ids of their own."""
+        return {}
 
     def recognise(
         self, page: Page, wrapper: Wrapper, claims: Sequence[IdClaim], is_taken: IsTaken
     ) -> Iterable[tuple[IdClaim, str]]:
         """The earlier ids of any of these records, whose traits match no earlier record's."""
+        return ()
 
     def is_used(self, site: str, own_id: str, record_id: str) -> bool:
         """Whether an earlier record has this id, which is one that could be made from the own id."""
+        return False
 
     def note_sharers(self, site: str, own_id: str, holders: Iterable[tuple[str, Sequence[int]]]) -> None:
-        """Remember the ids and traits of records that have the same id of their own."""
+        """Remember the ids and traits of records that have the same id of their own, unless it keeps all."""
 
-    async def close(self) -> None: ...
+    async def close(self) -> None:
+        """Save what was noted."""
 
 
-class StoredIds:
+class StoredIds(IdMemory):
     """The memory of a crawl without a database. It keeps only the ids that records share, in the wrappers' store."""
 
     def __init__(self, store: Store, spider: str) -> None:
@@ -74,11 +80,6 @@ class StoredIds:
             self._earlier = await asyncio.to_thread(self._load)
         found = ((own_id, self._earlier.get(digest(f"{site} {own_id}"))) for own_id in own_ids if self._earlier)
         return {own_id: [(own_id + end, traits) for end, traits in ends.items()] for own_id, ends in found if ends}
-
-    def recognise(
-        self, page: Page, wrapper: Wrapper, claims: Sequence[IdClaim], is_taken: IsTaken
-    ) -> Iterable[tuple[IdClaim, str]]:
-        return ()
 
     def is_used(self, site: str, own_id: str, record_id: str) -> bool:
         if not self._earlier:

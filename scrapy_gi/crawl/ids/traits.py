@@ -13,6 +13,7 @@ from scrapy_gi.fields.identity.stability import is_age, lasts, moves_by_itself
 
 if TYPE_CHECKING:
     from scrapy_gi.crawl.sampling.page import Page
+    from scrapy_gi.fields import Field, Identity
     from scrapy_gi.wrapper.wrapper import Wrapper
 
 _READERS: dict[object, TraitReader] = {}
@@ -59,17 +60,12 @@ class TraitReader:
         identity, fields = wrapper.identity, wrapper.fields
         #: Changes when the site is redesigned or a field is renamed.
         self.design = checksum(wrapper.source)
-        lasting = [field for field in fields if lasts(field, identity.positions)]
-        lasting = [field for field in lasting if field.slots[0] not in identity.headings]
-        self._title = "title" if any(field.name == "title" for field in fields) else next(iter(identity.keys), "")
-        self._dates = [field.name for field in lasting if field.type == "date"]
-        self._prices = [field.name for field in fields if field.type == "money"]
-        # A text that is always the same where it appears, such as "Sponsored", only marks a copy of a record.
-        marks = {field.name for field in lasting if field.fill < 0.9 and len(set(field.samples)) < 2}
-        self._rest = [field.name for field in lasting if field.name not in (self._title, "image_urls", *marks)]
-        self._links = [field.name for field in fields if field.type == "url" and field.name not in ("url", "image")]
-        self._ages = [field.name for field in fields if is_age(field)]
         self.moving = frozenset(field.name for field in fields if moves_by_itself(field, identity.positions))
+        self._title = "title" if "title" in _names(fields) else next(iter(identity.keys), "")
+        telling = [field for field in fields if field.name != self._title and _tells_apart(field, identity)]
+        self._dates, self._rest, self._prices = _names(telling, "date"), _names(telling), _names(fields, "money")
+        self._links = [name for name in _names(fields, "url") if name not in ("url", "image")]
+        self._ages = _names(filter(is_age, fields))
         self._volatile = identity.volatile
 
     def days(self, values: Mapping[str, Any]) -> int:
@@ -83,6 +79,17 @@ class TraitReader:
                 rest = crc32(lasting_url(str(values.get(name)), self._volatile).encode("utf-8", "replace"), rest)
         title = crc32(str(values.get(self._title)).encode("utf-8", "replace"))
         return Traits(context, title, _of(values, self._dates), _of(values, self._prices), rest)
+
+
+def _names(fields: Iterable[Field], type: str | None = None) -> list[str]:
+    return [field.name for field in fields if type in (None, field.type)]
+
+
+def _tells_apart(field: Field, identity: Identity) -> bool:
+    # A text that is always the same where it appears, such as "Sponsored", only marks a copy of a record.
+    is_mark = field.fill < 0.9 and len(set(field.samples)) < 2
+    is_aside = is_mark or field.name == "image_urls" or field.slots[0] in identity.headings
+    return not is_aside and lasts(field, identity.positions)
 
 
 def reader_of(wrapper: Wrapper) -> TraitReader:

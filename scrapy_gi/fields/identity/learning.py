@@ -36,8 +36,7 @@ class _Rows:
 
 
 def infer_identity(sample: Sample, fields: Sequence[Field]) -> Identity:
-    by_slot = {column.slot: column for column in sample.columns}
-    columns = {field.name: by_slot[field.slots[0]] for field in fields if field.slots and field.slots[0] in by_slot}
+    columns = _columns_by_name(sample, fields)
     fields = [field for field in fields if field.name in columns]
     numbers = [columns[field.name] for field in fields if field.type == "number"]
     positions = tuple(column.slot for column in numbers if _is_position(column.values[:_ROWS]))
@@ -47,12 +46,15 @@ def infer_identity(sample: Sample, fields: Sequence[Field]) -> Identity:
     keys = _usual_keys([field for field in lasting if field not in headings], columns)
     linked = Identity(keys=keys, positions=positions, headings=tuple(field.slots[0] for field in headings))
     rows = _rows_of(sample, columns)
-    labelled = {column.slot for name, column in columns.items() if name in terms("id fields", "ids")}
-    for column in sorted(sample.columns, key=lambda column: column.slot not in labelled):
-        if _is_own_id(column, rows, is_labelled=column.slot in labelled):
-            return replace(linked, source="id", slot=column.slot)
+    if (slot := _slot_of_own_id(sample, columns, rows)) is not None:
+        return replace(linked, source="id", slot=slot)
     by_url = _by_url(linked, rows, columns) if any(rows.urls) else None
     return by_url or Identity(keys=_all_keys(lasting, _usual_keys(lasting, columns)), positions=positions)
+
+
+def _columns_by_name(sample: Sample, fields: Sequence[Field]) -> dict[str, Column]:
+    by_slot = {column.slot: column for column in sample.columns}
+    return {field.name: by_slot[field.slots[0]] for field in fields if field.slots and field.slots[0] in by_slot}
 
 
 def _rows_of(sample: Sample, columns: dict[str, Column]) -> _Rows:
@@ -62,6 +64,12 @@ def _rows_of(sample: Sample, columns: dict[str, Column]) -> _Rows:
         titles = list(range(len(pages)))
     links = pages if is_detail else columns["url"].values[:_ROWS] if "url" in columns else [None] * len(pages)
     return _Rows(pages, [link[0] if isinstance(link, list) else link for link in links], titles, is_detail)
+
+
+def _slot_of_own_id(sample: Sample, columns: dict[str, Column], rows: _Rows) -> int | None:
+    labelled = {column.slot for name, column in columns.items() if name in terms("id fields", "ids")}
+    candidates = sorted(sample.columns, key=lambda column: column.slot not in labelled)
+    return next((each.slot for each in candidates if _is_own_id(each, rows, is_labelled=each.slot in labelled)), None)
 
 
 def _by_url(identity: Identity, rows: _Rows, columns: dict[str, Column]) -> Identity | None:

@@ -10,6 +10,7 @@ from scrapy_gi.fields.values.date_columns import date_languages
 from scrapy_gi.fields.values.relative import is_relative
 from scrapy_gi.wordlists import terms
 
+_COUNT_OF = re.compile(r"(?:.*[ _.-])?([a-z]+?)s?[ _-]?count", re.IGNORECASE)
 _WORD_AFTER_NUMBER = re.compile(r"\d[kKmM+]? (\w+)")
 
 
@@ -32,18 +33,25 @@ def is_age(field: Field) -> bool:
     return any(is_relative(text, languages) for text in field.samples)
 
 
-def _holds_a_count(field: Field) -> bool:
-    """Whether the field's own words say that it has a count in it, as in "1.2k views" or "4.5 of 5, 80 votes"."""
+def _is_count(field: Field) -> bool:
+    """Whether the field's name, label or own words say that it is a count or a rank: `viewCount`, "1.2k views"."""
     if field.type == "number":
-        return has_moving_name(field.format.caption.replace(" ", "_"))
-    counts = [any(map(has_moving_name, _WORD_AFTER_NUMBER.findall(text))) for text in field.samples]
-    return field.type == "text" and field.name != "title" and sum(counts) > len(counts) / 2
+        counted = (f"{found[1]}s" for label in field.labels[:1] if (found := _COUNT_OF.fullmatch(label)))
+        return any(map(has_moving_name, (field.name, field.format.caption.replace(" ", "_"), *counted)))
+    if field.type != "text" or field.name == "title":
+        return False
+    # A column of words may be called "position" or "comments" too.
+    is_named = has_moving_name(field.name)
+    counts = [
+        (is_named and text.lstrip("#")[:1].isdigit()) or any(map(has_moving_name, _WORD_AFTER_NUMBER.findall(text)))
+        for text in field.samples
+    ]
+    return sum(counts) > len(counts) / 2
 
 
 def moves_by_itself(field: Field, positions: tuple[int, ...]) -> bool:
     """Whether the field is a position, a count or an age."""
-    is_position = any(slot in positions for slot in field.slots)
-    return is_position or has_moving_name(field.name) or _holds_a_count(field) or is_age(field)
+    return any(slot in positions for slot in field.slots) or _is_count(field) or is_age(field)
 
 
 def lasts(field: Field, positions: tuple[int, ...]) -> bool:
