@@ -125,12 +125,14 @@ BLOCK = frame("<h1>Just a moment</h1><p>We are checking your browser.</p>")
     ],
     ids=["blocked", "failed", "blocked midway", "blocked last", "dropped", "sent back", "sent elsewhere"],
 )
-def test_nothing_is_gone_from_a_list_with_a_bad_page(day, market, address, reply):
+def test_nothing_is_gone_from_a_list_with_a_bad_page(day, market, path, address, reply):
     market.lists["/popular"] = [good(number) for number in range(60, 66)]
     day()
     del market.goods[0]
     market.replies[address] = reply
-    assert "gone" not in dict(news(day()))
+    found = news(day())
+    assert "gone" not in dict(found)
+    assert news(offline("changes", path).items) == found
 
 
 def test_nothing_is_gone_until_each_list_that_held_it_is_crawled_to_its_end(day, market, tmp_path):
@@ -220,6 +222,15 @@ def test_a_list_and_the_detail_pages_that_the_spider_visits_each_have_their_chan
     found = [item["previous_values"] for item in crawl(Spider, settings).items]
     assert sorted(found, key=str) == [{"price": before["price"]}, {"weight": before["weight"]}]
     assert rows(path, "SELECT field FROM history WHERE is_watched ORDER BY 1") == [("price",), ("weight",)]
+
+
+def test_a_pause_makes_no_record_new_while_it_waits_for_its_detail_page(day, market, tmp_path):
+    settings = {"GI_FOLLOW_DETAILS": True, "GI_DETAILS_MAX_DAYS": 0}
+    day(**settings)
+    was, market.goods[7]["weight"] = market.goods[7]["weight"], 100
+    settings |= {"JOBDIR": str(tmp_path / "job"), "CONCURRENT_REQUESTS": 2}
+    items = day(**settings, CLOSESPIDER_PAGECOUNT=2) + day(**settings)
+    assert [item["previous_values"] for item in items] == [{"weight": was}]
 
 
 @dataclasses.dataclass

@@ -115,11 +115,11 @@ class ChangeFeed:
     ) -> Sifted:
         """Compare one page's records with their last values.
 
-        A detail page has its site for a `list_key`. `lacks_details` says that the records' own pages failed.
+        A detail page's `list_key` is empty. `lacks_details` says that the records' own pages failed.
         """
         page_url = records[0]["page_url"]
         site, ids = site_of(page_url), [sql_text(record._values["record_id"]) for record in records]
-        column = "detail" if list_key == site else "reported"
+        column = "reported" if list_key else "detail"
         earlier = {row[0]: row[1:] for row in select_among(self._sql, _SELECT.format(column), site, ids)}
         sifted, reports, unreported = Sifted([], [], []), [], []
         for record_id, record in zip(ids, records, strict=True):
@@ -142,7 +142,7 @@ class ChangeFeed:
                     kept = old_layout, _with_changes(old, new, previous, sources)
             reports.append((*kept, False, site, record_id))
             if change:
-                row = list_key, self._crawl, site, record_id, page_url, layout, data, change, _encode(previous)
+                row = list_key or site, self._crawl, site, record_id, page_url, layout, data, change, _encode(previous)
                 unreported.append(row)
                 sifted.news.append(marked(record, change, _typed_all(previous, dict(schema), sources)))
             else:

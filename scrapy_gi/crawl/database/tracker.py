@@ -48,6 +48,7 @@ _CHANGE_TYPES = ("new", "changed", "returned", "gone", "unchanged")
 class Tracker:
     def __init__(self, crawler: Crawler, pipeline: DatabasePipeline, options: Options, columns: Columns) -> None:
         assert crawler.stats
+        assert crawler.spider
         self._crawler, self._stats, self._options, self._columns = crawler, crawler.stats, options, columns
         self._pipeline, self._writer, self._started = pipeline, pipeline.writer, now()
         # A second connection, so that reading never waits for a batch that is being written.
@@ -61,10 +62,10 @@ class Tracker:
         self._has_own_pipelines = sum(priority is not None for priority in pipelines.values()) > 1
         #: The names in GI_WATCH_FIELDS that no record has had so far.
         self._unknown = set(pipeline.options.watched)
-        #: By the URL of each recent page, the key of its list. Detail pages have their site instead.
+        #: By the URL of each recent page, the key of its list, which is empty for a detail page.
         self._lists: Recent[str, str] = Recent()
         self._sent, self._failed = 0, set[tuple[str, str]]()
-        self._is_logged = False
+        self._writer.add_many("INSERT INTO crawls VALUES (?, ?)", [(crawler.spider.name, self._started)])
         pipeline.before_closing = self._finish
         if wants_changes:
             crawler.signals.connect(self._item_failed, signals.item_error)
@@ -79,19 +80,16 @@ class Tracker:
         """Note a page's records, right after they have got their ids."""
         reader, is_list = reader_of(wrapper), wrapper.kind == "list"
         key = list_key(page.trail) if is_list else ""
-        if not self._is_logged:
-            assert self._crawler.spider
-            self._is_logged = True
-            self._writer.add_many("INSERT INTO crawls VALUES (?, ?)", [(self._crawler.spider.name, self._started)])
         is_familiar = self.listings.note(page, wrapper, claims, key)
         moving = reader.moving.union(page.fields)
         watch = Watch(self._pipeline.options.watched, reader.design, moving, wrapper.identity.volatile)
         page_url = claims[0].record["page_url"]
-        self._pipeline.watches[page_url], self._lists[page_url] = watch, key or site_of(page_url)
+        self._pipeline.watches[page_url], self._lists[page_url] = watch, key
         if is_list:
             is_strange = self.listings.note_list(key, reader.design) or "redirect_urls" in page.response.meta
             contents = [(claim.own_id, claim.traits) for claim in claims]
             self.coverage.read(page, contents, is_strange=is_strange, is_familiar=is_familiar)
+        # Changes that belong to no list are kept under their site.
         for owed in {key, site_of(page_url)}:
             for records in self._feed.owed(owed) if self._feed else ():
                 await self._send(records)
@@ -123,7 +121,7 @@ class Tracker:
         for record in records if self._options.follow_details else ():
             has_details = page.record is not None and record is not page.record
             lacks_details |= self._ages.arrived(site, record, has_details=has_details)
-        key = self._lists.get(page_url, site)
+        key = self._lists.get(page_url, site)  # A record that has waited in the JOBDIR has no known list.
         news, moved, equal = self._feed.sift(records, watch, sources, key, lacks_details=lacks_details)
         if not (self._has_own_pipelines or lacks_details):
             # No pipeline could have had anything to say, so the database can have their counts and positions too.
