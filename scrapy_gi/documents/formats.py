@@ -9,7 +9,7 @@ JSON_OPENING = re.compile(
     r"[\s\ufeff]*(?:\)\]\}',?|while\s*\(1\);|for\s*\(;;\);|\{\}\s*&&|/\*\*/)?\s*"
     r"(?:(?:typeof [^&]{1,200}&&\s*)?[\w$.]{1,200}\s*\(|(?:(?:var|let|const) )?[\w$.]{1,200}\s*=)?\s*(?=[\[{])"
 )
-_FIRST_TAG = re.compile(r"[\s\ufeff]*(<\?xml)?(?:[^<]|<[?!])*+<([\w:.-]+)")
+_FIRST_TAG = re.compile(r"[\s\ufeff]*(<\?xml)?(?:<!--.*?(?:-->|\Z)|[^<]++|<[?!])*+<([\w:.-]+)", re.DOTALL)
 FEED_TAGS = ("rss", "feed", "rdf:RDF")
 _NO_DATA_TAGS = ("head", "body", "svg", "urlset", "sitemapindex")
 
@@ -19,7 +19,7 @@ def format_of(response: TextResponse) -> str:
     start = response.text[:2000]
     if JSON_OPENING.match(start):
         return "json"
-    first = _FIRST_TAG.match(start)
+    first = _FIRST_TAG.match(response.text)
     if first is None or first[2] in _NO_DATA_TAGS or (first[2] not in FEED_TAGS and "<html" in start.lower()):
         return "html"
     is_stated = b"xml" in (response.headers.get(b"Content-Type") or b"").partition(b";")[0].replace(b"xhtml+xml", b"")

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from scrapy_gi.documents.embedded.javascript import literal_at
 from scrapy_gi.documents.formats import JSON_OPENING
 from scrapy_gi.documents.references import linked
 
@@ -13,7 +14,10 @@ def decode_json(text: str) -> Any:
     """The value in a response's text. Raises ValueError if there is none."""
     opening = JSON_OPENING.match(text)
     decoder = json.JSONDecoder(strict=False)
-    value, end = decoder.raw_decode(text, opening.end() if opening else 0)
+    if opening and opening[0].rstrip().endswith(("(", "=")):  # a script may write its value in JavaScript
+        value, end = literal_at(text, opening.end())
+    else:
+        value, end = decoder.raw_decode(text, opening.end() if opening else 0)
     if re.compile(r"[ \t\r]*\n\s*[\[{]").match(text, end):
         value = [value]
         for line in text[end:].split("\n"):
@@ -21,15 +25,4 @@ def decode_json(text: str) -> Any:
                 value.append(decoder.decode(line))
     elif "</" in text[end:]:
         raise ValueError("markup follows the value")
-    return linked(with_strings_decoded(value), text)
-
-
-def with_strings_decoded(value: Any, depth: int = 2) -> Any:
-    """Some frameworks send their JSON as a string inside an envelope of JSON."""
-    if isinstance(value, dict) and depth and len(value) <= 20:
-        for key, member in value.items():
-            value[key] = with_strings_decoded(member, depth - 1)
-    elif isinstance(value, str) and value.startswith(('{"', "[{", "[[")):
-        with suppress(ValueError):
-            return json.loads(value, strict=False)
-    return value
+    return linked(value, text)

@@ -3,8 +3,10 @@
 A reference is replaced by the object itself and not by a copy. So nothing can expand, but the result may have cycles.
 """
 
+import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 
@@ -24,7 +26,8 @@ def members_of(container: Any) -> Iterable[tuple[Any, Any]]:
 
 
 def linked(value: Any, source: str) -> Any:
-    """The value with its references resolved. `source` is the text that it was decoded from."""
+    """The value with its JSON strings decoded and its references resolved. `source` is the value's own text."""
+    value = with_strings_decoded(value)
     if isinstance(value, dict) and isinstance(value.get("included"), list):
         link_included(value)
     if "ROOT_QUERY" in source:
@@ -67,3 +70,14 @@ def link_apollo_cache(cache: dict[str, Any]) -> None:
     for key, value in objects.items():
         if not key.startswith(("$", "ROOT_QUERY")):
             cache.setdefault(key.partition(":")[0], []).append(value)
+
+
+def with_strings_decoded(value: Any, depth: int = 3) -> Any:
+    """Some frameworks send their JSON as a string inside an envelope of JSON."""
+    if isinstance(value, dict) and depth and len(value) <= 20:
+        for key, member in value.items():
+            value[key] = with_strings_decoded(member, depth - 1)
+    elif isinstance(value, str) and value.startswith(('{"', "[{", "[[")):
+        with suppress(ValueError):
+            return json.loads(value, strict=False)
+    return value

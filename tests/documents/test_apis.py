@@ -56,6 +56,10 @@ SHAPES = {
     "among adverts": lambda items: {
         "feed": [each for p in items for each in ({"product": p}, {"advert": {"slot": 1}})]
     },
+    "keyed groups": lambda items: {f"2024-03-{items[0]['id'] // 1000}{n}": items[n * 4 : n * 4 + 4] for n in range(3)},
+    "pairs": lambda items: [{"cells": [{"key": key, "value": value} for key, value in p.items()]} for p in items],
+    "long html values": lambda items: [{**p, "summary": f"<ul>{f'<li>{p}</li>' * 5}</ul>"} for p in items],
+    "javascript": lambda items: f"var page = {{items: {items!r}}};",
     "json:api": json_api,
     "jsonp": lambda items: f"/**/ typeof cb === 'function' && cb({json.dumps(items)});",
     "guard": lambda items: ")]}',\n" + json.dumps({"items": items}),
@@ -101,6 +105,12 @@ def test_a_header_that_changes_its_order_moves_no_value():
 
 def test_a_group_gives_its_own_values_to_its_records():
     assert has_column(records_of(api(SHAPES["groups"](products()))), [f"Row {n // 4}" for n in range(12)])
+
+
+def test_things_win_over_a_longer_list_that_only_refers_to_them():
+    things = [{"id": p["id"], "name": p["name"], "url": p["url"]} for p in products(5)]
+    slots = [{"id": n, "productId": 100 + n % 5, "at": f"2024-03-05T10:{n:02}", "url": f"/slot/{n}"} for n in range(20)]
+    assert [each["title"] for each in records_of(api({"goods": things, "slots": slots}))] == [p["name"] for p in things]
 
 
 def test_one_object_is_a_detail_record():

@@ -1,7 +1,7 @@
 import pytest
 
 from scrapy_gi import induce
-from scrapy_gi.tools.export.comparison import record_differences, run_spider
+from scrapy_gi.tools.export.comparison import paging_differences, record_differences, run_spider
 from scrapy_gi.tools.export.spider import spider_source
 from tests.documents.catalogue import api, products, shell
 from tests.documents.test_apis import ATOM, ENTRY, SHAPES, feed
@@ -42,3 +42,12 @@ def test_an_exported_spider_gives_the_wrappers_records(site):
     assert list(record_differences(wrapper, responses, outputs)) == []
     assert "import scrapy_gi" not in source
     assert "from scrapy_gi" not in source
+
+
+@pytest.mark.parametrize("paging", [lambda n: {"next": f"/api/items?page={n + 1}"}, lambda n: {"page": n, "total": 99}])
+def test_an_exported_spider_goes_on_to_the_next_page(paging):
+    responses = [api({**paging(n), "items": products(12, n)}, n) for n in (1, 2, 3)]
+    wrapper = induce(responses[:2])
+    outputs = run_spider(spider_source(wrapper, responses[:2], "shop", [responses[0].url]), responses)
+    assert outputs[2][-1].url == "https://shop.example/api/items?page=4"
+    assert list(paging_differences(wrapper, responses, outputs)) == []

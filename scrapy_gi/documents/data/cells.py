@@ -33,11 +33,12 @@ def text_of(value: Any) -> str:
     return str(value) if type(value) is int else ""
 
 
-def picture_of(value: Any) -> str:
-    """The address of a picture: the value itself, or that of the first <img> in its HTML."""
+def address_of(value: Any, kind: str) -> str:
+    """The URL of a "link" or an "image": the value itself, or that of the first <a> or <img> in its HTML."""
     if type(value) is not str or "<" not in value:
         return text_of(value)
-    found = re.search(r"""(?i)<img\b[^<>]*?\ssrc=["']?([^"'\s<>]+)""", value)
+    start = r"<a\b[^<>]*?\shref" if kind == "link" else r"<img\b[^<>]*?\ssrc"
+    found = re.search(start + r"""=["']?([^"'\s<>]+)""", value, re.IGNORECASE)
     return unescape(found[1]) if found else ""
 
 

@@ -8,7 +8,7 @@ from itertools import chain, zip_longest
 from statistics import fmean
 from typing import Any, Literal
 
-from scrapy_gi.documents.data.cells import members_in, picture_of, text_of
+from scrapy_gi.documents.data.cells import members_in, text_of
 from scrapy_gi.documents.data.keys import is_key, key_has, keys_on
 from scrapy_gi.documents.data.paths import Path, written
 from scrapy_gi.documents.data.source import DataColumn
@@ -20,7 +20,7 @@ _MOST_PARTS = 6
 _MEMBERS_READ = 20
 #: Keys that fewer records than this have are ids themselves, or belong to the adverts among the records.
 _LEAST_FILL = 0.04
-_URL = re.compile(r"^(?:(?:https?:)?//[^\s/]+(?:[/?]\S*(?: \S+){0,5})?|\.{0,2}/[^\s/]\S*)$")
+_URL = re.compile(r"^(?:(?:https?:)?//[^\s/]+(?:[/?]\S*(?: \S+){0,5})?|\.{0,2}/(?!Date\()[^\s/]\S*)$")
 _RELATIVE_PAGE = re.compile(r"^\w[\w%/-]*\.(?:html?|php|aspx?)(?:\?\S*)?$")
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|avif|gif|svg)\b", re.IGNORECASE)
 #: A page about a picture may have its file name after a namespace, as in `File:Lamp.jpg`.
@@ -85,8 +85,11 @@ def _of_scalars(path: Path, values: Values) -> Iterator[DataColumn]:
     values = [value[:5000] if type(value) is str else value for value in values if value is not None]
     if values and (path or type(values[0]) is not dict):
         yield DataColumn(written(path), kind_of(path, [value for value in values if value is not False] or values))
-    if sum(type(value) is str and "<img" in value and bool(picture_of(value)) for value in values) > len(values) / 2:
+    texts = [value for value in values if type(value) is str]
+    if sum("<img" in text for text in texts) > len(values) / 2:
         yield DataColumn(written(path), "image")
+    if sum(text.startswith("<a ") for text in texts) > len(values) / 2:
+        yield DataColumn(written(path), "link")
 
 
 def kind_of(path: Path, values: Values) -> Literal["text", "number", "link", "image"]:

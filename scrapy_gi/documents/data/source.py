@@ -10,11 +10,11 @@ from html import escape
 from typing import Any, Literal
 
 from scrapy_gi.documents.data.cells import (
+    address_of,
     filled_in,
     in_whole_units,
     members_in,
     page_of,
-    picture_of,
     text_of,
     with_currency,
 )
@@ -142,7 +142,9 @@ class _Writer:
             return [
                 in_whole_units(value, scale, column.has_divisor) for value, scale in zip(values, scales, strict=True)
             ]
-        return list(map(picture_of if column.kind == "image" else text_of, values))
+        if column.kind in ("link", "image"):
+            return [address_of(value, column.kind) for value in values]
+        return list(map(text_of, values))
 
     def _count(self, values: list[Any], cells: int = 0) -> list[Any]:
         self._values += cells

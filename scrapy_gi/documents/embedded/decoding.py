@@ -11,7 +11,6 @@ from urllib.parse import unquote
 from scrapy_gi.documents.embedded.devalue import unflattened
 from scrapy_gi.documents.embedded.flight import flight_props
 from scrapy_gi.documents.embedded.javascript import script_values
-from scrapy_gi.documents.json import with_strings_decoded
 from scrapy_gi.documents.references import linked
 
 JSON_ATTRIBUTES = """//*[@*[starts-with(., '{"') or starts-with(., '[{')]]"""
@@ -30,7 +29,7 @@ def decode_embedded(
     for id, type, text in pieces:
         with suppress(ValueError, RecursionError):  # malformed data costs only itself
             for name, value in named_values(id, type.lower(), text, wanted):
-                found.setdefault(name, []).append(linked(with_strings_decoded(value), text))
+                found.setdefault(name, []).append(linked(value, text))
     return {name: values[0] if len(values) == 1 else values for name, values in found.items()}
 
 

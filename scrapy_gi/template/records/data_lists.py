@@ -8,6 +8,7 @@ from itertools import dropwhile
 from math import log, sqrt
 from typing import Any
 
+from scrapy_gi.documents.data.cells import text_of
 from scrapy_gi.documents.data.keys import is_key, key_has, key_words, keys_on
 from scrapy_gi.documents.data.paths import Path, branches
 from scrapy_gi.template.records.data_pools import DataList, leaves, lists_in, pools_of
@@ -25,6 +26,7 @@ WEIGHTS = {
     "named as boilerplate": -3.0,  # a key on the way to it is `facets`, `menu`, `related`...
     "beside no results": -3.0,  # it is slight or boilerplate, and an empty list says that there are no records
     "inside a record": -3.0,  # how much the outer list's members are records themselves, and not mere groups
+    "refers to a list": -2.0,  # its members have no words of their own, only the ids of a neighbouring list's things
     "same in every response": -2.0,  # the share of members that another response has too
     "lists around it": -0.2,  # the main list is seldom deep inside others
     "part of a member": -0.1,  # the members' own keys may hold more, such as an id
@@ -44,8 +46,10 @@ def data_lists(roots: list[Any]) -> list[DataList]:
     for each in sorted(lists_in(pools, roots), key=lambda each: len(each.path)):
         each.evidence = _of_members(each)
         each.evidence |= _of_place(each, judged, empty)
-        each.score = sum(WEIGHTS[name] * each.evidence[name] for name in WEIGHTS)
         judged[each.path] = each
+    for each in judged.values():
+        each.evidence["refers to a list"] = any(_refers_to(each, other) for other in judged.values())
+        each.score = sum(WEIGHTS[name] * each.evidence[name] for name in WEIGHTS)
     return sorted(judged.values(), key=lambda each: -each.score)
 
 
@@ -61,11 +65,14 @@ def _of_members(found: DataList) -> dict[str, float]:
     worth = sum(_worth(value) for values in varying for value in values) / len(judged)
     width = sum(min(1.0, 2 * len(values) / len(judged)) for values in varying)
     count = len(rows) / len(found.pages)
+    standard = {name for path in varying.values() for name in meanings_of(path, usual[path][0])}
     return {
         "information": log(1 + min(count, sqrt(count * _PAGEFUL), 3 * _PAGEFUL) * min(worth, 120)),
         "columns": log(min(12, max(width, 0.5))),
         "regularity": sum(2 * len(usual.keys() & values.keys()) > len(usual) for values in judged) / len(judged),
-        "standard fields": len({name for path in varying.values() for name in meanings_of(path, usual[path][0])}),
+        "standard fields": len(standard),
+        "has words": "title" in standard
+        or any(len(str(value)) > 80 and " " in str(value) for values in varying for value in values),
         "same in every response": _share_repeated(found.pages),
         "width": width,
     }
@@ -106,6 +113,14 @@ def meanings_of(path: Path, value: Any) -> set[str]:
     if type(value) is str and value.startswith(("http", "/")):
         return {"image" if "image" in meanings else "url"}
     return {"date"} if type(value) is str and _DATE.match(value) else meanings & {"title", "price", "date"}
+
+
+def _refers_to(found: DataList, other: DataList) -> bool:
+    if found.evidence["has words"] or not other.evidence["has words"] or found.path[:-2] != other.path[:-2]:
+        return False
+    ids = {text_of(row.get("id")) for row in other.rows if type(row) is dict} - {""}
+    keys = Counter(key for row in found.rows[:4] for key, value in leaves(row).items() if text_of(value) in ids)
+    return any(count > 2 and key_words(str(key[-1])).endswith(" id") for key, count in keys.items())
 
 
 def _as_a_record(outer: DataList, members: int) -> float:

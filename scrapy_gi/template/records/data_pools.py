@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict, deque
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
 from scrapy_gi.documents.data.cells import members_in, text_of
 from scrapy_gi.documents.data.keys import is_key
-from scrapy_gi.documents.data.paths import Path, branches, reached, written
+from scrapy_gi.documents.data.paths import Path, branches, written
 from scrapy_gi.documents.data.rows import rows_of
 from scrapy_gi.documents.references import members_of
 from scrapy_gi.documents.xml import XML_ELEMENT
@@ -83,7 +84,7 @@ def _members_by_step(path: Path, pool: list[Any]) -> dict[Any, list[Any]]:
         is_map = _is_keyed_by_name(container)
         for key, member in container.items():
             if isinstance(member, dict | list):
-                members[None if is_map or (path and _is_variable(key)) or key.isdigit() else key].append(member)
+                members[None if is_map or _is_variable(key) else key].append(member)
     return members
 
 
@@ -104,22 +105,20 @@ def lists_in(pools: Pools, roots: list[Any]) -> list[DataList]:
 
 def markup_path(roots: list[Any]) -> Path | None:
     """The path to HTML that makes up most of the data, as in the answer to a "load more" button."""
-    sizes: Counter[Path] = Counter()
-    total = values = 0
+    texts: dict[Path, list[str]] = defaultdict(list)
     for path, pool in pools_of(roots).items():
-        for container in pool:
-            for key, member in members_of(container):
-                values += 1
-                if type(member) is str and XML_ELEMENT not in pool[0]:
-                    total += len(member)
-                    if member.lstrip()[:1] == "<" and "</" in member:
-                        sizes[(*path, key if type(key) is str else ...)] += len(member) + 20
-    if not sizes:
+        for key, member in (each for container in pool for each in members_of(container)):
+            if type(member) is str:
+                texts[(*path, key if type(key) is str else ...)].append(member)
+    sizes = {path: sum(map(len, found)) for path, found in texts.items()}
+    path = max(sizes, key=sizes.__getitem__, default=())
+    if 2 * sizes.get(path, 0) <= sum(sizes.values()) or not texts[path][0].lstrip().startswith("<"):
         return None
-    ((path, size),) = sizes.most_common(1)
-    # In a list of records, HTML beside other values is a description.
-    members = sum(len(reached(root, path)) for root in roots)
-    return path if size > 0.5 * total and (members <= len(roots) or values <= 5 * members) else None
+    # In a list, HTML beside other words is a record's description, and HTML in rows is a table's cells.
+    has_words_beside = any(
+        " " in found[0] for other, found in texts.items() if other != path and other[:-1] == path[:-1]
+    )
+    return None if branches(path) > 1 or (branches(path) and has_words_beside) else path
 
 
 def _is_variable(key: str) -> bool:
@@ -128,7 +127,9 @@ def _is_variable(key: str) -> bool:
 
 def _is_keyed_by_name(container: dict[str, Any]) -> bool:
     """Whether the values are all built alike, so that the keys are names or ids and no part of the template."""
-    members = list(islice(container.values(), 30))
+    members = [
+        each[0] if type(each) is list and each else each for each in islice(container.values(), 30) if each != []
+    ]
     if len(members) < 3 or not all(type(member) is dict and len(member) > 1 for member in members):
         return False
     counts = Counter(key for member in members for key in member)
@@ -169,17 +170,22 @@ def _is_columnar(container: Any) -> bool:
 
 
 def leaves(row: Any) -> dict[Path, Any]:
-    """A member's own values. Those in a list within it are left out, unless the list has only one."""
+    """A member's own values."""
     found: dict[Path, Any] = {}
     pending: list[tuple[Path, Any]] = [((), row)]
     for path, value in islice(pending, 2 * _MOST_LEAVES):
-        if type(value) is dict:
-            members = islice(value.items(), _MOST_LEAVES if len(path) < 6 else 0)
-            pending += [((*path, key), member) for key, member in members if key != "@parent"]
-        elif type(value) is list:
-            is_single = len(value) == 1 or not path or is_key(str(path[-1]), "envelopes")
-            taken = value[: 1 if path else _MOST_LEAVES] if is_single and len(path) < 6 else []
-            pending += [((*path, number), member) for number, member in enumerate(taken)]
+        if isinstance(value, dict | list):
+            own = islice(_own_members(path, value), _MOST_LEAVES if len(path) < 6 else 0)
+            pending += [((*path, key), member) for key, member in own if key != "@parent"]
         elif isinstance(value, str | int | float) and value != "":
             found[path] = value[:400] if isinstance(value, str) else value
     return found
+
+
+def _own_members(path: Path, container: Any) -> Iterable[tuple[Any, Any]]:
+    """A list within a record is a list of other things, unless it has one member or holds names and values."""
+    if type(container) is dict or not path:
+        return members_of(container)
+    if all(type(each) is dict and len(each) == 2 and "value" in each for each in container[:20]):
+        return [(text_of(each[key]), each["value"]) for each in container[:20] for key in each if key != "value"]
+    return enumerate(container[:1] if len(container) == 1 or is_key(str(path[-1]), "envelopes") else [])

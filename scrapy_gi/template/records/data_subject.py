@@ -53,7 +53,7 @@ def is_part_of(found: DataList, subject: DataList) -> bool:
     keys = keys_on(found.path)
     is_inside = found.path[: len(subject.path)] == subject.path
     is_content = bool(keys) and key_has(keys[-1], "results")
-    is_priced = any(key_has(str(path[0]), "prices") for path in leaves(subject.rows[0]))
+    is_priced = any(key_has(key, "prices") and not key_has(key, "bounds") for key in subject.rows[0])
     if found.evidence["named as boilerplate"] or (is_priced and not (is_inside and is_content)):
         return True
     return is_inside and not is_content and found.score < _SCORE_OF_CONTENT

@@ -6,11 +6,11 @@ from scrapy.http import HtmlResponse, TextResponse
 from w3lib.url import add_or_replace_parameter, url_query_parameter
 
 from scrapy_gi.documents.data.cells import (
+    address_of,
     filled_in,
     in_whole_units,
     members_in,
     page_of,
-    picture_of,
     text_of,
     with_currency,
 )
@@ -54,8 +54,8 @@ def word(value: Any) -> str:
     return " ".join(text_of(value[0] if isinstance(value, list) and value else value).split())
 
 
-def picture_in(value: Any) -> str:
-    return picture_of(value[0] if isinstance(value, list) and value else value)
+def address(value: Any, kind: str) -> str:
+    return address_of(value[0] if isinstance(value, list) and value else value, kind)
 
 
 def joined_runs(value: Any) -> str:

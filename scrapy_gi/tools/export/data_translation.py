@@ -63,6 +63,7 @@ class DataTranslation:
         spaces = [{**HELPERS, "response": each} for each in self._responses]
         for space in spaces:
             space["data"] = eval(self.data, space)
+            space["records"] = eval(self.records, space)
         options = [each for space, url in zip(spaces, expected, strict=True) if url for each in _ways_to(url, space)]
 
         def hits(option: Code) -> int:
@@ -118,8 +119,10 @@ def _text(column: DataColumn, start: str) -> Code:
     elif column.scale:
         scale = _value(start, column.scale) if isinstance(column.scale, str) else column.scale
         value = call("in_whole_units", value, scale, is_divisor=column.has_divisor)
+    elif column.kind in ("link", "image"):
+        value = call("address", value, column.kind)
     else:
-        value = call({"runs": "joined_runs", "image": "picture_in"}.get(column.kind, "word"), value)
+        value = call("joined_runs" if column.kind == "runs" else "word", value)
     if column.currency:
         return call("with_currency", value, _value(start, column.currency))
     return call("absolute", Code("response"), value) if column.kind in ("link", "image") else value
