@@ -3,15 +3,18 @@
 import json
 import re
 from contextlib import suppress
+from html import unescape
 from typing import Any
 
 from scrapy_gi.documents.embedded.javascript import literal_at
-from scrapy_gi.documents.formats import JSON_OPENING
+from scrapy_gi.documents.formats import JSON_OPENING, SHOWN_JSON
 from scrapy_gi.documents.references import linked
 
 
 def decode_json(text: str) -> Any:
     """The value in a response's text. Raises ValueError if there is none."""
+    if shown := SHOWN_JSON.match(text):
+        text = unescape(text[shown.end() :].rpartition("</pre>")[0]) if text[0] == "<" else json.loads(text)
     opening = JSON_OPENING.match(text)
     decoder = json.JSONDecoder(strict=False)
     if opening and opening[0].rstrip().endswith(("(", "=")):  # a script may write its value in JavaScript

@@ -44,10 +44,18 @@ def test_an_exported_spider_gives_the_wrappers_records(site):
     assert "from scrapy_gi" not in source
 
 
-@pytest.mark.parametrize("paging", [lambda n: {"next": f"/api/items?page={n + 1}"}, lambda n: {"page": n, "total": 99}])
-def test_an_exported_spider_goes_on_to_the_next_page(paging):
-    responses = [api({**paging(n), "items": products(12, n)}, n) for n in (1, 2, 3)]
-    wrapper = induce(responses[:2])
-    outputs = run_spider(spider_source(wrapper, responses[:2], "shop", [responses[0].url]), responses)
-    assert outputs[2][-1].url == "https://shop.example/api/items?page=4"
-    assert list(paging_differences(wrapper, responses, outputs)) == []
+def exported(envelope):
+    responses = [api({**envelope(n), "items": products(12, n)}, n) for n in (1, 2)]
+    wrapper = induce(responses[:1])
+    outputs = run_spider(spider_source(wrapper, responses[:1], "shop", [responses[0].url]), responses)
+    return outputs[1][-1], list(paging_differences(wrapper, responses, outputs))
+
+
+def test_an_exported_spider_follows_a_stated_address():
+    request, differences = exported(lambda n: {"next": f"/api/items?page={n + 1}"})
+    assert (request.url, differences) == ("https://shop.example/api/items?page=3", [])
+
+
+def test_export_says_where_the_spider_would_stop_short():
+    _, (difference,) = exported(lambda n: {"page": n, "total": 99})
+    assert "stops here" in difference

@@ -115,10 +115,11 @@ def markup_path(roots: list[Any]) -> Path | None:
     if 2 * sizes.get(path, 0) <= sum(sizes.values()) or not texts[path][0].lstrip().startswith("<"):
         return None
     # In a list, HTML beside other words is a record's description, and HTML in rows is a table's cells.
-    has_words_beside = any(
-        " " in found[0] for other, found in texts.items() if other != path and other[:-1] == path[:-1]
+    member = path[: max((end for end in range(len(path) + 1) if branches(path[end - 1 : end])), default=0)]
+    has_words = any(
+        " " in found[0] for other, found in texts.items() if other != path and other[: len(member)] == member
     )
-    return None if branches(path) > 1 or (branches(path) and has_words_beside) else path
+    return None if branches(path) > 1 or (member and has_words) else path
 
 
 def _is_variable(key: str) -> bool:

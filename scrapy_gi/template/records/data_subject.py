@@ -12,8 +12,8 @@ from scrapy_gi.template.records.data_pools import DataList, leaves, pools_of
 
 _DEEPEST = 9
 _LEAST_VALUES = 4
-#: A list with a lower score than this, inside a thing, is one of its details.
-_SCORE_OF_CONTENT = 9.5
+#: A list inside a thing is one of its details, unless it has this score or this many members.
+_SCORE_OF_CONTENT, _LONG = 9.5, 10
 
 
 def subject_of(roots: list[Any], page_name: str | None = None) -> DataList | None:
@@ -56,4 +56,4 @@ def is_part_of(found: DataList, subject: DataList) -> bool:
     is_priced = any(key_has(key, "prices") and not key_has(key, "bounds") for key in subject.rows[0])
     if found.evidence["named as boilerplate"] or (is_priced and not (is_inside and is_content)):
         return True
-    return is_inside and not is_content and found.score < _SCORE_OF_CONTENT
+    return is_inside and not is_content and found.score < _SCORE_OF_CONTENT and max(map(len, found.pages)) < _LONG

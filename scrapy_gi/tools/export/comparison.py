@@ -9,6 +9,7 @@ from scrapy.http import TextResponse
 
 from scrapy_gi.tools.export.paging import is_same_page
 from scrapy_gi.wrapper.items import plain
+from scrapy_gi.wrapper.pagination import stops_short
 from scrapy_gi.wrapper.wrapper import Wrapper
 
 
@@ -46,3 +47,6 @@ def paging_differences(wrapper: Wrapper, responses: Sequence[TextResponse], outp
         expected = wrapper.next_page(response) if wrapper.kind == "list" else None
         if not is_same_page(found, expected):
             yield f"{response.url}: the spider goes on to {found or 'no page'}, and the wrapper to {expected or 'none'}"
+        is_first_and_unlinked = wrapper.data and not expected and len(output) > 1 and response is responses[0]
+        if is_first_and_unlinked and (reason := stops_short(response, len(output))):
+            yield f"{response.url}: the spider follows only a stated address and stops here, although {reason}"

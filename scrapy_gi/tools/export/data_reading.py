@@ -3,7 +3,6 @@
 from typing import Any
 
 from scrapy.http import HtmlResponse, TextResponse
-from w3lib.url import add_or_replace_parameter, url_query_parameter
 
 from scrapy_gi.documents.data.cells import (
     address_of,
@@ -29,7 +28,6 @@ __all__ = [
     "members_in",
     "rows_of",
     "search",
-    "url_query_parameter",
     "with_currency",
 ]
 
@@ -43,10 +41,6 @@ def embedded_in(response: TextResponse, name: str) -> dict[str, Any]:
 def markup_in(response: TextResponse, fragments: list[Any]) -> HtmlResponse:
     html = page_of(fragments).encode(errors="replace")
     return HtmlResponse(response.url, body=html, encoding="utf-8", headers=response.headers, request=response.request)
-
-
-def with_parameter(response: TextResponse, name: str, value: Any) -> str:
-    return add_or_replace_parameter(response.url, name, str(value)) if value else ""
 
 
 def word(value: Any) -> str:

@@ -1,9 +1,8 @@
 """A data wrapper's records, slots and next page, as Python expressions on the decoded data."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
 
 from scrapy.http import TextResponse
 
@@ -12,10 +11,11 @@ from scrapy_gi.documents.data.paths import Path, path_of
 from scrapy_gi.documents.data.source import DataColumn, DataSource
 from scrapy_gi.documents.formats import format_of
 from scrapy_gi.documents.references import members_of
+from scrapy_gi.documents.responses import data_of
 from scrapy_gi.extraction.plan import Slot
 from scrapy_gi.tools.export.paging import is_same_page
 from scrapy_gi.tools.export.selecting import absolute
-from scrapy_gi.tools.export.source import HELPERS, Code, call, literal
+from scrapy_gi.tools.export.source import Code, call, literal
 
 _VALUES_SEARCHED = 5000
 
@@ -59,37 +59,13 @@ class DataTranslation:
         return (owners[0] if owners and not which else named[which]) if named else None
 
     def next_link(self, expected: Sequence[str | None]) -> Code | None:
-        """The expression that gives the wrapper's next page on the most sample responses."""
-        spaces = [{**HELPERS, "response": each} for each in self._responses]
-        for space in spaces:
-            space["data"] = eval(self.data, space)
-            space["records"] = eval(self.records, space)
-        options = [each for space, url in zip(spaces, expected, strict=True) if url for each in _ways_to(url, space)]
-
-        def hits(option: Code) -> int:
-            return sum(is_same_page(eval(option, space), url) for space, url in zip(spaces, expected, strict=True))
-
-        return max(options, key=hits, default=None)
-
-
-def _ways_to(url: str, space: dict[str, Any]) -> Iterator[Code]:
-    """A URL that the data states, a cursor that it states, or a number in the query that grows by a step."""
-    response = Code("response")
-    before, after = (dict(parse_qsl(urlsplit(each).query)) for each in (space["response"].url, url))
-    changed = [(name, value) for name, value in after.items() if before.get(name) != value]
-    for path, text in _values_in(space["data"]):
-        stated = call("word", call("at", Code("data"), *path))
-        if ("/" in text or "?" in text) and is_same_page(absolute(space["response"], text), url):
-            yield call("absolute", response, stated)
-        if len(changed) == 1 and text == changed[0][1] and not text.isdecimal():
-            yield call("with_parameter", response, changed[0][0], stated)
-    if len(changed) == 1 and changed[0][1].isdecimal():
-        name, number = changed[0][0], int(changed[0][1])
-        start = int(before[name]) if before.get(name, "").isdecimal() else int(number == 2)
-        following = Code(
-            f"records and int(url_query_parameter(response.url, {literal(name)}) or {start:d}) + {number - start:d}"
-        )
-        yield call("with_parameter", response, name, following)
+        """The expression for the address at which the data states its next page."""
+        paths: Counter[Path] = Counter()
+        for response, url in zip(self._responses, expected, strict=True):
+            values = _values_in(data_of(response)) if url else ()
+            paths.update(path for path, text in values if is_same_page(absolute(response, text), url))
+        stated = (call("word", call("at", Code("data"), *path)) for path, _ in paths.most_common(1))
+        return next((call("absolute", Code("response"), each) for each in stated), None)
 
 
 def _values_in(data: Any) -> Iterator[tuple[Path, str]]:
