@@ -13,7 +13,7 @@ from scrapy.http import TextResponse
 from turbohtml import Document, Element
 
 from scrapy_gi.documents.data.source import DataSource
-from scrapy_gi.documents.responses import document_of as document_of
+from scrapy_gi.documents.responses import document_of
 from scrapy_gi.documents.urls import Base
 from scrapy_gi.extraction.generate import compile_extractor, extractor_source
 from scrapy_gi.extraction.leftovers import Leftovers

@@ -16,6 +16,7 @@ from scrapy.http import TextResponse
 from turbohtml.convert import css_to_xpath
 
 from scrapy_gi.documents.pictures import background, image
+from scrapy_gi.documents.responses import document_of
 from scrapy_gi.documents.tables import REWRITTEN
 from scrapy_gi.documents.text import KEYS, text
 from scrapy_gi.extraction.chunks import rule_of
@@ -25,7 +26,7 @@ from scrapy_gi.extraction.plan import Slot, Step
 from scrapy_gi.fields.rules.patterns import compile_pattern
 from scrapy_gi.tools.export import selecting
 from scrapy_gi.tools.export.source import HELPERS, Code, call, literal
-from scrapy_gi.wrapper.wrapper import Wrapper, document_of
+from scrapy_gi.wrapper.wrapper import Wrapper
 
 _RECORDS_TRIED = 300
 _SPELLINGS_TRIED = 60
