@@ -38,6 +38,7 @@ DAY = date(2024, 3, 12)
         ("Mar 12 '24", "en", DAY),
         ("2024年3月12日 10時30分", "ja", datetime(2024, 3, 12, 10, 30)),
         ("Tue Mar 12 14:30:00 UTC 2024", "", datetime(2024, 3, 12, 14, 30, tzinfo=UTC)),
+        ("/Date(1710253800000+0100)/", "", datetime(2024, 3, 12, 14, 30, tzinfo=UTC)),
         ("2024-03-12T14:30:00Z", "", datetime(2024, 3, 12, 14, 30, tzinfo=UTC)),
         ("Tue, 12 Mar 2024 14:30:00 -0500", "", datetime(2024, 3, 12, 14, 30, tzinfo=timezone(-timedelta(hours=5)))),
     ],

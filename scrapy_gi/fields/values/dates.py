@@ -7,7 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from datetime import date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 
 from scrapy_gi.fields.values.clock import BLANK, find_clock
@@ -28,6 +28,8 @@ _YEAR = rf"(?P<year>{_CENTURY}\d\d)(?!\d)"
 _ISO = re.compile(
     r"(?:1[5-9]\d|20[0-5])\d-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d)?)?", re.ASCII
 )
+#: How ASP.NET writes a time in JSON: milliseconds since 1970 in UTC, and perhaps the zone of the server.
+_DOT_NET = re.compile(r"/Date\((-?[0-9]{1,13})(?:[-+][0-9]{4})?\)/")
 _YEAR_FIRST = re.compile(
     rf"(?<!\d)(?<!\d[-/.]){_YEAR} ?(?:(?P<mark>[-/.])|[年년]) ?(?P<month>\d\d?) ?(?(mark)(?P=mark)|[月월]) ?"
     r"(?P<day>\d\d?)(?!\d) ?[日일号]?"
@@ -81,6 +83,8 @@ def read_date(text: str, order: str = "", languages: tuple[str, ...] = ()) -> Da
         from_iso: DateReader = datetime.fromisoformat if len(text) > 10 else date.fromisoformat
         with suppress(ValueError):
             return Dated(from_iso(text), "", from_iso)
+    if _DOT_NET.fullmatch(text):
+        return Dated(_from_dot_net(text), "", _from_dot_net)
     text, known = plain_digits(text), date_words(languages)
     if not (day := _find_day(text, order, known)) or not _stands_alone(day, known):
         return None
@@ -100,6 +104,10 @@ def read_date(text: str, order: str = "", languages: tuple[str, ...] = ()) -> Da
         end = last.value if last and not last.rest and last.value.toordinal() >= value.toordinal() else None
         return Dated(value, " ".join(rest.split()), read_day if day.settled and not (clock or until) else None, end)
     return None
+
+
+def _from_dot_net(text: str) -> datetime:
+    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=int(_DOT_NET.sub(r"\1", text)))
 
 
 def plain_digits(text: str) -> str:
