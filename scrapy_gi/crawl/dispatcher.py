@@ -30,6 +30,8 @@ from scrapy_gi.crawl.sampling.site_cache import Sites
 from scrapy_gi.crawl.stores import open_store
 
 if TYPE_CHECKING:
+    from contextlib import AbstractAsyncContextManager
+
     from scrapy import Request
     from scrapy.crawler import Crawler
     from scrapy.http import HtmlResponse, Response
@@ -98,20 +100,15 @@ class Dispatcher:
         assert response.request is not None
         if response.request in self._extracted:
             return
-        name = self._site_of(response)
-        options = self._options.of(name)
-        trail = trail_of(response.request)
-        page = Page(framed(cast("HtmlResponse", response), trail.frame), name, trail, selector=options.next_link)
-        page.fields = self._fields_of(page)
-        self.reporter.count_page(page)
+        page = self._page_of(response)
         await self._details.room()
-        async with self._sites.use(name, partial(self._create_site, name, page)) as site:
+        async with self._site_for(page) as site:
             result = await off_the_loop_if_large(page, site.read) or await asyncio.to_thread(site.place, page)
             glance = _glance_at(result) if result else None
             records = await self._new_records(page, glance) if glance else []
             request = None
             if self._opt_in.follows(response.request):
-                request = await self._go_on(site, page, result, glance, has_news=bool(records))
+                request = await self._go_on(site, page, result, glance)
             else:
                 page.is_left_to_spider = self._options.follow_pagination is None
             if glance:
@@ -125,7 +122,7 @@ class Dispatcher:
         for item in items:
             yield item
         if is_due:
-            async with self._sites.use(name, partial(self._create_site, name, page)) as site:
+            async with self._site_for(page) as site:
                 await self._sites.learn(site, final=False)
         await self._sites.relieve()
 
@@ -133,15 +130,13 @@ class Dispatcher:
         """The page's items, for a callback that waits for them. The page is never held, and no link is followed."""
         assert response.request is not None
         self._extracted.add(response.request)
-        name = self._site_of(response)
         if flaw := flaw_of(response):
-            self.reporter.expect(name)
+            self.reporter.expect(self._site_of(response))
             self.pass_over(response, flaw)
             return []
-        page = Page(cast("HtmlResponse", response), name, trail_of(response.request), is_awaited=True)
-        page.fields = self._fields_of(page)
-        self.reporter.count_page(page)
-        async with self._sites.use(name, partial(self._create_site, name, page)) as site:
+        page = self._page_of(response)
+        page.is_awaited = True
+        async with self._site_for(page) as site:
             result = await off_the_loop_if_large(page, site.read) or await self._sites.answer(site, page)
             records = result.records
             if records and result.template:
@@ -199,20 +194,32 @@ class Dispatcher:
         self._paging.endings.close(is_finished=finished)
         self.reporter.summarise(finished=finished)
 
-    def _fields_of(self, page: Page) -> dict[str, Any]:
-        fields = page.response.meta.get("gi_fields") or {}
-        if isinstance(fields, Mapping):
-            return {str(name): value for name, value in fields.items()}
-        self.reporter.tell(Event("error", f"meta['gi_fields'] of {page.url} must be a dict, not {fields!r}", [page]))
-        return {}
+    def _page_of(self, response: Response) -> Page:
+        assert response.request is not None
+        site, trail = self._site_of(response), trail_of(response.request)
+        page = Page(framed(cast("HtmlResponse", response), trail.frame), site, trail)
+        page.selector = self._options.of(site).next_link
+        if isinstance(fields := response.meta.get("gi_fields") or {}, Mapping):
+            page.fields = {str(name): value for name, value in fields.items()}
+        else:
+            self.reporter.tell(
+                Event("error", f"meta['gi_fields'] of {page.url} must be a dict, not {fields!r}", [page])
+            )
+        self.reporter.count_page(page)
+        return page
 
-    def _create_site(self, name: str, page: Page) -> Site:
-        options = self._options.of(self._options.site_of(page.url))
-        if page.record is not None:
-            options = options.for_details()
-        tell = partial(self.reporter.tell, site=page.site)
-        library = Library(self._store, self._spider_name, name, options, self._options.sample_pages, tell)
-        return Site(Learner(library, strict=self._options.strict))
+    def _site_for(self, page: Page) -> AbstractAsyncContextManager[Site]:
+        """The sampler that the page belongs to. Only one caller at a time can use it."""
+        name = page.site if page.record is None else self._options.site_of(page.url) + _DETAILS
+
+        def create() -> Site:
+            options = self._options.of(self._options.site_of(page.url))
+            options = options if page.record is None else options.for_details()
+            tell = partial(self.reporter.tell, site=page.site)
+            library = Library(self._store, self._spider_name, name, options, self._options.sample_pages, tell)
+            return Site(Learner(library, strict=self._options.strict))
+
+        return self._sites.use(name, create)
 
     def _put_away(self, site: Site, page: Page, result: Result | None, onward: Request | None = None) -> None:
         if result is None:
@@ -226,15 +233,13 @@ class Dispatcher:
         if not self._details.is_waiting(page):
             self._job.release(page)
 
-    async def _go_on(
-        self, site: Site, page: Page, result: Result | None, glance: Glance | None, *, has_news: bool
-    ) -> Request | None:
+    async def _go_on(self, site: Site, page: Page, result: Result | None, glance: Glance | None) -> Request | None:
         """The request for the page after this one."""
         try:
             if result and result.failed:
                 return await asyncio.to_thread(self._paging.refused, page)
             is_barren = result is None and site.is_barren(page)
-            return await self._paging.next_request(page, glance, is_barren=is_barren, has_news=has_news)
+            return await self._paging.next_request(page, glance, is_barren=is_barren)
         except Exception as error:
             self.reporter.tell(failure(page, error))
             return None
@@ -258,8 +263,7 @@ class Dispatcher:
 
     async def _offer(self, page: Page) -> None:
         """Take a page that no callback has seen."""
-        name = page.site if page.record is None else self._options.site_of(page.url) + _DETAILS
-        async with self._sites.use(name, partial(self._create_site, name, page)) as site:
+        async with self._site_for(page) as site:
             result = await off_the_loop_if_large(page, site.read) or await asyncio.to_thread(site.place, page)
             await self._deliver([result] if result else [])
             self._put_away(site, page, result)
@@ -309,6 +313,7 @@ class Dispatcher:
             records = [claim.record for claim in claims if not claim.is_repeat]
         elif self._tracker:
             self._tracker.coverage.read_again(page.trail)
+        glance.has_news = bool(records)
         if len(records) < len(glance.records):
             self.reporter.count("records/repeated", len(glance.records) - len(records))
         if records:

@@ -7,7 +7,7 @@ import pytest
 from scrapy.linkextractors import LinkExtractor
 from scrapy.spiders import CrawlSpider, Rule
 
-from scrapy_gi.crawl.navigation.details import merge
+from scrapy_gi.crawl.navigation.merging import is_about, merge
 from scrapy_gi.wrapper.items import item_class
 from tests.crawl import shop
 from tests.server import Reply
@@ -94,3 +94,38 @@ def test_detail_pages_that_each_lack_another_field_are_no_redesign(serve, crawl)
     crawl(map(server.url, paths[:5]))
     done = crawl(map(server.url, paths[5:]), {"GI_STRICT": True})
     assert (len(done.items), done.messages()) == (5, [])
+
+
+@pytest.mark.parametrize(
+    ("link", "landed_on", "heading", "is_same"),
+    [
+        ("/item/4711", "/en/item/4711/", "Anything", True),
+        ("/view?id=7", "/lamps/7/oak-lamp", "Anything", True),
+        ("/p/oak-lamp", "/p/oak-lamp-new", "Oak lamp | Homeware", True),
+        ("/item/4711", "/item/4712", "Oak lamp", False),
+        ("/p/oak-lamp", "/p/oak-lamp-pro", "Oak lamp Pro", False),
+        ("/2024/05/oak-lamp", "/2024/05/ash-stool", "Ash stool", False),
+        ("/lamps/4711", "/lamps", "Lamps", False),
+        ("/item/4711", "/", "Welcome", False),
+    ],
+)
+def test_a_redirect_counts_only_if_it_leads_to_the_same_item(link, landed_on, heading, is_same):
+    listed = item_class({"title": "text", "url": "url"})(title="Oak lamp", url=f"https://shop.example{link}")
+    assert is_about(listed, f"https://shop.example{landed_on}", [heading]) is is_same
+
+
+def test_a_page_about_another_item_adds_nothing(serve, crawl):
+    pages = {**shop.catalogue(1), **shop.details(1)}
+    pages["/product/101"] = Reply(status=302, headers={"Location": "/product/100"})
+    pages["/product/102"] = shop.detail(100)
+    done = crawl(serve(pages).url("/products"), ON)
+    assert sorted(item["url"][-3:] for item in done.items if "weight" not in item) == ["101", "102"]
+
+
+def test_a_pause_keeps_the_records_that_wait_for_their_page(serve, crawl, tmp_path):
+    server, job = serve({**shop.catalogue(8), **shop.details(*range(1, 9))}), {**ON, "JOBDIR": str(tmp_path / "job")}
+    first = crawl(server.url("/products"), {**job, "CLOSESPIDER_PAGECOUNT": 12})
+    items = first.items + crawl(server.url("/products"), job).items
+    assert any("records wait in the JOBDIR" in message for message in first.messages("INFO"))
+    assert sorted(item["title"] for item in items if "weight" in item) == shop.titles(*range(1, 9))
+    assert (len(items), list((tmp_path / "job").rglob("*.page"))) == (64, [])

@@ -3,6 +3,7 @@
 import pytest
 import scrapy
 
+from scrapy_gi.limits import MAX_TAGS
 from tests.crawl import shop
 from tests.server import Reply
 
@@ -84,10 +85,57 @@ def test_a_list_that_goes_on_without_a_link_gets_a_warning(serve, crawl, sign):
     assert done.stats["gi/pagination/stopped_short"] == 1
 
 
-def test_a_next_page_that_fails_gets_a_warning(serve, crawl):
-    server = serve({**shop.catalogue(4), shop.path(3): Reply("", 500)})
-    [warning] = crawl(server.url("/products")).messages()
-    assert f"stopped short at {server.url(shop.path(3))}: it answered with HTTP status 500" in warning
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        (Reply("", 500), "it answered with HTTP status 500"),
+        (Reply(status=0), "it could not be downloaded"),
+        (shop.BLOCKED, "it has no records"),
+        (shop.listing(7, shop.path(8), after="<" * MAX_TAGS), "it could not be read"),
+    ],
+    ids=["error", "no answer", "block page", "too large"],
+)
+def test_a_page_that_fails_gets_a_warning_and_the_list_goes_on(serve, crawl, answer, cause):
+    server = serve({**shop.catalogue(9), shop.path(7): answer})
+    done = crawl(server.url("/products"))
+    [warning] = [message for message in done.messages() if "stopped short" in message]
+    assert f"stopped short at {server.url(shop.path(7))}: {cause}" in warning
+    assert shop.found(done) == shop.titles(1, 2, 3, 4, 5, 6, 8, 9)
+
+
+def test_one_stale_page_does_not_end_a_list(serve, crawl):
+    server = serve({**shop.catalogue(9), shop.path(7): shop.listing(6, shop.path(8))})
+    assert shop.found(crawl(server.url("/products"))) == shop.titles(1, 2, 3, 4, 5, 6, 8, 9)
+
+
+def test_equal_rows_count_under_each_start_url_but_not_on_a_repeated_last_page(serve, crawl):
+    rows = "".join(
+        f"<tr><td>{day}</td><td>0{7 + n % 3}:30</td><td>{n + 12}:00</td></tr>" for n, day in enumerate(shop.COLOURS)
+    )
+    table = f"<table><tr><th>Room</th><th>Opens</th><th>Closes</th></tr>{rows}</table>"
+
+    def pages(visit):
+        link = f'<a rel="next" href="?page={number_of(visit) + 1}">Next</a>'
+        return shop.frame(f"<h1>Opening hours</h1>{table}{link}")
+
+    server = serve(pages)
+    done = crawl(map(server.url, ["/branch/leeds", "/branch/york"]))
+    assert len(done.items) == 2 * len(shop.COLOURS)
+
+
+@pytest.mark.parametrize(("follows", "warnings"), [(False, 1), (True, 0)])
+def test_a_spider_that_opts_in_is_warned_unless_it_goes_on_itself(serve, crawl, follows, warnings):
+    class Spider(scrapy.Spider):
+        name = "own"
+
+        async def start(self):
+            yield scrapy.Request(server.url("/products"), meta={"gi": True})
+
+        def parse(self, response):
+            return response.follow_all(css="a[rel=next]", meta={"gi": True}) if follows else None
+
+    server = serve(shop.catalogue(3))
+    assert ["GI_FOLLOW_PAGINATION" in message for message in crawl(Spider).messages()] == [True] * warnings
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Stopping, killing and starting again."""
 
 import os
+import pickle
 import signal
 import threading
 from types import SimpleNamespace
@@ -155,3 +156,14 @@ def test_a_broad_crawl_stays_under_its_cap_and_gives_every_record(serve, crawl, 
     # Pages that Scrapy has in hand are held before room is made for them.
     assert max(sizes) < 1000 * SITES + 12 * 6000
     assert len(Extension.of(done.crawler).dispatcher().result()._sites._resting) <= SITES // 10 + 16
+
+
+def test_a_page_that_the_first_release_kept_is_resumed(serve, crawl, tmp_path):
+    server = serve(shop.catalogue(3))
+    start, second, third = map(server.url, server.pages)
+    onward = Request(third, meta={"gi_trail": (third, start, 3, 0, 0, 2)}).to_dict()
+    page = second, server.pages.pop(shop.path(2)).encode(), "utf-8", False, "127.0.0.1", (start, 2, 0, 0, 1)
+    (tmp_path / "job" / "gi").mkdir(parents=True)
+    (tmp_path / "job" / "gi" / "1-a.page").write_bytes(pickle.dumps((*page, {}, None, None, onward, {})))
+    server.pages["/products"] = shop.listing(1)
+    assert shop.found(crawl(start, {"JOBDIR": str(tmp_path / "job")})) == shop.titles(1, 2, 3)

@@ -43,7 +43,7 @@ class Endings:
         self._reporter = reporter
         #: Each is told where a list is followed no further: the trail, the claim, and any URL left to the spider.
         self.listeners: list[Callable[[Trail, Claim, str], None]] = []
-        self._waiting: dict[int, _End] = {}
+        self._waiting: dict[tuple[int, str], _End] = {}
         #: How many records each list and each site has shown, by its id or name.
         self._records: Recent[int | str, int] = Recent()
         #: The sites on which one list's pages are several start URLs, so that no one trail counts them all.
@@ -65,7 +65,7 @@ class Endings:
             claim = claim._replace(total=0)  # The user has chosen to leave the first pages out.
         for listener in self.listeners:
             listener(trail, claim, "")
-        self._wait(_End(site, url, trail.list_id, claim, records))
+        self._wait(_End(site, url, trail.list_id, claim, records), trail.start)
 
     def reached_before(self, site: str, trail: Trail, usual: int = 0) -> None:
         """The page that the trail leads to is no part of the list. `usual` is the number of records on a page."""
@@ -94,9 +94,10 @@ class Endings:
                 self._judge(end)
         self._waiting.clear()
 
-    def _wait(self, end: _End) -> None:
-        self._waiting.pop(end.list_id, None)
-        self._waiting[end.list_id] = end
+    def _wait(self, end: _End, start: str = "") -> None:
+        """Each trail has its own end. Where the spider requests the pages, a later page replaces an earlier one."""
+        self._waiting.pop((end.list_id, start), None)
+        self._waiting[end.list_id, start] = end
         if len(self._waiting) > _MOST_WAITING:
             self._judge(self._waiting.pop(next(iter(self._waiting))))
 

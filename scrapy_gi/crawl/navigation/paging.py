@@ -5,7 +5,9 @@ from __future__ import annotations
 import asyncio
 import logging
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from functools import partial
+from math import inf
+from typing import TYPE_CHECKING
 
 from scrapy.http import TextResponse
 
@@ -39,16 +41,10 @@ _MOST_REPEATED, _MOST_EMPTY = 3, 5
 _MOST_ALIKE = 10
 #: A list that never says that it goes on may be an endless source of random records.
 _MOST_BLIND_PAGES = 1000
+#: After this many lists on which no guess has worked, lists like them are spared the requests.
+_MOST_FAILED_TRIALS = 3
 #: Of a page that is too large to parse, this many bytes at each end are searched for its pager.
 _EDGE = 250_000
-
-
-class Sighting(NamedTuple):
-    """What a page has added to its list."""
-
-    glance: Glance
-    #: Whether the list has shown these records before.
-    is_repeat: bool = False
 
 
 class Paging:
@@ -60,6 +56,8 @@ class Paging:
         self._start_urls: Recent[str, None] = Recent()
         #: Where each site's next-page link last stood.
         self._places: Recent[str, Place | None] = Recent()
+        #: How often guessing has failed in each section of a site, if it has never worked there.
+        self._failed_trials: Recent[str, float] = Recent()
         #: The lists that have given records, the pages that each has shown, and for guessed pages their records too.
         self._shown: Recent[int, None] = Recent(100_000)
 
@@ -70,29 +68,25 @@ class Paging:
     def admit(self, page: Page, glance: Glance) -> bool:
         """Count a page's records towards its list, and say whether they may come out.
 
-        Rows with no link or id all count, even equal ones, unless their list shows a whole page of them again.
+        Rows with no link or id all count, even equal ones, unless next-page links lead to a whole page of them again.
         """
-        if is_new := self._shown.is_new(hash((page.trail.list_id, glance.contents.values, "admitted")), None):
+        trail = page.trail
+        if is_new := self._shown.is_new(hash((trail.list_id, trail.start, glance.contents.values)), None):
             self.endings.count(page, len(glance.records))
-            self._shown[page.trail.list_id] = None
+            self._shown[trail.list_id] = None
         return is_new or not glance.contents.has_plain_rows
 
-    async def next_request(
-        self, page: Page, glance: Glance | None, *, is_barren: bool = False, has_news: bool = False
-    ) -> Request | None:
-        """`glance` is None for a page that is being held, and `is_barren` says that even so it has no records.
-
-        `has_news` is whether the page has given records that the crawl had not seen.
-        """
+    async def next_request(self, page: Page, glance: Glance | None, *, is_barren: bool = False) -> Request | None:
+        """`glance` is None for a page that is being held, and `is_barren` says that even so it has no records."""
         trail, options = page.trail, self._options.of(page.site)
-        if trail.untried is not None:  # Its ids must come from the wrapper that read the page before.
-            glance = await self._glance(page)
-        sighting = self._sight(page, glance) if glance else None
-        if sighting and has_news and trail.way in (LINK, FORM, TEMPLATE):
-            sighting = sighting._replace(is_repeat=False)
-        if trail.untried is not None and sighting and (sighting.is_repeat or not sighting.glance.records):
-            page.is_past_end = True
-            return self._try_another(page.response, trail, page.site)
+        if trail.untried is not None:
+            glance = await self._glance(page)  # Its ids must come from the wrapper that read the page before.
+            if glance.is_repeat or not glance.records:
+                page.is_past_end = True
+                return self._try_another(page.response, trail, page.site)
+            self._failed_trials[_section_of(trail)] = -inf
+        elif glance:
+            self._compare(page, glance)
         if trail.way == BEYOND_GAP and trail.doubt:
             self.endings.warn(page.site, trail.previous_url, trail.doubt, "The list goes on after it.")
         if options.page_url:
@@ -100,28 +94,24 @@ class Paging:
         else:
             pager, stated = await off_the_loop_if_large(page, self._stated)
             if stated is None:
-                return await self._unstated(page, pager, sighting)
+                return await self._unstated(page, pager, glance)
             turn = stated
-            if pager.loads_more and not trail.frame:
+            if turn.way == LOADED and not trail.frame:
                 page.trail = trail._replace(frame=await asyncio.to_thread(self._scout.frame, page))
-        onward = _onward(page, sighting)
-        if self._has_run_dry(page, sighting, onward, is_barren=is_barren):
+        onward = _onward(page, glance)
+        if (glance or is_barren) and self._has_run_dry(page, glance or Glance([]), onward):
             return None
         return self._request(page.response, turn, onward, page.site)
 
     async def delivered(self, page: Page, glance: Glance) -> Request | None:
         """A page with no next one has got its records. Returns a request if the list may go on even so."""
+        trail = page.trail
         if glance.is_list:
-            so_far = page.trail.so_far(len(glance.records), glance.usual)
+            so_far = trail.so_far(len(glance.records), glance.usual)
             claim = await off_the_loop_if_large(page, lambda _: _claim(page, _pager(page), glance, so_far))
-            self.endings.reached(page.site, page.url, page.trail, claim, so_far)
-        elif (
-            not glance.records
-            and page.trail.number > 1
-            and page.trail.way == LINK
-            and page.trail.list_id in self._shown
-        ):
-            return self._step_over(page.response, page.trail, page.site, "it has no records")  # It may be a block page.
+            self.endings.reached(page.site, page.url, trail, claim, so_far)
+        elif not glance.records and trail.number > 1 and trail.way == LINK and trail.list_id in self._shown:
+            return self._step_over(page.response, trail, page.site, "it has no records")  # It may be a block page.
         return None
 
     async def watch(self, page: Page, glance: Glance) -> None:
@@ -139,14 +129,10 @@ class Paging:
         if len(response.body) > 2 * _EDGE:
             edges = response.replace(body=response.body[:_EDGE] + b"\n" + response.body[-_EDGE:])
             with suppress(GIError):
-                if url := next_page(edges, selector=page.selector):
+                onward = _onward(page, None)
+                if onward.fruitless < 2 * _MOST_EMPTY and (url := next_page(edges, selector=page.selector)):
                     self.endings.warn(page.site, page.url, cause, "Its records are missing, and the list goes on.")
-                    onward = _onward(page, None)
-                    return (
-                        self._request(response, Turn(url), onward, page.site)
-                        if onward.fruitless < _MOST_EMPTY
-                        else None
-                    )
+                    return self._request(response, Turn(url), onward, page.site)
         return self.missed(response.request, cause) if response.request else None
 
     def missed(self, request: Request, cause: str, status: int = 0) -> Request | None:
@@ -155,24 +141,26 @@ class Paging:
         if trail.number == 1:
             return None
         source = TextResponse(request.url, request=request, encoding=request.encoding)
-        if trail.untried or trail.way == BEYOND_GAP or trail.is_past_the_end(status):
+        if trail.is_wrong_guess(status):
             return self._try_another(source, trail, site)
         onward = self._step_over(source, trail, site, "")
         advice = "Its records are missing, and the page after it is tried." if onward else "No later page was crawled."
         self.endings.warn(site, request.url, cause, advice)
         return onward
 
-    def _sight(self, page: Page, glance: Glance) -> Sighting:
+    def _compare(self, page: Page, glance: Glance) -> None:
+        """Find out whether the list has shown the page's records before."""
         if not glance.records or glance.wrapper is None:
-            return Sighting(glance)
+            return
         self._scout.remember(page, glance.wrapper)
         trail, contents = page.trail, glance.contents
         is_new = self._shown.is_new(hash((trail.list_id, contents.values)), None) and contents.values != trail.values
         if trail.is_guess and trail.way != TEMPLATE:
             # A site that ignores a parameter may still shuffle its records, or rotate an advertisement among them.
             new = self._note_records(trail, contents.marks)
-            is_new = is_new and new > (0 if trail.untried is None else len(contents.marks) / 3)
-        return Sighting(glance, is_repeat=not is_new)
+            glance.is_repeat = not is_new or new <= (0 if trail.untried is None else len(contents.marks) / 3)
+        else:
+            glance.is_repeat = not (is_new or glance.has_news)
 
     def _stated(self, page: Page) -> tuple[Pager, Turn | None]:
         pager = _pager(page)
@@ -183,63 +171,81 @@ class Paging:
         return pager, turn
 
     async def _glance(self, page: Page) -> Glance:
-        # A guess only changes a number, so its page is like the last one. A script may load a bare run of records.
+        """A guess only changes a number, so its page needs no new wrapper. What a script loads may."""
         may_learn = not page.trail.is_guess or page.trail.way == LOADED
-        return await asyncio.to_thread(self._scout.glance, page, may_learn=may_learn)
+        glance = await asyncio.to_thread(self._scout.glance, page, may_learn=may_learn)
+        self._compare(page, glance)
+        return glance
 
     def _note_records(self, trail: Trail, marks: list[str]) -> int:
         """How many of these records the list has not shown before."""
         return sum(self._shown.is_new(hash((trail.list_id, mark)), None) for mark in marks)
 
-    async def _unstated(self, page: Page, pager: Pager, sighting: Sighting | None) -> Request | None:
+    async def _unstated(self, page: Page, pager: Pager, glance: Glance | None) -> Request | None:
         """Go on from a page that gives no address for the next one, if there are signs of one."""
         trail = page.trail
-        if sighting is None and await off_the_loop_if_large(page, lambda _: pager.may_go_on(trail.number)):
-            sighting = self._sight(page, await self._glance(page))
-        if sighting and trail.is_guess and not sighting.glance.records:
+        if glance is None and await off_the_loop_if_large(page, lambda _: pager.may_go_on(trail.number)):
+            glance = await self._glance(page)
+        if glance and trail.is_guess and not glance.records:
             page.is_past_end = True
             return self._try_another(page.response, trail, page.site)
-        if sighting is None or not sighting.glance.is_list:
+        if glance is None or not glance.is_list:
             page.is_last = True
             return None
-        glance, onward = sighting.glance, _onward(page, sighting)
+        onward = _onward(page, glance)
         so_far = onward.so_far(0, glance.usual)
-        claim = await off_the_loop_if_large(page, lambda _: _claim(page, pager, glance, so_far))
-        turns = [] if page.selector or claim.is_last else pager.unstated(claim, len(glance.records), so_far)
-        if not turns:
+        claim = await off_the_loop_if_large(page, partial(_claim, pager=pager, glance=glance, so_far=so_far))
+        if not (turns := self._turns(page, pager, claim, len(glance.records), so_far)):
             self.endings.reached(page.site, page.url, trail, claim, so_far)
             return None
-        turn = next((turn for turn in turns if turn.way == trail.way), turns[0])
-        untried = None if turn.way in (trail.way, FORM) else tuple(map(tuple, turns[1:]))
+        untried = None if turns[0].way in (trail.way, FORM) else tuple(map(tuple, turns[1:]))
         onward = onward._replace(total=(claim.total, claim.quote), untried=untried, doubt=claim.more)
-        if self._has_run_dry(page, sighting, onward, is_barren=False):
-            return None
-        if trail.number >= _MOST_BLIND_PAGES and not claim.shortfall(so_far) and _is_invented(turn, trail):
+        if not trail.is_guess:
+            self._note_records(trail, glance.contents.marks)
+        return (
+            None
+            if self._has_run_dry(page, glance, onward)
+            else self._request(page.response, turns[0], onward, page.site)
+        )
+
+    def _turns(self, page: Page, pager: Pager, claim: Claim, on_page: int, so_far: int) -> list[Turn]:
+        """The requests that are worth trying. The way that has worked so far comes first."""
+        trail, is_short = page.trail, claim.shortfall(so_far) is not None
+        if page.selector or claim.is_last or (trail.way == LINK and trail.number > 1 and not is_short):
+            return []
+        if (
+            trail.number >= _MOST_BLIND_PAGES
+            and not is_short
+            and trail.invents(trail.way)
+            and role_of(str(trail.way[-1])) is not Role.CURSOR
+        ):
             cause = f"nothing says that it goes on, and {trail.number:,} pages have been guessed"
             self.endings.warn(page.site, page.url, cause, HOW_TO_PAGE.format(page.site))
-            return None
-        if not trail.is_guess:
-            self._note_records(trail, sighting.glance.contents.marks)
-        return self._request(page.response, turn, onward, page.site)
+            return []
+        turns = pager.unstated(claim, on_page, so_far)
+        if self._failed_trials.get(_section_of(trail), 0) >= _MOST_FAILED_TRIALS:
+            turns = [turn for turn in turns if not trail.invents(turn.way)]
+        return sorted(turns, key=lambda turn: turn.way != trail.way)
 
-    def _has_run_dry(self, page: Page, sighting: Sighting | None, onward: Trail, *, is_barren: bool) -> bool:
+    def _has_run_dry(self, page: Page, glance: Glance, onward: Trail) -> bool:
         """Whether too many pages in a row have shown nothing new. The list ends if so."""
-        if sighting is None or not sighting.glance.records:
-            if has_ended := onward.fruitless >= _MOST_EMPTY and (is_barren or sighting is not None):
-                logger.info(f"{page.site}: no records on {_MOST_EMPTY} pages in a row, so the list ends at {page.url}")
-                self.endings.reached_before(page.site, onward)
-        elif sighting.is_repeat:
-            if has_ended := onward.fruitless >= _MOST_REPEATED:
-                self.endings.reached_before(page.site, onward, sighting.glance.usual)
-        elif has_ended := onward.fruitless >= _MOST_ALIKE:
-            cause = f"the last {_MOST_ALIKE} pages have shown the same records"
+        most = _MOST_REPEATED if glance.is_repeat else _MOST_ALIKE if glance.records else _MOST_EMPTY
+        if onward.fruitless < most:
+            return False
+        if most == _MOST_ALIKE:
+            cause = f"the last {most} pages have shown the same records"
             self.endings.warn(page.site, page.url, cause, "Its next-page links are followed no further.")
-        return has_ended
+        else:
+            logger.info(f"{page.site}: nothing new on {most} pages in a row, so the list ends at {page.url}")
+            self.endings.reached_before(page.site, onward, glance.usual)
+        return True
 
     def _try_another(self, source: TextResponse, trail: Trail, site: str) -> Request | None:
         """A guessed page has brought nothing. The next guess is tried, or else the list ends at the page before."""
         if trail.untried:
             return self._request(source, Turn(*trail.untried[0]), trail._replace(untried=trail.untried[1:]), site)
+        if trail.untried is not None and (trail.doubt or trail.total[0]):
+            self._failed_trials[_section_of(trail)] = self._failed_trials.get(_section_of(trail), 0) + 1
         if trail.way != BEYOND_GAP:
             self.endings.reached_before(site, trail)
         elif trail.doubt:
@@ -250,11 +256,8 @@ class Paging:
         """Try the page after one that failed. `doubt` is for a warning if that shows that the list goes on."""
         assert source.request is not None
         options = self._options.of(site)
-        turn = (
-            from_template(options.page_url, trail, options.page_size)
-            if options.page_url
-            else beyond(source.request, trail)
-        )
+        template = options.page_url
+        turn = from_template(template, trail, options.page_size) if template else beyond(source.request, trail)
         onward = trail._replace(number=trail.number + 1, previous_url=source.url, untried=(), doubt=doubt)
         return self._request(source, turn._replace(way=BEYOND_GAP), onward, site) if turn else None
 
@@ -287,22 +290,22 @@ def _claim(page: Page, pager: Pager, glance: Glance, so_far: int) -> Claim:
     return claim._replace(total=total, quote=quote) if total > claim.total else claim
 
 
-def _is_invented(turn: Turn, trail: Trail) -> bool:
-    """Whether the turn counts pages by a parameter that the user's request didn't have."""
-    name = str(turn.way[-1])
-    return turn.way[0] == "query" and role_of(name) in (Role.PAGE, Role.OFFSET) and f"{name}=" not in trail.start
+def _section_of(trail: Trail) -> str:
+    """The host and the first folder, within which lists tend to page in the same way."""
+    return "/".join(trail.start.partition("?")[0].split("/")[:4])
 
 
-def _onward(page: Page, sighting: Sighting | None) -> Trail:
+def _onward(page: Page, glance: Glance | None) -> Trail:
     """The trail of the page after this one."""
-    trail = page.trail._replace(number=page.trail.number + 1, previous_url=page.url, untried=None, doubt="")
-    if sighting is None:
-        return trail._replace(fruitless=trail.fruitless + 1)
-    new = 0 if sighting.is_repeat else len(sighting.glance.records)
-    fruitless = trail.fruitless + 1 if not new or sighting.glance.contents.ids == trail.ids else 0
-    trail = trail._replace(counted=trail.counted + 1, records=trail.records + new, fruitless=fruitless)
-    return (
-        trail._replace(values=sighting.glance.contents.values, ids=sighting.glance.contents.ids)
-        if sighting.glance.records
-        else trail
+    trail = page.trail
+    trail = trail._replace(
+        number=trail.number + 1, previous_url=page.url, untried=None, doubt="", fruitless=trail.fruitless + 1
     )
+    if glance is None:
+        return trail
+    trail = trail._replace(counted=trail.counted + 1)
+    if glance.is_repeat or not glance.records:
+        return trail
+    _, values, ids, _ = glance.contents
+    fruitless = trail.fruitless if ids == trail.ids else 0
+    return trail._replace(records=trail.records + len(glance.records), values=values, ids=ids, fruitless=fruitless)

@@ -29,6 +29,9 @@ class Glance:
     wrapper: Wrapper | None = None
     #: How many records the site's pages of this kind usually have.
     usual: int = 0
+    #: Whether the crawl has not seen some of the records before, and whether their list has shown them all before.
+    has_news: bool = False
+    is_repeat: bool = False
 
     def __post_init__(self) -> None:
         #: Taken at once, because the crawl goes on to change the records' ids and add fields to them.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import unquote
 
 from scrapy_gi.wrapper.pagination.parameters import Parameters, Role
 from scrapy_gi.wrapper.pagination.turns import FORM, LINK, Keys
@@ -55,9 +56,14 @@ class Trail(NamedTuple):
         """Whether nothing at all has said that the page exists."""
         return self.untried is not None and not (self.doubt or self.total[0])
 
-    def is_past_the_end(self, status: int) -> bool:
-        """Whether an answer with this status and no page only shows that a guess was wrong."""
-        return self.is_guess and (status in _PAST_THE_END or 200 <= status < 300)
+    def invents(self, way: Keys) -> bool:
+        """Whether the way is by a query parameter that the user's own request didn't have."""
+        return way[:1] == ("query",) and f"{way[1]}=" not in unquote(self.start)
+
+    def is_wrong_guess(self, status: int) -> bool:
+        """Whether an answer with this status and no page shows only that the page doesn't exist. 0 is no answer."""
+        is_invented = self.way == BEYOND_GAP or (self.untried is not None and self.invents(self.way))
+        return is_invented or (self.is_guess and (status in _PAST_THE_END or 200 <= status < 300))
 
     def so_far(self, on_page: int, usual: int) -> int:
         """The list's records up to and with this page's. Pages without a count are taken to have the usual number."""

@@ -141,7 +141,7 @@ class _Sources(Spider):
     def failed(self, failure: Failure) -> Request | None:
         request, error = cast("Any", failure).request, cast("BaseException", failure.value)
         if isinstance(error, HttpError):
-            if not trail_of(request).is_past_the_end(error.response.status):
+            if not trail_of(request).is_wrong_guess(error.response.status):
                 self.outcome.failures.append(f"{request.url}: {flaw_of(error.response)}")
         elif isinstance(error, GIError):
             self.outcome.failures.append(str(error))
@@ -164,24 +164,27 @@ class _Pages(_Sources):
     async def parse(self, response: Response, **_: Any) -> Request | None:
         assert response.request is not None
         if flaw := flaw_of(response):
+            if trail_of(response.request).is_wrong_guess(response.status):
+                return self._paging.missed(response.request, flaw, response.status)
             self.outcome.failures.append(f"{response.url}: {flaw}")
             return None
         site = self._options.site_of(response.url)
         trail, selector = trail_of(response.request), self._options.of(site).next_link
         page = Page(framed(cast("HtmlResponse", response), trail.frame), site, trail, selector=selector)
+        is_repeat = any(page.response.body == each.body for each in self.outcome.pages)
         try:
-            request = await self._paging.next_request(page, None)
+            request = await self._paging.next_request(page, None, is_barren=is_repeat)
         except GIError as error:
             self.outcome.failures.append(str(error))
             return None
-        if not page.is_past_end and all(response.body != each.body for each in self.outcome.pages):
+        if not (is_repeat or page.is_past_end):
             self.outcome.pages.append(page.response.replace(request=None))
         return request
 
     def failed(self, failure: Failure) -> Request | None:
         super().failed(failure)
         request, error = cast("Any", failure).request, cast("BaseException", failure.value)
-        if isinstance(error, HttpError) and trail_of(request).is_past_the_end(error.response.status):
+        if isinstance(error, HttpError) and trail_of(request).is_wrong_guess(error.response.status):
             return self._paging.missed(request, "", error.response.status)
         return None
 

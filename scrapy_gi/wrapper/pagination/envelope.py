@@ -13,7 +13,7 @@ from scrapy_gi.wrapper.pagination.turns import Claim, Keys
 _DEEPEST = 8
 #: An object with more members than this is a table of its own, such as translations, and says nothing about paging.
 _MOST_MEMBERS = 100
-_MOST_FACTS, _MOST_LISTS = 500, 4
+_MOST_FACTS = 500
 _NAME_WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])")
 _URL = re.compile(r"(?:https?:)?//[\w-]+[.:/]|[^\s?]*\?[^=]+=|\.{0,2}/[\w.-]+/[\w./%,-]*$")
 _CONTENT_RANGE = re.compile(r"\d+-\d+/(\d+)$")
@@ -52,9 +52,7 @@ def words_of(name: str) -> frozenset[str]:
 class Envelope:
     def __init__(self, data: Any, headers: Mapping[str, str], on_page: int = 0) -> None:
         """`on_page` is the number of records, if it is known. It helps to tell their list from others."""
-        lists = sorted(_lists(data, (), set()), key=lambda found: _rank(found[1], on_page), reverse=True)
-        keys, self.rows = lists[0] if lists else ((), [])
-        self._data, self._other_lists = data, [keys for keys, _ in lists[1:_MOST_LISTS]]
+        keys, self.rows = max(_lists(data, (), set()), key=lambda found: _rank(found[1], on_page), default=((), []))
         self._list_words = frozenset().union(*(words_of(str(key)) for key in keys))
         #: Those nearest to the records come first.
         self.facts = [*_facts_around(data, keys), *_header_facts(headers)]
@@ -66,12 +64,9 @@ class Envelope:
 
     def next_urls(self) -> list[str]:
         """The URLs that are called "next", or "more" as in "load more"."""
-        return _next_urls(self.facts)
-
-    def next_urls_of_other_lists(self) -> Iterator[str]:
-        """Until the records are known, a longer list of filters may be taken for theirs."""
-        for keys in self._other_lists:
-            yield from _next_urls(_facts_around(self._data, keys))
+        urls = [fact for fact in self.facts if fact.is_url]
+        more = [fact for fact in urls if fact.words - _BARE_NAMES - WORDS["results"] == {"load", "more"}]
+        return [fact.value for fact in urls if fact.is_onward] + [fact.value for fact in more]
 
     def next_values(self) -> list[Fact]:
         """The cursors, page numbers and offsets that are given for the next page. Those called "next" come first."""
@@ -110,12 +105,6 @@ class Envelope:
         ]
         # Where there are two, the one that heeds the search's filters is meant.
         return max(totals, key=lambda fact: ("filtered" in fact.words, "total" in fact.words), default=None)
-
-
-def _next_urls(facts: list[Fact]) -> list[str]:
-    urls = [fact for fact in facts if fact.is_url]
-    more = [fact for fact in urls if fact.words - _BARE_NAMES - WORDS["results"] in ({"load", "more"}, {"older"})]
-    return [fact.value for fact in urls if fact.is_onward] + [fact.value for fact in more]
 
 
 def _lists(value: Any, keys: Keys, seen: set[int]) -> Iterator[tuple[Keys, list[Any]]]:

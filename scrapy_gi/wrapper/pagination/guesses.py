@@ -6,7 +6,7 @@ A guess costs one request, and counts only if that brings new records. So severa
 import re
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl
 
 from scrapy_gi.wrapper.pagination.envelope import Envelope, Fact
 from scrapy_gi.wrapper.pagination.parameters import Parameters, Role, role_of, whole_number
@@ -46,7 +46,7 @@ def _step(request: Parameters, envelope: Envelope, on_page: int) -> int:
 def _stated(request: Parameters, envelope: Envelope) -> Iterator[Change]:
     """The response gives the next value, and the parameter that takes it has to be found."""
     for url in envelope.next_urls()[:1]:  # It can't be followed, as when a proxy hides the API's host.
-        pairs = parse_qsl(urlsplit(url.partition("?")[1] + url.partition("?")[2]).query)
+        pairs = parse_qsl(url.partition("?")[2])
         yield {("query", name): value for name, value in pairs if role_of(name) not in (Role.OTHER, Role.SIZE)}
     values = envelope.next_values()
     if len(together := [fact for fact in values if fact.name.endswith("continue")]) > 1:

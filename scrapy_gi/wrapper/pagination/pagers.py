@@ -57,8 +57,6 @@ def pager_of(response: TextResponse, document: Callable[[], Document], way: Keys
 class Pager(ABC):
     #: Where the next-page link stood, if one was found by searching.
     place: Place | None = None
-    #: Whether a script would add the stated page's records to this one.
-    loads_more = False
 
     def __init__(self, response: TextResponse, way: Keys) -> None:
         self._response, self._way = response, way
@@ -105,7 +103,7 @@ class DataPager(Pager):
             found = search(self._data, selector)
             url = self._first_followable([found] if isinstance(found, str) else [])
         else:
-            url = self._in_link_header() or self._in_envelope()
+            url = self._in_link_header() or self._first_followable(self._envelope(0).next_urls())
         request = self._response.request
         if url and request and request.method == "POST" and urlsplit(url).path == urlsplit(request.url).path:
             # The search is in the body, and the link only says which page of it.
@@ -113,9 +111,7 @@ class DataPager(Pager):
         return Turn(url) if url else None
 
     def claim(self, number: int, on_page: int, so_far: int) -> Claim:
-        claim = self._envelope(on_page).claim(number, on_page)
-        has_links = b"rel=" in b"".join(self._response.headers.getlist("Link")) and self._way == LINK and number > 1
-        return claim._replace(is_last=True) if has_links and not claim.more else claim
+        return self._envelope(on_page).claim(number, on_page)
 
     def unstated(self, claim: Claim, on_page: int, so_far: int) -> list[Turn]:
         # On the first page, a total beside a cursor may count only that page.
@@ -131,14 +127,6 @@ class DataPager(Pager):
 
     def may_go_on(self, number: int) -> bool:
         return not self.claim(number, 0, 0).is_last
-
-    def _in_envelope(self) -> str | None:
-        envelope, path = self._envelope(0), urlsplit(self._response.url).path
-        if any(fact.is_onward for fact in envelope.facts) or envelope.next_urls():
-            return self._first_followable(envelope.next_urls())
-        return self._first_followable(
-            [url for url in envelope.next_urls_of_other_lists() if urlsplit(url).path == path]
-        )
 
     def _envelope(self, on_page: int) -> Envelope:
         if on_page not in self._envelopes:
@@ -162,19 +150,19 @@ class HtmlPager(Pager):
         else:
             url = (place and self._links.at(place)) or self._links.best() or self._in_link_header()
             self.place = self._links.place
-        if url or selector:
-            self.loads_more = bool(self.place and self.place.label and loads_more(self.place.label))
-            return Turn(self._as_sent(url)) if url else None
-        turn = loaded_page(self._document, self._buttons, self._links.base, self._response.url)
-        self.loads_more = turn is not None
-        return turn
+        if url:
+            is_loaded = self.place is not None and loads_more(self.place.label or "")
+            return Turn(self._as_sent(url), LOADED if is_loaded else LINK)
+        return None if selector else loaded_page(self._document, self._buttons, self._links.base, self._response.url)
 
     def claim(self, number: int, on_page: int, so_far: int) -> Claim:
         if position := self._position:
             return position
-        # Where links have led this far, a "Next" that leads nowhere is how the site shows the end.
-        is_paged = self._way == LINK and bool(self._buttons) and Address(self._response.url).is_paged
-        if button := next((button for button in self._buttons if not (is_paged and button.is_inert)), None):
+        # Where links have led this far, a "Next" that leads nowhere is how the site shows the end. Where guesses have,
+        # the site may show the same button on every page.
+        buttons = [] if self._is_guessed else self._buttons
+        is_paged = self._way == LINK and bool(buttons) and Address(self._response.url).is_paged
+        if button := next((button for button in buttons if not (is_paged and button.is_inert)), None):
             return Claim(f"its pager ({button.label}) is a button that needs JavaScript or a form")
         # One record is a detail page, whose totals count its reviews or photos.
         return (so_far > 1 and (self._statements.total(so_far) or self._embedded_claim(number, on_page))) or Claim()
@@ -195,8 +183,11 @@ class HtmlPager(Pager):
     def _is_loaded_by_script(self) -> bool:
         """Such a page is often a bare run of records, with no sign of whether more follow. So is a guessed one."""
         request = self._response.request
-        is_guessed = self._way[:1] in (LOADED, ("path",), ("query",), ("body",))
-        return is_guessed or (request is not None and b"X-Requested-With" in request.headers)
+        return self._is_guessed or (request is not None and b"X-Requested-With" in request.headers)
+
+    @property
+    def _is_guessed(self) -> bool:
+        return self._way[:1] in (LOADED, ("path",), ("query",), ("body",))
 
     @cached_property
     def _buttons(self) -> list[Button]:
