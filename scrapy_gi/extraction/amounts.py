@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from turbohtml import Element, Text
 
 from scrapy_gi.documents.text import HIDING_STYLE, UNSEEN, one_line, text, wording
-from scrapy_gi.wordlists import mentions
+from scrapy_gi.wordlists import mentions, terms
 
 Role = Literal["old", "regular", "new", "other", ""]
 
@@ -22,6 +22,7 @@ _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ROLES: tuple[Role, ...] = ("other", "old", "new", "regular")
 _LONGEST_LABEL = 40
 _LABEL_WORDS = 4
+_MARKED_LEVELS = 4
 
 
 class ShownAmount(NamedTuple):
@@ -37,6 +38,27 @@ def amount_pattern(sign: str) -> re.Pattern[str]:
     """Finds a number. Its group 1 is set if it has this currency sign or any symbol."""
     signs = f"(?:{re.escape(sign)}|[A-Z]{{0,2}}{SYMBOL})" if sign else f"[A-Z]{{0,2}}{SYMBOL}"
     return re.compile(rf"({signs}\s?{_NUMBER}|{_NUMBER}\s?{signs})|{_NUMBER}(?![\d.,]*\s?%)")
+
+
+def sale_mark(element: object, scope: Element) -> Role:
+    """Whether the element, or one close around it, is marked as an "old" or a "new" price. This is the quick test."""
+    for _ in range(_MARKED_LEVELS):
+        if type(element) is not Element or element is scope:
+            break
+        if (role := _own_role(element)) in ("old", "new"):
+            return role
+        element = element.parent
+    return ""
+
+
+def labels_a_sale(before_sign: str) -> bool:
+    """Whether the text before a currency sign ends with a word such as "was" or "now", and perhaps the number."""
+    return before_sign[-_LONGEST_LABEL:].rstrip("0123456789.,: \t\n\xa0").lower().endswith(_sale_words())
+
+
+@cache
+def _sale_words() -> tuple[str, ...]:
+    return (*terms("old", "sales"), *terms("new", "sales"))
 
 
 def amounts_in(scope: Element, pattern: re.Pattern[str], *, needs_sign: bool) -> Iterator[ShownAmount]:
@@ -124,10 +146,10 @@ def _is_shown(element: Element, scope: Element) -> bool:
 def _marked_role(element: Element, scope: Element) -> Role:
     """What the elements around an amount say of it. One that holds other amounts too speaks of none, unless struck."""
     around = list(_below(scope, element))
-    own = [_own_role(each) for each in around if len(_NUMBERS.findall(each.text)) == 1]
+    own = [role for each in around if (role := _own_role(each)) and len(_NUMBERS.findall(each.text)) == 1]
     if "other" in own:
         return "other"
-    return "old" if any(map(_is_struck, around)) else next(filter(None, own), "")
+    return "old" if any(map(_is_struck, around)) else next(iter(own), "")
 
 
 def _is_struck(element: Element) -> bool:
@@ -137,10 +159,10 @@ def _is_struck(element: Element) -> bool:
 def _own_role(element: Element) -> Role:
     if _is_struck(element):
         return "old"
-    names = " ".join(filter(None, map(element.attr, ("class", "id", "data-testid", "data-price-type"))))
-    return "new" if element.tag == "ins" else _role_in(_CAMEL_CASE.sub(" ", names))
+    names = element.attr("class") or element.attr("id") or element.attr("data-testid")
+    return "new" if element.tag == "ins" else _role_in(names) if names else ""
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def _role_in(words: str) -> Role:
-    return next((role for role in _ROLES if mentions(words, role, "sales")), "")
+    return next((role for role in _ROLES if mentions(_CAMEL_CASE.sub(" ", words), role, "sales")), "")

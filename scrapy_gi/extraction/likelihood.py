@@ -46,7 +46,9 @@ def sign_of(value: str | Element) -> str:
     """The trait that holds a fact's label, or else its icon."""
     if isinstance(value, str):
         return f"sign {label_of(value)}"
-    return f"sign {label_of(value.text.lstrip()) or KEYS['icon'](value)}"
+    content = value.text
+    label = label_of(content.lstrip()) if ":" in content or "：" in content else ""
+    return f"sign {label or KEYS['icon'](value)}"
 
 
 @lru_cache(maxsize=4096)

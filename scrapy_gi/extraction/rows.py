@@ -5,6 +5,7 @@ position. In any other, a value goes to a place only if nearly all the likelihoo
 """
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import TypeVar
 
 from turbohtml import Element
@@ -31,29 +32,27 @@ class Row:
     def __init__(self, places: Places) -> None:
         self._probabilities = [min(max(probability, _UNSEEN), 1 - _UNSEEN) for probability, _ in places]
         self._likelihoods = [Likelihood(shapes) for _, shapes in places]
-        self._known = {trait for _, shapes in places for trait, _ in shapes}
+        self._known = {trait: trait for _, shapes in places for trait, _ in shapes} | {"sign ": ""}
         self._signs = [
             next((trait for trait, p in shapes if trait.startswith("sign ") and trait != "sign " and p >= _FIXED), "")
             for _, shapes in places
         ]
         # Signs are worth reading in a full row only if they tell its places apart.
         self._has_signs = len(set(self._signs) - {""}) > 1
-        self._parses: dict[tuple[tuple[str, ...], ...], list[int | None]] = {}
+        self._parses: dict[tuple[str | None, ...], list[int | None]] = {}
 
     def __call__(self, values: list[_Value]) -> Sequence[_Value | None]:
         """The value in each place."""
         if len(values) == len(self._signs) and not (self._has_signs and any(map(_is_foreign, self._signs, values))):
             return values
         # Traits that no place knows are all alike, so most rows of a site share a few parses.
-        row = tuple(tuple([self._generalised(each) for each in traits_of(value)]) for value in values[:_LONGEST_ROW])
-        if (parse := self._parses.get(row)) is None:
+        row = list(map(traits_of, values[:_LONGEST_ROW]))
+        key = tuple(map(self._known.get, chain.from_iterable(row)))
+        if (parse := self._parses.get(key)) is None:
             parse = self._parse(row)
             if len(self._parses) < _PARSES_KEPT:
-                self._parses[row] = parse
+                self._parses[key] = parse
         return [None if index is None else values[index] for index in parse]
-
-    def _generalised(self, trait: str) -> str:
-        return trait if trait in self._known or trait == "sign " else f"{trait.partition(' ')[0]} ?"
 
     def _parse(self, row: Sequence[Sequence[str]]) -> list[int | None]:
         """For each place the index of its value, by the forward-backward algorithm."""

@@ -12,10 +12,10 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from scrapy_gi.documents.text import wording
-from scrapy_gi.extraction.amounts import SYMBOL, ShownAmount, amount_pattern, amounts_in
+from scrapy_gi.extraction.amounts import SYMBOL, ShownAmount, amount_pattern, amounts_in, labels_a_sale, sale_mark
 from scrapy_gi.extraction.generate import Locator, slot_locator
 from scrapy_gi.extraction.plan import Plan
 from scrapy_gi.fields import Field
@@ -28,6 +28,8 @@ _TOKEN = re.compile(rf"{SYMBOL}|[^\W\d]+")
 #: In a large record, such as a whole page, amounts count only within this many characters of the price.
 _REACH = 600
 _LONGEST_GAP = 12
+_NO_WORDS = re.compile(r"[\d\s.,]+")
+_STRUCK = "del, s, strike, [style*=line-through], [class*=old], [class*=was], [class*=line-through]"
 
 
 class _Price(NamedTuple):
@@ -44,6 +46,7 @@ class Sales:
         self._is_old_money = all(field.type == "money" for field in fields if old_key in field.outputs)
         self._other_keys = [f.name for f in fields if f.type == "money" and f.name not in (price.name, old_key)]
         self._keys = [key for key in price.outputs if key != "currency"]
+        self._text_key = f"{price.name}_text"
         self._sign = _sign_of(price.samples)
         self._pattern = amount_pattern(self._sign)
         self._usual_words = wording(" ".join(price.samples))
@@ -59,19 +62,20 @@ class Sales:
 
     def correct(self, items: Mapping[Element, dict[str, Any]], context: PageContext) -> list[Element]:
         """Returns the records whose items it has changed."""
-        name, sign = self._price.name, self._sign
-        suspects = [
-            record
-            for record, item in items.items()
-            if (name not in item or not sign or record.text.count(sign) != 1 or record.select_one("del, s, strike"))
-            and not self._is_settled(item)
-        ]
+        sign = self._sign
+        suspects = [record for record, item in items.items() if self._is_suspect(record, item)]
         if not suspects:
             return []
         changed = []
         for record, *elements in zip(suspects, *(locate(suspects) for locate in self._locators), strict=True):
             holders = [element for element in elements if type(element) is Element]
-            shown = list(amounts_in(_scope(record, holders), self._pattern, needs_sign=bool(sign)))
+            shown = list(
+                amounts_in(
+                    _scope(record, holders, is_read=self._read(items[record]) is not None),
+                    self._pattern,
+                    needs_sign=bool(sign),
+                )
+            )
             if len(shown) > 1 and self._filler:
                 fill = self._filler(context, [each.text for each in shown])
                 if pair := self._reduction(items[record], shown, fill, is_split=_is_split(holders, shown)):
@@ -83,22 +87,37 @@ class Sales:
     def _locators(self) -> list[Locator]:
         return [slot_locator(self._plan, slot) for slot in self._plan.slots if slot.id in self._price.slots]
 
-    def _is_settled(self, item: dict[str, Any]) -> bool:
-        """Whether the grammar knows this kind of sale, and has read both prices."""
-        price, old = item.get(self._price.name), item.get(self.old_key)
-        return isinstance(price, Decimal) and isinstance(old, Decimal) and price < old
+    def _read(self, item: dict[str, Any]) -> Decimal | None:
+        """The price that the slot gave, if its text was nothing but that."""
+        return None if self._text_key in item else item.get(self._price.name)
+
+    def _is_suspect(self, record: Element, item: dict[str, Any]) -> bool:
+        """Whether the record may show a sale that hasn't been read. This runs for every record, so it is kept cheap."""
+        sign, price = self._sign, self._read(item)
+        if price is not None and isinstance(old := item.get(self.old_key), Decimal) and price < old:
+            return False
+        *before_signs, _ = record.text.split(sign) if sign else [""]
+        if len(before_signs) < 2:
+            # A price without a sign, or one that couldn't be read, may stand beside a struck number.
+            return (price is None or not sign) and any(sale_mark(each, record) for each in record.select(_STRUCK))
+        if price is None or any(map(labels_a_sale, before_signs)):
+            return True
+        if len(self._price.slots) > 1 and any(map(_NO_WORDS.fullmatch, before_signs[1:])):
+            return True
+        signed = [node for node in record.descendants if type(node) is Text and sign in node.data]
+        marks = [sale_mark(node.parent, record) for node in signed]
+        return "old" in marks or marks.count("new") == 1
 
     def _reduction(
         self, item: dict[str, Any], shown: list[ShownAmount], fill: Filler, *, is_split: bool
     ) -> list[_Price]:
         """The new and the old price, or nothing."""
-        name = self._price.name
-        read = None if f"{name}_text" in item else item.get(name)
+        read = self._read(item)
         prices = [_Price(value, each) for each in shown if (value := self._value(each, fill))]
         # An amount that another field holds is something else, unless the price that was read is plainly not the price.
         is_stale = is_split or any(each.value == read and each.shown.role == "old" for each in prices)
         taken = set() if is_stale else {item.get(key) for key in self._other_keys} - {read}
-        prices = [each for each in prices if each.shown.role in ("old", "new") or each.value not in taken]
+        prices = [each for each in prices if each.shown.role == "old" or each.value not in taken]
         pairs = [pair for pair in pairwise(prices) if read in (None, pair[0].value, pair[1].value)]
         scores = {pair: _evidence(pair[0], pair[1], read) + is_split for pair in pairs}
         best = max(scores, key=scores.__getitem__, default=None)
@@ -106,7 +125,7 @@ class Sales:
 
     def _set(self, item: dict[str, Any], new: _Price, old: _Price, fill: Filler) -> None:
         name = self._price.name
-        if new.value != item.get(name) or f"{name}_text" in item:
+        if new.value != item.get(name) or self._text_key in item:
             for key in self._keys:
                 if not key.endswith("_unit"):
                     item.pop(key, None)
@@ -118,7 +137,8 @@ class Sales:
 
     def _value(self, shown: ShownAmount, fill: Filler) -> Decimal | None:
         """None for an amount whose class or label says that it is no price of the item."""
-        if shown.role == "other" or not (shown.role or wording(shown.label) in self._usual_words):
+        is_marked = shown.role and not shown.label.startswith("/")  # A rate, such as "/kg", is another amount.
+        if shown.role == "other" or not (is_marked or wording(shown.label) in self._usual_words):
             return None
         fill(shown.text, scratch := dict[str, Any]())
         value = scratch.get(self._price.name)
@@ -155,12 +175,13 @@ def _sign_of(samples: Sequence[str]) -> str:
     return next((token for token, _ in tokens.most_common() if token in currencies or token.lower() in currencies), "")
 
 
-def _scope(record: Element, holders: list[Element]) -> Element:
-    """The record or, if it is large, its part around the price. Without a visible price, that is around its heading."""
+def _scope(record: Element, holders: list[Element], *, is_read: bool) -> Element:
+    """The record or, if it is large, its part around the price. An unread price is looked for around the heading."""
     if len(record.text) <= _REACH:
         return record
     shown = (each for each in holders if each.tag not in ("meta", "script") and record in each.ancestors)
-    scope = next(shown, None) or record.select_one("h1") or record
+    heading = record.select_one("h1")
+    scope = (next(shown, heading) if is_read else heading or next(shown, None)) or record
     while (
         scope is not record and type(parent := scope.parent) is Element and len(" ".join(parent.text.split())) <= _REACH
     ):
