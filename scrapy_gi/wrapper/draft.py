@@ -27,6 +27,7 @@ from scrapy_gi.template.pooling import unclosed_records
 from scrapy_gi.template.structure.curve import curve_of
 from scrapy_gi.template.structure.productions import RecordGrammar, Value
 from scrapy_gi.template.tree import Node, dismantle, trees
+from scrapy_gi.wrapper.garbage_collection import full_collections_put_off
 from scrapy_gi.wrapper.wrapper import Wrapper, language_of
 
 _RECORDS_SEARCHED = 500  # for boilerplate
@@ -46,17 +47,24 @@ class Pages:
     @contextmanager
     def of(cls, responses: list[TextResponse]) -> Iterator[Pages]:
         documents = [document_of(response) for response in responses]
-        bodies = trees(documents)
-        chains = [chain for body in bodies if (chain := unclosed_records(body))]
-        for chain in chains:  # the extractor takes nested records apart too
-            chain[0].element.insert_after(*(node.element.extract() for node in chain[1:]))
-        if chains:
-            dismantle(bodies)
-            bodies = trees(documents)
-        try:
-            yield cls(responses, documents, bodies)
-        finally:
-            dismantle(bodies)
+        with full_collections_put_off():
+            bodies = _trees_of(documents)
+            try:
+                yield cls(responses, documents, bodies)
+            finally:
+                dismantle(bodies)
+
+
+def _trees_of(documents: list[Document]) -> list[Node]:
+    """Records that lack their end tags are taken out of each other first, as the extractor will do."""
+    bodies = trees(documents)
+    chains = [chain for body in bodies if (chain := unclosed_records(body))]
+    if not chains:
+        return bodies
+    for chain in chains:
+        chain[0].element.insert_after(*(node.element.extract() for node in chain[1:]))
+    dismantle(bodies)
+    return trees(documents)
 
 
 @dataclass

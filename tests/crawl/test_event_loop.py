@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 from scrapy.http import HtmlResponse
 
-from scrapy_gi.crawl.sampling.garbage_collection import full_collections_put_off
 from scrapy_gi.crawl.sampling.page import Page, Trail
 from scrapy_gi.crawl.sampling.site import Site
+from scrapy_gi.wrapper.garbage_collection import full_collections_put_off
 from tests.crawl import shop
 
 

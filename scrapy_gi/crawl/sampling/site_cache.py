@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from scrapy_gi.crawl.sampling.garbage_collection import full_collections_put_off
+from scrapy_gi.wrapper.garbage_collection import full_collections_put_off
 
 if TYPE_CHECKING:
     from scrapy_gi.crawl.sampling.library import Result
