@@ -113,6 +113,7 @@ def test_a_group_gives_its_own_values_to_its_records():
 def test_things_win_over_a_longer_list_that_only_refers_to_them():
     things = [{"id": p["id"], "name": p["name"], "url": p["url"]} for p in products(5)]
     slots = [{"id": n, "productId": 100 + n % 5, "at": f"2024-03-05T10:{n:02}", "url": f"/slot/{n}"} for n in range(20)]
+    slots = [{**slot, "roomName": str(slot["id"] % 7)} for slot in slots]
     assert [each["title"] for each in records_of(api({"goods": things, "slots": slots}))] == [p["name"] for p in things]
 
 

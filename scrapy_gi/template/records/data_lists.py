@@ -112,6 +112,8 @@ def meanings_of(path: Path, value: Any) -> set[str]:
     meanings = {index("names").get(word, "") for word in words}
     if type(value) is str and value.startswith(("http", "/")):
         return {"image" if "image" in meanings else "url"}
+    if not any(map(str.isalpha, str(value))):
+        meanings.discard("title")  # a number under a key such as `roomName` is a code
     return {"date"} if type(value) is str and _DATE.match(value) else meanings & {"title", "price", "date"}
 
 
