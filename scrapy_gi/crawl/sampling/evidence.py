@@ -92,7 +92,7 @@ def _signs_of_emptiness(page: Page, reading: Reading, template: Template) -> int
     # A page that is built from embedded data has an empty container too.
     is_weaker = len(reading.records) < template.profile.records_per_page or reading.wrapper.support < template.support
     return (
-        (template.has_address_of([page]) and not 0 < template.support < DOUBTFUL)
+        template.has_address_of([page])
         + is_side_list(page, reading, template)
         + (is_weaker and not is_embedded(reading) and _has_empty_container(page, template))
     )

@@ -77,7 +77,7 @@ class Learner:
         """The readings, without those of empty pages whose records are only suggestions or a side list."""
         if is_paginated(readings):
             return readings
-        templates = self.library.templates
+        templates = [each for each in self.library.templates if not _gives_way(each, readings)]
         return {page: each for page, each in readings.items() if not evidence.has_no_results(page, each, templates)}
 
     def _doubt(self, wrapper: Wrapper, readings: Readings, others: Sequence[Signature]) -> Rejection | None:
@@ -152,14 +152,8 @@ class Learner:
         page, reading = max(readings.items(), key=lambda pair: len(pair[1].records))
         others = self.library.readers_of_other_lists(page, reading)
         beaten = [template for template in others if _is_beaten(template, page, readings)]
-        # A doubtful template also loses to a list that is found where it finds nothing, or to several detail pages.
-        is_strong = wrapper.support >= evidence.DOUBTFUL and (wrapper.kind == "list" or len(readings) > 1)
-        beaten += [
-            template
-            for template in self.library.templates
-            if is_strong and 0 < template.support < evidence.DOUBTFUL and template.has_address_of([page])
-            if not template.read(page).records
-        ]
+        doubtful = (each for each in self.library.templates if _gives_way(each, readings))
+        beaten += [each for each in doubtful if each.has_address_of([page]) and not each.read(page).records]
         return [each for each in beaten if not (each.profile.is_paginated or each.is_chosen_by_user)]
 
     def _retire(self, templates: list[Template], pages: list[Page]) -> None:
@@ -193,6 +187,12 @@ class Learner:
             if is_same_kind or (template.has_address_of(pages) and not template.profile.is_retired):
                 return template
         return None
+
+
+def _gives_way(template: Template, readings: Readings) -> bool:
+    """Whether the template is doubtful, and the readings are of a likely list or of several likely detail pages."""
+    likely = [each.wrapper.kind for each in readings.values() if each.wrapper.support >= evidence.DOUBTFUL]
+    return 0 < template.support < evidence.DOUBTFUL and ("list" in likely or len(likely) > 1)
 
 
 def _is_beaten(template: Template, page: Page, readings: Readings) -> bool:

@@ -7,6 +7,7 @@ only one of the pages has counts against that. A place is a hash of the tags and
 
 import re
 import zlib
+from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from math import sqrt
 from typing import NamedTuple
@@ -34,23 +35,28 @@ class Mark(NamedTuple):
 
 
 Signature = dict[int, Mark]
+#: A hash of the tags down to an element, and the nearest classes.
+_Path = tuple[int, tuple[str, ...]]
 
 
 def signature_of(document: Document, without: Container[Element] = ()) -> Signature:
-    texts: dict[tuple[int, tuple[str, ...]], list[str]] = {}
-    stack: list[tuple[Element | Document, int, tuple[str, ...]]] = [(document, 0, ())]
+    texts: dict[_Path, list[str]] = defaultdict(list)
+    # A page's elements have few distinct paths, so each step from one to the next is worked out once.
+    steps: dict[tuple[_Path, str, str | None], _Path] = {}
+    stack: list[tuple[Element | Document, _Path]] = [(document, (0, ()))]
     while stack:
-        parent, tags, classes = stack.pop()
+        parent, path = stack.pop()
         for node in parent:
             if type(node) is Text:
                 if words := node.data.strip():
-                    texts.setdefault((tags, classes), []).append(words)
+                    texts[path].append(words)
             elif type(node) is Element and (tag := node.tag) not in UNSEEN and node not in without:
-                place = _hash(tag, tags), (*classes[1 - _CLASSED_LEVELS :], _class_of(node))
+                if (below := steps.get(step := (path, tag, node.attr("class")))) is None:
+                    below = steps[step] = _hash(tag, path[0]), (*path[1][1 - _CLASSED_LEVELS :], _class_of(node))
                 if tag == "img":
-                    texts.setdefault(place, []).append((node.attr("src") or "")[-16:])
+                    texts[below].append((node.attr("src") or "")[-16:])
                 else:
-                    stack.append((node, *place))
+                    stack.append((node, below))
     return {
         _hash(" ".join(classes), tags): Mark(_hash("\n".join(found)), len(found), sum(map(len, found)))
         for (tags, classes), found in texts.items()
