@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from turbohtml import Element
 
-from scrapy_gi.crawl.sampling.comparison import is_paginated
 from scrapy_gi.crawl.sampling.rivals import is_embedded, lists_beside, new_characters, script_characters
 from scrapy_gi.crawl.sampling.signature import Signature, place_of, repeated, repeated_share
 from scrapy_gi.template.records.no_results import Notice, notice_before
@@ -24,9 +23,7 @@ SURE, DOUBTFUL = 0.9, 0.5
 #: What each sign adds to a wrapper's support. Its records are left out if the sum is doubtful.
 _WEIGHTS = {
     "hinted": 5.0,  # The user's hints point at these records, and nothing else on the site has answered to them.
-    "paginated": 0.5,  # Next-page links have led to further records.
     "asked for": 0.45,  # The spider starts on the list, a next-page link led to it, or a callback asks for its records.
-    "typed details": 0.4,  # Several pages of one template have prices, numbers or dates, which help pages lack.
     "odd page": -0.6,  # A single page has little but a heading and a text, as an error page does.
     "home page": -0.4,  # A home page shows a few of what the site's other pages list.
     "boilerplate": -3.0,  # The site's other kinds of page have the very same text, as with a menu or a footer.
@@ -41,25 +38,18 @@ def weigh(wrapper: Wrapper, readings: Readings, others: Sequence[Signature], *, 
     """The wrapper's support in this crawl. `others` are the signatures of the site's other kinds of page."""
     is_list = wrapper.kind == "list"
     own_shares = (repeated_share(page.signature, others, len(each.records)) for page, each in readings.items())
-    is_typed = any(field.type in ("money", "number", "date") for field in wrapper.fields)
-    is_bare = not is_typed and len(wrapper.fields) <= 4
+    types = {field.type for field in wrapper.fields}
+    is_bare = len(wrapper.fields) <= 4 and types.isdisjoint(("money", "number", "date"))
     # The sections of a text repeat too, but they are not what a list is fetched for.
-    is_prose = is_bare and _is_unlinked_prose(wrapper)
+    is_prose = is_bare and "url" not in types and any(len(text) > _PROSE for f in wrapper.fields for text in f.samples)
     signs = {
         "hinted": is_hinted,
-        "paginated": is_paginated(readings),
         "asked for": any(page.is_awaited or (is_list and not is_prose and page.is_requested_list) for page in readings),
-        "typed details": not is_list and is_typed and len(readings) > 1,
         "odd page": not is_list and is_bare and len(readings) == 1,
         "home page": all(page.is_home for page in readings),
         "boilerplate": is_list and not wrapper.data and not any(own_shares),
     }
     return wrapper.support + sum(_WEIGHTS[sign] for sign, is_present in signs.items() if is_present)
-
-
-def _is_unlinked_prose(wrapper: Wrapper) -> bool:
-    has_prose = any(len(sample) > _PROSE for field in wrapper.fields for sample in field.samples)
-    return has_prose and all(field.type != "url" for field in wrapper.fields)
 
 
 def says_no_results(page: Page, reading: Reading) -> bool:
@@ -89,11 +79,11 @@ def _has_notice(reading: Reading) -> bool:
 
 def _signs_of_emptiness(page: Page, reading: Reading, template: Template) -> int:
     """How many signs say that the page is the template's own without its records, and not a redesign."""
-    # A page that is built from embedded data has an empty container too.
     is_weaker = len(reading.records) < template.profile.records_per_page or reading.wrapper.support < template.support
     return (
         template.has_address_of([page])
         + is_side_list(page, reading, template)
+        # A page that is built from embedded data has an empty container too.
         + (is_weaker and not is_embedded(reading) and _has_empty_container(page, template))
     )
 

@@ -108,47 +108,34 @@ class Library:
             if template in templates:
                 templates.remove(template)
 
-    def route_quickly(self, page: Page) -> Result | None:
-        """The page's records, if they stand where a template has found its own before, and fit it."""
+    def route(self, page: Page, *, quickly: bool = False) -> Result | None:
+        """The page's records, if it is a template's and fits. `quickly` tries only the routes that are known."""
         for template in self.templates:
-            if page.section in template.sections:
-                reading = template.read(page)
-                if template.has_route(page, reading) and (result := self._take(page, template, reading)):
-                    return result
-        return None
-
-    def route(self, page: Page) -> Result | None:
-        """The page's records, if its structure is a template's, and they fit it."""
-        for template in self.templates:
+            if quickly and page.section not in template.sections:
+                continue
             reading = template.read(page)
-            if template.recognises(page, reading) and (result := self._take(page, template, reading)):
-                if result.records:
+            if not (template.has_route(page, reading) if quickly else template.recognises(page, reading)):
+                continue
+            if evidence.says_no_results(page, reading):
+                self.tell(events.no_results([page]))
+                return Result(page, [])
+            if not template.misfit(reading) and not self.is_contested(page, template, reading):
+                if not quickly:
                     template.add_route(page, reading)
-                return result
+                return self.accept(page, template, reading)
         return None
 
     def owner_of(self, page: Page) -> Template | None:
         """The template that the page belongs to, whether or not it fits."""
         return next((each for each in self.templates if each.recognises(page, each.read(page))), None)
 
-    def _take(self, page: Page, template: Template, reading: Reading) -> Result | None:
-        if evidence.says_no_results(page, reading):
-            self.tell(events.no_results([page]))
-            return Result(page, [])
-        if template.misfit(reading) or self.is_contested(page, template, reading):
-            return None
-        return self.accept(page, template, reading)
-
     def is_contested(self, page: Page, template: Template, reading: Reading) -> bool:
         """Whether the page may teach a better wrapper: it has far more records than the sample, or another list."""
         if self.options.locates_records:
             return False
         is_detail = template.wrapper.kind == "detail"
-        if template.is_outgrown_by(
-            len({page.url, *(each.url for each in template.exemplars)}) if is_detail else len(reading.records)
-        ):
-            return True
-        if template.needs_more_pages and not template.used:
+        records = len({each.url for each in (page, *template.exemplars)}) if is_detail else len(reading.records)
+        if template.is_outgrown_by(records) or (template.needs_more_pages and not template.used):
             return True
         # Reviews and related items come and go on detail pages, and are no reason to doubt a good wrapper.
         if template.profile.is_paginated or (is_detail and not template.is_provisional):
@@ -156,9 +143,8 @@ class Library:
         size = rivals.size_beside(page, reading, is_provisional=template.is_provisional)
         if size in template.uncontested:
             return False
-        if template.has_rival(page, reading):
-            return True
-        if any(not other.is_chosen_by_user for other in self.readers_of_other_lists(page, reading)):
+        others = self.readers_of_other_lists(page, reading)
+        if template.has_rival(page, reading) or not all(other.is_chosen_by_user for other in others):
             return True
         template.uncontested.add(size)
         return False

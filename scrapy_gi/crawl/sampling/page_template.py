@@ -49,8 +49,8 @@ class Template:
             self.profile, self.signature, self.side_lists = SampleProfile(), {}, {}
         self.side_lists = self.side_lists if self.profile.anchor else self._likely_side_lists() | self.side_lists
         self.sample_records = self.profile.records or self.profile.records_per_page
-        #: Whether its list only just won on a single page, which can't show that a list is the same on every page.
         is_close = any(each.support >= SURE for each in wrapper.alternatives)
+        #: Whether its list only just won on a single page, which can't show that a list is the same on every page.
         self.needs_more_pages = is_close and self.profile.records == self.profile.records_per_page > 0
         self._routes = set(self.profile.routes)
         self.sections = {route.rpartition(" ")[0] for route in self._routes}

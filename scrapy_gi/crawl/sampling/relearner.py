@@ -135,6 +135,8 @@ class Relearner:
         """Save that these pages are the template's too, and that the fields they lack are optional."""
         wrapper, profile = template.wrapper, template.profile.including(readings)
         fields = tuple(replace(each, fill=0.5) if each.name in optional else each for each in wrapper.fields)
+        if template.is_chosen_by_user:  # A stronger list that it leaves out must be noticed and named on every crawl.
+            profile = replace(profile, side_lists=template.profile.side_lists)
         if (profile, fields) != (template.profile, wrapper.fields):
             self._library.save(template.name, profile.noted_in(replace(wrapper, fields=fields)))
 

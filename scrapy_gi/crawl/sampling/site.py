@@ -82,7 +82,7 @@ class Site:
 
     def read(self, page: Page) -> Result | None:
         """The cheap way, which most pages take. If it gives None, `place` the page."""
-        return self._guarded(self._library.route_quickly, page)
+        return self._guarded(lambda page: self._library.route(page, quickly=True), page)
 
     def place(self, page: Page) -> Result | None:
         """Route the page by its structure, or hold it and return None."""
