@@ -14,7 +14,7 @@ from scrapy_gi.documents.urls import Base
 from scrapy_gi.extraction.query import query
 
 _Value = TypeVar("_Value")
-_SITE_TYPES = frozenset(["None", "BreadcrumbList", "ItemList", "Organization", "WebPage", "WebSite"])
+_SITE_TYPES = frozenset(["None", "BreadcrumbList", "ImageObject", "ItemList", "Organization", "WebPage", "WebSite"])
 
 
 def nth(row: Sequence[_Value], index: int) -> _Value | None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from scrapy_gi.limits import check_time
 from scrapy_gi.template.tree import TEXT, Node, likeness, link_start, recurring_marks, shared_marks
 
-#: How alike two siblings' contents must be, when they are marked alike and when they aren't.
+#: How alike two siblings' contents must be to make them one kind, if their marks are alike and if they aren't.
 _ALIKE_WITH_MARKS = 0.4
 _ALIKE_WITHOUT = 0.66
 _LEAST_CHAIN = 5
@@ -70,8 +70,7 @@ def _cell_count(row: Node) -> object:
 
 def _first_link(row: Node) -> object:
     """Rows that lead to different kinds of page, such as an item's and its author's, are no rows of one kind."""
-    link = row.element.select_one("a[href]")
-    return link and link_start(link)
+    return next((link_start(node) for node in row.walk() if node.tag == "a" and node.weight), None)
 
 
 def kinds(nodes: Iterable[Node]) -> list[list[Node]]:
@@ -83,6 +82,7 @@ def kinds(nodes: Iterable[Node]) -> list[list[Node]]:
 
 
 def _split(nodes: list[Node]) -> list[list[Node]]:
+    """Clusters elements of one tag. Each variant, the most frequent first, joins the kind that it is most like."""
     counts: dict[tuple[tuple[str, ...], int], int] = defaultdict(int)
     for node in nodes:
         counts[node.marks, node.features] += 1
@@ -114,7 +114,7 @@ def _split(nodes: list[Node]) -> list[list[Node]]:
 def _joined_across_pages(
     found: Iterable[list[Node]], marks: Mapping[tuple[str, ...], frozenset[str]]
 ) -> list[list[Node]]:
-    """What stands in the same place on different pages is one thing, however its content differs."""
+    """Joins the kinds that have the same marks and one element a page, however much their content differs."""
     places: dict[frozenset[str], list[Node]] = {}
     joined = []
     for kind in found:
@@ -128,7 +128,7 @@ def _joined_across_pages(
 
 
 def unclosed_records(body: Node) -> list[Node]:
-    """Where each record lacks its end tag, and so ends with the next one inside it: the first such chain."""
+    """The first chain of records that lack their end tags, so that each one holds the next."""
 
     def following(node: Node) -> Node | None:
         outline = [(child.tag, child.marks) for child in node.children]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
 from math import sqrt
 from sys import intern
 
@@ -15,7 +16,7 @@ from scrapy_gi.documents.text import EMPHASIS, HIDING_STYLE, INVISIBLE, UNSEEN, 
 
 TEXT = "#text"
 
-#: Attributes that say what an element is, as classes do. The first ones are how older pages do it.
+#: Attributes that say what an element is, as classes do. Older pages use the first five in place of classes.
 _NAMING_ATTRIBUTES = frozenset(["color", "size", "face", "align", "colspan", "itemprop", "itemtype", "role"])
 _NAMING_DATA = re.compile(r"data-(?!.*(?:title|name$|url|src|href|price|date))[a-z-]+")
 _WORD = re.compile(r"[A-Za-z][A-Za-z_ -]{2,48}")
@@ -86,6 +87,10 @@ class Node:
             if node.children:
                 stack += node.children[::-1]
 
+    def texts(self, most: int | None = None) -> list[Node]:
+        """The texts below that say something, among the first so many nodes."""
+        return [node for node in islice(self.walk(), most) if node.tag == TEXT and node.weight]
+
     def first_text(self) -> Node:
         node = self
         while inner := next((child for child in node.children if child.size), None):
@@ -125,9 +130,9 @@ def likeness(first: int, second: int) -> float:
     return shared / sqrt(first.bit_count() * second.bit_count()) if shared else 0.0
 
 
-def link_start(link: Element) -> str:
+def link_start(link: Node) -> str:
     """The start of a link's path, which tells a link to a user from a link to an item."""
-    found = _LINK_START.match(link.attr("href") or "")
+    found = _LINK_START.match(link.element.attr("href") or "")
     return found[1] or "" if found else ""
 
 
@@ -162,7 +167,7 @@ def trees(documents: Sequence[Document]) -> list[Node]:
     for marks, count in markings.items():
         for mark in marks:
             uses[mark] += count
-    # A mark that stands once, as `post-1234` does, says nothing about what is alike.
+    # A mark that is used only once, as `post-1234` is, says nothing about which elements are alike.
     marked = {
         marks: sum({bit(mark) for mark in marks if uses[mark] > (len(pages) if mark[0] == "#" else 1)})
         for marks in markings
@@ -184,7 +189,7 @@ def trees(documents: Sequence[Document]) -> list[Node]:
 
 
 def dismantle(bodies: list[Node]) -> None:
-    """Frees trees a node at a time. Left to the garbage collector, their cycles would go in one long pause."""
+    """Frees the trees a node at a time. The garbage collector would free their cycles in one long pause."""
     for body in bodies:
         del body.page
     stack = list(bodies)
@@ -195,7 +200,7 @@ def dismantle(bodies: list[Node]) -> None:
 
 
 def _words_in_prose(node: Node) -> Collection[Node]:
-    """The search terms and links in a running text, which don't make it unlike a text without them."""
+    """The highlighted words and links in a running text. They give no features, since other texts lack them."""
     own = sum([child.size for child in node.children if child.tag == TEXT])
     if not own:
         return ()
@@ -207,9 +212,9 @@ def _nodes_of(document: Document, marker: _Marker) -> list[Node]:
     """The page's elements, each before its children."""
     body = Node("body", document.select_one("body") or Element("body"), None)
     marker.describe(body)
-    body.hidden = False  # a script shows it
+    body.hidden = False  # A hidden <body> is one that a script shows.
     nodes = [body]
-    for node in nodes:  # grows as it is read: a recursive walk would overflow on deep pages
+    for node in nodes:  # The list grows as it is read, since recursion would overflow on deep pages.
         if node.tag in UNSEEN:
             # A lazily loaded picture often has its real address in here.
             children: Iterable[object] = node.element.select(":scope > img") if node.tag == "noscript" else ()

@@ -9,6 +9,7 @@ from scrapy_gi.extraction.plan import Slot, Step
 from scrapy_gi.template.compile.selectors import stable_first, tag_of
 from scrapy_gi.template.compile.slots import Found
 from scrapy_gi.template.tree import TEXT, Node, link_start
+from scrapy_gi.template.weighing import weighed
 
 #: A lead item's element stands for a record's if these weights times the evidence come to `_ENOUGH`.
 WEIGHTS = {
@@ -51,7 +52,7 @@ def _counterparts(found: Found, lead: Node) -> list[Node]:
     """The lead item's elements that may play this slot's part, the likeliest first."""
     usual, nodes = found.part.first, [node for node in lead.walk() if node is not lead and node.tag != TEXT]
     if found.slot.reader == "link":
-        return [node for node in nodes if node.tag == "a" and link_start(node.element) == link_start(usual.element)]
+        return [node for node in nodes if node.tag == "a" and link_start(node) == link_start(usual)]
     if found.slot.reader in ("image", "attribute"):
         return [node for node in nodes if node.tag == usual.tag]
     if found.slot.reader != "text":
@@ -72,7 +73,7 @@ def _resemblance(node: Node, usual: Node) -> float:
         "both prose": shape_of(node.text) == shape_of(usual.text) == "prose",
         "same tag": node.tag == usual.tag,
     }
-    return sum(WEIGHTS[name] * value for name, value in evidence.items())
+    return weighed(evidence, WEIGHTS)
 
 
 def _is_title(node: Node) -> bool:

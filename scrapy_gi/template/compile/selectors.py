@@ -10,8 +10,7 @@ from turbohtml.query import escape_identifier
 
 from scrapy_gi.limits import check_time
 from scrapy_gi.template.records.membership import usual_link
-from scrapy_gi.template.structure.alignment import link_shape
-from scrapy_gi.template.tree import TEXT, Node, shared_marks
+from scrapy_gi.template.tree import TEXT, Node, link_start, shared_marks
 
 #: What a selector may ask of an element: its own markup, its neighbours' too, or also its position.
 Conditions = Literal["own", "neighbours", "any"]
@@ -77,7 +76,7 @@ def _own_conditions(step: str, nodes: list[Node], wrong: set[Element]) -> Iterat
     foreign = sorted(theirs.keys() - mine, key=lambda mark: (-theirs[mark], mark))
     yield from (f":not({mark})" for mark in foreign[:3])
     yield from (mark for mark in stable_first(shared_marks(nodes))[:MARKS_TRIED] if mark not in step)
-    starts = set(map(link_shape, nodes))
+    starts = set(map(link_start, nodes))
     if len(starts) == 1 and (start := starts.pop()):
         yield f'[href*="{start}"]'
     yield from (f":has({css})" for css in _usual_descendants(nodes[:30])[:8])

@@ -1,7 +1,8 @@
 """Which of a page's pictures is its subject's, and which others make up its gallery."""
 
 import re
-from collections.abc import Container
+from collections import Counter
+from collections.abc import Container, Sequence
 from math import log1p
 
 from scrapy_gi.documents.pictures import image
@@ -11,6 +12,7 @@ from scrapy_gi.template.records.asides import leads_to_a_page
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.records.wording import is_named
 from scrapy_gi.template.tree import Node
+from scrapy_gi.template.weighing import weighed
 
 #: The picture with the highest sum of these weights times its evidence is the subject's, if the sum is above 0.
 WEIGHTS = {
@@ -37,21 +39,19 @@ def source_of(node: Node) -> str:
     return image(node.element, ANYWHERE) or ""
 
 
+def shared_pictures(subjects: Sequence[Subject], facts: Sequence[list[Fact]]) -> set[str]:
+    """The pictures that most of several pages show, which are the site's own."""
+    pages_with = Counter(
+        source
+        for subject, found in zip(subjects, facts, strict=True)
+        for source in {subject.meta("og:image"), *(source_of(fact.node) for fact in found if fact.form == "image")}
+    )
+    return {source for source, count in pages_with.items() if count > max(1, len(subjects) / 2)}
+
+
 def with_chosen_pictures(facts: list[Fact], subject: Subject, shared: Container[str]) -> list[Fact]:
-    """The facts with only the main picture and its gallery. `shared` has the pictures that several pages show."""
-    title = next((number for number, fact in enumerate(facts) if fact.role == "name"), 0)
-    stated = [subject.meta("og:image"), subject.stated.get("image") or subject.stated.get("image.url") or ""]
-    stated_names = [_name_words(url) for url in stated if url and url not in shared]
-    scores = {}
-    for number, fact in enumerate(facts):
-        if fact.form == "image" and (source := source_of(fact.node)):
-            evidence = _evidence(fact.node, source, subject) | {
-                "stated": any(_is_same_file(_name_words(source), name) for name in stated_names)
-                or fact.node.element.attr("itemprop") == "image",
-                "on other pages": source in shared,
-                "distance": log1p(abs(number - title)),
-            }
-            scores[fact] = WEIGHTS["prior"] + sum(WEIGHTS[name] * value for name, value in evidence.items())
+    """The facts, with no other pictures than the main one and its gallery."""
+    scores = _scores(facts, subject, shared)
     main = max((fact for fact in scores if scores[fact] > 0), key=scores.__getitem__, default=None)
     chosen = [fact for fact in facts if fact.form != "image" or fact is main]
     if main:
@@ -59,6 +59,23 @@ def with_chosen_pictures(facts: list[Fact], subject: Subject, shared: Container[
         own = [fact.node for fact in scores if source_of(fact.node) not in shared]
         chosen[chosen.index(main) + 1 : 0] = _gallery(main.node, own)
     return chosen
+
+
+def _scores(facts: list[Fact], subject: Subject, shared: Container[str]) -> dict[Fact, float]:
+    title = next((number for number, fact in enumerate(facts) if fact.role == "name"), 0)
+    stated = [subject.meta("og:image"), *map(subject.stated.get, ("image", "image.url"))]
+    names = [_name_words(url) for url in stated if url and url not in shared]
+    scores = {}
+    for number, fact in enumerate(facts):
+        if fact.form == "image" and (source := source_of(fact.node)):
+            is_stated = any(_is_same_file(_name_words(source), name) for name in names)
+            evidence = _evidence(fact.node, source, subject) | {
+                "stated": is_stated or fact.node.element.attr("itemprop") == "image",
+                "on other pages": source in shared,
+                "distance": log1p(abs(number - title)),
+            }
+            scores[fact] = weighed(evidence, WEIGHTS)
+    return scores
 
 
 def _evidence(node: Node, source: str, subject: Subject) -> dict[str, float]:

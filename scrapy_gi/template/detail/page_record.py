@@ -3,18 +3,17 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from statistics import fmean
 from typing import Any
 
-from scrapy_gi.documents.text import EMPHASIS, INLINE, label_of
-from scrapy_gi.extraction.plan import Slot, Start, Step
+from scrapy_gi.extraction.plan import Start
 from scrapy_gi.template.compile.lowering import Template
-from scrapy_gi.template.compile.selectors import stable_first, tag_of
 from scrapy_gi.template.compile.slots import Found
-from scrapy_gi.template.detail.fact import Fact, innermost, sized
-from scrapy_gi.template.detail.main_picture import source_of, with_chosen_pictures
+from scrapy_gi.template.detail.fact import Fact, innermost
+from scrapy_gi.template.detail.fact_slots import slot_for
+from scrapy_gi.template.detail.main_picture import shared_pictures, with_chosen_pictures
 from scrapy_gi.template.detail.placement import Placed, Placer
-from scrapy_gi.template.detail.prose import prose_selectors
 from scrapy_gi.template.detail.relevance import relevant, within_reach
 from scrapy_gi.template.detail.scanning import facts_on
 from scrapy_gi.template.detail.specifications import labelled_facts
@@ -22,7 +21,7 @@ from scrapy_gi.template.detail.statements import stated_slots
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.structure.labels import is_struck, names_of
 from scrapy_gi.template.structure.parts import Part
-from scrapy_gi.template.tree import TEXT, Node, joined, shared_marks
+from scrapy_gi.template.tree import TEXT, Node, joined
 
 _LEVELS_NAMED = 6
 _LEAST_BODY = 150
@@ -57,12 +56,7 @@ def _facts(subjects: Sequence[Subject]) -> list[list[Fact]]:
     keys = Counter(key for found in labelled for key in {fact.key for fact in found})
     usual = {key for key, count in keys.items() if count > max(1, len(subjects) / 2)}
     facts = [facts_on(subject, found, usual) for subject, found in zip(subjects, labelled, strict=True)]
-    pictures = Counter(
-        source
-        for subject, found in zip(subjects, facts, strict=True)
-        for source in {subject.meta("og:image"), *(source_of(fact.node) for fact in found if fact.form == "image")}
-    )
-    shared = {source for source, count in pictures.items() if count > max(1, len(subjects) / 2)}
+    shared = shared_pictures(subjects, facts)
     return [
         within_reach(with_chosen_pictures(found, subject, shared))
         for subject, found in zip(subjects, facts, strict=True)
@@ -74,70 +68,9 @@ def _found(placed: Placed, page: Part, subjects: dict[Node, Subject]) -> Found:
     part = Part(
         {number: value[0] if len(value) == 1 else joined(TEXT, value) for number, value in values.items()}, page
     )
-    slot = _slot(placed.step, list(placed.facts.values()), subjects)
+    slot = slot_for(placed.step, list(placed.facts.values()), subjects)
     kind = placed.first.form if placed.first.form in ("image", "images", "link", "attribute") else "text"
     return Found(slot, "list" if kind == "text" and slot.reader == "list" else kind, part, _evidence(placed))
-
-
-def _slot(step: Step, facts: list[Fact], subjects: dict[Node, Subject]) -> Slot:
-    first, forms = facts[0], {fact.form for fact in facts}
-    values = [node for fact in facts for node in fact.value]
-    through = tuple(sorted({"a", "span", *EMPHASIS, *(node.tag for node in values if node.tag in (*INLINE, "dd"))}))
-    if first.form in ("image", "link", "attribute"):
-        return Slot(0, (step,), first.form, "href" if first.form == "link" else first.attribute)
-    if first.form in ("list", "images"):
-        return _list_slot((step,), values, is_direct=first.form == "list")
-    if first.form == "last link":
-        return Slot(0, (step, Step("a", first.index)), "text")
-    if "prose" in forms:
-        prose = [fact for fact in facts if fact.form == "prose"]
-        return Slot(0, (step,), "prose", constants=prose_selectors(prose, subjects))
-    if first.key and first.key[0] == "label" and (listed := _labelled_list(step, facts)):
-        return listed
-    if forms == {"next"} or ("next" in forms and any(node.tag not in (TEXT, *through) for node in values)):
-        return Slot(0, (step, Step("+")), "text")
-    if first.form in ("next", "after"):
-        return Slot(0, (step,), "after", through=through)
-    if first.form == "run":
-        return Slot(0, (step,), "labelled", label_of(first.value[0].text), through=through)
-    return Slot(0, (step,), "own" if "own" in forms else "text")
-
-
-def _list_slot(path: tuple[Step, ...], members: list[Node], *, is_direct: bool) -> Slot:
-    css = ":scope > " * is_direct + tag_of(members) + "".join(stable_first(shared_marks(members))[:1])
-    return Slot(0, (*path, Step(css)), "list", parts=(Slot(0, (), "image" if members[0].tag == "img" else "text"),))
-
-
-def _labelled_list(step: Step, facts: list[Fact]) -> Slot | None:
-    """A slot for a labelled value that is nothing but several links or list items, on every page."""
-    for tag in ("li", "a"):
-        members = [
-            [node for value in fact.value for node in value.walk() if node.tag == tag and node.size] for fact in facts
-        ]
-        if max(map(len, members)) < 2 or not all(map(_is_all_of, facts, members)):
-            continue
-        forms = {fact.form for fact in facts}
-        if forms == {"next"} and all(fact.value[0].tag != tag for fact in facts):
-            path: tuple[Step, ...] = (step, Step("+"))
-        elif all(map(_fills_its_line, facts)):
-            path = (step,) if forms == {"text"} else (step, Step(".."))
-        else:
-            continue
-        return Slot(0, (*path, Step(tag)), "list", parts=(Slot(0, (), "text"),))
-    return None
-
-
-def _is_all_of(fact: Fact, members: list[Node]) -> bool:
-    inside = {node for member in members for node in member.walk()}
-    others = (node for value in fact.value for node in value.walk() if node.tag == TEXT and node not in inside)
-    return bool(members) and all(not node.weight or node.hidden or node.ends_with_colon for node in others)
-
-
-def _fills_its_line(fact: Fact) -> bool:
-    if fact.form in ("text", "run"):
-        return fact.form == "text"
-    siblings = sized(fact.node.parent or fact.node)
-    return all(node is fact.node or node in fact.value for node in siblings) and not fact.node.element.select_one("a")
 
 
 def _evidence(placed: Placed) -> dict[str, Any]:
@@ -159,17 +92,16 @@ def _outwards(fact: Fact) -> Iterator[Node]:
     """The value's element, and some of those around it."""
     node = fact.value[0] if fact.form in ("next", "list", "images") else fact.node
     node = innermost(node) if fact.form in ("text", "next") else node
-    for _, each in zip(range(_LEVELS_NAMED), (node, *node.ancestors()), strict=False):
-        yield each
+    return islice((node, *node.ancestors()), _LEVELS_NAMED)
 
 
 def _name_the_body(shown: Collection[Found]) -> None:
     """The longest text is the subject's description, unless microdata names another."""
-    sizes = {
-        n: sum(node.size for node in found.part.nodes.values()) for n, found in enumerate(shown) if found.kind == "text"
-    }
-    longest = max(sizes, key=sizes.__getitem__, default=None)
-    if longest is not None and not any(found.evidence["itemprop"] == "description" for found in shown):
-        body = list(shown)[longest]
-        if body.slot.reader == "prose" or sizes[longest] >= _LEAST_BODY * len(body.part.nodes):
-            body.evidence["itemprop"] = body.evidence["itemprop"] or "description"
+
+    def size(found: Found) -> int:
+        return sum(node.size for node in found.part.nodes.values())
+
+    body = max((found for found in shown if found.kind == "text"), key=size, default=None)
+    is_long = body and (body.slot.reader == "prose" or size(body) >= _LEAST_BODY * len(body.part.nodes))
+    if body and is_long and not any(found.evidence["itemprop"] == "description" for found in shown):
+        body.evidence["itemprop"] = body.evidence["itemprop"] or "description"

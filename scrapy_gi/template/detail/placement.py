@@ -185,13 +185,22 @@ def _by_marks(node: Node, subject: Subject) -> list[str]:
 
 def _contexts(node: Node, subject: Subject) -> list[str]:
     """Ways to the part of the page that an element is in, starting with the way from the box around the heading."""
-    marked = [above for above in node.ancestors() if above.parent and _steps(above)]
-    box = next((f"{_steps(above)[0]} " for above in marked if above in subject.frame), "")
-    branch = [above for above in marked if above not in subject.frame]
+    above = [each for each in node.ancestors() if each.parent]
+    branch = [each for each in above if each not in subject.frame and _steps(each)]
+    box = next((step for each in above if each in subject.frame for step in _box_steps(each, subject)), "")
     if not branch:
-        return [f"{step} > " for step in _steps(node.parent)[:2]] if node.parent else []
-    inner = (f"{step} " for above in dict.fromkeys([branch[-1], *branch[:2]]) for step in _steps(above)[:2])
-    return [f"{box}{_steps(branch[-1])[0]} ", *inner]
+        steps = _box_steps(above[0], subject) if above and above[0] in subject.frame else []
+        return [*(f"{step} > " for step in steps), *[f"{box} "] * bool(box)]
+    inner = (f"{step} " for each in dict.fromkeys([branch[-1], *branch[:2]]) for step in _steps(each)[:2])
+    return [f"{box} {_steps(branch[-1])[0]} ".lstrip(), *inner]
+
+
+def _box_steps(box: Node, subject: Subject) -> list[str]:
+    """An element around the heading is known by its marks, by its tag, or by the heading itself."""
+    if steps := _steps(box)[:2] or [box.tag] * (box.tag in ("main", "article")):
+        return steps
+    heading = subject.heading
+    return [f"{tag_of([box])}:has(> h1)"] if heading and heading.parent is box and heading.tag == "h1" else []
 
 
 def _by_path(node: Node, heading: Node | None = None) -> Iterator[str]:

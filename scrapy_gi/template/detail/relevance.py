@@ -7,6 +7,7 @@ from scrapy_gi.template.detail.fact import Fact
 from scrapy_gi.template.detail.placement import Placed
 from scrapy_gi.template.records.wording import is_named
 from scrapy_gi.template.tree import Node
+from scrapy_gi.template.weighing import weighed
 from scrapy_gi.wordlists import mentions
 
 #: These weights times the evidence give the log-odds that a person wants a fact. They were fitted to model-labelled
@@ -15,7 +16,7 @@ WEIGHTS = {
     "prior": 2.6,
     "labelled": 2.0,
     "long label": -0.9,  # It is more likely a sentence that ends in a colon.
-    "stray label": -1.0,  # Only one page has it, and not in a table of other facts.
+    "stray label": -1.5,  # Only one page has it, and not in a table of other facts.
     "microdata": 0.8,
     "named": 0.6,  # Its class calls it a price, a date, an author or the like.
     "number": 0.8,
@@ -59,7 +60,7 @@ def relevant(placed: list[Placed], facts: Sequence[list[Fact]]) -> dict[Placed, 
     kept = {}
     for each in placed:
         evidence = _by_value(each) | _by_place(each, len(facts), distances, tables)
-        odds = exp(WEIGHTS["prior"] + sum(WEIGHTS[name] * value for name, value in evidence.items()))
+        odds = exp(weighed(evidence, WEIGHTS))
         relevance = 1.0 if each.first.role else odds / (1 + odds)
         if relevance >= _LEAST_RELEVANCE:
             kept[each] = round(relevance, 2)
@@ -89,7 +90,7 @@ def _by_place(
 ) -> dict[str, float]:
     """`tables` hold labelled facts that differ between the pages."""
     first, is_constant = placed.first, _is_constant(placed)
-    is_in_table = bool(first.key) and first.table in tables
+    is_in_table = bool(first.key) and first.form != "run" and first.table in tables
     is_heading = not first.key and first.node.element.closest("h2, h3, h4, h5, h6") is not None
     return {
         "stray label": bool(first.key) and len(placed.facts) == 1 < pages and not is_in_table,

@@ -7,11 +7,10 @@ from collections import Counter
 from collections.abc import Container, Iterator
 from itertools import islice
 
-from scrapy_gi.documents.text import KEYS
-from scrapy_gi.extraction.plan import Key
 from scrapy_gi.limits import check_time
 from scrapy_gi.template.detail.fact import Fact, innermost, is_line, sized
 from scrapy_gi.template.detail.prose import prose_facts, title_in
+from scrapy_gi.template.detail.siblings import sibling_facts
 from scrapy_gi.template.detail.specifications import column_facts, is_row_of_data
 from scrapy_gi.template.detail.statements import is_about_subject
 from scrapy_gi.template.records.asides import DOCUMENT_FILES, HEADINGS, linked_size
@@ -27,19 +26,17 @@ _MOST_FRAGMENTS, _LONGEST_FRAGMENT = 4, 4
 _LEAST_ROWS = 3
 _LONGEST_SECTION = 4000
 _MOST_PARTS = 5
-_MOST_KEYED = 8
+_LONGEST_TRAIL = 8
 _DIGIT = re.compile(r"\d")
 
 
 def facts_on(subject: Subject, labelled: list[Fact], usual: Container[object]) -> list[Fact]:
     """`usual` has the keys of the labels that most pages use, which are the template's and not an author's."""
     rows = Counter(fact.table for fact in labelled if len(fact.text) <= _LONGEST_HEADING)
-    is_firm = {
-        fact: fact.key in usual or fact.node.tag in ("dt", "th") or rows[fact.table] >= _LEAST_ROWS for fact in labelled
-    }
-    prose = prose_facts(subject, [fact.node for fact in labelled if is_firm[fact]])
+    firm = {f for f in labelled if f.key in usual or f.node.tag in ("dt", "th") or rows[f.table] >= _LEAST_ROWS}
+    prose = prose_facts(subject, [fact.node for fact in firm])
     written = {node for fact in prose for block in fact.value for node in block.walk()}
-    labelled = [fact for fact in labelled if is_firm[fact] or fact.node not in written]
+    labelled = [fact for fact in labelled if fact in firm or fact.node not in written]
     return [*_Scan(subject, [*labelled, *prose]).facts(subject.body), *_category(subject)]
 
 
@@ -47,16 +44,10 @@ def _category(subject: Subject) -> Iterator[Fact]:
     """The links of a breadcrumb trail say what the subject is filed under."""
     for aside in subject.asides:
         trail = next((node for node in islice(aside.walk(), 400) if is_named(node, "trail marks")), None)
-        links = [node for node in trail.walk() if node.tag == "a" and node.size] if trail else []
-        links = [link for link in links if not subject.is_own_link(link.element.attr("href") or "")]
-        if trail and 1 < len(links) <= _MOST_KEYED:
-            yield Fact(
-                "last link",
-                trail,
-                links[-1:],
-                role="category",
-                index=-1 - len(trail.element.select("a")[trail.element.select("a").index(links[-1].element) + 1 :]),
-            )
+        links = [node for node in trail.walk() if node.tag == "a"] if trail else []
+        above = [link for link in links if link.size and not subject.is_own_link(link.element.attr("href") or "")]
+        if trail and 1 < len(above) <= _LONGEST_TRAIL:
+            yield Fact("last link", trail, above[-1:], role="category", index=links.index(above[-1]) - len(links))
             return
 
 
@@ -65,6 +56,7 @@ class _Scan:
 
     def __init__(self, subject: Subject, known: list[Fact]) -> None:
         self._subject = subject
+        #: The labelled facts and long texts, by the node at which the walk meets them.
         self._known: dict[Node, list[Fact]] = {}
         values = {node for fact in known if fact.key for node in fact.value}
         for fact in known:
@@ -72,8 +64,10 @@ class _Scan:
                 self._known.setdefault(fact.value[0] if fact.form in ("prose", "run") else fact.node, []).append(fact)
         self._taken = {node for fact in known for node in fact.value}
         self._taken.update(fact.node for fact in known if fact.key and fact.form != "run")
+        # An element around one of those, or around the heading, is never one value.
         marked = [*self._known, *filter(None, [subject.heading])]
         self._around = {above for node in marked for above in node.ancestors()}
+        #: The heading that the walk has just passed.
         self._section = ""
 
     def facts(self, node: Node) -> Iterator[Fact]:
@@ -103,7 +97,7 @@ class _Scan:
         yield title
         parts = sized(innermost(node))
         if len(parts) > 1:
-            pieces = (inner for part in parts for inner in (sized(part) if _texts_in(part) > 1 else [part]))
+            pieces = (inner for part in parts for inner in (sized(part) if len(part.texts()) > 1 else [part]))
             yield from (Fact("text", part, whole=title) for part in list(pieces)[:_MOST_PARTS] if part.marks)
 
     def _within_value(self, value: Node) -> Iterator[Fact]:
@@ -118,6 +112,7 @@ class _Scan:
                 stack += reversed(node.children)
 
     def _loose_text(self, node: Node) -> Iterator[Fact]:
+        """The text that stands between an element's blocks."""
         texts = [child for child in node.children if child.tag == TEXT and child.weight and child not in self._taken]
         if texts and node.parent and sum(child.size for child in texts) <= _LONGEST_SECTION:
             yield Fact("own", node, texts)
@@ -133,8 +128,8 @@ class _Scan:
             return [self._under_heading(Fact("prose", node))]
         if not children or (len(children) == 1 and children[0].tag != TEXT and node.tag not in ("ul", "ol")):
             return None
-        if members := _members(node, children):
-            return _keyed(members) or [self._under_heading(Fact("list", node, members))]
+        if facts := sibling_facts(node, children):
+            return facts if facts[0].key else [self._under_heading(facts[0])]
         if node.size <= _LONGEST_LINE and len(children) == len(sized(node)) and _reads_as_one(node):
             return self._line(node)
         return None
@@ -145,9 +140,10 @@ class _Scan:
             return False
         blocks = sized(node)[1:]
         blocks = sized(innermost(blocks[0])) if len(blocks) == 1 and blocks[0].tag not in ("ul", "ol") else blocks
-        return len(blocks) > 1 and len({(block.tag, block.marks[:1]) for block in blocks}) == 1 and not _keyed(blocks)
+        return len(blocks) > 1 and len({(block.tag, block.marks[:1]) for block in blocks}) == 1
 
     def _line(self, node: Node) -> list[Fact]:
+        """A line of text, and those of its parts that the markup sets apart."""
         line = Fact("text", node)
         if node.size <= _LONGEST_HEADING and node.element.closest(", ".join(HEADINGS)):
             self._section = node.text
@@ -189,43 +185,6 @@ def _reads_as_one(node: Node) -> bool:
     fragments = sum(inner.size <= _LONGEST_FRAGMENT for inner in texts)
     is_signed = any(not inner.weight for inner in texts) and fragments >= len(texts) - 1
     return len(texts) <= _MOST_FRAGMENTS and (fragments == len(texts) or is_signed) and bool(_DIGIT.search(node.text))
-
-
-def _members(node: Node, children: list[Node]) -> list[Node]:
-    """The element's children if they are a list of like values, less a label before them or a "more" after them."""
-    members = [child for child in children if child.weight]
-    if node.tag not in ("ul", "ol") and members:
-        usual, count = Counter((member.tag, member.marks[:1]) for member in members).most_common(1)[0]
-        odd = [member for member in members if (member.tag, member.marks[:1]) != usual]
-        is_named_alike = usual[0] == "a" or (count > 2 and bool(usual[1]) and usual[0] not in ("td", "tr", "p"))
-        if count < max(2, 3 * len(odd)) or not is_named_alike or any(member in members[1:-1] for member in odd):
-            return []
-        members = [member for member in members if member not in odd]
-    is_simple = all(is_line(innermost(member)) if member.tag == "li" else _texts_in(member) == 1 for member in members)
-    return members if is_simple or _keyed(members) else []
-
-
-def _texts_in(node: Node) -> int:
-    return sum(inner.tag == TEXT and inner.weight > 0 for inner in node.walk())
-
-
-def _keyed(members: list[Node]) -> list[Fact]:
-    """Like siblings are separate facts if each is a number with a unit or an icon of its own: `3 beds`, `2 baths`."""
-    if not 1 < len(members) <= _MOST_KEYED or not all(m.size < 25 and _DIGIT.search(m.text) for m in members):
-        return []
-    if all(2 * linked_size(member) > member.size for member in members):
-        return []
-    kind: Key
-    for kind in ("unit", "icon"):
-        keys = [KEYS[kind](member.element) for member in members]
-        if (len(set(keys)) == len(keys) and all(keys)) or (kind == "icon" and len(set(keys)) == len(keys)):
-            return [Fact("text", m, label=_caption(m), key=(kind, key)) for m, key in zip(members, keys, strict=True)]
-    return []
-
-
-def _caption(node: Node) -> str:
-    captions = (inner.element.attr(name) for inner in node.walk() for name in ("aria-label", "title", "alt"))
-    return _DIGIT.sub("", next(filter(None, captions), "")).strip()
 
 
 def _markup_values(node: Node) -> Iterator[Fact]:

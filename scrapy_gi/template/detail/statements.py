@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from scrapy_gi.extraction.plan import Slot, Step
 from scrapy_gi.template.compile.slots import Found
@@ -21,26 +22,31 @@ _OTHER_THINGS = frozenset(
 )
 #: Of these things, only the name is a fact about the subject.
 _PARTIES = frozenset("author publisher brand seller provider organizer hiringOrganization creator image".split())
+#: The Open Graph properties that are read if nothing else gives their fact, with their names in schema.org.
+_OPEN_GRAPH = {
+    "og:title": "name",
+    "og:description": "description",
+    "og:image": "image",
+    "article:published_time": "datePublished",
+    "product:price:amount": "price",
+}
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
 def stated_slots(subjects: Sequence[Subject], page: Part, shown: list[Found]) -> Iterator[Found]:
     """Their slots have no ids yet. Where a statement repeats a shown value, it tells what that value is."""
     things = [subject.stated for subject in subjects]
-    paths = [] if _is_site_wide(things) else list(dict.fromkeys(path for thing in things for path in thing))
-    for path in list(filter(is_about_subject, paths))[:_MOST_PATHS]:
-        names = [name for name in path.split(".") if name not in ("name", "value")] or [path]
+    paths = [] if _is_site_wide(things) else list(filter(is_about_subject, dict.fromkeys(chain.from_iterable(things))))
+    for path in paths[:_MOST_PATHS]:
         for found in shown:
-            if not found.evidence.get("itemprop") and _repeats(found, [thing.get(path) for thing in things]):
-                found.evidence["itemprop"] = names[-1]
+            if not found.evidence["itemprop"] and _repeats(found, [thing.get(path) for thing in things]):
+                found.evidence["itemprop"] = path.removesuffix(".name").removesuffix(".value").rpartition(".")[2]
         yield Found(Slot(0, (_TO_THE_PAGE,), "data", path), "data", page, {"tags": ("script",), "attribute": path})
-    roles = {found.evidence.get("itemprop") for found in shown}
-    for name, role in (("og:title", "name"), ("og:description", "description"), ("og:image", "image")):
+    known = {*paths, *(found.evidence["itemprop"] for found in shown)}
+    for name, role in _OPEN_GRAPH.items():
         stated = [subject.meta(name) for subject in subjects]
-        if role not in roles and role not in paths and any(stated) and not _is_site_wide(stated):
+        if role not in known and any(stated) and not _is_site_wide(stated):
             yield _meta_slot(name, role, page)
-    if "datePublished" not in paths and any(subject.meta("article:published_time") for subject in subjects):
-        yield _meta_slot("article:published_time", "datePublished", page)
 
 
 def is_about_subject(path: str) -> bool:

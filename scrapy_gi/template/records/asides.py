@@ -143,7 +143,7 @@ def _cards(children: list[Node]) -> Iterator[Node]:
 
 def _is_entry(node: Node) -> bool:
     """Whether it has a date, a name or a title, and some words, as a review or a comment does."""
-    texts = [inner for inner in islice(node.walk(), 100) if inner.tag == TEXT and inner.weight]
+    texts = node.texts(100)
     return len(texts) > 2 and any(map(is_date, texts)) and any(text.size > _LEAST_COMMENT for text in texts)
 
 
@@ -161,7 +161,7 @@ def _card_link(node: Node, *, needs_picture: bool) -> str:
     link = next(filter(leads_to_a_page, links), "")
     if any(inner.tag == "img" for inner in below):
         return link
-    texts = [inner for inner in below if inner.tag == TEXT and inner.weight]
+    texts = node.texts(100)
     has_linked_title = first.element.closest("a") or any(
         text.element.closest(":is(h2, h3, h4, h5) a, a :is(h2, h3, h4, h5)") for text in texts[:4]
     )

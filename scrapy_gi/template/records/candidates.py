@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from scrapy_gi.template.pooling import Pool, pool_pages
@@ -11,8 +12,10 @@ from scrapy_gi.template.records.repeats import Cut, cuts
 from scrapy_gi.template.tree import Node
 
 _MOST_CANDIDATES = 9
+#: A candidate in a menu or a footer keeps this share of its promise.
 _BOILERPLATE_SHARE = 0.25
-_LEAST_SHARE = 0.02  # of the best candidate's promise
+#: A candidate needs this share of the best one's promise.
+_LEAST_SHARE = 0.02
 
 
 @dataclass(eq=False)
@@ -43,45 +46,56 @@ class Candidate:
 def candidates(bodies: list[Node], scopes: list[Node] | None = None) -> list[Candidate]:
     """The most promising repeats, unranked. With `scopes`, only those at or below one of these nodes."""
     pools = pool_pages(bodies)
-    found = []
-    for pool in pools:
-        records = [node for node in pool.nodes if node.weight]
-        if pool.context and len(records) > len({node.parent for node in records}):
-            found += [Candidate(members, pool) for members in separate_lists(records)]
-        found += [Candidate(cut.units, cut.pool, cut) for cut in cuts(pool)]
     inside = None if scopes is None else {node for scope in scopes for node in scope.walk()}
-    if inside is not None:
-        for candidate in found:
-            anchors = candidate.cut.anchors if candidate.cut else candidate.records
-            candidate.records = [r for r, anchor in zip(candidate.records, anchors, strict=True) if anchor in inside]
-    promise = {candidate: _promise(candidate) for candidate in found if candidate.records}
-    least = _LEAST_SHARE * max(promise.values(), default=0)
-    promise = {candidate: value for candidate, value in promise.items() if value >= least}
-    # Menus come in dozens, and must not crowd out a short list.
-    for candidate in sorted(promise, key=lambda candidate: -promise[candidate])[: 10 * _MOST_CANDIDATES]:
-        if is_in_boilerplate(candidate.records[0]) or is_in_named_boilerplate(candidate.records[0]):
-            promise[candidate] *= _BOILERPLATE_SHARE
     best: list[Candidate] = []
-    for candidate in sorted(promise, key=lambda candidate: -promise[candidate]):
+    for candidate in _by_promise([each for pool in pools for each in _repeats_in(pool, inside) if each.records]):
         if len(best) == _MOST_CANDIDATES:
             break
-        if any(candidate.records[0] in other.records for other in best):
-            continue  # taken in by a richer one
-        candidate.headers = header_rows(candidate.records)
-        headers = set(candidate.headers)
-        candidate.records = real_records([record for record in candidate.records if record not in headers])
-        if candidate.records and not candidate.cut:
-            others = look_alikes(candidate.records, [pool for pool in pools if pool is not candidate.pool])
-            candidate.records += [node for node in others if inside is None or node in inside]
-            candidate.records = without_copies(candidate.records)
-        if candidate.records:
-            best.append(candidate)
+        # A better candidate may already have taken these records in as look-alikes.
+        if not any(candidate.records[0] in other.records for other in best):
+            _settle_members(candidate, pools, inside)
+            best += [candidate] if candidate.records else []
     return best
 
 
+def _repeats_in(pool: Pool, inside: set[Node] | None) -> Iterator[Candidate]:
+    """The pool's own elements if they repeat, and each way to cut their children into records."""
+    records = [node for node in pool.nodes if node.weight]
+    if pool.context and len(records) > len({node.parent for node in records}):
+        for members in separate_lists(records):
+            yield Candidate([node for node in members if inside is None or node in inside], pool)
+    for cut in cuts(pool):
+        units = [
+            unit for unit, anchor in zip(cut.units, cut.anchors, strict=True) if inside is None or anchor in inside
+        ]
+        yield Candidate(units, cut.pool, cut)
+
+
+def _by_promise(found: list[Candidate]) -> list[Candidate]:
+    """The candidates that are worth ranking, which is slow, with the most promising first."""
+    promise = {candidate: _promise(candidate) for candidate in found}
+    least = _LEAST_SHARE * max(promise.values(), default=0)
+    found = sorted((each for each in found if promise[each] >= least), key=lambda each: -promise[each])
+    # A page may have dozens of menus, which must not crowd out a short list.
+    for candidate in found[: 10 * _MOST_CANDIDATES]:
+        if is_in_boilerplate(candidate.records[0]) or is_in_named_boilerplate(candidate.records[0]):
+            promise[candidate] *= _BOILERPLATE_SHARE
+    return sorted(found, key=lambda each: -promise[each])
+
+
 def _promise(candidate: Candidate) -> float:
-    """A cheap guess at the rank: a page's few sections, or a menu of single links, hold much and promise little."""
+    """A cheap guess at the rank. It is low for a page's few large sections, and for a long menu of single links."""
     count = len(candidate.records)
     each = candidate.weight / count
     parents = len({record.parent for record in candidate.records})
     return min(count, 5 * count**0.5) * min(each, 150) * min(1.0, each / 30) * min(1.0, count / parents / 4)
+
+
+def _settle_members(candidate: Candidate, pools: list[Pool], inside: set[Node] | None) -> None:
+    """Takes out the header rows, adverts and copies, and takes in the records that are styled differently."""
+    candidate.headers = header_rows(candidate.records)
+    headers = set(candidate.headers)
+    candidate.records = real_records([record for record in candidate.records if record not in headers])
+    if candidate.records and not candidate.cut:
+        others = look_alikes(candidate.records, [pool for pool in pools if pool is not candidate.pool])
+        candidate.records = without_copies(candidate.records + [n for n in others if inside is None or n in inside])

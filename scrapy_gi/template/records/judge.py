@@ -21,6 +21,7 @@ from scrapy_gi.template.records.signs import amount, is_front_page, is_site_page
 from scrapy_gi.template.records.sole import sole_records
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.tree import TEXT, Node, likeness
+from scrapy_gi.template.weighing import weighed
 
 LIST_WEIGHTS = {
     "prior": -0.9,
@@ -59,10 +60,9 @@ DETAIL_WEIGHTS = {
     "price and button": 2.6,
     "labelled facts": 2.0,  # log of their number
     "prose": 0.5,  # log of the length of the page's paragraphs
-    "own text": 0.0,  # log of the text that is no link and that no other sample page has
     "slug": 1.8,  # the address has an id or several words
     "one template": 2.0,  # there are several pages, built alike, under different headings
-    "own text on each": 1.4,  # so their own text is known to be no boilerplate
+    "own text on each": 1.4,  # log of the text on each of them that is no link and that the others lack
     "several templates": -2.0,
     "paged": -1.1,
     "thin list": 0.6,  # the page's best list has a value or two a record: a cast, a track list or specifications
@@ -107,7 +107,7 @@ class Judge:
         if self._lists and not self._lists[0].cut and self._odds(self._lists[0]) >= 1:
             self._lists[0].leads = lead_items(self._lists[0].records)
         self._sole = sole_records(self.subjects)
-        self._detail_odds = exp(_weighed(self.detail_evidence(), DETAIL_WEIGHTS))
+        self._detail_odds = exp(weighed(self.detail_evidence(), DETAIL_WEIGHTS))
 
     def kind(self) -> Literal["list", "detail", "none"]:
         odds = self._odds(self._lists[0]) if self._lists else 0.0
@@ -147,7 +147,7 @@ class Judge:
             return 0.0
         # The pages may be paginated for the chosen list's sake.
         evidence = self.list_evidence(candidate) | self._setting(candidate, chosen.nodes()) | {"paged": False}
-        odds = exp(_weighed(evidence, LIST_WEIGHTS))
+        odds = exp(weighed(evidence, LIST_WEIGHTS))
         return odds / (1 + odds)
 
     def _in_order(self, lists: list[Candidate]) -> list[Candidate]:
@@ -160,7 +160,7 @@ class Judge:
 
     def _odds(self, candidate: Candidate) -> float:
         if candidate not in self._sums:
-            self._sums[candidate] = _weighed(self.list_evidence(candidate), LIST_WEIGHTS)
+            self._sums[candidate] = weighed(self.list_evidence(candidate), LIST_WEIGHTS)
         return exp(self._sums[candidate])
 
     def list_evidence(self, candidate: Candidate) -> dict[str, float]:
@@ -227,7 +227,7 @@ class Judge:
         is_one_template = self._share_a_template()
         return evidence | {
             "one template": is_one_template and len(headings) > 1,
-            "own text on each": is_one_template * evidence["own text"],
+            "own text on each": is_one_template * evidence["own text on each"],
             "several templates": len(signs) > 1 and not is_one_template,
             "paged": self._is_paged,
             "thin list": bool(self._lists) and self._lists[0].evidence["slots"] < log(_RICH_SLOTS),
@@ -237,10 +237,6 @@ class Judge:
     def _share_a_template(self) -> bool:
         pairs = list(combinations(islice(self._subjects, 8), 2))
         return bool(pairs) and median(likeness(a.features, b.features) for a, b in pairs) >= _SAME_TEMPLATE
-
-
-def _weighed(evidence: dict[str, float], weights: dict[str, float]) -> float:
-    return weights["prior"] + sum(weights[name] * value for name, value in evidence.items())
 
 
 def _are_cards(candidate: Candidate) -> bool:

@@ -17,6 +17,8 @@ _RECORDS_A_LEAD = 4
 #: How many elements up from the list, and how many siblings back, a lead item may stand.
 _LEVELS, _SIBLINGS = 4, 3
 _LARGEST = 1500  # in nodes
+#: A lead item holds at least this share of what an ordinary record does.
+_LEAST_WEIGHT = 0.6
 _USUAL = 0.8
 _TITLES = "h1, h2, h3, h4"
 _ADDRESS = re.compile(r"((?:\w+:)?//[^/?#]*)?([^?#]*)(?:\?([^=#]*))?")
@@ -62,21 +64,24 @@ def _blocks_before(record: Node, members: set[Node]) -> Iterator[Node]:
 
 def _items_in(block: Node, pattern: tuple[str, ...], like: Node) -> list[Node]:
     """The elements that each have one title, which leads to an address of the records' pattern."""
-    is_other = block.tag in ("nav", "header") or is_named(block, "suggestion marks") or is_named(block, "aside marks")
-    if is_other or block.hidden or block.extent > _LARGEST:
-        return []
-    links = (
-        node for node in block.walk() if node.tag == "a" and node.size and node.first_text().element.closest(_TITLES)
-    )
-    titles = {node.element.attr("href") or "" for node in links}
+    titles = set() if _is_aside(block) else _linked_titles(block)
     if not any(_pattern(href) == pattern for href in titles):
         return []
     children = [child for child in block.children if child.weight]
     is_frame = len(children) == 1 and (block.tag, block.marks) != (like.tag, like.marks)
     if len(titles) > 1 or is_frame:
         return [item for child in children for item in _items_in(child, pattern, like)]
-    texts = sum(node.tag == TEXT and node.weight > 0 for node in block.walk())
-    return [block] if texts > 1 and block.weight >= 0.6 * like.weight else []
+    return [block] if len(block.texts()) > 1 and block.weight >= _LEAST_WEIGHT * like.weight else []
+
+
+def _is_aside(block: Node) -> bool:
+    is_named_so = is_named(block, "suggestion marks") or is_named(block, "aside marks")
+    return is_named_so or block.tag in ("nav", "header") or block.hidden or block.extent > _LARGEST
+
+
+def _linked_titles(block: Node) -> set[str]:
+    links = (node for node in block.walk() if node.tag == "a" and node.size)
+    return {node.element.attr("href") or "" for node in links if node.first_text().element.closest(_TITLES)}
 
 
 def _links(record: Node) -> Iterator[str]:
@@ -100,4 +105,4 @@ def _pattern(href: str) -> tuple[str, ...] | None:
 
 
 def _has_number(record: Node) -> bool:
-    return any(node.tag == TEXT and _DIGIT.search(node.text) for node in islice(record.walk(), 300))
+    return _DIGIT.search(record.text) is not None

@@ -8,18 +8,18 @@ from statistics import median
 
 from scrapy_gi.documents.grid import header_rows_of
 from scrapy_gi.template.pooling import Pool
-from scrapy_gi.template.structure.alignment import link_shape
-from scrapy_gi.template.tree import TEXT, Node, likeness, shared_marks, width
+from scrapy_gi.template.tree import TEXT, Node, likeness, link_start, shared_marks, width
 
-# Shares of the features that most records have.
-_CORE_OF_A_RECORD = 0.4  # which an element of the records' own kind needs to stay
-_CORE_OF_AN_ANCHOR = 0.55  # which a sibling needs to start a record that spans siblings
-_CORE_OF_A_SIBLING = 0.75  # which a sibling of another kind needs to join
-_CORE_OF_A_STRANGER = 0.85  # which an element in another container needs
-#: So many features don't match by chance.
+# A list's core is the features that most of its records have. An element needs these shares of it in order to:
+_CORE_OF_A_RECORD = 0.4  # stay, if it is of the records' own kind;
+_CORE_OF_AN_ANCHOR = 0.55  # start a record that spans siblings;
+_CORE_OF_A_SIBLING = 0.75  # join, if it is a sibling of another kind;
+_CORE_OF_A_STRANGER = 0.85  # join, if it stands in another container.
+#: A core of so many features isn't matched by chance.
 _DISTINCTIVE = 8
 _LONGEST_BUTTON = 20
-_LIGHT = 0.55  # of the usual weight
+#: An element with less than this share of a record's usual weight may be a pager or a teaser.
+_LIGHT = 0.55
 _HIDING_CLASS = re.compile(r"\.(?:is-)?(?:hidden|hide|d-none)")
 _DIGIT = re.compile(r"\d")
 
@@ -42,17 +42,19 @@ def core_features(records: list[Node]) -> int:
 
 
 def _share(node: Node, core: int) -> float:
+    """The share of the core features that the node has."""
     return (node.features & core).bit_count() / core.bit_count() if core else 1.0
 
 
 def real_records(records: list[Node]) -> list[Node]:
+    """The elements, without placeholders, pagers and adverts, and without any frame around a promoted record."""
     if not records:
         return []
-    # What a whole container hides is a tab or a "show more"; what hides among shown siblings is a placeholder.
+    # A container whose records are all hidden is a tab, but a hidden element among shown ones is a placeholder.
     shown = {record.parent for record in records if not _hides(record)}
     hidden = {record for record in records if _hides(record) and record.parent in shown}
     if len({record.text for record in hidden}) > max(2, len(hidden) / 2):
-        hidden = set()
+        hidden = set()  # Many different hidden ones are waiting for a "show more" button.
     unreal = hidden | _placeholders(records)
     outline = _usual_outline(records)
     records = [inner for record in records if record not in unreal for inner in _unwrapped(record, outline)]
@@ -76,7 +78,7 @@ def _has_title(record: Node) -> bool:
 
 
 def _link_shapes(record: Node) -> set[str]:
-    return {link_shape(node) for node in islice(record.walk(), 200) if node.tag == "a"}
+    return {link_start(node) for node in islice(record.walk(), 200) if node.tag == "a"}
 
 
 def usual_link(records: list[Node]) -> str:
@@ -87,7 +89,7 @@ def usual_link(records: list[Node]) -> str:
 
 
 def separate_lists(records: list[Node]) -> list[list[Node]]:
-    """Plain records look alike by chance: a menu and a list of headlines are both links in a list."""
+    """Divides a pool whose elements are alike only by chance, as a menu and a list of headlines are."""
     by_parent: dict[Node, list[Node]] = defaultdict(list)
     for record in records:
         by_parent[record.parent or record].append(record)
@@ -111,7 +113,7 @@ def _hides(node: Node) -> bool:
 
 
 def _placeholders(records: list[Node]) -> set[Node]:
-    """Several copies of one text under a class that no other record has."""
+    """The elements that all have the same text, and a class that no other record has."""
     by_marks: dict[tuple[str, ...], list[Node]] = defaultdict(list)
     for record in records:
         by_marks[tuple(mark for mark in record.marks if mark[0] == ".")].append(record)
@@ -156,7 +158,7 @@ def look_alikes(records: list[Node], pools: list[Pool], *, are_anchors: bool = F
 
 
 def without_copies(records: list[Node]) -> list[Node]:
-    """A second copy of a list, for another screen size, adds nothing. Equal records in one list both stay."""
+    """Leaves out a second copy of the list, made for another screen size. Equal records in one list both stay."""
     by_parent: dict[Node | None, list[Node]] = defaultdict(list)
     for record in records:
         by_parent[record.parent].append(record)
@@ -185,7 +187,7 @@ def _has_outline(node: Node, outline: set[Hashable]) -> bool:
 
 
 def _unwrapped(record: Node, outline: set[Hashable]) -> list[Node]:
-    """The record, or the records inside it if it is only a frame, such as promoted ones get."""
+    """The record itself or, if it is only a frame such as promoted records get, the records inside it."""
     level = [record]
     for _ in range(3):
         if found := [node for node in level if node.tag == record.tag and _has_outline(node, outline)]:
@@ -205,20 +207,22 @@ def header_rows(rows: list[Node]) -> list[Node]:
         return []
     tables = filter(None, {row.element.closest("table") for row in rows[:20]})
     marked = {header for table in tables for header in header_rows_of(table)}
-
-    def traits(row: Node) -> set[tuple[int, str]]:
-        cells = [cell for cell in row.children if cell.tag != TEXT][:50]
-        numbers = {(index, "number") for index, cell in enumerate(cells) if _DIGIT.search(cell.text)}
-        return numbers | {(index, "link") for index, cell in enumerate(cells) if cell.element.select_one("a[href]")}
-
     firsts: dict[Node | None, Node] = {}
-    others = [row for row in rows if firsts.setdefault(row.parent, row) is not row][:20]
-    counts = Counter(trait for row in others for trait in traits(row))
-    usual = {trait for trait, count in counts.items() if count >= 0.9 * len(others) and len(others) > 1}
-    telling = {trait for trait in usual if trait[1] == "number"} or usual
-    headers = {
-        row
-        for row in firsts.values()
-        if all(cell.tag == "th" for cell in row.children) or (telling and telling.isdisjoint(traits(row)))
-    }
-    return [row for row in rows if row in headers or row.element in marked]
+    telling = _usual_contents([row for row in rows if firsts.setdefault(row.parent, row) is not row][:20])
+    for row in firsts.values():
+        if all(cell.tag == "th" for cell in row.children) or (telling and telling.isdisjoint(_contents(row))):
+            marked.add(row.element)
+    return [row for row in rows if row.element in marked]
+
+
+def _usual_contents(rows: list[Node]) -> set[tuple[int, str]]:
+    """The columns in which nearly every row has a number or, if there are none, a link."""
+    counts = Counter(content for row in rows for content in _contents(row))
+    usual = {content for content, count in counts.items() if count >= 0.9 * len(rows) and len(rows) > 1}
+    return {content for content in usual if content[1] == "number"} or usual
+
+
+def _contents(row: Node) -> set[tuple[int, str]]:
+    cells = [cell for cell in row.children if cell.tag != TEXT][:50]
+    numbers = {(index, "number") for index, cell in enumerate(cells) if _DIGIT.search(cell.text)}
+    return numbers | {(index, "link") for index, cell in enumerate(cells) if cell.element.select_one("a[href]")}

@@ -11,6 +11,7 @@ from scrapy_gi.template.records.boilerplate import is_above_heading, is_in_boile
 from scrapy_gi.template.records.candidates import Candidate
 from scrapy_gi.template.structure.parts import Part, template_of
 from scrapy_gi.template.tree import TEXT, URL_WEIGHT, Node, information, likeness, width
+from scrapy_gi.template.weighing import weighed
 
 #: A candidate's score is the sum of these weights times its evidence.
 WEIGHTS = {
@@ -22,37 +23,39 @@ WEIGHTS = {
     "own link": 0.8,  # records lead somewhere, each to its own page; paragraphs and questions don't
     "own picture": 0.3,  # so do their pictures differ, where a menu repeats its icons
     "column headers": 3.3,  # a table that names its columns holds data, unless it is a small part of the page
-    "scattered": -0.3,  # 1 if the instances lie at several depths: they may be parts of other things
     "spans siblings": -0.3,  # any row of things can be cut into units, so a cut has to gain something
     "same on every page": -2.0,  # the share of instances that another sample page has too
     "boilerplate": -2.3,  # the share inside <nav>, <header>, <footer> or <aside>
     "named as boilerplate": -2.3,  # the share inside an element that is called a menu, sidebar, carousel...
     "above the heading": -0.8,  # the share that comes before the page's <h1>
     "terse": -2.0,  # how far the text falls short of a few words, as in a row of icons and counters
-    "opens with prose": -0.6,  # units that start with a paragraph were probably cut in the middle
     "hidden": -1.0,  # the share that the markup hides
     "menu": -4.5,  # how nearly all the text is links of a word or two
     "bare links": -2.0,  # instances are a link and no more, and shorter than a headline
     "controls": -2.0,  # the share that hold tick boxes, as filters do
     "columns": -2.0,  # 1 if the instances differ by their position in each parent, as a row's cells do
 }
-#: Below this score a repeat is part of the page's boilerplate, and the page holds no records.
+#: Below this score, a repeat is rarely a list of records.
 LEAST_SCORE = 7.1
 
-_INSTANCES_JUDGED = 16
-_NODES_JUDGED = 800
-_LONGEST_SUBLIST = 5  # on average, where its members could be records themselves
+#: A candidate is scored by at most so many of its instances, with about so many nodes in all.
+_INSTANCES_JUDGED, _NODES_JUDGED = 16, 800
+#: Instances beyond this many on a page count less and less, since a menu may have a thousand.
+_PAGEFUL = 25
+#: One instance's information and slots count up to these limits, since an essay is no better a record than a summary.
+_MOST_INFORMATION, _MOST_SLOTS = 90, 10
+#: A value in a list within the instance counts for this share of its information.
+_IN_REPEATS = 0.2
+#: A slot counts in full if this share of the instances fill it.
+_FULL = 0.8
+#: The lengths of a few words, of a menu's longest entry, and of a headline.
+_TERSE, _LONGEST_MENU_ENTRY, _HEADLINE = 16, 36, 55
+#: Entries that each have a picture of their own are this much less like a menu.
+_PICTURED = 0.6
+#: A candidate that is nested with the best one may replace it if its score is at most this much lower.
 _WITHIN_REACH = 2.0
-_MOST_SLOTS = 10
-_TERSE = 16
-_HEADLINE = 55
-_PROSE = 120
-_PAGEFUL = 25  # more instances than this count less and less: a menu may have a thousand
-_MOST_INFORMATION = 90  # of one instance: an essay is no better a record than a summary
-_IN_REPEATS = 0.2  # what a value counts when it lies in a list within the instance
-_FULL = 0.8  # a slot that this share of the instances fill counts whole
-_LONGEST_MENU_ENTRY = 36
-_PICTURED = 0.6  # Entries that each have a picture of their own are this much less like a menu.
+#: A list inside each record has at most so many members on average, if those could be records themselves.
+_LONGEST_SUBLIST = 5
 _LINKED_HEADING = ":is(h1, h2, h3, h4, h5, td) a, a :is(h2, h3, h4, h5)"
 _COUNT = re.compile(r"[(\[（]\s*\d[\d,. ]*[)\]）]")
 _MENU_ENTRY = re.compile(r"\d?\D+\d?\D*(?:\(?\d[\d,.]*\)?)?")
@@ -61,9 +64,9 @@ _MENU_ENTRY = re.compile(r"\d?\D+\d?\D*(?:\(?\d[\d,.]*\)?)?")
 def rank(candidates: list[Candidate], pages: int) -> list[Candidate]:
     for candidate in candidates:
         candidate.evidence = _evidence(candidate, pages)
-        candidate.score = sum(WEIGHTS[name] * value for name, value in candidate.evidence.items())
+        candidate.score = weighed(candidate.evidence, WEIGHTS)
     ranked = sorted(candidates, key=lambda candidate: -candidate.score)
-    # Candidates that cover the same content differ little in score. Which is the record shows in how they nest.
+    # Candidates that cover the same content get similar scores, so the way they nest decides between them.
     passed = set()
     while ranked and (better := next((c for c in ranked[1:] if c not in passed and _supersedes(c, ranked[0])), None)):
         passed.add(ranked[0])
@@ -74,7 +77,7 @@ def rank(candidates: list[Candidate], pages: int) -> list[Candidate]:
 
 
 def spread(records: list[Node], most: int) -> list[Node]:
-    """At most so many records, from all over the list. The golden ratio keeps in step with no pattern of rows."""
+    """At most so many records, from all over the list. Steps of the golden ratio never follow a pattern of rows."""
     if len(records) <= most:
         return records
     return [records[index] for index in sorted({int(n * 0.6180339887 % 1 * len(records)) for n in range(most)})]
@@ -115,8 +118,6 @@ def _evidence(candidate: Candidate, pages: int) -> dict[str, float]:
         "column headers": has_headers * min(1.0, 4 * share_of_page),
         "own link": variety.get("href", 0.0),
         "own picture": variety.get("src", 0.0),
-        "scattered": len({(record.page, len(list(record.ancestors()))) for record in records})
-        > len({record.page for record in records}),
         "spans siblings": candidate.cut is not None,
         "same on every page": _share_on_several_pages(candidate.records) if pages > 1 else 0.0,
         "boilerplate": fmean(map(is_in_boilerplate, records[::3])),
@@ -124,7 +125,6 @@ def _evidence(candidate: Candidate, pages: int) -> dict[str, float]:
         "above the heading": fmean(map(is_above_heading, records[::3])),
         "terse": 0.0 if has_headers else max(0.0, 1 - length / _TERSE),
         "bare links": min(1.0, max(0.0, 2 - 2 * length / _HEADLINE)) if slots <= 2 and "href" in variety else 0.0,
-        "opens with prose": fmean(r.first_text().size > _PROSE for r in records) if candidate.cut else 0.0,
         "hidden": fmean(record.hidden for record in records),
         "menu": _menu_likeness(records, variety.get("src", 0.0)),
         "controls": fmean(map(_is_control, records)),
@@ -191,6 +191,7 @@ def _is_control(record: Node) -> bool:
 
 
 def _are_columns(records: list[Node]) -> bool:
+    """Whether each is more like those in the same position under other parents than like its own siblings."""
     rows: dict[Node | None, list[Node]] = defaultdict(list)
     for record in records[:300]:
         rows[record.parent].append(record)
@@ -204,10 +205,11 @@ def _are_columns(records: list[Node]) -> bool:
 
 
 def _supersedes(other: Candidate, best: Candidate) -> bool:
+    """Whether `other` has the same content as `best`, and divides it into records in a better way."""
     if other.score < best.score - _WITHIN_REACH:
         return False
     if other.pool is best.pool:
-        # The same records, each with the siblings that go with it.
+        # These are the same records, and one candidate adds the siblings that go with each.
         gain = other.evidence["information"] - best.evidence["information"]
         adds = other.cut is not None and (gain > 0.2 or other.cut.is_sparse)
         return adds and not best.cut and len(other.records) >= len(best.records)
@@ -249,8 +251,8 @@ def _is_list_within(inner: Candidate, outer: Candidate) -> bool:
     ):
         return False
     if max(outer.evidence["own link"], outer.evidence["own picture"]) < 0.5:
-        return False  # groups, each with a heading
+        return False  # The outer ones are only groups under headings.
     holders = _holders(inner, outer)
     if _is_rich(inner, 2.5, 0.6) and len(holders) > _LONGEST_SUBLIST * len(set(holders.values())):
-        return False  # sections, each with a title and a link of its own
+        return False  # The outer ones are sections, each with a linked title.
     return len(holders) >= 0.8 * len(inner.records) and len(set(holders.values())) >= 0.6 * len(outer.records)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 from math import log
 
 from scrapy_gi.extraction.plan import UNIT
@@ -15,90 +15,101 @@ from scrapy_gi.template.tree import TEXT, Node, joined, likeness
 _LONGEST_UNIT = 80
 _ANCHORS_TRIED = 8
 _CUTS_KEPT = 2
-_USUAL = 0.7  # the share of units that must agree on a companion
+#: The share of the units that must agree on what stands before their anchor.
+_USUAL = 0.7
+
+#: The kind of each child, as a symbol of the grammar.
+Symbols = dict[Node, Hashable]
+#: A container's children, and the positions of the anchors among them.
+Row = tuple[list[Node], list[int]]
 
 
 @dataclass
 class Cut:
     """A container's children, cut into units at one kind of child: the anchor."""
 
-    pool: Pool  # of the anchors
+    #: The pool of the anchors.
+    pool: Pool
     anchors: list[Node]
     units: list[Node]
+    #: How many siblings before an anchor belong to its unit.
     before: int
-    #: Only some anchors have a companion, which is a note on them.
+    #: Whether only some anchors are followed by a sibling, which is a note on them.
     is_sparse: bool
 
 
 def cuts(container: Pool) -> list[Cut]:
     """The cheapest ways to read the container as `T -> T T | unit`."""
-    by_count: dict[int, Pool] = {}
-    for pool in sorted(container.children, key=lambda pool: not any(node.weight for node in pool.nodes)):
-        parents = {node.parent for node in pool.nodes}
-        if len(pool.nodes) < len(parents) + 2:
-            continue
-        # A rule also stands before and after other things, so it only serves where no content does.
-        is_needed = not any(-1 <= len(pool.nodes) - count <= 3 * len(parents) for count in by_count)
-        if pool.nodes[0].weight or (pool.nodes[0].tag == "hr" and is_needed):
-            by_count.setdefault(len(pool.nodes), pool)  # kinds that are equally frequent cut the same units
-    if not by_count:
+    anchors = _possible_anchors(container)
+    if not anchors:
         return []
-    symbol: dict[Node, Hashable] = {node: n for n, pool in enumerate(container.children) for node in pool.nodes}
-    # A bare link takes the same place in its unit whatever it holds: words, a picture, or nothing.
+    symbol: Symbols = {node: n for n, pool in enumerate(container.children) for node in pool.nodes}
+    # A link without classes takes the same place in its unit whether it holds words, a picture or nothing.
     symbol |= {node: "a" for node in symbol if node.tag == "a" and not node.marks}
     costed = []
-    for count in sorted(by_count, reverse=True)[:_ANCHORS_TRIED]:
-        # A record that lacks a part may have fallen into a small kind of its own.
-        rare = [pool for pool in container.children if 4 * len(pool.nodes) <= count]
-        variants = look_alikes(by_count[count].nodes, rare, are_anchors=True) if rare else []
-        if cut := _cut_at(by_count[count], variants, symbol):
+    for pool in anchors[:_ANCHORS_TRIED]:
+        # An anchor that lacks one of its parts may have been put in a small pool of its own.
+        rare = [other for other in container.children if 4 * len(other.nodes) <= len(pool.nodes)]
+        variants = look_alikes(pool.nodes, rare, are_anchors=True) if rare else []
+        if cut := _cut_at(pool, variants, symbol):
             sample = Counter(tuple(_squeezed(unit.children, symbol)) for unit in cut.units[:200])
             # Short units are cheap one by one, but more of them are needed.
-            costed.append((sample_cost(sample) + 2 * count, cut))
+            costed.append((sample_cost(sample) + 2 * len(pool.nodes), cut))
     return [cut for _, cut in sorted(costed, key=lambda pair: pair[0])[:_CUTS_KEPT]]
 
 
-def _squeezed(nodes: list[Node], symbol: dict[Node, Hashable]) -> Iterator[Hashable]:
-    last = None
-    for node in nodes:
-        if (current := symbol.get(node, TEXT)) != last:
-            yield (last := current)
+def _possible_anchors(container: Pool) -> list[Pool]:
+    """The kinds of child that repeat, the most frequent first. Equally frequent kinds would cut the same units."""
+    by_count: dict[int, Pool] = {}
+    for pool in sorted(container.children, key=lambda pool: not any(node.weight for node in pool.nodes)):
+        parents = len({node.parent for node in pool.nodes})
+        if len(pool.nodes) < parents + 2:
+            continue
+        # An <hr> also stands between other things, so it is an anchor only if no content repeats as often.
+        is_needed = not any(-1 <= len(pool.nodes) - count <= 3 * parents for count in by_count)
+        if pool.nodes[0].weight or (pool.nodes[0].tag == "hr" and is_needed):
+            by_count.setdefault(len(pool.nodes), pool)
+    return [by_count[count] for count in sorted(by_count, reverse=True)]
 
 
-def _cut_at(pool: Pool, variants: list[Node], symbol: dict[Node, Hashable]) -> Cut | None:
+def _squeezed(nodes: list[Node], symbol: Symbols) -> Iterator[Hashable]:
+    """The nodes' symbols, with each run of equal ones as one."""
+    return (each for each, _ in groupby(symbol.get(node, TEXT) for node in nodes))
+
+
+def _cut_at(pool: Pool, variants: list[Node], symbol: Symbols) -> Cut | None:
     anchors = {*pool.nodes, *variants}
-    rows = []
-    for parent in dict.fromkeys(node.parent for node in pool.nodes):
-        assert parent is not None
-        rows.append((parent.children, [index for index, node in enumerate(parent.children) if node in anchors]))
+    strings = (parent.children for parent in dict.fromkeys(node.parent for node in pool.nodes) if parent)
+    rows = [(string, [index for index, node in enumerate(string) if node in anchors]) for string in strings]
     gaps = [string[start + 1 : end] for string, places in rows for start, end in pairwise(places)]
     is_sparse = sum(any(node.weight for node in gap) for gap in gaps) < 0.5 * len(gaps)
     if is_sparse and not _are_notes(gaps, rows, symbol):
         return None
     string, places = max(rows, key=lambda row: len(row[1]))
-    before = _lead(string[: places[0]], gaps, string[places[-1] + 1 :], symbol) if pool.nodes[0].weight else 0
-    inner = [gap[: len(gap) - before] for gap in gaps]
-    members = {symbol.get(node, TEXT) for gap in inner for node in gap}
-    longest = max(sum(node.tag != TEXT for node in gap) for gap in inner)
-    if longest > _LONGEST_UNIT:
-        return None
-    units, found = [], []
-    for string, places in rows:
+    before = _own_siblings(string[: places[0]], gaps, string[places[-1] + 1 :], symbol) if pool.nodes[0].weight else 0
+    units = _units(rows, [gap[: len(gap) - before] for gap in gaps], before, symbol)
+    return Cut(pool, list(units), list(units.values()), before, is_sparse) if len(units) > 1 else None
+
+
+def _units(rows: list[Row], tails: list[list[Node]], before: int, symbol: Symbols) -> dict[Node, Node]:
+    """Each anchor's unit. `tails` are what follows the anchors, and show how far the last unit of a row may reach."""
+    members = {symbol.get(node, TEXT) for tail in tails for node in tail}
+    longest = max(sum(node.tag != TEXT for node in tail) for tail in tails)
+    units = {}
+    for string, places in rows if longest <= _LONGEST_UNIT else ():
         starts = [max(place - before, previous + 1) for previous, place in pairwise([-1, *places])]
         end, room = places[-1] + 1, longest
         while end < len(string) and (string[end].tag == TEXT or (room and symbol[string[end]] in members)):
             room -= string[end].tag != TEXT
             end += 1
         for place, (start, stop) in zip(places, pairwise([*starts, end]), strict=True):
-            unit = joined(UNIT, string[start:stop])
-            if unit.weight:
-                units.append(unit)
-                found.append(string[place])
-    return Cut(pool, found, units, before, is_sparse) if len(units) > 1 else None
+            if (unit := joined(UNIT, string[start:stop])).weight:
+                units[string[place]] = unit
+    return units
 
 
-def _are_notes(gaps: list[list[Node]], rows: list[tuple[list[Node], list[int]]], symbol: dict[Node, Hashable]) -> bool:
-    """Whether the few companions are notes on the row above: unlike adverts and headings, which are also rare."""
+def _are_notes(gaps: list[list[Node]], rows: list[Row], symbol: Symbols) -> bool:
+    """Whether the few rows between the anchors are notes on the row above, and not adverts or headings."""
     notes = [node for gap in gaps for node in gap if node.weight]
     if len(notes) < 2 or any(node.tag not in ("dd", "tr") or _may_be_an_advert(node) for node in notes):
         return False
@@ -110,7 +121,7 @@ def _may_be_an_advert(row: Node) -> bool:
     return row.element.select_one("img") is not None or row.first_text().element.closest("a") is not None
 
 
-def _lead(head: list[Node], gaps: list[list[Node]], tail: list[Node], symbol: dict[Node, Hashable]) -> int:
+def _own_siblings(head: list[Node], gaps: list[list[Node]], tail: list[Node], symbol: Symbols) -> int:
     """How many siblings before an anchor are its own: those that the first anchor has too, and the last one lacks."""
 
     def symbols(nodes: list[Node]) -> list[Hashable]:
@@ -130,7 +141,7 @@ def _lead(head: list[Node], gaps: list[list[Node]], tail: list[Node], symbol: di
     reach = max(map(len, gaps))
     if symbols(tail[:reach]).count(start) < usual:
         return lead
-    # Both ends fit. The one that is more like the other units' is the record's, and the other is a pager or a title.
+    # Such a sibling stands at both ends. The one more like the others is a record's, and the other a pager or a title.
     others = [gap[-lead] for gap in gaps[:30] if len(gap) >= lead]
     last = next((node for node in reversed(tail[:reach]) if symbol.get(node, TEXT) == start), None)
 

@@ -52,17 +52,16 @@ def _is_a_result(record: Node, subject: Subject) -> bool:
     like = (node for node in record.parent.children if node.size and node.tag == record.tag and node is not record)
     if any(likeness(node.features, record.features) > _ALIKE for node in like):
         return False
-    nodes = list(record.walk())
-    links = [node for node in nodes if node.tag == "a" and leads_to_a_page(node.element.attr("href") or "")]
+    links = [node for node in record.walk() if node.tag == "a" and leads_to_a_page(node.element.attr("href") or "")]
+    targets = _title_targets(links) if len(links) <= _MOST_LINKS else set()
+    return len(targets) == 1 and not subject.is_own_link(targets.pop()) and len(record.texts()) > 1
+
+
+def _title_targets(links: list[Node]) -> set[str]:
+    """Where the titles lead. A link is a title if it is marked as one, or if a picture leads to the same place."""
     pictured = {link.element.attr("href") for link in links if link.element.select_one("img")}
-    titles = [
-        link
-        for link in links
-        if link.size and (link.element.attr("href") in pictured or link.first_text().element.closest(_TITLES))
-    ]
-    targets = {link.element.attr("href") or "" for link in titles}
-    texts = sum(node.tag == TEXT and node.weight > 0 for node in nodes)
-    return len(targets) == 1 and not subject.is_own_link(targets.pop()) and texts > 1 and len(links) <= _MOST_LINKS
+    worded = {link: link.element.attr("href") or "" for link in links if link.size}
+    return {href for link, href in worded.items() if href in pictured or link.first_text().element.closest(_TITLES)}
 
 
 def sole_record(node: Node) -> Node:

@@ -14,6 +14,7 @@ from scrapy_gi.extraction.readers import linked_data
 from scrapy_gi.template.records.asides import Aside, asides_of, leads_to_a_page
 from scrapy_gi.template.records.wording import is_named
 from scrapy_gi.template.tree import TEXT, Node
+from scrapy_gi.template.weighing import weighed
 
 #: An element is the subject's heading by the highest sum of these weights times its evidence.
 WEIGHTS = {
@@ -105,7 +106,7 @@ def subjects_of(bodies: Sequence[Node], urls: Sequence[str]) -> list[Subject]:
         for node, stated in nodes.items():
             evidence = _evidence(node, subject) | {"stated": stated}
             evidence["same on every page"] = is_varied and pages_with[node.text] == len(subjects)
-            scores[node] = sum(WEIGHTS[name] * value for name, value in evidence.items())
+            scores[node] = weighed(evidence, WEIGHTS)
             best = by_place[_place(node)]
             best[node.page] = max(scores[node], best.get(node.page, 0.0))
     for subject, nodes in zip(subjects, found, strict=True):

@@ -1,6 +1,5 @@
 """A nonterminal's alternatives, aligned into one sequence with optional parts so that each field has one slot."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from functools import cache
@@ -9,7 +8,7 @@ from typing import NamedTuple
 
 from scrapy_gi.documents.text import LONGEST_PHRASE, shape_of, wording
 from scrapy_gi.template.structure.running_text import Strings
-from scrapy_gi.template.tree import TEXT, Node, likeness, recurring_marks
+from scrapy_gi.template.tree import TEXT, Node, likeness, link_start, recurring_marks
 
 # What speaks for two symbols filling one slot. They may if the sum is above zero.
 _SAME_MARKS = 2.5  # times the share of their marks that they have in common: classes say what an element is
@@ -24,7 +23,6 @@ TELLING_TAGS = frozenset(["h1", "h2", "h3", "h4", "h5", "h6", "time", "address",
 _EXEMPLARS = 4
 _MOST_ALTERNATIVES = 8
 _MOST_COMPARISONS = 40_000
-_LINK_START = re.compile(r"(?:[a-z]+://[^/]*)?(/?[A-Za-z_.-]+[/?])?")
 
 
 class _Symbol(NamedTuple):
@@ -43,12 +41,6 @@ class _Column(NamedTuple):
 
 def shape(node: Node) -> str:
     return "prose" if node.size > LONGEST_PHRASE else shape_of(node.text)
-
-
-def link_shape(node: Node) -> str:
-    """The start of a link's path, which tells a link to a user from a link to an item."""
-    found = _LINK_START.match(node.element.attr("href") or "")
-    return found[1] or "" if found else ""
 
 
 def align(strings: Strings, identities: Mapping[Node, int]) -> list[dict[int, Node]]:
@@ -111,7 +103,7 @@ def _symbol_strings(strings: Strings, identities: Mapping[Node, int]) -> dict[tu
 
 
 def _stem(node: Node) -> str:
-    return (node.tag == "a" and link_shape(node)) or (wording(node.text) if node.size <= LONGEST_PHRASE else "")
+    return (node.tag == "a" and link_start(node)) or (wording(node.text) if node.size <= LONGEST_PHRASE else "")
 
 
 def _name(symbol: _Symbol) -> Hashable:

@@ -6,10 +6,10 @@ from itertools import pairwise
 from statistics import fmean
 
 from scrapy_gi.extraction.plan import UNIT
-from scrapy_gi.template.structure.alignment import link_shape, shape
+from scrapy_gi.template.structure.alignment import shape
 from scrapy_gi.template.structure.chips import are_exchangeable
 from scrapy_gi.template.structure.running_text import Strings
-from scrapy_gi.template.tree import Node, joined, likeness, recurring_marks
+from scrapy_gi.template.tree import Node, joined, likeness, link_start, recurring_marks
 
 _LIST_TAGS = frozenset(["a", "dd", "img", "li", "source", "tr"])
 #: From this length, like siblings are a list whatever they hold.
@@ -91,7 +91,7 @@ def _is_steady(lengths: Counter[int]) -> bool:
 
 def _are_steps_or_tags(members: list[Node], shapes: Counter[str]) -> bool:
     if members[0].tag == "a":
-        starts = set(map(link_shape, members))
+        starts = set(map(link_start, members))
         return len(starts) == 1 and starts != {""} and 2 * len({node.text for node in members}) > len(members)
     return members[0].tag == "li" and 2 * shapes["prose"] > shapes.total()
 
@@ -99,7 +99,7 @@ def _are_steps_or_tags(members: list[Node], shapes: Counter[str]) -> bool:
 def _vary_as_a_list(members: list[Node], lengths: Counter[int], shapes: Counter[str], *, is_uniform: bool) -> bool:
     """Bare lines that come and go are optional parts, unless they are paragraphs or their number varies freely."""
     if members[0].tag == "a":
-        return max(Counter(map(link_shape, members)).values()) >= 0.75 * len(members)
+        return max(Counter(map(link_start, members)).values()) >= 0.75 * len(members)
     is_named = len({node.marks for node in members}) <= 3 and bool(members[0].marks)
     return members[0].tag in _LIST_TAGS or is_named or (is_uniform and (len(lengths) > 2 or "prose" in shapes))
 

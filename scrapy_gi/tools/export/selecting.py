@@ -144,7 +144,7 @@ def linked_data(nodes: Nodes, path: str) -> str:
     for thing in things:
         members = thing.get("@graph") if isinstance(thing, dict) else thing
         things += members if isinstance(members, list) else []
-    site = (None, "BreadcrumbList", "ItemList", "Organization", "WebPage", "WebSite")
+    site = (None, "BreadcrumbList", "ImageObject", "ItemList", "Organization", "WebPage", "WebSite")
     value: Any = max(
         (each for each in things if isinstance(each, dict) and each.get("@type") not in site), key=len, default={}
     )

@@ -1,0 +1,73 @@
+"""The slot that reads a fact in all the forms that the sample pages gave it."""
+
+from collections.abc import Mapping
+
+from scrapy_gi.documents.text import EMPHASIS, INLINE, label_of
+from scrapy_gi.extraction.plan import Slot, Step
+from scrapy_gi.template.compile.selectors import stable_first, tag_of
+from scrapy_gi.template.detail.fact import Fact, sized
+from scrapy_gi.template.detail.prose import prose_selectors
+from scrapy_gi.template.records.subject import Subject
+from scrapy_gi.template.tree import TEXT, Node, shared_marks
+
+
+def slot_for(step: Step, facts: list[Fact], subjects: Mapping[Node, Subject]) -> Slot:
+    """The slot has no id yet. `step` leads to the facts' elements."""
+    first = facts[0]
+    if first.form in ("image", "link", "attribute"):
+        return Slot(0, (step,), first.form, "href" if first.form == "link" else first.attribute)
+    if first.form in ("list", "images"):
+        members = [node for fact in facts for node in fact.value]
+        css = tag_of(members) + "".join(stable_first(shared_marks(members))[:1])
+        path = (step, Step(f":scope > {css}" if first.form == "list" else css))
+        return Slot(0, path, "list", parts=(Slot(0, (), "text" if first.form == "list" else "image"),))
+    if first.form == "last link":
+        return Slot(0, (step, Step("a", first.index)), "text")
+    if prose := [fact for fact in facts if fact.form == "prose"]:
+        return Slot(0, (step,), "prose", constants=prose_selectors(prose, subjects))
+    return (_labelled_list(step, facts) if step.key == "label" else None) or _text_slot(step, facts)
+
+
+def _text_slot(step: Step, facts: list[Fact]) -> Slot:
+    forms = {fact.form for fact in facts}
+    tags = {node.tag for fact in facts for node in fact.value} - {TEXT}
+    through = tuple(sorted({"a", "span", *EMPHASIS, *(tags & {*INLINE, "dd"})}))
+    if forms == {"next"} or ("next" in forms and not tags.issubset(through)):
+        return Slot(0, (step, Step("+")), "text")
+    if forms & {"next", "after"}:
+        return Slot(0, (step,), "after", through=through)
+    if "run" in forms:
+        return Slot(0, (step,), "labelled", label_of(facts[0].value[0].text), through=through)
+    return Slot(0, (step,), "own" if "own" in forms else "text")
+
+
+def _labelled_list(step: Step, facts: list[Fact]) -> Slot | None:
+    """A slot for a labelled value that is nothing but several links or list items, on every page."""
+    for tag in ("li", "a"):
+        members = [
+            [node for value in fact.value for node in value.walk() if node.tag == tag and node.size] for fact in facts
+        ]
+        if max(map(len, members)) < 2 or not all(map(_is_all_of, facts, members)):
+            continue
+        forms = {fact.form for fact in facts}
+        if forms == {"next"} and all(fact.value[0].tag != tag for fact in facts):
+            path: tuple[Step, ...] = (step, Step("+"))
+        elif all(map(_fills_its_line, facts)):
+            path = (step,) if forms == {"text"} else (step, Step(".."))
+        else:
+            continue
+        return Slot(0, (*path, Step(tag)), "list", parts=(Slot(0, (), "text"),))
+    return None
+
+
+def _is_all_of(fact: Fact, members: list[Node]) -> bool:
+    inside = {node for member in members for node in member.walk()}
+    others = (node for value in fact.value for node in value.walk() if node.tag == TEXT and node not in inside)
+    return bool(members) and all(not node.weight or node.hidden or node.ends_with_colon for node in others)
+
+
+def _fills_its_line(fact: Fact) -> bool:
+    if fact.form in ("text", "run"):
+        return fact.form == "text"
+    siblings = sized(fact.node.parent or fact.node)
+    return all(node is fact.node or node in fact.value for node in siblings) and not fact.node.element.select_one("a")

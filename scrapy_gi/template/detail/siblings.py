@@ -1,0 +1,56 @@
+"""Like siblings on a detail page, which are either a list of values or several facts side by side."""
+
+import re
+from collections import Counter
+
+from scrapy_gi.documents.text import KEYS
+from scrapy_gi.extraction.plan import Key
+from scrapy_gi.template.detail.fact import Fact, innermost, is_line
+from scrapy_gi.template.records.asides import linked_size
+from scrapy_gi.template.tree import Node
+
+_MOST_FIGURES = 8
+_LONGEST_FIGURE = 25
+_KEYS: tuple[Key, ...] = ("unit", "icon")
+_DIGIT = re.compile(r"\d")
+
+
+def sibling_facts(parent: Node, children: list[Node]) -> list[Fact]:
+    """The facts that these children make, or none if they aren't alike."""
+    members = [child for child in children if child.weight]
+    members = members if parent.tag in ("ul", "ol") else _alike(members)
+    if figures := _figures(members):
+        return figures
+    are_values = all(is_line(innermost(each)) if each.tag == "li" else len(each.texts()) == 1 for each in members)
+    return [Fact("list", parent, members)] if members and are_values else []
+
+
+def _alike(nodes: list[Node]) -> list[Node]:
+    """The nodes if they are links or share a class, less a label before them or a "more" after them."""
+    if not nodes:
+        return []
+    (tag, marks), count = Counter((node.tag, node.marks[:1]) for node in nodes).most_common(1)[0]
+    members = [node for node in nodes if (node.tag, node.marks[:1]) == (tag, marks)]
+    is_a_list = tag == "a" or (count > 2 and bool(marks) and tag not in ("td", "tr", "p"))
+    is_unbroken = set(nodes[1:-1]).issubset(members) and count >= max(2, 3 * (len(nodes) - count))
+    return members if is_a_list and is_unbroken else []
+
+
+def _figures(members: list[Node]) -> list[Fact]:
+    """The members as separate facts, if each is a number with a unit or an icon of its own: `3 beds`, `2 baths`."""
+    if not 1 < len(members) <= _MOST_FIGURES or not all(map(_is_figure, members)):
+        return []
+    for kind in _KEYS:
+        keyed = {KEYS[kind](member.element): member for member in members}
+        if len(keyed) == len(members) and "" not in keyed:
+            return [Fact("text", member, label=_caption(member), key=(kind, key)) for key, member in keyed.items()]
+    return []
+
+
+def _is_figure(node: Node) -> bool:
+    return node.size < _LONGEST_FIGURE and bool(_DIGIT.search(node.text)) and 2 * linked_size(node) <= node.size
+
+
+def _caption(node: Node) -> str:
+    captions = (inner.element.attr(name) for inner in node.walk() for name in ("aria-label", "title", "alt"))
+    return _DIGIT.sub("", next(filter(None, captions), "")).strip()
