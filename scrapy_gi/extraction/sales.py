@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 from turbohtml import Element, Text
 
 from scrapy_gi.documents.text import wording
-from scrapy_gi.extraction.amounts import SYMBOL, ShownAmount, amount_pattern, amounts_in, labels_a_sale, sale_mark
 from scrapy_gi.extraction.generate import Locator, slot_locator
 from scrapy_gi.extraction.plan import Plan
+from scrapy_gi.extraction.shown_amounts import SYMBOL, ShownAmount, amount_pattern, amounts_in, labels_a_sale, sale_mark
 from scrapy_gi.fields import Field
 from scrapy_gi.fields.field import Filler
 from scrapy_gi.fields.values.fillers import page_filler

@@ -1,6 +1,6 @@
 """Stochastic context-free grammars over any symbols, and their inference from a sample."""
 
-from scrapy_gi.grammar.inference import InferredGrammar, Step, infer_grammar, sample_cost
+from scrapy_gi.grammar.inference import InferredGrammar, SearchStep, infer_grammar, sample_cost
 from scrapy_gi.grammar.language import draw, probability
 from scrapy_gi.grammar.model import Derivation, Grammar, Nonterminal
 from scrapy_gi.grammar.strategies import STRATEGIES
@@ -11,7 +11,7 @@ __all__ = [
     "Grammar",
     "InferredGrammar",
     "Nonterminal",
-    "Step",
+    "SearchStep",
     "draw",
     "infer_grammar",
     "probability",

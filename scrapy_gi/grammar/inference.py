@@ -23,7 +23,7 @@ WORK_PER_STEP = 50_000
 MOST_NOISE = 0.1
 
 
-class Step(NamedTuple):
+class SearchStep(NamedTuple):
     transformation: str
     cost: float
     complexity: float
@@ -34,7 +34,7 @@ class InferredGrammar(Grammar):
     #: What the search lowers: the complexity plus twice the mean bits of a sample string's derivation.
     cost: float
     #: The quality curve. Its first step, "initial", is the grammar that only lists the sample.
-    curve: list[Step] = field(repr=False)
+    curve: list[SearchStep] = field(repr=False)
     #: Each sample string's parse tree, or None if it was truncated as noise.
     derivations: dict[Any, Derivation | None] = field(repr=False)
 
@@ -61,12 +61,12 @@ def infer_grammar(
     problem.kept = [any(symbol in keep for symbol in string) for string in strings]
     problem.noise, problem.budget = noise, steps * WORK_PER_STEP
     grammar = problem.initial()
-    curve = [Step("initial", grammar.cost, grammar.complexity)]
+    curve = [SearchStep("initial", grammar.cost, grammar.complexity)]
     search = STRATEGIES[strategy](grammar, Random(seed))
     for name, grammar in islice(search, steps):
-        curve.append(Step(name, grammar.cost, grammar.complexity))
+        curve.append(SearchStep(name, grammar.cost, grammar.complexity))
     if (tidy := without_idle_rules(grammar)) is not grammar:
-        curve.append(Step("normalization", tidy.cost, tidy.complexity))
+        curve.append(SearchStep("normalization", tidy.cost, tidy.complexity))
     return _decode(tidy, codes, strings, curve)
 
 
@@ -92,7 +92,9 @@ def _encode(sample: Sample) -> tuple[Problem, dict[Hashable, str], list[Any]]:
     return Problem(strings, frequencies, ord(START) + 1 + len(codes)), codes, list(sample)
 
 
-def _decode(grammar: Hypothesis, codes: dict[Hashable, str], strings: list[Any], curve: list[Step]) -> InferredGrammar:
+def _decode(
+    grammar: Hypothesis, codes: dict[Hashable, str], strings: list[Any], curve: list[SearchStep]
+) -> InferredGrammar:
     symbols: dict[str, Any] = {code: symbol for symbol, code in codes.items()}
     taken = {str(symbol) for symbol in codes}
     names = (name for name in chain("STUVWXYZ", (f"N{number}" for number in count(1))) if name not in taken)

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from math import exp
 from random import Random
 
-from scrapy_gi.grammar import candidates
-from scrapy_gi.grammar.candidates import Moves
+from scrapy_gi.grammar import moves
 from scrapy_gi.grammar.hypothesis import Hypothesis
+from scrapy_gi.grammar.moves import Moves
 from scrapy_gi.grammar.transformations import without_idle_rules
 
 Kind = Callable[[Hypothesis], Moves]
@@ -17,14 +17,14 @@ Steps = Iterator[tuple[str, Hypothesis]]
 
 #: The kinds of move, in the order in which hill climbing tries them.
 KINDS: tuple[Kind, ...] = (
-    candidates.lists,  # a substitution made first would run from the middle of one item into the next
-    candidates.alignments,  # or join an optional part to its neighbours
-    candidates.reuses,  # a recursion explains long, rare strings, which would otherwise pass for noise
-    candidates.recursions,
-    candidates.truncations,  # before any rule is made to suit the noise
-    candidates.substitutions,
-    candidates.disjunctions,  # late: they win at once, and hide what the alternatives share
-    candidates.expansions,
+    moves.lists,  # a substitution made first would run from the middle of one item into the next
+    moves.alignments,  # or join an optional part to its neighbours
+    moves.reuses,  # a recursion explains long, rare strings, which would otherwise pass for noise
+    moves.recursions,
+    moves.truncations,  # before any rule is made to suit the noise
+    moves.substitutions,
+    moves.disjunctions,  # late: they win at once, and hide what the alternatives share
+    moves.expansions,
 )
 #: A move must save this many bits. Equation 3 gives away fractions of one for cutting a string anywhere.
 LEAST_GAIN = 1.0
@@ -38,7 +38,7 @@ def hill_climbing(grammar: Hypothesis, random: Random) -> Steps:
     """Take the best improving move of the first kind that has one."""
     while not grammar.problem.exhausted:
         for kind in KINDS:
-            if (best := candidates.cheapest(kind(grammar), grammar, grammar.cost - LEAST_GAIN)) is not None:
+            if (best := moves.cheapest(kind(grammar), grammar, grammar.cost - LEAST_GAIN)) is not None:
                 grammar = best.apply(grammar)
                 yield best.name, grammar
                 break
@@ -56,7 +56,7 @@ def annealing(grammar: Hypothesis, random: Random) -> Steps:
         if grammar.problem.exhausted:
             break
         head = path[: random.randint(1, len(path))]
-        offers = [moves for kind in KINDS if kind is not candidates.truncations and (moves := list(kind(head[-1][1])))]
+        offers = [found for kind in KINDS if kind is not moves.truncations and (found := list(kind(head[-1][1])))]
         if not offers:
             continue
         move = random.choice(random.choice(offers))
@@ -82,7 +82,7 @@ def relative_frequency(grammar: Hypothesis, random: Random) -> Steps:
     This follows the paper on relative probability: frequency chooses and cost has no say. A tie goes to the longer
     substring, and the items of a list count as one substring.
     """
-    while not grammar.problem.exhausted and (move := candidates.most_frequent(grammar)):
+    while not grammar.problem.exhausted and (move := moves.most_frequent(grammar)):
         grammar = move.apply(grammar)
         yield move.name, grammar
 

@@ -20,12 +20,12 @@ from scrapy_gi.extraction.locating import find_records
 from scrapy_gi.extraction.plan import Plan, Slot
 from scrapy_gi.fields import Column, Field, Identity, Sample, infer_identity
 from scrapy_gi.fields.values.page_context import PageContext
-from scrapy_gi.template.compile.lowering import Template
+from scrapy_gi.template.compile.lowering import RecordTemplate
 from scrapy_gi.template.compile.planning import plan_of, values_of
 from scrapy_gi.template.compile.slots import Found
 from scrapy_gi.template.pooling import unclosed_records
-from scrapy_gi.template.structure.curve import curve_of
-from scrapy_gi.template.structure.productions import RecordGrammar, Value
+from scrapy_gi.template.structure.productions import RecordGrammar, SlotValue
+from scrapy_gi.template.structure.quality_curve import curve_of
 from scrapy_gi.template.tree import Node, dismantle, trees
 from scrapy_gi.wrapper.garbage_collection import full_collections_put_off
 from scrapy_gi.wrapper.wrapper import Wrapper, language_of
@@ -69,7 +69,7 @@ def _trees_of(documents: list[Document]) -> list[Node]:
 
 @dataclass
 class Draft:
-    template: Template
+    template: RecordTemplate
     grammar: RecordGrammar
     plan: Plan
     sample: Sample
@@ -79,7 +79,7 @@ class Draft:
     patterns: set[frozenset[int]]
 
     @classmethod
-    def of(cls, template: Template, pages: Pages, kind: Literal["list", "detail"], strategy: str) -> Draft:
+    def of(cls, template: RecordTemplate, pages: Pages, kind: Literal["list", "detail"], strategy: str) -> Draft:
         grammar = template.grammar()
         matches, urls, values = _read(plan_of(grammar), pages)
         grammar = _with_probabilities(grammar, template.slots, values)
@@ -105,7 +105,7 @@ class Draft:
 
     def add(self, slot: Slot) -> None:
         """Gives the grammar one more value, which is read from the record."""
-        record = replace(self.grammar.record, values=(*self.grammar.record.values, Value(slot)))
+        record = replace(self.grammar.record, values=(*self.grammar.record.values, SlotValue(slot)))
         self.grammar = replace(self.grammar, record=record)
         self.plan = plan_of(self.grammar)
 
@@ -130,7 +130,7 @@ class Draft:
         outermost = {slot.id for slot in self.plan.slots}
         texts = {column.slot: column.values for column in self.sample.columns if column.kind == "text"}
 
-        def kept(value: Value) -> Value | None:
+        def kept(value: SlotValue) -> SlotValue | None:
             if value.slot.id in used:
                 return replace(value, shapes=fit_shapes(_spread(texts.get(value.slot.id, []))))
             is_needed = value.slot.id not in outermost or value.slot.reader in TEXT_READERS
@@ -162,7 +162,7 @@ def _with_probabilities(grammar: RecordGrammar, slots: list[Found], values: dict
     witnesses = {found.slot.id for found in own if found.kind in ("text", "link", "image") and not found.is_whole}
     reach = {value.slot.id: value.probability for value in values_of(grammar.record)}
 
-    def measured(value: Value) -> Value:
+    def measured(value: SlotValue) -> SlotValue:
         if not (filled := list(filter(None, values.get(value.slot.id, ())))):
             return value
         distinct = len(set(filled)) if value.slot.id in witnesses else 0

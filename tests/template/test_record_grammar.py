@@ -10,7 +10,7 @@ from turbohtml import Element
 
 from scrapy_gi import induce
 from scrapy_gi.extraction.likelihood import Likelihood, fit_shapes
-from scrapy_gi.extraction.rows import Row
+from scrapy_gi.extraction.sibling_rows import Row
 from scrapy_gi.grammar import Grammar, Nonterminal, probability
 from scrapy_gi.template.structure.productions import RecordGrammar, Terminal
 from tests.template.pages import card, link, listing, things

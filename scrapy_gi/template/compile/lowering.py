@@ -20,7 +20,7 @@ from scrapy_gi.template.records.candidates import Candidate
 from scrapy_gi.template.records.ranking import spread
 from scrapy_gi.template.structure.estimation import page_around, production_of
 from scrapy_gi.template.structure.parts import Part, template_of
-from scrapy_gi.template.structure.productions import RecordGrammar, Value
+from scrapy_gi.template.structure.productions import RecordGrammar, SlotValue
 from scrapy_gi.template.tree import TEXT, Node
 
 _RECORDS_LEARNED = 60
@@ -28,19 +28,19 @@ _VARIANTS_LEARNED = 100
 
 
 @dataclass
-class Template:
+class RecordTemplate:
     parts: Part
     start: Start
     slots: list[Found]
 
     def grammar(self) -> RecordGrammar:
         """Its values have no probabilities or shapes yet, since those are measured by reading the sample."""
-        values: dict[Part, dict[int, Value]] = defaultdict(dict)
+        values: dict[Part, dict[int, SlotValue]] = defaultdict(dict)
         known = set(self.parts.walk())
         pending = [(found, self.parts) for found in self.slots]
         for found, root in pending:
             holder = root if found.slot.path or found.part not in known else found.part
-            values[holder][found.slot.id] = Value(found.slot, members=tuple(each.slot.id for each in found.members))
+            values[holder][found.slot.id] = SlotValue(found.slot, members=tuple(each.slot.id for each in found.members))
             pending += [(member, found.part) for member in found.members]
         first = self.parts.first
         lists = len({node.page for node in self.parts.nodes.values()}) if first.parent else 0
@@ -54,7 +54,7 @@ def anchor_of(candidate: Candidate, documents: list[Document]) -> str:
     return anchor_css(candidate.records + candidate.leads, documents)
 
 
-def lower(candidate: Candidate, documents: list[Document], *, confined: bool = False) -> Template | None:
+def lower(candidate: Candidate, documents: list[Document], *, confined: bool = False) -> RecordTemplate | None:
     """`confined` keeps the extractor to the containers that the candidate's records are in."""
     anchor = anchor_of(candidate, documents)
     unit = _unit(candidate)
@@ -83,7 +83,7 @@ def lower(candidate: Candidate, documents: list[Document], *, confined: bool = F
     # On another page, a promoted record or a broken tag may put some records outside their container.
     if not unit and not confined and (wider := widened(records, documents)):
         start = Start(wider, witness=anchor)
-    template = Template(parts, start, slots)
+    template = RecordTemplate(parts, start, slots)
     if candidate.leads:
         lead_css = anchor_css(candidate.leads, documents)
         extend_to_leads(slots, {slot.id: slot for slot in plan_of(template.grammar()).slots}, candidate.leads, lead_css)

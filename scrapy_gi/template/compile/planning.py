@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from math import log2
 
 from scrapy_gi.extraction.plan import Places, Plan, Slot, Step
-from scrapy_gi.template.structure.productions import Production, RecordGrammar, Terminal, Value
+from scrapy_gi.template.structure.productions import Production, RecordGrammar, SlotValue, Terminal
 
 #: Membership is judged by the few most varied of the values that most records have, which keeps it cheap.
 _MOST_WITNESSES = 6
@@ -60,13 +60,13 @@ def plan_of(grammar: RecordGrammar) -> Plan:
     )
 
 
-def values_of(record: Production) -> list[Value]:
+def values_of(record: Production) -> list[SlotValue]:
     """The values of a record or of a list's member, with their whole paths and their probabilities in it."""
     own = [value for value in record.values if not value.members]
     return sorted([*own, *_values_below(record, Position(), 1.0)], key=lambda value: value.slot.id)
 
 
-def _values_below(parent: Production, position: Position, probability: float) -> Iterator[Value]:
+def _values_below(parent: Production, position: Position, probability: float) -> Iterator[SlotValue]:
     for child in parent.children:
         here, chance = _position(child, parent, position), probability * child.probability
         if child.repeat:
@@ -97,7 +97,7 @@ def _placed(slot: Slot, production: Production, parent: Production, position: Po
     return replace(slot, path=position.path, places=places)
 
 
-def _membership(values: list[Value]) -> tuple[dict[int, float], float]:
+def _membership(values: list[SlotValue]) -> tuple[dict[int, float], float]:
     """The log-likelihood ratio of a record to anything else, as the bits that each value adds and the bits needed."""
     usual = [value for value in values if value.variety and value.probability >= _USUAL]
     usual.sort(key=lambda value: -value.probability * (2 + value.variety))

@@ -16,11 +16,11 @@ from scrapy_gi.documents.text import LONGEST_PHRASE
 from scrapy_gi.extraction.likelihood import fit_shapes
 from scrapy_gi.extraction.plan import UNIT, Places
 from scrapy_gi.extraction.readers import keyed, nth
-from scrapy_gi.extraction.rows import Row
+from scrapy_gi.extraction.sibling_rows import Row
 from scrapy_gi.template.compile.planning import Position
 from scrapy_gi.template.compile.selectors import MARKS_TRIED, refine, stable_first, tag_of
 from scrapy_gi.template.structure.alignment import TELLING_TAGS
-from scrapy_gi.template.structure.keys import Keying
+from scrapy_gi.template.structure.keyed_facts import Keying
 from scrapy_gi.template.structure.parts import Part
 from scrapy_gi.template.structure.productions import Terminal
 from scrapy_gi.template.tree import TEXT, Node, shared_marks

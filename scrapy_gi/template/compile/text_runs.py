@@ -8,7 +8,7 @@ from turbohtml.query import escape_identifier
 from scrapy_gi.documents.text import EMPHASIS, runs
 from scrapy_gi.extraction.plan import Slot
 from scrapy_gi.extraction.readers import after, nth
-from scrapy_gi.extraction.rows import Row
+from scrapy_gi.extraction.sibling_rows import Row
 from scrapy_gi.template.compile.selectors import stable_first, tag_of
 from scrapy_gi.template.compile.terminals import can_be_row, places_of
 from scrapy_gi.template.structure.free_text import BLOCKS, has_blocks

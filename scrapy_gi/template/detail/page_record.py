@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from scrapy_gi.extraction.plan import Start
-from scrapy_gi.template.compile.lowering import Template
+from scrapy_gi.template.compile.lowering import RecordTemplate
 from scrapy_gi.template.compile.slots import Found
 from scrapy_gi.template.detail.fact import Fact, innermost
 from scrapy_gi.template.detail.fact_slots import slot_for
@@ -27,7 +27,7 @@ _LEVELS_NAMED = 6
 _LEAST_BODY = 150
 
 
-def lower_pages(subjects: Sequence[Subject]) -> Template:
+def lower_pages(subjects: Sequence[Subject]) -> RecordTemplate:
     facts = _facts(subjects)
     places = {fact: number / len(found) for found in facts for number, fact in enumerate(found)}
     relevance = relevant(Placer(subjects, facts).placed(), facts)
@@ -47,7 +47,7 @@ def lower_pages(subjects: Sequence[Subject]) -> Template:
         found.evidence["relevance"] = relevance[each]
         if each.first.whole in ids and all(fact.whole for fact in each.facts.values()):
             found.evidence["whole"] = ids[each.first.whole]
-    return Template(page, Start("body"), slots)
+    return RecordTemplate(page, Start("body"), slots)
 
 
 def _facts(subjects: Sequence[Subject]) -> list[list[Fact]]:

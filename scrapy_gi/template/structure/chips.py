@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from scrapy_gi.documents.text import KEYS, LONGEST_PHRASE, wording
 from scrapy_gi.extraction.likelihood import fit_shapes
-from scrapy_gi.extraction.rows import Row
+from scrapy_gi.extraction.sibling_rows import Row
 from scrapy_gi.template.tree import TEXT, Node
 
 _FEWEST_ROWS = 3

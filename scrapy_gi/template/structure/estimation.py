@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from scrapy_gi.extraction.plan import UNIT
 from scrapy_gi.template.structure.notation import String, tagged
 from scrapy_gi.template.structure.parts import Part
-from scrapy_gi.template.structure.productions import Production, Value
+from scrapy_gi.template.structure.productions import Production, SlotValue
 from scrapy_gi.template.tree import TEXT, Node
 
 _ELIDED = "..."
@@ -14,7 +14,7 @@ _HOLE = "\0"
 
 
 def production_of(
-    part: Part, values: Mapping[Part, list[Value]], runs: int, probability: float = 1.0, *, is_joined: bool = False
+    part: Part, values: Mapping[Part, list[SlotValue]], runs: int, probability: float = 1.0, *, is_joined: bool = False
 ) -> Production:
     """`runs` is the number of lists that the part's instances form, and 0 if it isn't repeated."""
     instances = len(part.nodes)
@@ -57,7 +57,9 @@ def _other_orders(part: Part) -> Iterable[tuple[int, ...]]:
     for number, child in enumerate(part.children):
         for owner, node in zip(child.owners or child.nodes, child.nodes.values(), strict=True):
             # Siblings that were joined into one text or unit stand where the first of them does.
-            numbers[owner][node.children[0] if node.children and node.tag in (TEXT, UNIT) else node] = number
+            while node.children and node.tag in (TEXT, UNIT):
+                node = node.children[0]
+            numbers[owner][node] = number
     for owner, found in numbers.items():
         row = [found[node] for node in part.nodes[owner].children if node in found]
         if row != sorted(row):

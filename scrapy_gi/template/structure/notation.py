@@ -17,7 +17,7 @@ def plain_grammar(grammar: RecordGrammar) -> Grammar:
     """`S` is the page, and on a list page `T` is the record."""
     if grammar.listed_rules:
         return Grammar.from_data(grammar.listed_rules)
-    writer, start = _Writer(), Nonterminal("S")
+    writer, start = _RuleWriter(), Nonterminal("S")
     before, after = grammar.around
     page = {(*before, *writer.string(grammar.record), *after): 1.0}
     return Grammar({start: page, **writer.rules}, start)
@@ -32,7 +32,7 @@ def tagged(tag: str, inner: String) -> String:
     return (tag,) if tag in _VOID else (tag, *inner, f"/{tag}")
 
 
-class _Writer:
+class _RuleWriter:
     def __init__(self) -> None:
         self.rules: dict[Nonterminal, dict[String, float]] = {}
         self._names = (Nonterminal(f"{letter}{number or ''}") for number in count() for letter in "TUVWXYZ")

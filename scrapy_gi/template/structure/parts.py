@@ -15,7 +15,7 @@ from scrapy_gi.template.pooling import kinds
 from scrapy_gi.template.structure.alignment import align
 from scrapy_gi.template.structure.chips import badges, places_in, rows_of
 from scrapy_gi.template.structure.free_text import is_free_text, join_free_text
-from scrapy_gi.template.structure.keys import Keying, keyed_facts, labelled_texts, labelled_values
+from scrapy_gi.template.structure.keyed_facts import Keying, keyed_facts, labelled_texts, labelled_values
 from scrapy_gi.template.structure.lists import differ_by_class, is_repeat, repeated_units, separators
 from scrapy_gi.template.structure.productions import Terminal
 from scrapy_gi.template.structure.running_text import is_one_text, join_running_text

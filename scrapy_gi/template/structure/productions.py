@@ -37,7 +37,7 @@ class Terminal:
 
 
 @dataclass(frozen=True)
-class Value:
+class SlotValue:
     """Something that is read from a nonterminal's element, or from the record if the slot has a path of its own."""
 
     slot: Slot
@@ -63,7 +63,7 @@ class Production:
     repeat: float = 0.0
     #: For an element in a row, the shapes of its text.
     shapes: Shapes = ()
-    values: tuple[Value, ...] = ()
+    values: tuple[SlotValue, ...] = ()
     children: tuple[Production, ...] = ()
     #: Alternatives in which the children, given by their numbers, stand in another order.
     orders: tuple[tuple[tuple[int, ...], float], ...] = ()
@@ -74,7 +74,7 @@ class Production:
             yield (production := stack.pop())
             stack += production.children[::-1]
 
-    def with_values(self, change: Callable[[Value], Value | None]) -> Production:
+    def with_values(self, change: Callable[[SlotValue], SlotValue | None]) -> Production:
         """The same productions, with each value changed or, for None, left out."""
         values = tuple(filter(None, map(change, self.values)))
         return replace(self, values=values, children=tuple(child.with_values(change) for child in self.children))

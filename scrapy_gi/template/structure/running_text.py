@@ -17,7 +17,7 @@ _LONGEST_LABEL = 60
 _Symbol = tuple[str, tuple[str, ...]]
 
 
-class _Place(NamedTuple):
+class _Phrase(NamedTuple):
     after_prose: bool
     before_prose: bool
     node: Node
@@ -35,7 +35,7 @@ def join_running_text(strings: Strings) -> Strings:
     # A text that most instances have is the template's, and so is mere punctuation.
     constant = max(2 if len(strings) == 2 else 3, len(strings) / 2)
     prose = {value for value, count in texts.items() if count < constant and any(map(str.isalnum, value))}
-    places: dict[_Symbol, list[list[_Place]]] = defaultdict(list)
+    places: dict[_Symbol, list[list[_Phrase]]] = defaultdict(list)
     for string in strings.values():
         for symbol, found in _phrases(string, prose).items():
             places[symbol].append(found)
@@ -43,12 +43,12 @@ def join_running_text(strings: Strings) -> Strings:
     return {owner: _joined(string, running) for owner, string in strings.items()} if running else strings
 
 
-def _phrases(string: list[Node], prose: set[str]) -> dict[_Symbol, list[_Place]]:
+def _phrases(string: list[Node], prose: set[str]) -> dict[_Symbol, list[_Phrase]]:
     is_prose = [False, *(node.tag == TEXT and node.text in prose for node in string), False]
     places = defaultdict(list)
     for index, node in enumerate(string):
         if _is_phrase(node):
-            places[_symbol(node)].append(_Place(is_prose[index], is_prose[index + 2], node))
+            places[_symbol(node)].append(_Phrase(is_prose[index], is_prose[index + 2], node))
     return places
 
 
@@ -74,7 +74,7 @@ def _is_phrase(node: Node) -> bool:
     )
 
 
-def _running(places: list[list[_Place]], instances: int) -> list[Node]:
+def _running(places: list[list[_Phrase]], instances: int) -> list[Node]:
     """The nodes of one symbol that are running text. `places` has a list for each instance with the symbol."""
     in_prose = [[place for place in found if place.after_prose or place.before_prose] for found in places]
     if not any(in_prose) or _is_structure(places, in_prose, is_usual=len(places) >= _AGREEMENT * instances):
@@ -84,7 +84,7 @@ def _running(places: list[list[_Place]], instances: int) -> list[Node]:
     return [place.node for found in (in_prose if apart >= instances / 2 else places) for place in found]
 
 
-def _is_structure(places: list[list[_Place]], in_prose: list[list[_Place]], *, is_usual: bool) -> bool:
+def _is_structure(places: list[list[_Phrase]], in_prose: list[list[_Phrase]], *, is_usual: bool) -> bool:
     """Whether the template put the symbol there: equally often in each instance, or always on one side of a text."""
     inside = [place for found in in_prose for place in found]
     # Search terms are the same few words again and again, but a value is new each time.

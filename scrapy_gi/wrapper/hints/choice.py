@@ -7,7 +7,7 @@ from typing import cast
 
 from turbohtml import Document
 
-from scrapy_gi.template.compile.lowering import Template, anchors_of, lower
+from scrapy_gi.template.compile.lowering import RecordTemplate, anchors_of, lower
 from scrapy_gi.template.compile.selectors import tag_of
 from scrapy_gi.template.detail.page_record import lower_pages
 from scrapy_gi.template.records.candidates import Candidate
@@ -72,5 +72,5 @@ class PageChoice:
 Choice = ListChoice | PageChoice
 
 
-def _anchor_at(scope: str, anchors: list[Node], template: Template) -> None:
+def _anchor_at(scope: str, anchors: list[Node], template: RecordTemplate) -> None:
     template.start = replace(template.start, anchor=tag_of(anchors), scope=scope, scope_is_anchor=True)

@@ -9,7 +9,7 @@ from itertools import combinations, islice, pairwise
 from math import inf
 
 from scrapy_gi.grammar.hypothesis import EDGE, START, Hypothesis, Uses
-from scrapy_gi.grammar.patterns import Spans, brackets, gaps, items, nests, repeats, shared_ends, usual
+from scrapy_gi.grammar.substrings import Spans, brackets, gaps, items, nests, repeats, shared_ends, usual
 from scrapy_gi.grammar.transformations import (
     Disjunction,
     Expansion,
