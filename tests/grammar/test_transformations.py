@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scrapy_gi.grammar import STRATEGIES, candidates, infer_grammar, probability
+from scrapy_gi.grammar import STRATEGIES, infer_grammar, moves, probability
 from scrapy_gi.grammar.inference import _decode, _encode
 from scrapy_gi.grammar.strategies import KINDS
 
@@ -30,10 +30,10 @@ def test_every_transformation_but_truncation_still_derives_the_sample(sample, ra
     problem.budget = 10**9
     state = problem.initial()
     for _ in range(8):
-        moves = [move for kind in KINDS if kind is not candidates.truncations for move in kind(state)]
-        if not moves:
+        offered = [move for kind in KINDS if kind is not moves.truncations for move in kind(state)]
+        if not offered:
             break
-        move = random.choice(moves)
+        move = random.choice(offered)
         predicted, state = move.cost_after(state), move.apply(state)
         assert state.cost == pytest.approx(predicted)
         check(_decode(state, codes, strings, []), sample)
@@ -50,7 +50,7 @@ def test_a_parser_agrees_that_the_result_derives_the_sample(strategy, sample):
 
 def test_expansion_undoes_a_disjunction():
     problem, codes, strings = _encode({"axb": 3, "ayb": 1})
-    joined = next(candidates.alignments(problem.initial())).apply(problem.initial())
+    joined = next(moves.alignments(problem.initial())).apply(problem.initial())
     assert str(_decode(joined, codes, strings, [])) == "S -> aTb\nT -> x | y  [0.75, 0.25]"
-    expanded = next(candidates.expansions(joined)).apply(joined)
+    expanded = next(moves.expansions(joined)).apply(joined)
     assert str(_decode(expanded, codes, strings, [])) == "S -> axb | ayb  [0.75, 0.25]"
