@@ -250,6 +250,19 @@ def test_only_the_columns_asked_for_are_watched(day, market, asked):
     assert found == [("changed", good(0)["title"], 1, {"cost": was}), ("gone", sold["title"], sold["price"], None)]
 
 
+def test_a_gone_record_has_its_gi_fields(crawl, market, path):
+    class Spider(scrapy.Spider):
+        name = "north"
+
+        async def start(self):
+            yield scrapy.Request(market.server.url("/goods"), meta={"gi_fields": {"region": "north"}})
+
+    settings = {"GI_DATABASE": path, "GI_CHANGES": True, "GI_FIELDS": ["title"]}
+    first = crawl(Spider, settings).items[0]
+    del market.goods[0]
+    assert crawl(Spider, settings).items == [first | {"change_type": "gone", "region": "north"}]
+
+
 def test_without_the_setting_all_records_come_out_and_the_database_still_knows(day, market, path, tmp_path):
     day(GI_CHANGES=False)
     was, market.goods[0]["price"], sold = market.goods[0]["price"], 1, market.goods.pop()

@@ -28,7 +28,7 @@ from scrapy_gi.crawl.database.stored_values import (
 )
 from scrapy_gi.crawl.database.watch import Version, Watch
 from scrapy_gi.crawl.feeds.exporters import to_json
-from scrapy_gi.wrapper.items import Record, item_class, record_of
+from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record, item_class
 from scrapy_gi.wrapper.sites import site_of
 
 if TYPE_CHECKING:
@@ -54,13 +54,20 @@ def marked(record: Record, change_type: str, previous: Mapping[str, Any] | None 
     return record
 
 
-def rebuilt(version: Version, record_id: str, page_url: str, change_type: str, previous: Mapping[str, Any]) -> Record:
-    """A record from its stored values."""
+def rebuilt(
+    version: Version,
+    record_id: str,
+    page_url: str,
+    change_type: str,
+    previous: Mapping[str, Any],
+    learned: int | None = None,
+) -> Record:
+    """A record from its stored values. Its class declares the first `learned` fields, or all of them."""
     values = {
         name: typed(value, version.types.get(name)) for name, value in version.values.items() if value is not None
     }
-    cls = item_class({**version.types, "record_id": "text", "page_url": "url"})
-    record = record_of(cls, values | {"record_id": record_id, "page_url": page_url})
+    cls = item_class({**dict(list(version.types.items())[:learned]), "record_id": "text", "page_url": "url"})
+    record = cls(values | {"record_id": record_id, "page_url": page_url})
     return marked(record, change_type, _typed_all(previous, version.types))
 
 
@@ -126,7 +133,10 @@ class ChangeFeed:
             old_layout, old_data, is_gone, is_stored = earlier.get(record_id, (None, None, False, False))
             schema, values = schema_of(record), record._values.copy()
             del values["record_id"], values["page_url"]
-            layout, data = self._layout(watch.design, schema), _encode(values)
+            layout, data = (
+                self._layout(watch.design, schema, len(type(record).fields) - len(TRAILING_FIELDS)),
+                _encode(values),
+            )
             if data == old_data and layout == old_layout and not is_gone:
                 sifted.equal.append(record)
                 continue
@@ -166,7 +176,7 @@ class ChangeFeed:
                 layout = layout if data else self._layout(0, tuple(last.types.items()))
                 entry = list_key, self._crawl, site, record_id, page_url, layout, _encode(last.values), "gone", b"{}"
                 unreported.append(entry)
-                records.append(rebuilt(last, record_id, page_url, "gone", {}))
+                records.append(rebuilt(last, record_id, page_url, "gone", {}, self._learned(layout)))
         self._writer.add_many(_REPORT.format("reported"), reports)
         self._writer.add_many(_UNREPORTED, unreported)
         return records
@@ -184,7 +194,14 @@ class ChangeFeed:
             taken = [(self._crawl, row[0]) for row in rows]
             self._writer.add_many("UPDATE gi_unreported SET crawl = ? WHERE rowid = ?", taken)
             yield [
-                rebuilt(self._reported(layout, data), record_id, page_url, change, json.loads(previous))
+                rebuilt(
+                    self._reported(layout, data),
+                    record_id,
+                    page_url,
+                    change,
+                    json.loads(previous),
+                    self._learned(layout),
+                )
                 for _, record_id, page_url, layout, data, change, previous in rows
             ]
 
@@ -202,9 +219,13 @@ class ChangeFeed:
         (layout,) = self._sql.execute(query, (site, record_id)).fetchone()
         return Version(*self._stored.fields(self._stored.row(site, record_id), layout), layout)
 
-    def _layout(self, design: int, schema: Schema) -> int:
+    def _learned(self, layout: int) -> int | None:
+        row = self._sql.execute("SELECT learned FROM gi_layouts WHERE id = ?", (layout,)).fetchone()
+        return row[0] if row else None
+
+    def _layout(self, design: int, schema: Schema, learned: int | None = None) -> int:
         layout = layout_id(design, schema)
         if layout not in self._saved_layouts:
             self._saved_layouts.add(layout)
-            self._writer.add(partial(save_layout, layout=layout, schema=schema))
+            self._writer.add(partial(save_layout, layout=layout, schema=schema, learned=learned))
         return layout

@@ -74,8 +74,9 @@ _FORMAT_2 = (
         PRIMARY KEY (site, record_id))""",
     "CREATE INDEX gi_listings_by_own_id ON gi_listings (site, own_id) WHERE own_id IS NOT NULL",
     "INSERT INTO gi_listings (site, record_id, seen, stored_layout) SELECT site, record_id, last_seen, 0 FROM records",
-    # A layout is the names and types of a record's fields, under one design of its site.
-    "CREATE TABLE gi_layouts (id INTEGER PRIMARY KEY, types TEXT NOT NULL)",
+    # A layout is the names and types of a record's fields, under one design of its site. The first `learned` of them
+    # are the wrapper's, and the others were added to the record, as gi_fields are.
+    "CREATE TABLE gi_layouts (id INTEGER PRIMARY KEY, types TEXT NOT NULL, learned INTEGER)",
     """CREATE TABLE gi_lists (
         list TEXT NOT NULL, design INTEGER NOT NULL, seen TEXT NOT NULL, PRIMARY KEY (list, design))""",
     # Changes that have been found, but are not known to be in a feed yet.

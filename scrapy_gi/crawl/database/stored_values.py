@@ -65,8 +65,11 @@ def layout_id(design: int, schema: Schema) -> int:
     return int.from_bytes(blake2b(ascii((design, schema)).encode(), digest_size=7).digest())
 
 
-def save_layout(sql: sqlite3.Connection, layout: int, schema: Schema) -> None:
-    sql.execute("INSERT OR IGNORE INTO gi_layouts VALUES (?, ?)", (layout, json.dumps(dict(schema))))
+def save_layout(sql: sqlite3.Connection, layout: int, schema: Schema, learned: int | None = None) -> None:
+    statement = (
+        "INSERT INTO gi_layouts VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET learned = coalesce(?3, learned)"
+    )
+    sql.execute(statement, (layout, json.dumps(dict(schema)), learned))
 
 
 class StoredRecords:
