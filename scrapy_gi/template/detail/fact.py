@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from scrapy_gi.documents.text import INLINE
@@ -53,11 +54,11 @@ class Fact:
         names = (self.attribute,) if self.attribute else ("href", "data-src", "src")
         return next(filter(None, map(self.value[0].element.attr, names)), "")
 
-    @property
+    @cached_property
     def table(self) -> Node | None:
         """The element that holds a labelled fact and its like."""
         row = self.node if self.form in ("text", "run") else self.node.parent
-        if row is None or self.form == "run" or len(sized(row)) > len(self.value) + 2:
+        if row is None or self.form == "run" or len(row.children) > len(self.value) + 4:
             return row
         while row.parent and len(sized(row.parent)) == 1:
             row = row.parent

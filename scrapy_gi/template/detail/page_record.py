@@ -7,7 +7,7 @@ from itertools import islice
 from statistics import fmean
 from typing import Any
 
-from scrapy_gi.extraction.plan import Start
+from scrapy_gi.extraction.plan import Slot, Start, Step
 from scrapy_gi.template.compile.lowering import RecordTemplate
 from scrapy_gi.template.compile.slots import Found
 from scrapy_gi.template.detail.fact import Fact, innermost
@@ -36,15 +36,20 @@ def lower_pages(subjects: Sequence[Subject]) -> RecordTemplate:
     by_page = {subject.body.page: subject for subject in subjects}
     shown = {each: _found(each, page, by_page) for each in placed}
     _name_the_body(shown.values())
+    for each, found in shown.items():
+        found.evidence["relevance"] = relevance[each]
     page.children = [found.part for found in shown.values()]
-    slots = [*shown.values(), *stated_slots(subjects, page, list(shown.values()))]
+    links = {each: link for each, found in shown.items() if (link := _link_of(each, found, subjects))}
+    slots = [found for each in shown for found in (shown[each], links.get(each)) if found]
+    slots += stated_slots(subjects, page, list(shown.values()))
     # Fields are ordered by their slots' ids, which therefore follow the page. A list's member takes the odd id.
     for number, found in enumerate(slots):
         members = tuple(replace(member, id=2 * number + 1) for member in found.slot.parts)
         found.slot = replace(found.slot, id=2 * number, parts=members)
     ids = {fact: found.slot.id for each, found in shown.items() for fact in each.facts.values()}
     for each, found in shown.items():
-        found.evidence["relevance"] = relevance[each]
+        if each in links:
+            found.evidence["link"] = links[each].slot.id
         if each.first.whole in ids and all(fact.whole for fact in each.facts.values()):
             found.evidence["whole"] = ids[each.first.whole]
     return RecordTemplate(page, Start("body"), slots)
@@ -71,6 +76,17 @@ def _found(placed: Placed, page: Part, subjects: dict[Node, Subject]) -> Found:
     slot = slot_for(placed.step, list(placed.facts.values()), subjects)
     kind = placed.first.form if placed.first.form in ("image", "images", "link", "attribute") else "text"
     return Found(slot, "list" if kind == "text" and slot.reader == "list" else kind, part, _evidence(placed))
+
+
+def _link_of(placed: Placed, text: Found, subjects: Sequence[Subject]) -> Found | None:
+    """Where a value leads, if it is a link. The address often says what the value is, as /author/ does."""
+    page, fact = next(iter(placed.facts.items()))
+    link = innermost(fact.value[0]).element.closest("a[href]")
+    if text.slot.reader != "text" or fact.role or fact.form == "last link" or link is None:
+        return None
+    found = fact.value[0].element if placed.step.key else subjects[page].body.element.select_one(placed.step.css)
+    path = text.slot.path if found is link else (*text.slot.path, Step("a[href]"))
+    return Found(Slot(0, path, "link", "href"), "link", text.part, text.evidence | {"itemprop": ""})
 
 
 def _evidence(placed: Placed) -> dict[str, Any]:

@@ -33,8 +33,14 @@ def prose_facts(subject: Subject, labels: Sequence[Node]) -> list[Fact]:
     labelled = {*labels, *(node.parent for node in labels if node.parent and is_line(node.parent))}
     # Siblings that are marked alike are the pieces of one text.
     pieces: dict[tuple[Node, object], dict[Node, None]] = defaultdict(dict)
-    for paragraph in _paragraphs(subject, labelled):
-        block = _block_around(paragraph, structure, subject)
+    goes_on: dict[object, bool] = {}  # Like siblings get the same answer, which is worked out once.
+    for block in _paragraphs(subject, labelled):
+        while (parent := block.parent) and parent not in structure:
+            if (kind := (parent, _marking(block))) not in goes_on:
+                goes_on[kind] = _goes_on(block, parent, subject)
+            if not goes_on[kind]:
+                break
+            block = parent
         pieces[block.parent or block, _is_classed(block) and _marking(block)][block] = None
     facts = [_text_of(parent, list(blocks), subject) for (parent, _), blocks in pieces.items()]
     inside = {node for fact in facts for block in fact.value for node in block.walk() if node is not block}
@@ -61,12 +67,6 @@ def _is_paragraph(node: Node) -> bool:
         return False
     words = (child for child in node.children if child.tag == TEXT or (child.tag in INLINE and is_line(child)))
     return sum(width(child.text) for child in words if child.tag != "a") >= _LEAST_PARAGRAPH
-
-
-def _block_around(node: Node, structure: Container[Node], subject: Subject) -> Node:
-    while node.parent and node.parent not in structure and _goes_on(node, node.parent, subject):
-        node = node.parent
-    return node
 
 
 def _goes_on(block: Node, parent: Node, subject: Subject) -> bool:
@@ -100,11 +100,11 @@ def _marking(node: Node) -> tuple[str, ...]:
 def _text_of(parent: Node, blocks: list[Node], subject: Subject) -> Fact:
     """Where the parent holds other things too, its text is these blocks and what an author wrote around them."""
     siblings = [node for node in sized(parent) if node not in subject.asides]
-    written = [node for node in siblings if node.tag in _FLOW and not _is_classed(node)]
+    written = {node for node in siblings if node.tag in _FLOW and not _is_classed(node)}
     if len(blocks) == 1 and (blocks[0] not in written or len(siblings) == 1):
         return Fact("prose", blocks[0])
     first, last = siblings.index(blocks[0]), siblings.index(blocks[-1])
-    value = [node for node in siblings[first : last + 1] if node in blocks or node in written]
+    value = list(filter(written.union(blocks).__contains__, siblings[first : last + 1]))
     return Fact("prose", parent, value + [node for node in siblings[last + 1 :] if node in written and node.tag == "p"])
 
 

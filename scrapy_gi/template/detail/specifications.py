@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, groupby, takewhile
+from itertools import chain, groupby, islice, takewhile
 
 from scrapy_gi.documents.text import INLINE, KEYS, label_of, wording
 from scrapy_gi.limits import check_time
@@ -17,6 +17,7 @@ _MOST_LABEL_WORDS = 4
 _LONGEST_LINE = 400
 _LEAST_ROWS = 3
 _MOST_VALUE_NODES = 80
+_MOST_FACTS = 400
 
 #: The texts that may be labels though nothing marks them so, each with whether every one of several pages has it.
 Recurring = Mapping[str, bool]
@@ -38,12 +39,12 @@ def labelled_facts(subjects: Sequence[Subject]) -> list[list[Fact]]:
 
 
 def _on_page(subject: Subject, recurring: Recurring) -> list[Fact]:
-    facts = []
+    facts: list[Fact] = []
     for parent in subject.walk():
-        if parent.size and parent.tag != TEXT and parent is not subject.heading:
+        if parent.size and parent.tag != TEXT and parent is not subject.heading and len(facts) < _MOST_FACTS:
             check_time()
             children = [c for c in parent.children if (c.size or c.tag == "br") and c not in subject.asides]
-            found = (*_by_element(parent, children, recurring), *_by_text(parent, children))
+            found = islice(chain(_by_element(parent, children, recurring), _by_text(parent, children)), _MOST_FACTS)
             facts += [fact for fact in found if fact.key and fact.key[1] and subject.frame.isdisjoint(fact.value)]
     # A label over several other labelled facts is the title of their section.
     holders = {fact.node for fact in facts}
@@ -126,7 +127,7 @@ def _is_row_of_facts(row: Node, recurring: Recurring) -> bool:
         return False
     while row.parent and len(sized(row.parent)) == 1:
         row = row.parent
-    rows = [node for node in sized(row.parent)[:200] if node.tag == row.tag] if row.parent else []
+    rows = [node for node in row.parent.children[:40] if node.size and node.tag == row.tag] if row.parent else []
     return sum(is_pair(innermost(node)) for node in rows) >= max(_LEAST_ROWS, len(rows) / 2)
 
 
