@@ -28,6 +28,7 @@ _TOKEN = re.compile(rf"{SYMBOL}|[^\W\d]+")
 #: In a large record, such as a whole page, amounts count only within this many characters of the price.
 _REACH = 600
 _LONGEST_GAP = 12
+_USUAL = 0.25
 _NO_WORDS = re.compile(r"[\d\s.,]+")
 _STRUCK = "del, s, strike, [style*=line-through], [class*=old], [class*=was], [class*=line-through]"
 
@@ -44,7 +45,9 @@ class Sales:
         self._plan, self._price = plan, price
         self.old_key = old_key = _old_key(price, fields)
         self._is_old_money = all(field.type == "money" for field in fields if old_key in field.outputs)
-        self._other_keys = [f.name for f in fields if f.type == "money" and f.name not in (price.name, old_key)]
+        # A field that only a few records have may itself be a sale price that got no name.
+        usual = {field.name for field in fields if field.type == "money" and field.fill >= _USUAL}
+        self._other_keys = usual - {price.name, old_key}
         self._keys = [key for key in price.outputs if key != "currency"]
         self._text_key = f"{price.name}_text"
         self._sign = _sign_of(price.samples)
@@ -76,10 +79,10 @@ class Sales:
                     needs_sign=bool(sign),
                 )
             )
-            if len(shown) > 1 and self._filler:
+            if shown and self._filler:
                 fill = self._filler(context, [each.text for each in shown])
-                if pair := self._reduction(items[record], shown, fill, is_split=_is_split(holders, shown)):
-                    self._set(items[record], pair[0], pair[1], fill)
+                if prices := self._reduction(items[record], shown, fill, is_split=_is_split(holders, shown)):
+                    self._set(items[record], prices, fill)
                     changed.append(record)
         return changed
 
@@ -97,41 +100,46 @@ class Sales:
         if price is not None and isinstance(old := item.get(self.old_key), Decimal) and price < old:
             return False
         *before_signs, _ = record.text.split(sign) if sign else [""]
+        if not sign:
+            return any(sale_mark(each, record) for each in record.select(_STRUCK))
         if len(before_signs) < 2:
-            # A price without a sign, or one that couldn't be read, may stand beside a struck number.
-            return (price is None or not sign) and any(sale_mark(each, record) for each in record.select(_STRUCK))
+            return price is None and bool(before_signs)
         if price is None or any(map(labels_a_sale, before_signs)):
             return True
         if len(self._price.slots) > 1 and any(map(_NO_WORDS.fullmatch, before_signs[1:])):
             return True
         signed = [node for node in record.descendants if type(node) is Text and sign in node.data]
         marks = [sale_mark(node.parent, record) for node in signed]
-        return "old" in marks or marks.count("new") == 1
+        return "old" in marks or 1 in (marks.count("new"), marks.count("regular"))
 
     def _reduction(
         self, item: dict[str, Any], shown: list[ShownAmount], fill: Filler, *, is_split: bool
     ) -> list[_Price]:
-        """The new and the old price, or nothing."""
+        """The new price and then the old one, as far as the record shows them."""
         read = self._read(item)
         prices = [_Price(value, each) for each in shown if (value := self._value(each, fill))]
         # An amount that another field holds is something else, unless the price that was read is plainly not the price.
         is_stale = is_split or any(each.value == read and each.shown.role == "old" for each in prices)
         taken = set() if is_stale else {item.get(key) for key in self._other_keys} - {read}
         prices = [each for each in prices if each.shown.role == "old" or each.value not in taken]
+        if self._price.name not in item and [each.shown.role for each in prices] == ["new"]:
+            return prices
         pairs = [pair for pair in pairwise(prices) if read in (None, pair[0].value, pair[1].value)]
         scores = {pair: _evidence(pair[0], pair[1], read) + is_split for pair in pairs}
         best = max(scores, key=scores.__getitem__, default=None)
         return sorted(best) if best and scores[best] > 0 else []
 
-    def _set(self, item: dict[str, Any], new: _Price, old: _Price, fill: Filler) -> None:
-        name = self._price.name
-        if new.value != item.get(name) or self._text_key in item:
+    def _set(self, item: dict[str, Any], prices: list[_Price], fill: Filler) -> None:
+        new, *old = prices
+        if new.value != self._read(item):
             for key in self._keys:
                 if not key.endswith("_unit"):
                     item.pop(key, None)
-            fill(new.shown.text, item)
-        if self._is_old_money:
-            item[self.old_key] = old.value
+            # The words beside the amount may be its unit, as in "£900/month".
+            fill(whole := f"{new.shown.text} {new.shown.label}".strip(), scratch := dict[str, Any]())
+            fill(whole if self._read(scratch) == new.value else new.shown.text, item)
+        if old and self._is_old_money:
+            item[self.old_key] = old[0].value
         for key in ("record_id", "page_url"):  # These stay the last keys.
             item[key] = item.pop(key)
 
@@ -153,7 +161,7 @@ def _evidence(first: _Price, second: _Price, read: Decimal | None) -> int:
     if old.shown.role == "old":
         return 2 + (new.shown.role == "new") + (new.value == read)
     is_near = second.shown.gap in second.shown.label or len(second.shown.gap) <= _LONGEST_GAP
-    return int(new.shown.role == "new" and is_near)
+    return int(is_near and (new.shown.role == "new" or (old.shown.role, new.shown.role) == ("regular", "")))
 
 
 def _is_split(holders: list[Element], shown: list[ShownAmount]) -> bool:

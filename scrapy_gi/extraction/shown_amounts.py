@@ -41,11 +41,11 @@ def amount_pattern(sign: str) -> re.Pattern[str]:
 
 
 def sale_mark(element: object, scope: Element) -> Role:
-    """Whether the element, or one close around it, is marked as an "old" or a "new" price. This is the quick test."""
+    """The kind of price that the element, or one close around it, is marked as. This is the quick test."""
     for _ in range(_MARKED_LEVELS):
         if type(element) is not Element or element is scope:
             break
-        if (role := _own_role(element)) in ("old", "new"):
+        if (role := _own_role(element)) and role != "other":
             return role
         element = element.parent
     return ""
@@ -58,7 +58,7 @@ def labels_a_sale(before_sign: str) -> bool:
 
 @cache
 def _sale_words() -> tuple[str, ...]:
-    return (*terms("old", "sales"), *terms("new", "sales"))
+    return (*terms("old", "sales"), *terms("regular", "sales"), *terms("new", "sales"))
 
 
 def amounts_in(scope: Element, pattern: re.Pattern[str], *, needs_sign: bool) -> Iterator[ShownAmount]:

@@ -36,6 +36,7 @@ SALES = {
     "hashed classes": (PLAIN, '<p class="price"><span class="x8fk">£{0}</span><span class="p0qz">£{1}</span></p>'),
     "a saving": (PLAIN, '<p class="price"><del>£{0}</del> <em>Save £3</em> <span>£{1}</span> <i>-20%</i></p>'),
     "a unit price": (PLAIN, '<p class="price"><span>£{1}</span><del>£{0}</del><small>£0.50 per kg</small></p>'),
+    "a regular price": (PLAIN, '<p class="price original">£{0}</p><p class="price">£{1}</p>'),
     "one sign": (PLAIN, '<p class="price"><del>{0}</del> £{1}</p>'),
     "no sign": ('<p class="price">{0}</p>', '<p class="price"><del>{0}</del> <ins>{1}</ins></p>'),
     "the sign last": ('<p class="price">{0} kr</p>', '<p class="price"><s>{0} kr</s> {1} kr</p>'),
@@ -109,6 +110,17 @@ def test_other_amounts_are_no_sale(extra):
 def test_a_sale_is_no_reason_to_learn_again():
     wrapper = induce([listing(product(thing, PLAIN) for thing in things(12))])
     assert wrapper.read(listing([product(things(1, 1)[0], SALES["siblings"][1])])).unmatched() == [[]]
+
+
+def test_a_sale_price_alone_is_the_price():
+    items, records = later(PLAIN, '<span class="sale-price">£{0}</span>')
+    assert prices_in(records[1]) == prices_of(items[1], reduced=False)
+
+
+def test_a_reduced_rent_keeps_its_period():
+    _, records = later('<p class="price">£{0}/month</p>', '<p class="price"><del>£{0}</del> £{1}/month</p>')
+    assert records[1]["price"] < records[1]["old_price"]
+    assert records[1]["price_unit"] == records[0]["price_unit"]
 
 
 def test_a_range_is_no_sale():
