@@ -42,7 +42,10 @@ def _text_slot(step: Step, facts: list[Fact]) -> Slot:
 
 
 def _labelled_list(step: Step, facts: list[Fact]) -> Slot | None:
-    """A slot for a labelled value that is nothing but several links or list items, on every page."""
+    """A slot for a labelled value that is nothing but several links or list items, on every page.
+
+    Where commas part them, the value is read as one text, which also keeps a later member that is no link.
+    """
     for tag in ("li", "a"):
         members = [
             [node for value in fact.value for node in value.walk() if node.tag == tag and node.size] for fact in facts
@@ -63,7 +66,7 @@ def _labelled_list(step: Step, facts: list[Fact]) -> Slot | None:
 def _is_all_of(fact: Fact, members: list[Node]) -> bool:
     inside = {node for member in members for node in member.walk()}
     others = (node for value in fact.value for node in value.walk() if node.tag == TEXT and node not in inside)
-    return bool(members) and all(not node.weight or node.hidden or node.ends_with_colon for node in others)
+    return bool(members) and all(node.hidden or node.ends_with_colon for node in others)
 
 
 def _fills_its_line(fact: Fact) -> bool:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, groupby, islice, takewhile
 
-from scrapy_gi.documents.text import INLINE, KEYS, label_of, wording
+from scrapy_gi.documents.text import INLINE, KEYS, label_of
 from scrapy_gi.limits import check_time
 from scrapy_gi.template.detail.fact import Fact, innermost, sized
 from scrapy_gi.template.records.subject import Subject
@@ -114,7 +114,8 @@ def _is_row_of_facts(row: Node, recurring: Recurring) -> bool:
         cells = sized(node)
         if len(cells) != 2 or cells[0].tag in (TEXT, "a", "button") or cells[0].size > _LONGEST_LABEL:
             return False
-        return cells[0].text in recurring and bool(wording(cells[0].text)) and not node.element.closest("a, button")
+        is_word = cells[0].text in recurring and any(map(str.isalpha, cells[0].text))
+        return is_word and not node.element.closest("a, button")
 
     if not is_pair(row):
         return False
