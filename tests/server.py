@@ -102,6 +102,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(reply.status)
         for name, value in {"Content-Type": content_type, "Content-Length": len(body), **reply.headers}.items():
             self.send_header(name, value)
+        self.send_header("Connection", "close")  # Or a POST might be sent on a connection that is being closed.
         self.end_headers()
         self.wfile.write(body)
 

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any, Self
 from weakref import WeakSet
 
 from scrapy import Request
+from scrapy.exceptions import IgnoreRequest
 
 from scrapy_gi.crawl.extension import Extension
-from scrapy_gi.crawl.opt_in import cause_of, flaw_of
+from scrapy_gi.crawl.opt_in import FORBIDDEN, cause_of, flaw_of
 
 if TYPE_CHECKING:
     from collections.abc import AsyncIterator
@@ -95,4 +96,6 @@ class DownloadFailures:
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         if "gi_trail" in request.meta:
-            self._extension.note(methodcaller("miss", request, f"it could not be downloaded ({cause_of(exception)})"))
+            status = FORBIDDEN if isinstance(exception, IgnoreRequest) else 0
+            cause = f"it could not be downloaded ({cause_of(exception)})"
+            self._extension.note(methodcaller("miss", request, cause, status))

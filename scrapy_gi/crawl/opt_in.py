@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
     from scrapy_gi.crawl.options import Options
 
+#: Stands for the status of a request that robots.txt or a middleware has forbidden.
+FORBIDDEN = -1
+
 
 class OptIn:
     def __init__(self, spider: Spider, options: Options) -> None:

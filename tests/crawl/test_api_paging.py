@@ -87,6 +87,11 @@ STYLES = {
     "echoed page": ("", lambda q: {"hits": page(q, 0), "page": int(q.get("page", 0)), "nbPages": 4}, 4),
     "capped limit": ("limit=50&offset=0", lambda q: {"items": rows(q["offset"]), "totalCount": COUNT}, 4),
     "family of names": ("$top=7", lambda q: {"value": rows(q.get("$skip", 0)), "@odata.count": COUNT}, 4),
+    "bracketed names": (
+        "page[size]=7",
+        lambda q: {"data": page({"page": q.get("page[number]", 1)}), "total": COUNT},
+        5,
+    ),
     "bare array": ("per_page=7", page, 6),
     "cursor": ("", lambda q: cursor(q.get("cursor"), next_cursor=1), 4),
     "page token": (

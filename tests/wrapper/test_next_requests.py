@@ -50,6 +50,10 @@ def test_a_link_header_and_a_jmespath():
     assert next_page(answer({"items": ROWS, "go": {"on": "/b"}}), selector="go.on") == f"{SITE}/b"
 
 
+def test_a_link_in_html_inside_json():
+    assert next_page(answer({"html": '<li>Flat</li><a href="/api?page=2">Next</a>'})) == f"{SITE}/api?page=2"
+
+
 def test_a_url_on_another_host_lends_only_its_paging_values():
     response = answer({"items": ROWS, "next": "http://backend.example/v1?page=2&debug=1"}, "/api?q=a")
     assert (next_page(response), turns(response)[0].url) == (None, f"{SITE}/api?q=a&page=2")

@@ -17,6 +17,7 @@ from scrapy_gi.crawl.navigation.follow_up import follow_up, travelling_headers
 from scrapy_gi.crawl.navigation.page_urls import beyond, from_template
 from scrapy_gi.crawl.navigation.scouting import Glance, Scout
 from scrapy_gi.crawl.navigation.trail import BEYOND_GAP, TEMPLATE, Trail, trail_of
+from scrapy_gi.crawl.opt_in import FORBIDDEN
 from scrapy_gi.crawl.sampling.page import off_the_loop_if_large
 from scrapy_gi.documents.formats import format_of
 from scrapy_gi.errors import GIError
@@ -143,7 +144,7 @@ class Paging:
         source = TextResponse(request.url, request=request, encoding=request.encoding)
         if trail.is_wrong_guess(status):
             return self._try_another(source, trail, site)
-        onward = self._step_over(source, trail, site, "")
+        onward = None if status == FORBIDDEN else self._step_over(source, trail, site, "")
         advice = "Its records are missing, and the page after it is tried." if onward else "No later page was crawled."
         self.endings.warn(site, request.url, cause, advice)
         return onward
@@ -184,7 +185,9 @@ class Paging:
     async def _unstated(self, page: Page, pager: Pager, glance: Glance | None) -> Request | None:
         """Go on from a page that gives no address for the next one, if there are signs of one."""
         trail = page.trail
-        if glance is None and await off_the_loop_if_large(page, lambda _: pager.may_go_on(trail.number)):
+        if glance is None and (
+            trail.is_guess or await off_the_loop_if_large(page, lambda _: pager.may_go_on(trail.number))
+        ):
             glance = await self._glance(page)
         if glance and trail.is_guess and not glance.records:
             page.is_past_end = True

@@ -17,6 +17,7 @@ from turbohtml import Document
 
 from scrapy_gi.crawl.navigation.trail import Trail
 from scrapy_gi.crawl.sampling.signature import Signature, signature_of
+from scrapy_gi.documents.formats import format_of
 from scrapy_gi.documents.responses import document_of
 from scrapy_gi.wrapper.items import Record
 from scrapy_gi.wrapper.pagination import next_page
@@ -70,7 +71,9 @@ class Page:
     @cached_property
     def address(self) -> str:
         """The path where its list starts, without numbers. That stays the same when the page is redesigned."""
-        return _DIGITS.sub("0", urlsplit(redacted(self.trail.start)).path).strip("/")
+        path = _DIGITS.sub("0", urlsplit(redacted(self.trail.start)).path).strip("/")
+        # The data that a page's "Load more" fetches is another template of its list, and no redesign of the page.
+        return f"loaded/{path}" if self.trail.frame and format_of(self.response) != "html" else path
 
     @cached_property
     def section(self) -> str:

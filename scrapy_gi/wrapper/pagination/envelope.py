@@ -86,9 +86,12 @@ class Envelope:
             if (has_more := _says_more(fact)) is not None:
                 return stated._replace(more=f"it says “{fact}”" if has_more else "", is_last=not has_more)
         if pages := next((fact for fact in self.facts if _counts_pages(fact) and whole_number(fact.value)), None):
-            # The number of the last page may count from 0.
-            is_last = number >= int(pages.value) + ("count" not in pages.words and "pages" not in pages.words)
-            has_more = number < int(pages.value) and not total
+            own = self.echoed(Role.PAGE)
+            if "last" in pages.words or "max" in pages.words:  # That page's number may count from 0.
+                is_last = own is not None and int(own.value) >= int(pages.value)
+            else:
+                is_last = number >= int(pages.value)
+            has_more = number < int(pages.value) and not (total or is_last)
             return stated._replace(more=f"it says “{pages}”, at page {number}" if has_more else "", is_last=is_last)
         onward = [fact for fact in self.facts if fact.is_onward and not isinstance(fact.value, bool)]
         if given := next((fact for fact in onward if fact.value not in _NOTHING), None):

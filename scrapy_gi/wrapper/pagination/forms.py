@@ -65,7 +65,10 @@ def _is_pager(button: Button, form: Element, clicked: dict[str, str], says_more:
     is_among_pages = not button.evidence.isdisjoint({"pager", "successor"})
     if any(_is_place(name, value) for name, value in clicked.items()) or _page_field(form) is not None:
         return stays or is_among_pages or says_more
-    return stays and (is_among_pages or says_more or _NAMES_A_PAGER.search(names) is not None)
+    if is_among_pages or says_more or _NAMES_A_PAGER.search(names):
+        return stays
+    is_link = "__EVENTTARGET" in clicked and button.element.tag == "a"
+    return stays and is_link and not _asks_questions(form) and not _NAMES_AN_ACTION.search(form.attr("action") or "")
 
 
 def _asks_questions(form: Element) -> bool:

@@ -13,6 +13,7 @@ from w3lib.url import safe_url_string
 
 from scrapy_gi.documents.data.paths import search
 from scrapy_gi.documents.embedded import embedded_data
+from scrapy_gi.documents.html import parse
 from scrapy_gi.documents.responses import data_of, document_of
 from scrapy_gi.wrapper.pagination.addresses import Address, followable
 from scrapy_gi.wrapper.pagination.buttons import Button, loaded_page, pager_buttons
@@ -104,6 +105,8 @@ class DataPager(Pager):
             url = self._first_followable([found] if isinstance(found, str) else [])
         else:
             url = self._in_link_header() or self._first_followable(self._envelope(0).next_urls())
+        if url is None and not selector and (markup := self._markup()):
+            return HtmlPager(self._response, self._way, parse(markup)).stated()
         request = self._response.request
         if url and request and request.method == "POST" and urlsplit(url).path == urlsplit(request.url).path:
             # The search is in the body, and the link only says which page of it.
@@ -127,6 +130,11 @@ class DataPager(Pager):
 
     def may_go_on(self, number: int) -> bool:
         return not self.claim(number, 0, 0).is_last
+
+    def _markup(self) -> str:
+        """The HTML that the data carries in place of records, which may have its own pager."""
+        texts = (fact.value for fact in self._envelope(0).facts if isinstance(fact.value, str))
+        return "" if self._envelope(0).rows else "".join(text for text in texts if text.lstrip().startswith("<"))
 
     def _envelope(self, on_page: int) -> Envelope:
         if on_page not in self._envelopes:

@@ -118,13 +118,16 @@ class Parameters:
             size = sizes[0].keys
             # A family of parameters keeps its spelling: `page[limit]` goes with `page[offset]`, `$top` with `$skip`.
             start, end = re.sub(r"[a-zA-Z][\w-]*(?=\]?$)", "\0", str(size[-1])).partition("\0")[::2]
+            if name == "page" and (start.startswith("page") or size[-2] == "page"):
+                name = "number"
             return (*size[:-1], name if start and name.startswith(start) else f"{start}{name}{end}")
         if self.method == "GET" or not self._parts["body"]:
             return ("query", name)
         members = _members(("body",), self._parts["body"])
         if members is None or 0 in members:
             return None
-        return ("body", "variables", name) if "variables" in members else ("body", name)
+        has_variables = _members(("body", "variables"), members.get("variables")) is not None
+        return ("body", "variables", name) if has_variables else ("body", name)
 
     def changed(self, values: dict[Keys, Any]) -> Turn:
         """The same request with these values. The first one names the turn's way."""
@@ -198,7 +201,7 @@ def _changed(keys: Keys, value: Any, rest: Keys, new: Any) -> Any:
     if not rest:
         return str(new) if isinstance(value, str) and isinstance(new, int) else new
     name, layer = rest[0], _layer(keys, value)
-    if layer == "json":
+    if layer == "json" and _members(keys, value) is not None:
         return json.dumps(_changed(keys, json.loads(value), rest, new), separators=(",", ":"))
     if layer == "path":
         return _IN_PATH.sub(lambda found: found[0].replace(found[2], str(new)) if found[1] == name else found[0], value)
@@ -206,7 +209,7 @@ def _changed(keys: Keys, value: Any, rest: Keys, new: Any) -> Any:
         return _with_argument(value, str(name), new)
     if layer == "pairs":
         return _with_pair(keys, value, rest, new)
-    members = dict(enumerate(value)) if isinstance(value, list) else dict(value or {})
+    members = dict(enumerate(value)) if isinstance(value, list) else dict(value) if isinstance(value, dict) else {}
     members[name] = _changed((*keys, name), members.get(name), rest[1:], new)
     return list(members.values()) if isinstance(value, list) else members
 
