@@ -29,7 +29,7 @@ LIST_WEIGHTS = {
     "own link": 1.1,  # each record leads to a page of its own
     "outweighs the subject": 1.9,  # its text against the page's other text, most of all that before it
     "fills the page": 1.4,  # its share of all the page's text, menus included
-    "paged": 2.1,  # sites paginate what they list
+    "paged": 2.1,  # sites paginate what they list, though a poor repeat is rarely what the pager is for
     "other records on each page": 1.0,
     "far from the heading": -0.3,  # log of the text between the two
     "same short length": -0.5,  # a strip has the same few places on every page
@@ -173,7 +173,7 @@ class Judge:
             "rank": min(candidate.score, 13.0) - 9,
             "own link": ranking["own link"],
             "fills the page": ranking["fills the page"],
-            "paged": self._is_paged,
+            "paged": self._is_paged * min(1.0, max(0.3, (candidate.score - LEAST_SCORE - 0.5) / 2)),
             "other records on each page": len(lengths) > 1 and ranking["same on every page"] < 0.5,
             "same short length": len(lengths) > 1 and min(lengths) == max(lengths) <= _STRIP_LENGTH,
             "not on every page": len(lengths) < len(subjects),
