@@ -5,7 +5,8 @@ from datetime import date
 
 import pytest
 
-from scrapy_gi import induce
+from scrapy_gi import Wrapper, induce
+from scrapy_gi.tools.export import run_spider, spider_source
 from tests.template.pages import card, page, things
 
 
@@ -85,3 +86,14 @@ def test_an_article_is_one_record(layout, sample):
         assert (record["title"], record["date"]) == (thing.title, date.fromisoformat(thing.day))
         assert record["description"] == " ".join(text for _, text in blocks_of(thing))
         assert record["author"] == thing.name
+
+
+@pytest.mark.parametrize("layout", ["beside its heading", "with the byline inside", "cut by an advert and a picture"])
+def test_a_saved_wrapper_and_an_exported_spider_read_the_same_body(layout):
+    articles = things(3)
+    pages = [page(LAYOUTS[layout](thing), thing.id) for thing in articles]
+    wrapper = Wrapper.from_json(induce(pages).to_json())
+    outputs = run_spider(spider_source(wrapper, pages, "blog", []), pages)
+    bodies = [" ".join(text for _, text in blocks_of(thing)) for thing in articles]
+    assert [wrapper.extract(response)[0]["description"] for response in pages] == bodies
+    assert [item["description"] for [item] in outputs] == bodies
