@@ -65,7 +65,7 @@ def weigh(evidence: set[Evidence]) -> float:
 
 
 def ends(elements: list[Element], count: int) -> list[Element]:
-    """Pagers stand at the ends of a list: the look-alikes between them, such as each record's "More", can go."""
+    """The first and last elements. Pagers stand at the ends of a list, and those between belong to its records."""
     return elements[:count] + elements[count:][-count:]
 
 

@@ -86,17 +86,19 @@ class Envelope:
             if (has_more := _says_more(fact)) is not None:
                 return stated._replace(more=f"it says “{fact}”" if has_more else "", is_last=not has_more)
         if pages := next((fact for fact in self.facts if _counts_pages(fact) and whole_number(fact.value)), None):
-            own = self.echoed(Role.PAGE)
-            if "last" in pages.words or "max" in pages.words:  # That page's number may count from 0.
-                is_last = own is not None and int(own.value) >= int(pages.value)
-            else:
-                is_last = number >= int(pages.value)
+            is_last = self._is_last_of(pages, number)
             has_more = number < int(pages.value) and not (total or is_last)
             return stated._replace(more=f"it says “{pages}”, at page {number}" if has_more else "", is_last=is_last)
         onward = [fact for fact in self.facts if fact.is_onward and not isinstance(fact.value, bool)]
         if given := next((fact for fact in onward if fact.value not in _NOTHING), None):
             return stated._replace(more="" if total or not given.is_url else f"its “{given.name}” can't be followed")
         return stated._replace(is_last=bool(onward))
+
+    def _is_last_of(self, pages: Fact, number: int) -> bool:
+        if pages.words.isdisjoint({"last", "max"}):
+            return number >= int(pages.value)
+        # The last page's number may count from 0, so only the response's own number can be compared with it.
+        return (own := self.echoed(Role.PAGE)) is not None and int(own.value) >= int(pages.value)
 
     def _total(self, on_page: int) -> Fact | None:
         plain = WORDS["results"] | WORDS["counted"] | WORDS["total"] | self._list_words
