@@ -28,6 +28,7 @@ _KINDS = {
     "child": (1 / 20, 1.0),  # the tag and class of an element's first child
     "sign": (1 / 50, 1.0),  # the label or the icon by which a fact says what it is
 }
+WORD_TRAITS = ("first ", "last ")
 _MOST_TRAITS = 20  # of one kind
 _LONGEST_TRAIT = 24
 _NUMBER = re.compile(r"\d+")

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from turbohtml import Element
 
-from scrapy_gi.extraction.likelihood import Likelihood, sign_of, traits_of
+from scrapy_gi.extraction.likelihood import WORD_TRAITS, Likelihood, Shapes, sign_of, traits_of
 from scrapy_gi.extraction.plan import Places
 
 _Value = TypeVar("_Value", str, Element)
@@ -24,6 +24,7 @@ _NEW_VALUE, _NEW_LAST_VALUE = 0.005, 0.1
 _FEWEST_BITS, _MOST_BITS = -7.0, 30.0
 #: A label or icon with this probability is part of its place, so that a value with another one can't stand there.
 _FIXED = 0.75
+_USUAL_WORD = 0.3
 _LONGEST_ROW = 100
 _PARSES_KEPT = 2000
 
@@ -31,7 +32,7 @@ _PARSES_KEPT = 2000
 class Row:
     def __init__(self, places: Places) -> None:
         self._probabilities = [min(max(probability, _UNSEEN), 1 - _UNSEEN) for probability, _ in places]
-        self._likelihoods = [Likelihood(shapes) for _, shapes in places]
+        self._likelihoods = [Likelihood(_telling(number, places)) for number in range(len(places))]
         self._known = {trait: trait for _, shapes in places for trait, _ in shapes} | {"sign ": ""}
         self._signs = [
             next((trait for trait, p in shapes if trait.startswith("sign ") and trait != "sign " and p >= _FIXED), "")
@@ -72,6 +73,19 @@ class Row:
             return 0.0
         bits = min(max(self._likelihoods[place].bits(traits), _FEWEST_BITS), _MOST_BITS)
         return self._probabilities[place] * 2**bits
+
+
+def _telling(number: int, places: Places) -> Shapes:
+    """The place's shapes, less its rare words if other places may have them too, as with home and away teams.
+
+    That is so if the places are seen to share a word, or if most of this one's words didn't recur.
+    """
+    shapes = places[number][1]
+    words = {trait: p for trait, p in shapes if trait.startswith(WORD_TRAITS)}
+    is_shared = any(trait in words for n, (_, others) in enumerate(places) if n != number for trait, _ in others)
+    if is_shared or sum(words.values()) < len(WORD_TRAITS) / 2:
+        return tuple((trait, p) for trait, p in shapes if trait not in words or p >= _USUAL_WORD)
+    return shapes
 
 
 def _is_foreign(sign: str, value: str | Element) -> bool:

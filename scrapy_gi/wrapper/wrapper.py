@@ -21,6 +21,7 @@ from scrapy_gi.extraction.locating import find_records
 from scrapy_gi.extraction.plan import Plan
 from scrapy_gi.extraction.sales import Sales
 from scrapy_gi.extraction.stock import Stock
+from scrapy_gi.extraction.unplaced import UNPLACED, RowOfFields, rows_of_fields
 from scrapy_gi.fields import Field, Identity, tell_apart
 from scrapy_gi.fields.values.page_context import PageContext
 from scrapy_gi.grammar import Grammar
@@ -104,12 +105,21 @@ class Wrapper:
         base = Base(document, response.url)
         context = PageContext.of(response, language_of(document))
         items = self._extractor(find_records(document, self.plan), base, context)
-        corrected = self._sales.correct(items, context) if self._sales else []
-        if self._stock:
-            corrected += self._stock.correct(items, lambda records, values: self._leftovers.find(records, values, base))
+        corrected = self._read_without_slots(items, base, context)
         tell_apart(items.values(), self.identity)
         records = [record_of(self._whole_class, values) for values in items.values()]
         return Reading(records, document, list(items), base, self, frozenset(corrected))
+
+    def _read_without_slots(
+        self, items: dict[Element, dict[str, Any]], base: Base, context: PageContext
+    ) -> list[Element]:
+        """Adds to the items what the sample never showed. Returns the records whose new markup that explains."""
+        corrected = self._sales.correct(items, context) if self._sales else []
+        if self._stock:
+            corrected += self._stock.correct(items, lambda records, values: self._leftovers.find(records, values, base))
+        for row in self._rows:
+            row.keep_unplaced(items)
+        return corrected
 
     def next_page(self, response: TextResponse) -> str | None:
         return pagination.next_page(response)
@@ -140,7 +150,11 @@ class Wrapper:
         outputs = {name: kind for each in self.fields for name, kind in each.outputs.items()}
         if self._sales:  # A sale may start after the sample was taken.
             outputs.setdefault(self._sales.old_key, "money")
-        return outputs
+        return outputs | {UNPLACED: "list"} if self._rows else outputs
+
+    @cached_property
+    def _rows(self) -> list[RowOfFields]:
+        return rows_of_fields(self.plan, self.fields)
 
     @cached_property
     def _sales(self) -> Sales | None:

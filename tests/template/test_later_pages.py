@@ -195,6 +195,18 @@ def test_a_missing_fact_moves_and_drops_no_other(name):
     assert len(lost) == len(set(lost))
 
 
+@pytest.mark.parametrize("line", ["{}<br>", "<span>{}</span>"])
+def test_a_text_whose_place_is_in_doubt_is_kept(line):
+    def record(thing, lines):
+        return product(thing, f"{PLAIN}<p>{''.join(map(line.format, lines))}</p>")
+
+    names = [thing.name for thing in things(40, 2)]
+    wrapper = induce([listing(record(thing, names[thing.n :: 20]) for thing in things(20))])
+    [lacking] = wrapper.extract(listing([record(things(1, 1)[0], ["Hazel Wood"])]))
+    assert lacking["unplaced"] == ["Hazel Wood"]
+    assert "Hazel Wood" not in lacking.values()
+
+
 def test_a_fact_with_a_new_icon_takes_no_place():
     bed, bath = ROWS["icon classes"]
     wrapper = induce([listing(product(t, f"{PLAIN}<ul>{(bed + bath).format(t)}</ul>") for t in things(12))])

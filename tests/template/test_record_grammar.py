@@ -91,6 +91,12 @@ def test_a_value_is_likeliest_under_its_own_shapes():
         assert min(likelihoods, key=lambda each: each.surprise(column[20:])) is own
 
 
+def test_words_that_two_places_share_settle_nothing():
+    rng, teams = random.Random(0), [thing.name for thing in things(12)]
+    parse = Row(tuple((1.0, fit_shapes(rng.choices(teams, k=30))) for _ in range(2)))
+    assert [parse([team]) for team in teams] == [[None, None]] * len(teams)
+
+
 def test_a_row_leaves_empty_what_its_shapes_do_not_settle():
     names, days = (fit_shapes(getattr(thing, name) for thing in things(20)) for name in ("name", "day"))
     parse = Row(((1.0, names), (1.0, names), (1.0, days)))

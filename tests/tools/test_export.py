@@ -53,6 +53,20 @@ LAYOUTS = {
     "cards": [Agency(HOMES).list_page(number) for number in (1, 2, 3)],
     "two rows a record": [Register([home for home in HOMES if home.price]).list_page(start) for start in (0, 25, 50)],
     "detail pages": [Agency(HOMES).detail_page(number) for number in range(3)],
+    "facts among tags": pages_of(
+        lambda n: (
+            f"<div><h2>{link(n)}</h2><ul><li>{n + 30} m²<li>{n % 4 + 2} rooms<li>"
+            + "<li>".join(NOUNS[(n * k) % 11] for k in range(1, 3 + n % 4))
+            + "</ul></div>"
+        )
+    ),
+    "free text": pages_of(
+        lambda n: (
+            f"<div><h2>{link(n)}</h2><p>This is about the {title(n)}.</p>"
+            + f"<blockquote>Number {n}</blockquote><p>It is like the {title(n + 1)}.</p>" * (n % 3)
+            + f"<time>2021-03-{1 + n % 28:02}</time></div>"
+        )
+    ),
     "no tbody": pages_of(
         lambda n: f"<tr><td>{link(n)}<td>{n + 1}.250,50 €<td>2021-03-{1 + n % 28:02}", "<table>{}</table>"
     ),
