@@ -8,7 +8,7 @@ from scrapy.exceptions import NotConfigured
 
 from scrapy_gi.crawl.extension import Extension
 from scrapy_gi.crawl.feeds import exporters
-from scrapy_gi.crawl.middleware import DownloadFailures, Middleware
+from scrapy_gi.crawl.middleware import Delivery, DownloadFailures, Middleware
 from scrapy_gi.crawl.options import DEFAULTS, switch
 
 if TYPE_CHECKING:
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 _PROCESSOR = "scrapy_gi.crawl.processor.ItemProcessor"
 #: Nearer to the spider than Scrapy's own middlewares, so that our requests get a depth and a Referer.
 _MIDDLEWARE_PRIORITY = 1100
+#: Nearer to the engine than any other middleware, so that they all see each item.
+_DELIVERY_PRIORITY = -1_000_000
 
 
 class Addon:
@@ -26,6 +28,7 @@ class Addon:
         for name, value in DEFAULTS.items():
             settings.set(name, value, "addon")
         settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", Middleware, _MIDDLEWARE_PRIORITY)
+        settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", Delivery, _DELIVERY_PRIORITY)
         # With the lowest number, it sees only the failures that no other middleware has dealt with.
         settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", DownloadFailures, 0)
         settings.setdefault_in_component_priority_dict("EXTENSIONS", Extension, 0)

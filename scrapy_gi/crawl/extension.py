@@ -7,7 +7,8 @@ import logging
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
+from weakref import WeakSet
 
 from scrapy import Request, signals
 from scrapy.exceptions import DontCloseSpider, IgnoreRequest
@@ -20,9 +21,10 @@ from scrapy_gi.crawl.options import JOB_FOLDER, Options
 from scrapy_gi.errors import GIError
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import AsyncIterator, Callable
 
     from scrapy.crawler import Crawler
+    from scrapy.http import Response
 
     from scrapy_gi.crawl.dispatcher import Dispatcher
 
@@ -38,6 +40,8 @@ class Extension:
         self._notes: list[Callable[[Dispatcher], None]] = []
         self._settling: asyncio.Task[None] | None = None
         self._said_how_to_opt_in = False
+        #: The responses that have been given to the dispatcher.
+        self.taken: WeakSet[Response] = WeakSet()
         is_automatic = crawler.spider is not None and self.opt_in.is_automatic  # `scrapy shell` has no spider yet
         if is_automatic:
             check(crawler.settings, self._options)
@@ -64,7 +68,7 @@ class Extension:
         return OptIn(self._crawler.spider, self._options)
 
     def dispatcher(self) -> asyncio.Future[Dispatcher]:
-        """It loads in a thread while the first page downloads. A hand-written spider never loads it."""
+        """The dispatcher is imported in a thread while the first page downloads, and only if a page is ours."""
         self._loading = self._loading or asyncio.ensure_future(self._load())
         return self._loading
 
@@ -77,6 +81,10 @@ class Extension:
         while self._notes:
             self._notes.pop(0)(dispatcher)
         return dispatcher
+
+    async def take(self, response: Response) -> AsyncIterator[Any]:
+        self.taken.add(response)
+        return (await self.dispatcher()).take(response)
 
     def note(self, tell: Callable[[Dispatcher], None]) -> None:
         """Tell the dispatcher something, without waiting for it to load."""
@@ -95,7 +103,7 @@ class Extension:
         self._said_how_to_opt_in = True
 
     async def flush(self) -> None:
-        """The last chance: the engine has stopped, and the pipelines are still open."""
+        """Send out all that is still held. By now the engine has stopped, but the pipelines are still open."""
         if waiting := [task for task in (self._loading, self._settling) if task]:
             await asyncio.wait(waiting)
         if self._dispatcher:

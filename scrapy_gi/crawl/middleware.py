@@ -9,6 +9,7 @@ from weakref import WeakSet
 from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 
+from scrapy_gi.crawl.emit import emit
 from scrapy_gi.crawl.extension import Extension
 from scrapy_gi.crawl.opt_in import FORBIDDEN, cause_of, flaw_of
 
@@ -48,7 +49,7 @@ class Middleware:
         except Exception as raised:
             error = raised
         if response is not None and is_ours:
-            async for output in (await self._extension.dispatcher()).take(response):
+            async for output in await self._extension.take(response):
                 yield output
         if error:
             raise error
@@ -65,7 +66,7 @@ class Middleware:
 
     async def _recover(self, response: Response, is_ours: bool, error: Exception | None) -> AsyncIterator[Any]:
         if is_ours:
-            async for output in (await self._extension.dispatcher()).take(response):
+            async for output in await self._extension.take(response):
                 yield output
         if error:
             raise error
@@ -82,6 +83,30 @@ class Middleware:
         if flaw := flaw_of(response):
             self._extension.note(methodcaller("pass_over", response, flaw))
         return not flaw
+
+
+class Delivery:
+    """The last spider middleware. It sends a page's records to the pipelines together, which is cheaper than singly."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler, self._taken = crawler, Extension.of(crawler).taken
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_spider_output(self, response: Response | None, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        items = []
+        try:
+            async for output in result:
+                # A page is taken only after its callback has ended, so the callback's own items never wait here.
+                if response in self._taken and output is not None and not isinstance(output, Request):
+                    items.append(output)
+                else:
+                    yield output
+        finally:
+            if items and response is not None:
+                await emit(self._crawler, items, response)
 
 
 class DownloadFailures:
