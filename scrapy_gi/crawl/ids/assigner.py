@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -111,7 +111,7 @@ class IdAssigner:
             claim.record_id = claim.record._values["record_id"] = entry[0]
             if claim.record_id != claim.own_id or (site, claim.own_id) in self._holders:
                 first = self._seen.get(f"{site} {claim.own_id}")
-                self._memory.note_sharers(site, claim.own_id, ((each[0], each[1:6]) for each in (first, entry)))
+                self._memory.note_sharers(site, claim.own_id, [(first[0], first[1:6]), (entry[0], entry[1:6])])
         self._seen.relieve()
         self._other_ids.relieve()
         return list(entries)
@@ -123,22 +123,20 @@ class IdAssigner:
 
     def _entry(self, site: str, claim: IdClaim, place: _Standing) -> list[Any]:
         """The entry of the same record if the crawl has seen it, or else a new one that has no id yet."""
-        entry, key = ["", *claim.traits, *place], f"{site} {claim.own_id}"
-        if self._seen.get(key) is None:
-            self._seen[key], claim.is_first = entry, True
-            return entry
-        stem = f"{key} {place.row} {place.days}"
-        keys = key, f"{stem} {claim.traits[:-1]}", f"{stem} {claim.traits[:]}"
-        others: list[list[Any] | None] = [self._seen.get(key) for key in keys]
-        for key, other in zip(keys, others, strict=True):
-            if other and _is_same(claim.traits, place, Traits(*other[1:6]), other_place := _Standing(*other[6:])):
+        entry, claim.is_first = ["", *claim.traits, *place], True
+        for key in _keys(site, claim, place):
+            other: list[Any] | None = self._seen.get(key)
+            if other is None:
+                self._seen[key] = entry
+                break
+            claim.is_first = False
+            other_place = _Standing._make(other[6:])
+            if _is_same(claim.traits, place, Traits._make(other[1:6]), other_place):
                 # A list's record and its detail page have one id, but both come out.
                 claim.is_repeat = not (place.is_detail or other_place.is_detail)
                 if other_place.is_detail:
                     self._seen[key] = other = [other[0], *entry[1:]]
                 return other
-        for key, known in zip(keys, others, strict=True):
-            self._seen[key] = known or entry
         return entry
 
     def _matches(
@@ -187,18 +185,26 @@ class IdAssigner:
         return bool(first and first[0] == record_id)
 
 
+def _keys(site: str, claim: IdClaim, place: _Standing) -> Iterator[str]:
+    """Ever narrower keys for a record. Its entry stands under the first that no other record has."""
+    yield (key := f"{site} {claim.own_id}")
+    context, title, dates, prices, rest = claim.traits
+    yield (key := f"{key} {place.row} {place.days} {context} {title} {dates} {prices}")
+    yield f"{key} {rest}"
+
+
 def _places(page: Page, records: list[Record], wrapper: Wrapper) -> dict[IdClaim, _Standing]:
     """A claim for each record, and where it stands."""
     reader, identity, context = reader_of(wrapper), wrapper.identity, context_of(page)
     place = _Standing(reader.design, checksum(page.trail.start), wrapper.kind != "list")
+    nth_row = cache(lambda nth: place._replace(row=checksum((place.listing, page.trail.number, nth))))
     places, equal_rows = {}, Counter[str]()
     for record in records:
         values = record._values
         own = own_id(values["record_id"], identity)
         if identity.source == "values" or (identity.source == "url" and "/" not in own):
             equal_rows[own] += 1
-            row = checksum((place.listing, page.trail.number, equal_rows[own]))
-            places[IdClaim(record, own, reader.read(values, context, rest=place.listing))] = place._replace(row=row)
+            places[IdClaim(record, own, reader.read(values, context, rest=place.listing))] = nth_row(equal_rows[own])
         else:
             claim, days = IdClaim(record, own, reader.read(values, context)), reader.days(values)
             places[claim] = place._replace(days=days) if days else place

@@ -11,6 +11,7 @@ from typing import Any
 logger = logging.getLogger(__name__)
 
 _MOST_IN_MEMORY = 50_000
+_BUCKETS = 1 << 23
 
 
 class SpillingDict:
@@ -24,12 +25,15 @@ class SpillingDict:
         self._recent: dict[str, Any] = {}
         self._has_failed = False
         self._disk = self._open() if path and path.exists() else None
+        #: Whether any key on disk hashes to each bucket, so that most new keys need no query. A resumed job can't tell.
+        self._is_used = bytearray(b"\1") * _BUCKETS if self._disk else bytearray()
 
     def get(self, key: str) -> Any:
         value = self._recent.get(key)
-        if value is None and self._disk:
+        if value is None and self._disk and self._is_used[hash(key) % _BUCKETS]:
             row = self._disk.execute("SELECT value FROM entries WHERE key = ?", (_bytes(key),)).fetchone()
-            return row and marshal.loads(row[0])
+            if row:
+                value = self._recent[key] = marshal.loads(row[0])
         return value
 
     def __setitem__(self, key: str, value: Any) -> None:
@@ -52,6 +56,9 @@ class SpillingDict:
         self._disk = self._disk or self._open()
         if self._disk is None:
             return
+        self._is_used = self._is_used or bytearray(_BUCKETS)
+        for key in self._recent:
+            self._is_used[hash(key) % _BUCKETS] = True
         try:
             rows = ((_bytes(key), marshal.dumps(self._recent[key])) for key in sorted(self._recent))
             self._disk.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", rows)

@@ -101,6 +101,8 @@ def reader_of(wrapper: Wrapper) -> TraitReader:
     return _READERS[key]
 
 
-def _of(values: Mapping[str, Any], names: Iterable[str]) -> int:
+def _of(values: Mapping[str, Any], names: list[str]) -> int:
     """A missing value adds nothing, so that a field which a wrapper gains later leaves other records' traits alone."""
+    if not names:
+        return 0
     return crc32("\x1f".join(map(str, filter(None, map(values.get, names)))).encode("utf-8", "replace"))
