@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 OLDEST := .venv-oldest
+WORKERS ?= 3
 
 .PHONY: demo test lint test-no-reactor test-oldest programs
 
@@ -10,7 +11,7 @@ demo: $(VENV)/.installed  ## Crawl the bundled property site to JSON and CSV
 	@echo "The listings are in example_project/listings.json and example_project/listings.csv"
 
 test: programs $(VENV)/.installed-dev  ## Run all the tests
-	"$(BIN)/pytest"
+	"$(BIN)/pytest" -n $(WORKERS)
 
 lint: $(VENV)/.installed-dev  ## Check style, types and import layers
 	"$(BIN)/ruff" check .
@@ -19,7 +20,7 @@ lint: $(VENV)/.installed-dev  ## Check style, types and import layers
 	"$(BIN)/lint-imports"
 
 test-no-reactor: programs $(VENV)/.installed-dev  ## Run the crawl tests on asyncio alone
-	"$(BIN)/pytest" -p no:twisted -o addopts= tests/crawl
+	"$(BIN)/pytest" -n $(WORKERS) -p no:twisted -o addopts= tests/crawl
 
 # That release pauses after each response, so its tests mostly wait, and run side by side.
 test-oldest: programs $(OLDEST)/.installed  ## Run the crawl tests on the oldest supported Scrapy
@@ -47,5 +48,5 @@ $(VENV)/.installed-dev: $(VENV)/.installed
 
 $(OLDEST)/.installed: setup.cfg
 	$(PYTHON) -m venv $(OLDEST)
-	$(OLDEST)/bin/pip install --quiet --editable ".[test]" "scrapy==2.14.*" pytest-xdist
+	$(OLDEST)/bin/pip install --quiet --editable ".[test]" "scrapy==2.14.*"
 	touch $@
