@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+from contextlib import ExitStack
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -19,6 +20,7 @@ from scrapy_gi.crawl.emit import is_closing
 from scrapy_gi.crawl.opt_in import OptIn
 from scrapy_gi.crawl.options import JOB_FOLDER, Options
 from scrapy_gi.errors import GIError
+from scrapy_gi.wrapper.garbage_collection import WHILE_CRAWLING, fewer_collections
 
 if TYPE_CHECKING:
     from collections.abc import AsyncIterator, Callable
@@ -40,6 +42,7 @@ class Extension:
         self._notes: list[Callable[[Dispatcher], None]] = []
         self._settling: asyncio.Task[None] | None = None
         self._said_how_to_opt_in = False
+        self._until_closed = ExitStack()
         #: The responses that have been given to the dispatcher.
         self.taken: WeakSet[Response] = WeakSet()
         is_automatic = crawler.spider is not None and self.opt_in.is_automatic  # `scrapy shell` has no spider yet
@@ -75,6 +78,7 @@ class Extension:
     async def _load(self) -> Dispatcher:
         if not self.opt_in.is_automatic:
             check(self._crawler.settings, self._options)
+        self._until_closed.enter_context(fewer_collections(WHILE_CRAWLING))
         module = await asyncio.to_thread(import_module, "scrapy_gi.crawl.dispatcher")
         dispatcher: Dispatcher = module.Dispatcher(self._crawler, self._options, self.opt_in)
         self._dispatcher = dispatcher
@@ -144,5 +148,6 @@ class Extension:
         self._crawler.signals.disconnect(refuse, signals.request_scheduled)
 
     def _closed(self, reason: str) -> None:
+        self._until_closed.close()
         if self._dispatcher:
             self._dispatcher.summarise(finished=reason in ("finished", "gi_no_records"))

@@ -27,7 +27,7 @@ from scrapy_gi.template.pooling import unclosed_records
 from scrapy_gi.template.structure.productions import RecordGrammar, SlotValue
 from scrapy_gi.template.structure.quality_curve import curve_of
 from scrapy_gi.template.tree import Node, dismantle, trees
-from scrapy_gi.wrapper.garbage_collection import full_collections_put_off
+from scrapy_gi.wrapper.garbage_collection import WHILE_LEARNING, fewer_collections
 from scrapy_gi.wrapper.wrapper import Wrapper, language_of
 
 _RECORDS_SEARCHED = 500  # for boilerplate
@@ -47,7 +47,7 @@ class Pages:
     @contextmanager
     def of(cls, responses: list[TextResponse]) -> Iterator[Pages]:
         documents = [document_of(response) for response in responses]
-        with full_collections_put_off():
+        with fewer_collections(WHILE_LEARNING):
             bodies = _trees_of(documents)
             try:
                 yield cls(responses, documents, bodies)

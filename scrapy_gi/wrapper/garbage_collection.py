@@ -1,30 +1,37 @@
-"""Keeping Python's garbage collector from slowing down learning, and from stalling a crawl's event loop meanwhile."""
+"""Keeping Python's garbage collector from slowing down learning and crawling, and from stalling the event loop."""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Lock
 
-_NEVER = 2**31 - 1
-#: The threshold to go back to, once for each learning run under way: a process may run several crawls.
-_usual: list[int] = []
+#: Thresholds for the three generations. A page's records are freed before this many new objects have built up, so
+#: they are no longer passed over, and no longer grow old and cause full collections.
+WHILE_CRAWLING = (20_000, 0, 0)
+#: A full collection stops every thread to pass over the learner's tree, and finds no garbage there.
+WHILE_LEARNING = (20_000, 0, 2**31 - 1)
+
+#: The program's own thresholds, and those of each block under way: a process may run several crawls.
+_asked: list[tuple[int, ...]] = []
 _lock = Lock()
 
 
 @contextmanager
-def full_collections_put_off() -> Iterator[None]:
-    """Put off full collections, which stop every thread to pass over the learner's tree and find no garbage there.
-
-    Young objects are still collected.
-    """
+def fewer_collections(thresholds: tuple[int, int, int]) -> Iterator[None]:
+    """Raise the collector's thresholds to at least these, until the block ends."""
     with _lock:
-        young, middle, old = gc.get_threshold()
-        _usual.append(_usual[0] if _usual else old)
-        gc.set_threshold(young, middle, _NEVER)
+        _asked.extend([thresholds] if _asked else [gc.get_threshold(), thresholds])
+        _apply()
     try:
         yield
     finally:
         with _lock:
-            old = _usual.pop()
-            if not _usual:
-                gc.set_threshold(*gc.get_threshold()[:2], old)
+            del _asked[_asked.index(thresholds, 1)]
+            _apply()
+            if len(_asked) == 1:
+                _asked.clear()
+
+
+def _apply() -> None:
+    if _asked[0][0]:  # A first threshold of 0 means that the program has turned collection off.
+        gc.set_threshold(*map(max, zip(*_asked, strict=True)))

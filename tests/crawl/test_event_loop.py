@@ -8,7 +8,7 @@ from scrapy.http import HtmlResponse
 
 from scrapy_gi.crawl.sampling.page import Page, Trail
 from scrapy_gi.crawl.sampling.site import Site
-from scrapy_gi.wrapper.garbage_collection import full_collections_put_off
+from scrapy_gi.wrapper.garbage_collection import WHILE_CRAWLING, WHILE_LEARNING, fewer_collections
 from tests.crawl import shop
 
 
@@ -21,16 +21,16 @@ def test_full_collections_wait_while_a_crawl_learns(serve, crawl, monkeypatch):
 
     monkeypatch.setattr(Site, "learn", watched)
     assert shop.found(crawl(serve(shop.catalogue(2)).url("/products"))) == shop.titles(1, 2)
-    assert [(young, middle, old > 10**9) for young, middle, old in seen] == [(*usual[:2], True)]
+    assert seen == [(WHILE_LEARNING[0], usual[1], WHILE_LEARNING[2])]
     assert gc.get_threshold() == usual
 
 
-def test_the_learning_runs_of_two_crawls_may_overlap():
-    usual, first, second = gc.get_threshold(), full_collections_put_off(), full_collections_put_off()
+def test_one_crawl_may_outlast_the_learning_run_of_another():
+    usual, first, second = gc.get_threshold(), fewer_collections(WHILE_LEARNING), fewer_collections(WHILE_CRAWLING)
     first.__enter__()
     second.__enter__()
     first.__exit__(None, None, None)
-    assert gc.get_threshold() != usual
+    assert gc.get_threshold() == (WHILE_CRAWLING[0], *usual[1:])
     second.__exit__(None, None, None)
     assert gc.get_threshold() == usual
 

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from scrapy_gi.wrapper.garbage_collection import full_collections_put_off
+from scrapy_gi.wrapper.garbage_collection import WHILE_LEARNING, fewer_collections
 
 if TYPE_CHECKING:
     from scrapy_gi.crawl.sampling.library import Result
@@ -79,7 +79,7 @@ class Sites:
 
     async def _learned(self, site: Site, *, final: bool) -> list[Result]:
         async with self._learning:
-            with full_collections_put_off():
+            with fewer_collections(WHILE_LEARNING):
                 return await asyncio.to_thread(site.learn, final=final)
 
     async def settle(self, name: str) -> None:
