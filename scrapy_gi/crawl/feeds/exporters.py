@@ -38,6 +38,8 @@ logger = logging.getLogger(__name__)
 # Spreadsheets skip leading white space, and East Asian versions accept the full-width signs.
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+#: A stretch of a JSON string, from a character that ASCII lacks up to the next escape or the string's end.
+_FROM_NON_ASCII = re.compile(r'[^\x00-\x7f][^"\\]*')
 _TAIL_BYTES = 65536
 
 
@@ -122,13 +124,17 @@ class _JsonRecords(_RecordExporter):
         ascii_only: dict[str, Any] = {} if codec.startswith("utf") else {"ensure_ascii": True}
         self._record_encoder: json.JSONEncoder = RecordEncoder(**self._kwargs | ascii_only)
         # msgspec is much faster than json, but writes only UTF-8 and has none of its options.
-        self._is_plain_utf8 = self._codec == "utf-8" and not any(self._kwargs.values())
+        options = self._kwargs | ascii_only
+        self._is_ascii = options.pop("ensure_ascii", False)
+        self._is_plain = self._codec in ("utf-8", "ascii") and not any(options.values())
 
     def _encode(self, record: Any, end: str = "") -> bytes:
         values = self._values(record)
-        if self._is_plain_utf8:
+        if self._is_plain:
             try:
                 data = msgspec.json.encode({name: v if type(v) is str else plain(v) for name, v in values.items()})
+                if self._is_ascii and not data.isascii():
+                    data = _FROM_NON_ASCII.sub(lambda text: json.dumps(text[0])[1:-1], data.decode()).encode()
                 return msgspec.json.format(data, indent=0) + end.encode()
             except (TypeError, UnicodeError):
                 pass  # A pipeline added an object of its own, or a text has a lone surrogate.
