@@ -65,20 +65,14 @@ class Sales:
 
     def correct(self, items: Mapping[Element, dict[str, Any]], context: PageContext) -> list[Element]:
         """Returns the records whose items it has changed."""
-        sign = self._sign
         suspects = [record for record, item in items.items() if self._is_suspect(record, item)]
         if not suspects:
             return []
         changed = []
         for record, *elements in zip(suspects, *(locate(suspects) for locate in self._locators), strict=True):
             holders = [element for element in elements if type(element) is Element]
-            shown = list(
-                amounts_in(
-                    _scope(record, holders, is_read=self._read(items[record]) is not None),
-                    self._pattern,
-                    needs_sign=bool(sign),
-                )
-            )
+            scope = _scope(record, holders, is_read=self._read(items[record]) is not None)
+            shown = list(amounts_in(scope, self._pattern, needs_sign=bool(self._sign)))
             if shown and self._filler:
                 fill = self._filler(context, [each.text for each in shown])
                 if prices := self._reduction(items[record], shown, fill, is_split=_is_split(holders, shown)):
@@ -91,26 +85,24 @@ class Sales:
         return [slot_locator(self._plan, slot) for slot in self._plan.slots if slot.id in self._price.slots]
 
     def _read(self, item: dict[str, Any]) -> Decimal | None:
-        """The price that the slot gave, if its text was nothing but that."""
-        return None if self._text_key in item else item.get(self._price.name)
+        """The price that the slot gave, unless its text has a further number that isn't the end of a range."""
+        written = item.get(self._text_key)
+        is_plain = not written or f"{self._price.name}_max" in item or len(self._pattern.findall(written)) < 2
+        return item.get(self._price.name) if is_plain else None
 
     def _is_suspect(self, record: Element, item: dict[str, Any]) -> bool:
         """Whether the record may show a sale that hasn't been read. This runs for every record, so it is kept cheap."""
         sign, price = self._sign, self._read(item)
         if price is not None and isinstance(old := item.get(self.old_key), Decimal) and price < old:
             return False
-        *before_signs, _ = record.text.split(sign) if sign else [""]
         if not sign:
             return any(sale_mark(each, record) for each in record.select(_STRUCK))
+        *before_signs, _ = record.text.split(sign)
         if len(before_signs) < 2:
             return price is None and bool(before_signs)
-        if price is None or any(map(labels_a_sale, before_signs)):
-            return True
-        if len(self._price.slots) > 1 and any(map(_NO_WORDS.fullmatch, before_signs[1:])):
-            return True
-        signed = [node for node in record.descendants if type(node) is Text and sign in node.data]
-        marks = [sale_mark(node.parent, record) for node in signed]
-        return "old" in marks or 1 in (marks.count("new"), marks.count("regular"))
+        # A price with several slots may have read only the first of two amounts that stand side by side.
+        may_be_split = len(self._price.slots) > 1 and any(map(_NO_WORDS.fullmatch, before_signs[1:]))
+        return price is None or may_be_split or any(map(labels_a_sale, before_signs)) or _has_marks(record, sign)
 
     def _reduction(
         self, item: dict[str, Any], shown: list[ShownAmount], fill: Filler, *, is_split: bool
@@ -137,7 +129,8 @@ class Sales:
                     item.pop(key, None)
             # The words beside the amount may be its unit, as in "£900/month".
             fill(whole := f"{new.shown.text} {new.shown.label}".strip(), scratch := dict[str, Any]())
-            fill(whole if self._read(scratch) == new.value else new.shown.text, item)
+            is_exact = scratch.get(self._price.name) == new.value and self._text_key not in scratch
+            fill(whole if is_exact else new.shown.text, item)
         if old and self._is_old_money:
             item[self.old_key] = old[0].value
         for key in ("record_id", "page_url"):  # These stay the last keys.
@@ -151,6 +144,16 @@ class Sales:
         fill(shown.text, scratch := dict[str, Any]())
         value = scratch.get(self._price.name)
         return value if isinstance(value, Decimal) and value > 0 else None
+
+
+def _has_marks(record: Element, sign: str) -> bool:
+    """Whether the markup of the record's amounts sets one of them apart as an old, a new or a regular price."""
+    signed = [node for node in record.descendants if type(node) is Text and sign in node.data]
+    texts = {node.data.strip() for node in signed}
+    if len(signed) > 1 and len(texts) == 1 and texts != {sign}:
+        return False  # These are copies of one amount.
+    marks = [sale_mark(node.parent, record) for node in signed]
+    return "old" in marks or 1 in (marks.count("new"), marks.count("regular"))
 
 
 def _evidence(first: _Price, second: _Price, read: Decimal | None) -> int:
