@@ -9,6 +9,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 from weakref import WeakSet
 
+from scrapy import Request
+
+from scrapy_gi.crawl.discovery.starts import ROUTE, Starts
 from scrapy_gi.crawl.emit import emit, is_closing
 from scrapy_gi.crawl.feeds.columns import Columns
 from scrapy_gi.crawl.ids.assigner import IdAssigner
@@ -32,11 +35,11 @@ from scrapy_gi.crawl.stores import open_store
 if TYPE_CHECKING:
     from contextlib import AbstractAsyncContextManager
 
-    from scrapy import Request
     from scrapy.crawler import Crawler
     from scrapy.http import HtmlResponse, Response
 
     from scrapy_gi.crawl.database.tracker import Tracker
+    from scrapy_gi.crawl.discovery.navigator import Navigator
     from scrapy_gi.crawl.ids.id_memory import IdClaim
     from scrapy_gi.crawl.opt_in import OptIn
     from scrapy_gi.crawl.options import Options
@@ -62,6 +65,8 @@ class Dispatcher:
         self._job = Job(crawler.settings.get("JOBDIR"))
         self._details = Details(crawler, self._take_detail, self._job)
         self._paging = Paging(options, self.reporter)
+        self._starts = Starts(options, opt_in)
+        self._navigator: Navigator | None = None
         #: The requests whose records a callback has asked for. Those records are the callback's to yield.
         self._extracted: WeakSet[Request] = WeakSet()
         self._tracker = _tracker_of(crawler, options, columns)
@@ -73,6 +78,7 @@ class Dispatcher:
     def expect(self, request: Request) -> None:
         """Note a start request."""
         self._paging.expect(request)
+        self._starts.expect(request.url)
         if self._tracker:
             self._tracker.coverage.expect(trail_of(request))
         if request.callback is None:
@@ -101,10 +107,16 @@ class Dispatcher:
         if response.request in self._extracted:
             return
         page = self._page_of(response)
+        if await off_the_loop_if_large(page, self._starts.navigates_at_once):
+            self._navigation().begin(page, is_section=False)
+            return
+        if ROUTE in response.meta and not await self._navigation().admit(page):
+            return
         await self._details.room()
         async with self._site_for(page) as site:
+            self._starts.watch(page, site)
             result = await off_the_loop_if_large(page, site.read) or await asyncio.to_thread(site.place, page)
-            glance = _glance_at(result) if result else None
+            glance = self._glance_at(result) if result else None
             records = await self._new_records(page, glance) if glance else []
             request = None
             if self._opt_in.follows(response.request):
@@ -113,6 +125,8 @@ class Dispatcher:
                 page.is_left_to_spider = self._options.follow_pagination is None
             if glance:
                 request = request or await self._note_ending(page, glance)
+            if request and ROUTE in response.meta and not self._navigation().may_follow(page, request):
+                request = None
             items = self._ready_items(page, glance, records) if glance else []
             self._put_away(site, page, result, request)
             is_due = site.is_due
@@ -152,20 +166,30 @@ class Dispatcher:
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._sites.holding or self._details.is_busy or (self._tracker and self._tracker.coverage.has_news))
+        is_navigating = self._navigator and self._navigator.is_busy
+        has_news = self._tracker and self._tracker.coverage.has_news
+        return bool(self._sites.holding or self._details.is_busy or is_navigating or has_news)
 
     async def settle(self) -> None:
-        """Let out all that is held. Lists come first, as their records add to the samples of detail pages."""
-        for are_details in (False, True):
-            await self._details.finish()
-            for name in self._sites.holding:
-                if name.endswith(_DETAILS) == are_details:
-                    await self._sites.settle(name)
+        """Let out all that is held, unless navigation has more to request first."""
+        await self._settle_sites()
+        while self._navigator and self._navigator.is_busy:
+            if await self._navigator.advance():
+                return
+            await self._settle_sites()
         for page, records in self._details.unparked(all_of_them=True):
             await emit(self._crawler, self._items(page, records), page.response)
         if self._tracker:
             await self._tracker.conclude()
         self.reporter.publish()
+
+    async def _settle_sites(self) -> None:
+        """Lists come first, as their records add to the samples of detail pages."""
+        for are_details in (False, True):
+            await self._details.finish()
+            for name in self._sites.holding:
+                if name.endswith(_DETAILS) == are_details:
+                    await self._sites.settle(name)
 
     async def resume(self) -> None:
         """Take up the pages that an earlier run of the job has left."""
@@ -180,6 +204,9 @@ class Dispatcher:
                 self._release(page)
                 continue
             self.reporter.count_page(page)
+            if ROUTE in page.response.meta and page.record is None and not await self._navigation().admit(page):
+                self._release(page)
+                continue
             await self._offer(page)
             if onward and (page.trail.list_id, page.trail.number + 1) not in places:
                 self._crawler.engine.crawl(onward.replace(dont_filter=True))
@@ -187,12 +214,38 @@ class Dispatcher:
     async def close(self) -> None:
         await self.settle()
         await self._ids.close()
+        if self._navigator:
+            await self._navigator.close()
         if waiting := self._job.records_waiting:
             logger.info(f"{waiting:,} records wait in the JOBDIR for their detail pages, until the job is resumed")
 
     def summarise(self, *, finished: bool) -> None:
         self._paging.endings.close(is_finished=finished)
         self.reporter.summarise(finished=finished)
+
+    def _navigation(self) -> Navigator:
+        if self._navigator is None:
+            from scrapy_gi.crawl.discovery.navigator import Navigator  # Other crawls start sooner without it.
+
+            self._navigator = Navigator(self._crawler, self._options, self._store, self.reporter, self._take_kept)
+        return self._navigator
+
+    async def _take_kept(self, response: Response) -> None:
+        """Take a page that navigation has fetched and put aside."""
+        outputs = [output async for output in self.take(response)]
+        for request in (each for each in outputs if isinstance(each, Request)):
+            self._crawl(request, response.request)
+        await emit(self._crawler, [each for each in outputs if not isinstance(each, Request)], response)
+
+    def _glance_at(self, result: Result) -> Glance:
+        if self._starts.is_hub(result):
+            self._navigation().begin(result.page, is_section=True)
+            return Glance([])
+        if ROUTE in result.page.response.meta:
+            result = self._navigation().sift(result)
+        if result.template is None:
+            return Glance([])
+        return Glance(result.records, result.template.wrapper, result.template.profile.records_per_page)
 
     def _page_of(self, response: Response) -> Page:
         assert response.request is not None
@@ -210,11 +263,12 @@ class Dispatcher:
 
     def _site_for(self, page: Page) -> AbstractAsyncContextManager[Site]:
         """The sampler that the page belongs to. Only one caller at a time can use it."""
-        name = page.site if page.record is None else self._options.site_of(page.url) + _DETAILS
+        is_detail = page.record is not None or page.is_item_page
+        name = self._options.site_of(page.url) + _DETAILS if is_detail else page.site
 
         def create() -> Site:
             options = self._options.of(self._options.site_of(page.url))
-            options = options if page.record is None else options.for_details()
+            options = options.for_details() if is_detail else options
             tell = partial(self.reporter.tell, site=page.site)
             library = Library(self._store, self._spider_name, name, options, self._options.sample_pages, tell)
             return Site(Learner(library, strict=self._options.strict))
@@ -288,7 +342,7 @@ class Dispatcher:
                 self.reporter.count("details/merged" if merged else "details/failed")
                 items = self._items(page, [merged or page.record])
             else:
-                glance = _glance_at(result)
+                glance = self._glance_at(result)
                 records = await self._new_records(page, glance)
                 self._crawl(await self._note_ending(page, glance), page.response.request)
                 items = self._ready_items(page, glance, records)
@@ -307,9 +361,12 @@ class Dispatcher:
             return []
         records: list[Record] = []
         if self._paging.admit(page, glance):
-            for record in glance.records if page.fields else ():
+            records = glance.records
+            if ROUTE in page.response.meta:
+                records = self._navigation().unseen(page, records, is_list=glance.is_list)
+            for record in records if page.fields else ():
                 record.update(page.fields)
-            claims = await self._identify(page, glance.records, glance.wrapper)
+            claims = await self._identify(page, records, glance.wrapper)
             records = [claim.record for claim in claims if not claim.is_repeat]
         elif self._tracker:
             self._tracker.coverage.read_again(page.trail)
@@ -357,9 +414,3 @@ def _tracker_of(crawler: Crawler, options: Options, columns: Columns) -> Tracker
     from scrapy_gi.crawl.database.tracker import Tracker  # Other crawls start sooner without it.
 
     return Tracker.of(crawler, options, columns)
-
-
-def _glance_at(result: Result) -> Glance:
-    if result.template is None:
-        return Glance([])
-    return Glance(result.records, result.template.wrapper, result.template.profile.records_per_page)

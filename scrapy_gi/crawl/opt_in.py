@@ -29,6 +29,8 @@ class OptIn:
         if isinstance(spider, SitemapSpider):
             callbacks += [callback for _, callback in spider.sitemap_rules]  # type: ignore[misc]
         self._is_hand_written = any(map(self._is_own, callbacks))
+        #: Whether the spider finds its pages by rules of its own.
+        self.has_rules = isinstance(spider, (CrawlSpider, SitemapSpider))
         #: Whether pages are taken without a request having to ask.
         self.is_automatic = bool(options.enabled) or not self._is_hand_written
 
@@ -49,7 +51,7 @@ class OptIn:
         """Whether next-page links are followed from the request's page."""
         if self._options.follow_pagination is not None:
             return self._options.follow_pagination
-        return self.is_left_to_us(request) and not isinstance(self._spider, (CrawlSpider, SitemapSpider))
+        return (self.is_left_to_us(request) and not self.has_rules) or "gi_route" in request.meta
 
 
 def flaw_of(response: Response) -> str | None:

@@ -31,7 +31,9 @@ DEFAULTS = {
     "GI_FAILED_PAGES": "gi-failed-pages",
     "GI_FOLLOW_DETAILS": False,
     "GI_FOLLOW_PAGINATION": None,
+    "GI_MAX_FRUITLESS": 200,
     "GI_MAX_HELD_BYTES": 64_000_000,
+    "GI_NAVIGATE": None,
     "GI_SAMPLE_PAGES": 5,
     "GI_STRICT": False,
 }
@@ -102,6 +104,8 @@ class Options:
         self.enabled = switch(settings, "GI_ENABLED")
         self.follow_pagination = switch(settings, "GI_FOLLOW_PAGINATION")
         self.follow_details = bool(switch(settings, "GI_FOLLOW_DETAILS"))
+        self.navigate = switch(settings, "GI_NAVIGATE")
+        self.max_fruitless = _positive(settings, "GI_MAX_FRUITLESS")
         self.strict = bool(switch(settings, "GI_STRICT"))
         self.sample_pages = _positive(settings, "GI_SAMPLE_PAGES")
         self.max_held_bytes = _positive(settings, "GI_MAX_HELD_BYTES")

@@ -22,6 +22,7 @@ Holder = tuple[str, Traits]
 #: Whether the present crawl has given an id to a record.
 IsTaken = Callable[[str], bool]
 _MOST_STORED = 50_000
+_NOTE = "shared-ids"
 
 
 @dataclass(slots=True, eq=False)
@@ -96,7 +97,7 @@ class StoredIds(IdMemory):
 
     def _load(self) -> dict[str, dict[str, Traits]]:
         try:
-            saved = json.loads(self._store.load_ids(self._spider) or b"{}")
+            saved = json.loads(self._store.load_note(self._spider, _NOTE) or b"{}")
             return {key: {end: Traits(*traits) for end, traits in ends.items()} for key, ends in saved.items()}
         except (ValueError, TypeError, AttributeError):
             return {}  # The file is damaged. Ids stay unique without it, and the next save replaces it.
@@ -105,4 +106,5 @@ class StoredIds(IdMemory):
         saved = self._load()  # Another worker may have added to it since this crawl began.
         for key, ends in self._noted.items():
             saved[key] = saved.pop(key, {}) | ends
-        self._store.save_ids(self._spider, json.dumps(dict(list(saved.items())[-_MOST_STORED:])).encode())
+        newest = dict(list(saved.items())[-_MOST_STORED:])
+        self._store.save_note(self._spider, _NOTE, json.dumps(newest).encode())

@@ -49,6 +49,9 @@ class Page:
     is_left_to_spider: bool = False
     #: Whether a callback waits for its records, so that it can't be held.
     is_awaited: bool = False
+    #: Whether navigation has found it to be an item's own page, and whether it has no use for the list's next pages.
+    is_item_page: bool = False
+    is_dead_end: bool = False
     #: Grows with the order of arrival.
     serial: int = field(default_factory=count(1).__next__)
 

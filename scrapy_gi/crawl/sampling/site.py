@@ -88,6 +88,10 @@ class Site:
         """Route the page by its structure, or hold it and return None."""
         return self._guarded(lambda page: self._library.route(page) or self._hold(page), page)
 
+    def has_address_of(self, page: Page) -> bool:
+        """Whether a template has found records under the page's address."""
+        return any(template.has_address_of([page]) for template in self._library.templates)
+
     def is_barren(self, page: Page) -> bool:
         """Whether a held page is of a kind that is known to have no records."""
         return any(page in group.rejected for group in self._groups)

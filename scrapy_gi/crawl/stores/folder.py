@@ -7,7 +7,6 @@ from pathlib import Path
 from scrapy_gi.crawl.stores.store import Store, safe_name
 
 _LOCK_SECONDS = 10
-_IDS = ".shared-ids"
 
 
 class FolderStore(Store):
@@ -45,15 +44,15 @@ class FolderStore(Store):
             write_atomically(path, data)
         return True
 
-    def _read_ids(self, spider: str) -> bytes | None:
-        path = self.folder / spider / _IDS
+    def _read_note(self, spider: str, name: str) -> bytes | None:
+        path = self.folder / spider / f".{name}"
         return path.read_bytes() if path.exists() else None
 
-    def _write_ids(self, spider: str, data: bytes) -> None:
+    def _write_note(self, spider: str, name: str, data: bytes) -> None:
         from scrapy_gi.wrapper.file_format import write_atomically
 
         (self.folder / spider).mkdir(parents=True, exist_ok=True)
-        write_atomically(self.folder / spider / _IDS, data)
+        write_atomically(self.folder / spider / f".{name}", data)
 
     def _describe(self, spider: str, site: str, template: str) -> str:
         return str(self._path(spider, site, template))

@@ -77,13 +77,13 @@ class RedisStore(Store):
         with self._server() as server:
             return bool(server.register_script(_SWAP)(keys, (template, expected or b"", data)))
 
-    def _read_ids(self, spider: str) -> bytes | None:
+    def _read_note(self, spider: str, name: str) -> bytes | None:
         with self._server() as server:
-            return cast("bytes | None", server.get(f"gi:shared-ids:{spider}"))
+            return cast("bytes | None", server.get(f"gi:{name}:{spider}"))
 
-    def _write_ids(self, spider: str, data: bytes) -> None:
+    def _write_note(self, spider: str, name: str, data: bytes) -> None:
         with self._server() as server:
-            server.set(f"gi:shared-ids:{spider}", data)
+            server.set(f"gi:{name}:{spider}", data)
 
     def _describe(self, spider: str, site: str, template: str) -> str:
         return f"{template} in {_key('wrappers', spider, site)} at {self}"

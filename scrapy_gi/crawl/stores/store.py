@@ -70,19 +70,19 @@ class Store(ABC):
             )
             return dataclasses.replace(wrapper, notes={**wrapper.notes, "template_id": template})
 
-    def load_ids(self, spider: str) -> bytes | None:
-        """What the spider's crawls have noted about records that share an id."""
+    def load_note(self, spider: str, name: str) -> bytes | None:
+        """What the spider's crawls have noted beside their wrappers: ids that records share, or a site's routes."""
         try:
-            return self._read_ids(safe_name(spider))
+            return self._read_note(safe_name(spider), safe_name(name))
         except self._failures as error:
             self._warn("read", f"Can't read from {self} ({error}).")
             return None
 
-    def save_ids(self, spider: str, data: bytes) -> None:
+    def save_note(self, spider: str, name: str, data: bytes) -> None:
         try:
-            self._write_ids(safe_name(spider), data)
+            self._write_note(safe_name(spider), safe_name(name), data)
         except self._failures as error:
-            self._warn("write", f"Can't save to {self} ({error}). Records that share a link may swap their ids.")
+            self._warn("write", f"Can't save to {self} ({error}). The next crawl will lack this one's {name}.")
 
     def _save(self, spider: str, site: str, wanted: str, wrapper: Wrapper) -> Wrapper:
         notes = {name: note for name, note in wrapper.notes.items() if name not in _PLACE_NOTES}
@@ -125,10 +125,10 @@ class Store(ABC):
         """In one step, put `data` in the place of `expected` and keep that. False if something else is there."""
 
     @abstractmethod
-    def _read_ids(self, spider: str) -> bytes | None: ...
+    def _read_note(self, spider: str, name: str) -> bytes | None: ...
 
     @abstractmethod
-    def _write_ids(self, spider: str, data: bytes) -> None: ...
+    def _write_note(self, spider: str, name: str, data: bytes) -> None: ...
 
     @abstractmethod
     def _describe(self, spider: str, site: str, template: str) -> str:

@@ -1,0 +1,176 @@
+"""A page's links that may be followed, and how soon each is worth following."""
+
+from __future__ import annotations
+
+import re
+from enum import IntEnum
+from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from babel import localedata
+from protego import Protego
+from scrapy.linkextractors import IGNORED_EXTENSIONS
+from w3lib.url import safe_url_string
+
+from scrapy_gi.crawl.discovery.url_patterns import path_parts
+from scrapy_gi.crawl.sampling.signature import place_of
+from scrapy_gi.documents.urls import Base
+from scrapy_gi.fields.identity.lasting_urls import is_redirect
+from scrapy_gi.wordlists import mentions, phrase, terms
+from scrapy_gi.wrapper.sites import site_of
+from scrapy_gi.wrapper.wrapper import language_of
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from turbohtml import Element
+
+    from scrapy_gi.crawl.sampling.page import Page
+
+_FILES = frozenset([*IGNORED_EXTENSIONS, "atom", "csv", "gz", "json", "txt", "xml"])
+_FEEDS = frozenset(["feed", "rss", "atom"])
+_LANGUAGE = re.compile(r"([a-z]{2})(?:[-_][a-z]{2,4})?")
+_LANGUAGE_PARAMETERS = ("lang", "language", "locale", "hl")
+_CALENDAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?:[-/]\d\d?){0,2}/?$")
+_MENUS = "header, nav, footer, [role=navigation], [role=banner], [role=contentinfo]"
+_MOST_PARTS = 12
+_LONGEST_LABEL = 60
+
+
+class Stage(IntEnum):
+    """The order in which links are followed. An item takes its category from the first list that shows it."""
+
+    CATEGORIES = 0
+    OTHER_LISTS = 1  # All items in one list, tags, authors and brands.
+    VIEWS = 2  # Sort orders, filters, numbered pages and calendars.
+    ITEM_PAGES = 3  # Pages that look like an item's, though no list has shown them.
+    LISTED_PAGES = 4  # The pages of known items, for their links to others.
+
+
+class Link(NamedTuple):
+    url: str
+    #: Where on its page it stands. See `place_of`.
+    place: int = 0
+    text: str = ""
+    stage: int = Stage.CATEGORIES
+
+
+def key_of(url: str) -> str:
+    """What all the spellings of one page's address share."""
+    parts = urlsplit(url)
+    path = re.sub(r"(?:/(?:index|default)\.\w{3,4}|/)?(?:;\w+=[^/]*)?$", "", unquote(parts.path), count=1)
+    if not parts.query:
+        return path
+    pairs = sorted(pair for pair in parse_qsl(parts.query, keep_blank_values=True) if not _is_listed(pair[0], "visits"))
+    return f"{path}?{'&'.join(map('='.join, pairs))}".rstrip("?")
+
+
+def stage_of(url: str, text: str = "") -> Stage:
+    parts, query = path_parts(url), parse_qsl(urlsplit(url).query)
+    is_numbered = text.isdecimal() or "page" in parts[-2:-1] or _CALENDAR.search("/".join(parts))
+    if is_numbered or any(_is_listed(name, "views") or _CALENDAR.match(value) for name, value in query):
+        return Stage.VIEWS
+    names = [phrase(part) for part in parts]
+    is_everything = not query and (not names or names[-1] in terms("everything", "navigation"))
+    if is_everything or not terms("cross sections", "navigation").isdisjoint([*names, *(name for name, _ in query)]):
+        return Stage.OTHER_LISTS
+    return Stage.CATEGORIES
+
+
+def is_action(url: str, text: str = "") -> bool:
+    """Whether requesting the URL might do something, such as fill a cart or log out."""
+    query = [(phrase(name), phrase(value)) for name, value in parse_qsl(urlsplit(url).query, keep_blank_values=True)]
+    names = [*map(phrase, path_parts(url)), *(name for name, _ in query)]
+    values = [word for name, value in query if name in ("route", "page", "controller") for word in value.split()]
+    # A long slug or text is an item's title, in which any words may stand.
+    brief = (each for each in (*names, phrase(text)) if each.count(" ") < 4)
+    return (
+        not terms("actions", "navigation").isdisjoint(names + values)
+        or any(name in terms("commands", "navigation") and not _only_shows(value) for name, value in query)
+        or any(mentions(each, "action phrases", "navigation") for each in brief)
+    )
+
+
+def _only_shows(command: str) -> bool:
+    return not terms("showing", "navigation").isdisjoint(command.split())
+
+
+def _is_listed(parameter: str, key: str) -> bool:
+    listed, name = terms(key, "navigation"), parameter.lower()
+    return name in listed or name.startswith(tuple(word[:-1] for word in listed if word.endswith("*")))
+
+
+class Bounds:
+    """How far a crawl may go from its start page: the same site and language, and what robots.txt allows."""
+
+    def __init__(self, start: str, language: str, *, is_section: bool) -> None:
+        self.start, self.language = start, language
+        #: From a start page below the home page, the site's menus would lead out of the section that was asked for.
+        self.is_section = is_section
+        self.robots, self.agent = Protego.parse(""), "*"
+        self._origin, self._edition = _origin(start), _edition(start)
+
+    def allows(self, url: str, text: str = "") -> bool:
+        if not url.startswith(("http://", "https://")) or _origin(url) != self._origin:
+            return False
+        parts, edition = path_parts(url), _edition(url)
+        if len(parts) > _MOST_PARTS or (parts and (parts[-1].rpartition(".")[2] in _FILES - {parts[-1]})):
+            return False
+        if edition and edition != self._edition and (self._edition or edition[:2] != (self.language or edition[:2])):
+            return False
+        is_useless = is_redirect(url) or not _FEEDS.isdisjoint(parts[-2:])
+        return not (is_useless or is_action(url, text)) and self.is_permitted(url)
+
+    def is_permitted(self, url: str) -> bool:
+        return bool(self.robots.can_fetch(url, self.agent))
+
+    def holds(self, page: Page) -> bool:
+        """Whether the page that a link has led to is still within them."""
+        language = language_of_page(page)
+        # Many sites state a wrong language on some pages, so it only counts where they have editions.
+        is_translated = language and self.language not in ("", language) and page.document.select_one("[hreflang]")
+        return _origin(page.url) == self._origin and not is_translated
+
+    def links(self, page: Page, known: set[str]) -> Iterator[Link]:
+        """The page's links. Those in `known` are passed over, and the others are added to it."""
+        base = Base(page.document, page.url)
+        for anchor in page.document.select("a[href], area[href]"):
+            url = (base.absolute(anchor.attr("href")) or "").partition("#")[0]
+            if not url or url in known or (self.is_section and _is_in_menu(anchor)):
+                continue
+            known.add(url)
+            text = " ".join(anchor.text.split())
+            try:
+                if self._is_plain(anchor) and self.allows(url, text):
+                    label = text if len(text) <= _LONGEST_LABEL else ""
+                    yield Link(
+                        safe_url_string(url, page.response.encoding), place_of(anchor), label, stage_of(url, text)
+                    )
+            except ValueError:  # It is no valid URL.
+                continue
+
+    def _is_plain(self, anchor: Element) -> bool:
+        """Whether the markup has nothing against the link: no other language, and no script that posts it."""
+        language = (anchor.attr("hreflang") or "")[:2].lower()
+        is_command = any(anchor.attr(name) is not None for name in ("data-method", "data-confirm", "data-post"))
+        return not is_command and (not (language and self.language) or language == self.language)
+
+
+def language_of_page(page: Page) -> str:
+    return language_of(page.document)[:2].lower()
+
+
+def _is_in_menu(anchor: Element) -> bool:
+    menu = anchor.closest(_MENUS)
+    return menu is not None and menu.closest("main, article") is None
+
+
+def _origin(url: str) -> tuple[str, int | None]:
+    return site_of(url), urlsplit(url).port
+
+
+def _edition(url: str) -> str:
+    """The language that the address names, if any."""
+    values = (value.lower() for name, value in parse_qsl(urlsplit(url).query) if name in _LANGUAGE_PARAMETERS)
+    found = filter(None, map(_LANGUAGE.fullmatch, [*path_parts(url)[:1], *values]))
+    return next((each[0] for each in found if localedata.exists(each[1])), "")

@@ -1,0 +1,80 @@
+"""The survey: a few pages from each group of links, to find out what kinds of item a site has.
+
+Its wrappers are rough, and many read menus or help pages, so they give no items and are never saved.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from scrapy_gi.crawl.discovery.kinds import Finding, findings
+from scrapy_gi.crawl.discovery.site_links import Stage
+from scrapy_gi.crawl.sampling.learner import Learner
+from scrapy_gi.crawl.sampling.library import Library, Result
+from scrapy_gi.crawl.sampling.site import Site
+from scrapy_gi.crawl.stores.store import Store
+
+if TYPE_CHECKING:
+    from scrapy_gi.crawl.discovery.frontier import Frontier, Lead, LinkGroup
+    from scrapy_gi.crawl.options import SiteOptions
+    from scrapy_gi.crawl.sampling.page import Page
+
+_PER_GROUP = 3
+#: A menu's links lead to unlike pages, even if their URLs look alike, so more of those in the top folder are tried.
+_PER_MENU = 10
+#: The pages of the first round, of the second, and of each later one.
+_ROUNDS = (30, 15, 10)
+
+
+class _Unsaved(Store):
+    def _read(self, spider: str, site: str) -> dict[str, bytes]:
+        return {}
+
+    def _swap(self, spider: str, site: str, template: str, expected: bytes | None, data: bytes) -> bool:
+        return True
+
+    def _read_note(self, spider: str, name: str) -> bytes | None:
+        return None
+
+    def _write_note(self, spider: str, name: str, data: bytes) -> None:
+        pass
+
+    def _describe(self, spider: str, site: str, template: str) -> str:
+        return template
+
+
+class Survey:
+    def __init__(self, frontier: Frontier, options: SiteOptions) -> None:
+        self._frontier = frontier
+        hints = {name: hint for name, hint in options.hints.items() if name != "examples"}
+        library = Library(_Unsaved(), "", "", replace(options, hints=hints), _PER_GROUP, lambda _: None)
+        self._site = Site(Learner(library, strict=False))
+        self._sampled: set[LinkGroup] = set()
+        self._sizes: dict[str, int] = {}
+        self.results: list[Result] = []
+        self.rounds = 0
+
+    def next_leads(self) -> list[Lead]:
+        """The next round's links. Large groups come first, and all get a turn before any gets a second."""
+        self._frontier.sort()
+        groups = [each for each in self._frontier.groups.values() if each.waiting and each not in self._sampled]
+        groups.sort(key=lambda group: (group.stage >= Stage.VIEWS, -group.size))
+        leads: list[Lead] = []
+        room = _ROUNDS[min(self.rounds, len(_ROUNDS) - 1)]
+        for group in groups:
+            if len(leads) >= room or (group.stage >= Stage.VIEWS and (leads or self.results)):
+                break
+            self._sampled.add(group)
+            is_menu = not self.rounds and group.name.endswith(" /*")
+            taken = self._frontier.take(group, _PER_MENU if is_menu else _PER_GROUP)
+            self._sizes |= {lead.url: group.size for lead in taken}
+            leads += taken
+        self.rounds += 1
+        return leads
+
+    def study(self, pages: list[Page]) -> list[Finding]:
+        """Learn from a round's pages, and return all that is known so far. This is slow, so call it in a thread."""
+        self.results += filter(None, map(self._site.place, pages))
+        self.results += self._site.learn(final=True)
+        return findings(self.results, self._sizes)

@@ -1,0 +1,224 @@
+"""One site's navigation: the survey, and then rounds of requests for the links that are still worth following."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import logging
+import pickle
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from scrapy.http import HtmlResponse
+
+from scrapy_gi.crawl.discovery.catalogue import Catalogue
+from scrapy_gi.crawl.discovery.fetching import Fetcher
+from scrapy_gi.crawl.discovery.frontier import Frontier, Lead
+from scrapy_gi.crawl.discovery.kinds import Finding, ItemKind
+from scrapy_gi.crawl.discovery.site_links import Link, Stage, key_of, stage_of
+from scrapy_gi.crawl.discovery.survey import Survey
+from scrapy_gi.crawl.discovery.url_patterns import is_specific
+from scrapy_gi.crawl.emit import is_closing
+from scrapy_gi.crawl.navigation.trail import Trail
+from scrapy_gi.crawl.options import JOB_FOLDER
+from scrapy_gi.crawl.sampling.page import Page
+from scrapy_gi.crawl.stores.store import safe_name
+from scrapy_gi.errors import GIError
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+
+    from scrapy_gi.crawl.discovery.site_links import Bounds
+    from scrapy_gi.crawl.options import Options
+    from scrapy_gi.crawl.stores.store import Store
+
+logger = logging.getLogger(__name__)
+
+#: The survey ends after this many rounds, if it has found items.
+_SURVEY_ROUNDS = 3
+_MOST_KNOWN_LINKS = 20_000
+_MOST_STORED_LISTS = 2000
+#: Groups of links that gave nothing are left alone for this long, and then tried again.
+_BARREN_SECONDS = 7 * 24 * 3600
+
+
+@dataclass
+class Progress:
+    """What a job has to remember of a site, beside its links and items."""
+
+    kind: ItemKind | None = None
+    has_read_sitemaps: bool = False
+    items: int = 0
+    #: For each stage, the requests since the last new item.
+    fruitless: dict[int, int] = field(default_factory=dict)
+    #: The lists that have given new items, by URL.
+    lists: dict[str, Link] = field(default_factory=dict)
+    #: The groups that gave an earlier crawl nothing, and when that was.
+    barren: dict[str, float] = field(default_factory=dict)
+
+
+class SiteWalk:
+    def __init__(self, crawler: Crawler, options: Options, store: Store, first: Page, bounds: Bounds) -> None:
+        assert crawler.spider is not None
+        self._crawler, self._options, self._store, self._spider = crawler, options, store, crawler.spider.name
+        self.site, self.bounds = first.site, bounds
+        name, job = safe_name(f"{self.site}{key_of(bounds.start)}"), crawler.settings.get("JOBDIR")
+        self._note_name = f"routes-{name}"
+        self.frontier = Frontier(Path(job, JOB_FOLDER, f"links-{name}.sqlite") if job else None)
+        self.fetcher = Fetcher(crawler, first.response, bounds)
+        self.progress: Progress = self.frontier.notes or Progress()
+        self.others: list[Finding] = []
+        self.is_over = False
+        self._known: set[str] = set()
+
+    async def open(self) -> None:
+        await self.fetcher.read_robots()
+        if self.progress.kind is None:
+            self._recall(await asyncio.to_thread(self._store.load_note, self._spider, self._note_name))
+
+    def note_links(self, page: Page, group: str) -> None:
+        if len(self._known) > _MOST_KNOWN_LINKS:
+            self._known.clear()
+        depth = page.response.meta.get("depth", 0) + 1
+        if not 0 < self._crawler.settings.getint("DEPTH_LIMIT") < depth:
+            self.frontier.add(self.bounds.links(page, self._known), depth, group)
+
+    def keep(self, page: Page, lead: Lead, stage: int) -> None:
+        """Put a page aside until its stage has come."""
+        response = page.response
+        self.frontier.put_back(
+            lead._replace(page=pickle.dumps((response.url, response.body, response.encoding))), stage
+        )
+
+    async def survey(self, start: Page) -> None:
+        """Find the site's main kind of item. The pages that are fetched for this are kept for their stages."""
+        options = self._options.of(self.site)
+        survey, found = Survey(self.frontier, options), cast("list[Finding]", [])
+        pages, leads, requests = [start], {}, 0
+        while requests < self._options.max_fruitless and not (found and survey.rounds >= _SURVEY_ROUNDS):
+            batch = survey.next_leads()[: self._options.max_fruitless - requests]
+            if not (batch or found or pages) and await self._read_sitemaps():
+                continue
+            requests += len(batch)
+            for lead, page in zip(batch, await asyncio.gather(*map(self._visit, batch)), strict=True):
+                if page:
+                    pages.append(page)
+                    leads[page] = lead
+            found = await asyncio.to_thread(survey.study, pages) if pages else found
+            if not (batch or pages) or is_closing(self._crawler):
+                break
+            pages = []
+        found.sort(key=lambda each: each.claim(start, options), reverse=True)
+        if not found:
+            self.progress.fruitless[Stage.CATEGORIES] = requests
+            return
+        main, *self.others = found
+        self.progress.kind = main.kind
+        logger.info(f"{self.site}: after a survey of {len(leads)} pages, the items are those with {main}")
+        lists = {each.page for each in main.lists}
+        for page, lead in leads.items():
+            if page in lists or main.kind.has_page(page):
+                self.keep(page, lead, int(lead.group[0]) if page in lists else Stage.ITEM_PAGES)
+            else:
+                self.frontier.credit(lead.group, new=False, is_list=False)
+        await self.save()  # Other workers need the kind before they see any of the site's pages.
+
+    async def _visit(self, lead: Lead) -> Page | None:
+        response = await self.fetcher.download(self.fetcher.request(lead.url, lead.depth))
+        if not isinstance(response, HtmlResponse):
+            return None
+        page = Page(response.replace(), self.site, Trail(lead.url))
+        try:
+            if not self.bounds.holds(page) or (
+                key_of(page.url) != key_of(lead.url) and not self.frontier.claim(page.url)
+            ):
+                return None
+            self.note_links(page, lead.group)
+        except GIError as error:
+            logger.warning(f"{self.site}: refused {error}")
+            return None
+        return page
+
+    async def next_leads(self, catalogue: Catalogue) -> list[Lead]:
+        """The links of the earliest stage that has any worth following."""
+        for stage in Stage if self.progress.kind else ():
+            if stage == Stage.ITEM_PAGES and await self._read_sitemaps():
+                return await self.next_leads(catalogue)
+            self.frontier.sort()
+            if leads := self._leads_of(stage, catalogue):
+                return leads
+        self.is_over = not is_closing(self._crawler)
+        return self.frontier.at_hand()
+
+    def _leads_of(self, stage: int, catalogue: Catalogue) -> list[Lead]:
+        leads = self.frontier.at_hand(stage)
+        spent = self.progress.fruitless.get(stage, 0)
+        groups = [each for each in self.frontier.groups.values() if each.stage == stage]
+        for group in sorted(groups, key=lambda each: (-each.fruitful, -each.size)):
+            room = 0 if group.name in self.progress.barren else min(group.room, self._options.max_fruitless - spent)
+            while room > 0 and (taken := self.frontier.take(group, room)):
+                is_of_items = stage < Stage.ITEM_PAGES and 2 * sum(catalogue.has(each.url) for each in taken) > len(
+                    taken
+                )
+                for lead in taken:
+                    if stage < Stage.LISTED_PAGES and catalogue.has(lead.url):
+                        self.frontier.put_back(lead, Stage.LISTED_PAGES)
+                    elif is_of_items or (stage < Stage.ITEM_PAGES and self._is_item_link(lead.url)):
+                        self.frontier.put_back(lead, Stage.ITEM_PAGES)
+                    else:
+                        leads.append(lead)
+                        room, spent = room - 1, spent + 1
+        self.progress.fruitless[stage] = spent
+        return leads
+
+    def _is_item_link(self, url: str) -> bool:
+        return self.progress.kind is not None and is_specific(self.progress.kind.urls.match(url) or ())
+
+    async def _read_sitemaps(self) -> bool:
+        """Add their links, and return True, unless that has been done. They cover more than a section."""
+        if self.progress.has_read_sitemaps or self.bounds.is_section:
+            return False
+        self.progress.has_read_sitemaps = True
+        async for links in self.fetcher.sitemap_links():
+            self.frontier.add(links, 1, "")
+        return True
+
+    def credit(self, page: Page, group: str, label: str, *, new: int, is_list: bool) -> None:
+        """Note how many new items a page gave. A list counts once for its group, and again only for more items."""
+        progress = self.progress
+        if new or page.trail.number == 1:
+            self.frontier.credit(group, new=bool(new), is_list=is_list)
+        if new:
+            progress.items += new
+            progress.fruitless.clear()
+            if is_list and len(progress.lists) < _MOST_STORED_LISTS:
+                url = page.trail.start
+                progress.lists[url] = Link(url, text=label, stage=min(int(group[:1] or 1), stage_of(url)))
+
+    def _recall(self, note: bytes | None) -> None:
+        try:
+            saved = json.loads(note or b"{}")
+            if saved["settings"] == self._options.of(self.site).digest():
+                links, kind = [Link(*each) for each in saved["lists"]], ItemKind.from_data(saved["kind"])
+                barren = {
+                    name: since for name, since in saved["barren"].items() if time.time() - since < _BARREN_SECONDS
+                }
+                self.progress.kind, self.progress.barren = kind, barren
+                self.frontier.add((link for link in links if self.bounds.allows(link.url)), 1, "")
+        except (ValueError, TypeError, KeyError, AttributeError):
+            pass  # There is no note, or it is damaged. The survey finds the same again, and replaces it.
+
+    async def save(self, *, is_over: bool = False) -> None:
+        """Store what the next crawl needs. One that found no items leaves nothing, so the site is surveyed afresh."""
+        progress, groups = self.progress, self.frontier.groups.values()
+        note: dict[str, object] = {}
+        if progress.kind and (progress.items or not is_over):
+            useful = {
+                each for group in groups if group.fruitful or group.repeats for each in self.frontier.lineage(group)
+            }
+            barren = {each.name: time.time() for each in groups if is_over and each.misses and each not in useful}
+            note = {"settings": self._options.of(self.site).digest(), "kind": progress.kind.to_data()}
+            note |= {"lists": list(progress.lists.values()), "barren": barren | progress.barren}
+        await asyncio.to_thread(self._store.save_note, self._spider, self._note_name, json.dumps(note).encode())
