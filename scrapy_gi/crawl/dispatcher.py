@@ -31,6 +31,7 @@ from scrapy_gi.crawl.sampling.page import Page, off_the_loop_if_large
 from scrapy_gi.crawl.sampling.site import Site
 from scrapy_gi.crawl.sampling.site_cache import Sites
 from scrapy_gi.crawl.stores import open_store
+from scrapy_gi.wrapper.items import add_to_each
 
 if TYPE_CHECKING:
     from contextlib import AbstractAsyncContextManager
@@ -154,8 +155,7 @@ class Dispatcher:
             result = await off_the_loop_if_large(page, site.read) or await self._sites.answer(site, page)
             records = result.records
             if records and result.template:
-                for record in records:
-                    record.update(page.fields)
+                add_to_each(records, page.fields)
                 records = [claim.record for claim in await self._identify(page, records, result.template.wrapper)]
             if page in site.exemplars:
                 page.shed()
@@ -245,7 +245,7 @@ class Dispatcher:
             result = self._navigation().sift(result)
         if result.template is None:
             return Glance([])
-        return Glance(result.records, result.template.wrapper, result.template.profile.records_per_page)
+        return Glance(result.records, result.template.wrapper, result.template.profile.records_per_page, result.nodes)
 
     def _page_of(self, response: Response) -> Page:
         assert response.request is not None
@@ -364,8 +364,7 @@ class Dispatcher:
             records = glance.records
             if ROUTE in page.response.meta:
                 records = self._navigation().unseen(page, records, is_list=glance.is_list)
-            for record in records if page.fields else ():
-                record.update(page.fields)
+            add_to_each(records, page.fields)
             claims = await self._identify(page, records, glance.wrapper)
             records = [claim.record for claim in claims if not claim.is_repeat]
         elif self._tracker:

@@ -131,6 +131,19 @@ def record_of(cls: type[Record], values: dict[str, Any]) -> Record:
     return record
 
 
+def add_to_each(records: list[Record], values: dict[str, Any]) -> None:
+    """Update each record with the values. Records that had the same fields share their extended ones."""
+    before = after = None
+    for record in records if values else ():
+        if record.fields is before:
+            record.__dict__["fields"] = after
+            record._values.update(values)
+        else:
+            before = record.fields
+            record.update(values)
+            after = record.fields
+
+
 def _declare(kind: str) -> scrapy.Field:
     return scrapy.Field(type=kind, serializer=plain) if kind in _SERIALIZED_TYPES else scrapy.Field(type=kind)
 

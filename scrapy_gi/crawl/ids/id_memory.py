@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import asyncio
 import json
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from scrapy_gi.crawl.ids.traits import Traits
 from scrapy_gi.fields.identity.record_id import digest
@@ -74,7 +75,7 @@ class StoredIds(IdMemory):
         self._store, self._spider = store, spider
         #: By a digest of the site and the shared id: what was added to that id for each record, and its traits.
         self._earlier: dict[str, dict[str, Traits]] | None = None
-        self._noted: dict[str, dict[str, Traits]] = {}
+        self._noted: defaultdict[tuple[str, str], dict[str, Sequence[int]]] = defaultdict(dict)
 
     async def recall(self, site: str, own_ids: Collection[str]) -> Mapping[str, Sequence[Holder]]:
         if self._earlier is None:
@@ -88,8 +89,9 @@ class StoredIds(IdMemory):
         return record_id.removeprefix(own_id) in self._earlier.get(digest(f"{site} {own_id}"), ())
 
     def note_sharers(self, site: str, own_id: str, holders: Iterable[tuple[str, Sequence[int]]]) -> None:
-        ends = self._noted.setdefault(digest(f"{site} {own_id}"), {})
-        ends.update((record_id.removeprefix(own_id), Traits(*traits)) for record_id, traits in holders)
+        ends = self._noted[site, own_id]
+        for record_id, traits in holders:
+            ends[record_id.removeprefix(own_id)] = tuple(traits)
 
     async def close(self) -> None:
         if self._noted:
@@ -103,8 +105,9 @@ class StoredIds(IdMemory):
             return {}  # The file is damaged. Ids stay unique without it, and the next save replaces it.
 
     def _save(self) -> None:
-        saved = self._load()  # Another worker may have added to it since this crawl began.
-        for key, ends in self._noted.items():
+        saved: dict[str, Any] = self._load()  # Another worker may have added to it since this crawl began.
+        for (site, own_id), ends in self._noted.items():
+            key = digest(f"{site} {own_id}")
             saved[key] = saved.pop(key, {}) | ends
         newest = dict(list(saved.items())[-_MOST_STORED:])
         self._store.save_note(self._spider, _NOTE, json.dumps(newest).encode())

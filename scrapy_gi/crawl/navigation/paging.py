@@ -14,6 +14,7 @@ from scrapy.http import TextResponse
 from scrapy_gi.crawl.navigation.duplicates import Recent
 from scrapy_gi.crawl.navigation.endings import HOW_TO_PAGE, Endings
 from scrapy_gi.crawl.navigation.follow_up import follow_up, travelling_headers
+from scrapy_gi.crawl.navigation.fragments import frame_around
 from scrapy_gi.crawl.navigation.page_urls import beyond, from_template
 from scrapy_gi.crawl.navigation.scouting import Glance, Scout
 from scrapy_gi.crawl.navigation.trail import BEYOND_GAP, TEMPLATE, Trail, trail_of
@@ -88,6 +89,8 @@ class Paging:
             self._failed_trials[_section_of(trail)] = -inf
         elif glance:
             self._compare(page, glance)
+        elif is_barren and page.site in self._scout.fruitless:
+            glance = Glance([])  # Neither sampling nor scouting finds records on such pages, so learning is spared.
         if trail.way == BEYOND_GAP and trail.doubt:
             self.endings.warn(page.site, trail.previous_url, trail.doubt, "The list goes on after it.")
         if options.page_url:
@@ -98,7 +101,8 @@ class Paging:
                 return await self._unstated(page, pager, glance)
             turn = stated
             if turn.way == LOADED and not trail.frame:
-                page.trail = trail._replace(frame=await asyncio.to_thread(self._scout.frame, page))
+                seen = glance or await asyncio.to_thread(self._scout.glance, page, may_learn=True)
+                page.trail = trail._replace(frame=frame_around(seen.nodes[0]) if seen.nodes else "")
         onward = _onward(page, glance)
         if (glance or is_barren) and self._has_run_dry(page, glance or Glance([]), onward):
             return None

@@ -11,10 +11,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from scrapy_gi.crawl.navigation.duplicates import Contents, Recent, contents_of
-from scrapy_gi.crawl.navigation.fragments import frame_around
 from scrapy_gi.errors import GIError
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from turbohtml import Element
+
     from scrapy_gi.crawl.options import Options
     from scrapy_gi.crawl.sampling.page import Page
     from scrapy_gi.wrapper.items import Record
@@ -29,6 +32,7 @@ class Glance:
     wrapper: Wrapper | None = None
     #: How many records the site's pages of this kind usually have.
     usual: int = 0
+    nodes: Sequence[Element] = ()
     #: Whether the crawl has not seen some of the records before, and whether their list has shown them all before.
     has_news: bool = False
     is_repeat: bool = False
@@ -46,19 +50,17 @@ class Scout:
     def __init__(self, options: Options) -> None:
         self._options = options
         self._wrappers: Recent[str | int, Wrapper] = Recent(400)
+        #: The sites on which learning from one page has found nothing.
+        self.fruitless: Recent[str, None] = Recent(400)
 
     def remember(self, page: Page, wrapper: Wrapper) -> None:
         """The wrapper has read a page of this list and site, so it is tried before any is learned."""
         self._wrappers[page.site] = self._wrappers[page.trail.list_id] = wrapper
 
     def glance(self, page: Page, *, may_learn: bool) -> Glance:
-        """This may be slow, so call it in a thread. So may `frame`."""
+        """This may be slow, so call it in a thread."""
         reading = self._read(page, may_learn=may_learn)
-        return Glance(reading.records, reading.wrapper, len(reading.records)) if reading else Glance([])
-
-    def frame(self, page: Page) -> str:
-        reading = self._read(page, may_learn=True)
-        return frame_around(reading.nodes[0]) if reading and reading.nodes else ""
+        return Glance(reading.records, reading.wrapper, len(reading.records), reading.nodes) if reading else Glance([])
 
     def _read(self, page: Page, *, may_learn: bool) -> Reading | None:
         from scrapy_gi.wrapper.induce import induce
@@ -73,4 +75,6 @@ class Scout:
             return None
         if reading.records:
             self.remember(page, reading.wrapper)
+        else:
+            self.fruitless[page.site] = None
         return reading

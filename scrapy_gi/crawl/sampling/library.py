@@ -12,7 +12,9 @@ from scrapy_gi.crawl.sampling.page_template import Template
 from scrapy_gi.crawl.sampling.sample_profile import SampleProfile
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
+
+    from turbohtml import Element
 
     from scrapy_gi.crawl.options import SiteOptions
     from scrapy_gi.crawl.sampling.page import Page
@@ -35,6 +37,8 @@ class Result:
     template: Template | None = None
     #: Whether the page was refused, or raised an error.
     failed: bool = False
+    #: Each record's element.
+    nodes: Sequence[Element] = ()
 
 
 class Library:
@@ -176,4 +180,4 @@ class Library:
         if template.pages_read <= self.sample_pages and template.support and not self.options.locates_records:
             for other in rivals.second_lists(page, template.wrapper):
                 self.tell(events.second_list(page, other.scope, other.sample))
-        return Result(page, reading.records, template)
+        return Result(page, reading.records, template, nodes=reading.nodes)
