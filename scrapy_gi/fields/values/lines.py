@@ -14,7 +14,7 @@ from scrapy_gi.fields.values.frames import stems, unqualified
 from scrapy_gi.fields.values.numbers import DIGIT, read_amount, shape
 from scrapy_gi.fields.values.page_context import PageContext, PageFiller
 from scrapy_gi.fields.values.relative import is_relative
-from scrapy_gi.wordlists import index, phrase
+from scrapy_gi.wordlists import index, phrase, terms
 
 #: The marks that may separate facts. A comma inside a date is none, and neither is a space inside a number.
 SEPARATOR_PATTERNS = {
@@ -208,7 +208,8 @@ def _symbol(shaped: bytes) -> str:
     if not (amount := read_amount(fact)) or amount.frame.crowded or len(unqualified(amount.frame)) > _MOST_WORDS:
         return ""
     frame = amount.frame
-    if _POSTCODE.search(fact) and not (frame.unit or frame.currency):
+    is_unfinished = not terms("links", "wordings").isdisjoint(frame.tail.split()[-1:])  # as "2 for" is in "2 for £5"
+    if is_unfinished or (_POSTCODE.search(fact) and not (frame.unit or frame.currency)):
         return ""
     measure = index("units").get(frame.unit.lower(), "".join(frame.unit.split()))
     return " ".join(["$" if frame.currency else "#", *filter(None, [measure]), *stems(unqualified(frame))])

@@ -82,6 +82,8 @@ def test_facts_are_set_apart_by_many_marks(template, facts):
         "£{0}00 - £{0}50",
         "A {1}, a rug, and {0} other things for the home",
         "{0} hr 20 min",
+        "2 for £{0}",
+        "4.{0} out of 5 stars",
     ],
 )
 def test_addresses_titles_ranges_and_sentences_stay_whole(template):
