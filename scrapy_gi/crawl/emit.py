@@ -10,6 +10,7 @@ import asyncio
 import logging
 from collections import deque
 from contextlib import nullcontext
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import scrapy.http.request
@@ -22,7 +23,7 @@ from scrapy.utils.log import logformatter_adapter
 from twisted.python.failure import Failure
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
 
     from scrapy import Spider
     from scrapy.crawler import Crawler
@@ -46,11 +47,12 @@ def is_closing(crawler: Crawler) -> bool:
 async def emit(crawler: Crawler, items: Iterable[Any], response: Response) -> None:
     """One task takes the items in turn. Others join it, up to CONCURRENT_ITEMS, while pipelines keep it waiting."""
     waiting = deque(items)
+    receivers_of = cache(lambda signal: list(liveReceivers(getAllReceivers(crawler, signal))))
 
     async def work() -> None:
         while waiting:
             try:
-                await _process(crawler, waiting.popleft(), response)
+                await _process(crawler, waiting.popleft(), response, receivers_of)
             except Exception:
                 logger.exception("Error processing an item")
             if waiting and len(waiting) % _ITEMS_IN_A_TURN == 0:
@@ -65,7 +67,9 @@ async def emit(crawler: Crawler, items: Iterable[Any], response: Response) -> No
                 await asyncio.sleep(0)
 
 
-async def _process(crawler: Crawler, item: Any, response: Response) -> None:
+async def _process(
+    crawler: Crawler, item: Any, response: Response, receivers_of: Callable[[object], list[Any]]
+) -> None:
     spider, formatter = crawler.spider, crawler.logformatter
     assert spider is not None
     details: dict[str, Any] = {"sender": crawler, "response": response, "spider": spider}
@@ -80,7 +84,7 @@ async def _process(crawler: Crawler, item: Any, response: Response) -> None:
     else:
         signal = signals.item_scraped
         _log(formatter.scraped(item, response, spider), spider, item)
-    for receiver in list(liveReceivers(getAllReceivers(crawler, signal))):
+    for receiver in receivers_of(signal):
         try:
             if (outcome := robustApply(receiver, signal=signal, item=item, **details)) is not None:
                 await ensure_awaitable(outcome)

@@ -19,10 +19,9 @@ from scrapy_gi.errors import PageRefused
 from scrapy_gi.limits import MAX_SPANNED_CELLS
 
 _HIDDEN = ":is([hidden], [style*=none i])"
-_IRREGULAR_CELLS = (
-    f"tr > :is([rowspan]:not([rowspan='1']), [colspan]:not([colspan='1'], :only-child, :empty), {_HIDDEN})"
-)
-_ANNOTATIONS = f"sup, a[href^='#']:not([href='#']), :is(td, th) > span:is([class*=sort i], {_HIDDEN})"
+_IRREGULAR = f":is([rowspan]:not([rowspan='1']), [colspan]:not([colspan='1'], :only-child, :empty), {_HIDDEN})"
+_IRREGULAR_CELLS = (f"td{_IRREGULAR}", f"th{_IRREGULAR}")
+_ANNOTATIONS = ("sup", "a[href^='#']:not([href='#'])", f":is(td, th) > span:is([class*=sort i], {_HIDDEN})")
 #: Marks a page whose tree was changed after parsing, so that an exported spider knows to change it too.
 REWRITTEN = "gi-rewritten"
 
@@ -32,17 +31,23 @@ def mark_rewritten(element: Element) -> None:
         root.attrs[REWRITTEN] = ""
 
 
+def select_each(document: Document, selectors: tuple[str, ...]) -> list[Element]:
+    """A selector that ends in one tag is answered from an index, while a list of them walks the whole tree."""
+    return [element for selector in selectors for element in document.select(selector)]
+
+
 def square_tables(document: Document) -> None:
     """Changes the tables so that the nth cell of each row holds the nth column's value, and nothing else."""
     if document.select_one("table") is None:
         return
-    annotated = dict.fromkeys(each.closest("table") for each in document.select(_ANNOTATIONS))
+    annotated = dict.fromkeys(each.closest("table") for each in select_each(document, _ANNOTATIONS))
     for annotation in cell_annotations(
         [each for each in annotated if each and not each.select_one("table")], Element.attr
     ):
         mark_rewritten(annotation)
         annotation.extract()
-    for group in dict.fromkeys(cell.closest("tbody, thead, tfoot") for cell in document.select(_IRREGULAR_CELLS)):
+    irregular = select_each(document, _IRREGULAR_CELLS)
+    for group in dict.fromkeys(cell.closest("tbody, thead, tfoot") for cell in irregular):
         if group is not None and group.tag != "thead" and (table := group.closest("table")):
             _square(group, table)
 
