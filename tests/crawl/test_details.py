@@ -21,7 +21,7 @@ def test_list_and_detail_fields_come_out_as_one_item(serve, crawl, pages):
     server = serve({**shop.catalogue(pages), **shop.details(*numbers)})
     done = crawl(server.url("/products"), ON)
     products = [shop.product(number) for page in numbers for number in shop.numbers(page)]
-    assert sorted((i["title"], i["maker"], i["weight"], i["description"]) for i in done.items) == sorted(
+    assert sorted((i["title"], i["brand"], i["weight"], i["description"]) for i in done.items) == sorted(
         (p["title"], p["maker"], p["weight"], p["story"]) for p in products
     )
     assert list(done.rows[0])[-2:] == ["record_id", "page_url"]

@@ -92,7 +92,7 @@ def test_the_digest_follows_a_files_contents_and_not_its_place(tmp_path):
 
 def test_a_site_is_learned_again_when_its_settings_change(serve, crawl, tmp_path):
     url = serve(shop.catalogue(2)).url("/products")
-    assert "maker" in crawl(url).items[0]
+    assert "brand" in crawl(url).items[0]
     (tmp_path / "shop.rules").write_text("number serial = no\\. {[0-9]+}\n")
     for learned in (1, None):
         done = crawl(url, {"GI_RULES": str(tmp_path / "shop.rules")})

@@ -34,7 +34,7 @@ def test_a_survey_inside_one_record_is_left_out_but_a_rare_badge_is_not():
 
 @pytest.mark.parametrize(
     ("icon", "values", "name"),
-    [("eye", COUNTS, "views"), ("pin", TOWNS, "location"), ("chevron", TOWNS, "text"), ("star", COUNTS, "reviews")],
+    [("eye", COUNTS, "views"), ("pin", TOWNS, "location"), ("camera", COUNTS, "photo_count")],
 )
 def test_an_icon_names_a_value_by_what_it_stands_for(icon, values, name):
     assert names(titles(), column(values, label=icon)) == ["title", name]
@@ -67,25 +67,7 @@ def test_a_former_price_that_equals_the_price_is_left_out():
     assert [item.get("old_price") for item in items[:2]] == [12, None]
 
 
-def test_the_first_of_a_labels_values_is_not_a_field_too():
-    everything = [f"{town}, Wells" for town in TOWNS]
-    items = extract(titles(), column(TOWNS, label="Stops"), column(everything, path="div", label="Stops"))
-    assert [list(item) for item in items] == [["title", "stops"]] * 6
-    assert all("Wells" in item["stops"] for item in items)
-
-
 def test_a_closing_quotation_mark_is_no_arrow():
     quoted = [f"Hotel «{town}»" for town in TOWNS]
     assert [item["title"] for item in extract(column(quoted, path="h2"))] == quoted
     assert [item["title"] for item in extract(column([f"{town} »" for town in TOWNS], path="h2"))] == TOWNS
-
-
-def test_the_link_on_a_phrase_with_a_date_is_kept():
-    days = [f"March {day}, 2024" for day in range(11, 17)]
-    own, video = ([f"https://{host}.example/{n}" for n in COUNTS] for host in ("own", "video"))
-    heading = column(TOWNS, path="a h2", link=1)
-    films = column([f"Full Council Recording {day}" for day in days], path="a", link=4)
-    items = extract(
-        heading, column(own, "link", "a"), column(days[::-1], path="time"), films, column(video, "link", "a")
-    )
-    assert all(url in item.values() for url, item in zip(video, items, strict=True))

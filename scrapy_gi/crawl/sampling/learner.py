@@ -14,6 +14,7 @@ from scrapy_gi.crawl.sampling.relearner import Relearner
 from scrapy_gi.crawl.sampling.sample_profile import profiled
 from scrapy_gi.crawl.sampling.signature import Signature, repeated_characters
 from scrapy_gi.errors import HintError
+from scrapy_gi.fields.meaning.vocabulary import is_doubtful
 from scrapy_gi.wrapper.continuity import carry_over
 from scrapy_gi.wrapper.shared_names import share_names
 
@@ -226,5 +227,7 @@ def _may_succeed(template: Template, page: Page, reading: Reading, *, has_addres
 
 
 def _describe(wrapper: Wrapper) -> str:
-    fields = (each for each in wrapper.fields if each.name in wrapper.item_class.fields)
-    return ", ".join(each.name if each.type == "text" else f"{each.name} ({each.type})" for each in fields)
+    fields = [each for each in wrapper.fields if each.name in wrapper.item_class.fields]
+    listed = ", ".join(each.name if each.type == "text" else f"{each.name} ({each.type})" for each in fields)
+    doubts = ", ".join(f"{each.name} ({each.confidence:.0%})" for each in fields if is_doubtful(each))
+    return f"{listed}. Check these doubtful names with scrapy gi show: {doubts}" if doubts else listed

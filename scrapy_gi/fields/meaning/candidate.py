@@ -1,37 +1,39 @@
-"""A column on its way to becoming a field, with what its markup says about it."""
+"""A column or several read as one, that may become a field."""
 
 from __future__ import annotations
 
-import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, lru_cache
+from functools import cached_property
 from heapq import nsmallest
 from typing import Any
 
 from scrapy_gi.fields.column import Column
 from scrapy_gi.fields.field import Field, FieldType, Format
+from scrapy_gi.fields.meaning.lexicon import is_utility, suggestions
 from scrapy_gi.fields.values.fillers import filler
 from scrapy_gi.fields.values.formats import settle
 from scrapy_gi.fields.values.locale import site_for
-from scrapy_gi.fields.values.numbers import MAX_LENGTH
-from scrapy_gi.fields.values.types import infer_type
-from scrapy_gi.wordlists import index, is_unspaced, mentions, phrase, table, terms, words
+from scrapy_gi.fields.values.numbers import DIGIT, MAX_LENGTH
+from scrapy_gi.fields.values.types import infer_type, resembles_date
+from scrapy_gi.wordlists import index, is_unspaced, mentions, phrase, terms
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 #: Attributes that are written for readers, and whose own name says nothing of their value.
 READABLE = frozenset({"title", "alt", "aria-label"})
 #: How many of its records a column is converted for, to be judged or compared with another.
-ROWS_COMPARED = 60
-#: A hint at least this strong is about the value itself, and not about something that holds it among others.
+ROWS_COMPARED = 40
+#: How many of its different values a column's wording is judged by.
+VALUES_READ = 6
+#: A class is about the value itself if the value makes up this share of its element.
 OWN = 0.5
 #: From this length, a list's items are paragraphs.
 PARAGRAPH = 90
+QUANTITIES = ("money", "number", "date")
 
-_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_HASH = re.compile(r"__(?=[\w-]{5}$)(?=.*[A-Z\d])[\w-]+$")
+_PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|avif|gif|svg)(?:[?!@]|$)", re.IGNORECASE)
 _KINDS: dict[str, FieldType] = {
     "link": "url",
     "image": "url",
@@ -53,11 +55,14 @@ class Candidate:
     #: Columns that were dropped for holding the same values. What they are called still counts.
     copies: list[Column] = field(default_factory=list)
     label: str = ""
-    name: str = ""
-    #: The name that an icon beside the value suggests.
-    icon: str = ""
+    #: Whether the value was found by its label.
+    is_keyed: bool = False
     #: The line of facts that this is one of.
     line: Candidate | None = None
+    #: The candidate whose text includes this one's. Either that or its parts become fields.
+    whole: Candidate | None = None
+    #: The candidates that this one joins, each for the records that the others lack.
+    members: tuple[Candidate, ...] = ()
 
     @property
     def column(self) -> Column:
@@ -86,6 +91,11 @@ class Candidate:
         """The first value, as its slot gave it."""
         return next(filter(None, self.values))
 
+    @cached_property
+    def some(self) -> list[str]:
+        """A few of the different values, from all over the sample."""
+        return self.distinct[:: len(self.distinct) // VALUES_READ or 1][:VALUES_READ]
+
     @property
     def first(self) -> str:
         return self.distinct[0]
@@ -110,12 +120,32 @@ class Candidate:
             return _KINDS[self.kind]
         if self.length > MAX_LENGTH and not self.first.startswith("http"):
             return "text"
-        own = {name for name, strength in self.hints.items() if strength >= OWN and name in table("names")}
-        if "old_price" in own or "salary" in own or self.hint("money") >= OWN:
+        own = {name for text in self.own_words() for name in suggestions(text)}
+        if not own.isdisjoint(("old_price", "salary", "fees")):
             own.add("price")
         if not HEADINGS.isdisjoint(self.column.tags[:2]):
             own.add("title")
         return infer_type(self.distinct, site_for(self.column, self.site), own, bool(self.label))
+
+    @cached_property
+    def form(self) -> str:
+        """The type, told more finely. "figures" is short text with digits in it."""
+        if self.type == "url" and self.kind != "image":
+            if self.first.startswith(("mailto:", "tel:")):
+                return "contact"
+            named = any("image" in suggestions(text) for text in self.own_words()) and self.kind != "link"
+            if named or all(map(_PICTURE_FILE.search, self.some)):
+                return "image"
+        if self.kind in _KINDS and self.type != "text":
+            return self.kind
+        if self.type != "text" or self.length > 70 or 2 * sum(map(bool, map(DIGIT.search, self.some))) < len(self.some):
+            return self.type
+        # "3 days ago" is typed only where the page has a time, and means the same where it has none.
+        return (
+            "date"
+            if self.length < 30 and 2 * sum(map(resembles_date, self.some[:3])) > len(self.some[:3])
+            else "figures"
+        )
 
     @cached_property
     def format(self) -> Format:
@@ -126,7 +156,9 @@ class Candidate:
     @cached_property
     def items(self) -> dict[int, dict[str, Any]]:
         """What its first records would get, under the name "value"."""
-        fill = filler(Field("value", self.type, (), replace(self.format, piece=None)))
+        fill = self.kind not in _KINDS and filler(
+            Field("value", self.type, (), replace(self.format, piece=None, line=None))
+        )
         items: dict[int, dict[str, Any]] = {}
         for row in nsmallest(ROWS_COMPARED, self.rows):
             items[row] = {} if fill else {"value": self.values[row]}
@@ -135,9 +167,14 @@ class Candidate:
         return items
 
     @cached_property
+    def numbers(self) -> dict[int, float]:
+        """The amounts of its first records."""
+        items = self.items.items() if self.type in ("money", "number") else ()
+        return {row: float(item["value"]) for row, item in items if "value" in item}
+
+    @cached_property
     def median(self) -> float:
-        """Of a column of amounts."""
-        return float(sorted(item.get("value", 0) for item in self.items.values())[len(self.items) // 2])
+        return sorted(self.numbers.values())[len(self.numbers) // 2] if self.numbers else 0
 
     @cached_property
     def unit(self) -> str:
@@ -150,17 +187,17 @@ class Candidate:
         return self.kind in ("attribute", "data", "class") or self.column.hidden or self.column.tags[:1] == ("meta",)
 
     @property
+    def is_data(self) -> bool:
+        """Whether the record is JSON or XML. Then the label is the value's key."""
+        return self.column.tags[:1] == ("data",)
+
+    @property
     def is_labelled(self) -> bool:
         """Whether it has a label beyond doubt: a table's header, words before a colon, a common name."""
         in_table = not {"td", "dd"}.isdisjoint(self.column.tags[:3])
-        return bool(self.label) and (
-            in_table or self.label.endswith((":", "：")) or phrase(self.label) in index("names")
-        )
-
-    @property
-    def own_names(self) -> set[str]:
-        """The common names that its own element and label suggest."""
-        return {name for name, strength in self.hints.items() if strength == 1 and name in table("names")}
+        if in_table or self.is_keyed or self.is_data or self.label.endswith((":", "：")):
+            return bool(self.label)
+        return phrase(self.label) in index("names") and phrase(self.label) not in terms("stand-alone")
 
     @property
     def slots(self) -> set[int]:
@@ -171,12 +208,12 @@ class Candidate:
         self.copies = [*self.copies, *other.columns, *other.copies]
         if len(other.rows) > 0.7 * len(self.rows):
             self.label = self.label or other.label
-        vars(self).pop("hints", None)
 
-    def typed(self, type: FieldType, format: Format) -> Candidate:
+    def typed(self, type: FieldType, format: Format | None = None) -> Candidate:
         """A candidate for the same columns, read in another way."""
         other = replace(self)
-        other.type, other.format = type, format
+        other.type = type
+        other.format = format or replace(other.format, line=self.format.line, piece=self.format.piece)
         return other
 
     @property
@@ -184,44 +221,41 @@ class Candidate:
         """The label that is written into the values themselves."""
         return self.format.caption or self.format.prefix
 
-    @cached_property
-    def hints(self) -> dict[str, float]:
-        """The names and cues that the markup suggests, each with a strength from 0 to 1."""
-        hints: dict[str, float] = {}
-        for text, strength in self.evidence():
-            for hint in suggestions(text):
-                hints[hint] = max(strength, hints.get(hint, 0))
-        return hints
-
-    def hint(self, *names: str) -> float:
-        return max(self.hints.get(name, 0) for name in names)
-
-    def evidence(self) -> Iterator[tuple[str, float]]:
-        yield self.label, 1
+    def program_names(self) -> Iterator[str]:
+        """What programs call the value: its itemprop, its key in structured data, or its attribute's name."""
         for column in (*self.columns, *self.copies):
-            yield column.itemprop, 1
-            if column.attribute not in READABLE:
-                yield column.attribute.rpartition(".")[2], 1
-        yield from self.classes()
+            if column.itemprop:
+                yield column.itemprop
+            if column.kind == "data":
+                *_, parent, key = ["", *(step for step in column.attribute.split(".") if not step.isdigit())]
+                yield parent if key in ("name", "value") and parent else key
+            elif column.attribute.startswith("data-"):
+                yield column.attribute.removeprefix("data-")
 
-    def classes(self) -> Iterator[tuple[str, float]]:
-        """The class names around the value, from the inside out."""
-        for depth, (names, share) in enumerate(zip(self.column.names, self.shares, strict=False)):
-            if share >= 0.2:
-                yield from ((name, share * 0.95**depth) for name in names if not is_utility(name))
+    def classes(self) -> Iterator[tuple[str, int, float]]:
+        """The class names around the value, from the inside out, each with its depth and the value's share of it."""
+        for column in () if self.is_data else self.columns:
+            for depth, (names, share) in enumerate(zip(column.names, self.shares, strict=False)):
+                yield from ((name, depth, share) for name in names[:8] if not is_utility(name))
+
+    def own_words(self) -> Iterator[str]:
+        """The label, keys and classes that are about this value alone."""
+        yield self.label
+        yield from self.program_names()
+        yield from (name for name, _, share in self.classes() if share >= OWN)
 
     def joined(self, other: Candidate) -> Candidate:
         """One candidate that has this one's values, and the other's where it has none."""
         values = [ours or theirs for ours, theirs in zip(self.values, other.values, strict=True)]
         columns, copies = self.columns + other.columns, self.copies + other.copies
-        joined = Candidate(columns, values, self.site, self.shares, copies, self.label or other.label, self.name)
-        joined.type = self.type
+        joined = Candidate(columns, values, self.site, self.shares, copies, self.label or other.label)
+        joined.type, joined.whole, joined.is_keyed = self.type, self.whole, self.is_keyed
         if self.format.type == "list":
             joined.format = self.format
         return joined
 
 
-def candidates_of(columns: Sequence[Column], site: Format) -> list[Candidate]:
+def candidates_of(columns: Sequence[Column], site: Format, detail: bool = False) -> list[Candidate]:
     columns = [column for column in columns if any(column.values)]
     wholes = {column.whole for column in columns}
     paths = {column.slot: tuple(zip(column.tags, column.names, strict=False)) for column in columns}
@@ -236,21 +270,27 @@ def candidates_of(columns: Sequence[Column], site: Format) -> list[Candidate]:
         if len(shares) > 1:
             shares[-1] = 0  # the record's own classes are about all of it
         candidate = Candidate([column], column.values, site, shares, label=column.label.strip(" ;,|()[]*"))
+        # A detail page's facts are found by their labels.
+        candidate.is_keyed = detail and column.kind == "text" and not column.itemprop
         candidates.append(_as_prose(_without_false_label(candidate)))
+    by_slot: dict[int | None, Candidate] = {each.column.slot: each for each in candidates}
+    for each in candidates:
+        whole = by_slot.get(each.column.whole)
+        each.whole = whole if whole and each not in (whole, *wholes_of(whole)) else None
     return candidates
+
+
+def wholes_of(candidate: Candidate) -> list[Candidate]:
+    """The candidates that include this one, from the inside out."""
+    return [candidate.whole, *wholes_of(candidate.whole)] if candidate.whole else []
 
 
 def _without_false_label(candidate: Candidate) -> Candidate:
     """A sentence, the words of a button nearby, and an icon that is only a shape are no label."""
     label = candidate.label
-    if phrase(label) in terms("availability", "values") and not {"td", "dd"} & set(candidate.column.tags[:3]):
-        candidate.label = label = ""
     if label and not candidate.is_labelled:
         too_long = len(label) > 12 if is_unspaced(label) else label.count(" ") > 3
         candidate.label = "" if too_long or mentions(label, "actions") or label in terms("layout") else label
-        if label in index("icons"):
-            candidate.label = ""
-            candidate.icon = index("icons")[label]
     return candidate
 
 
@@ -273,41 +313,3 @@ def as_text(value: Any) -> str:
     if isinstance(value, str):
         return value
     return ", ".join(as_text(part) for part in (value.values() if isinstance(value, dict) else value) if part)
-
-
-@lru_cache(maxsize=4096)
-def name_words(name: str) -> tuple[str, ...]:
-    """The words of a class name, an attribute's name or a label."""
-    return tuple(words(_CAMEL.sub(" ", _HASH.sub("", name))))
-
-
-@lru_cache(maxsize=4096)
-def is_utility(name: str) -> bool:
-    """Whether a class only styles its element."""
-    first, dash, rest = name.partition("-")
-    if rest in ("date", "price", "author", "location", "address"):
-        return False
-    return ":" in name or "[" in name or (bool(dash) and first in terms("utilities"))
-
-
-@lru_cache(maxsize=4096)
-def suggestions(text: str) -> tuple[str, ...]:
-    """The names and cues among a text's words: pairs of words first, then the last word first."""
-    found = name_words(text)
-    pairs = [" ".join(pair) for pair in itertools.pairwise(found)]
-    meanings = _meanings()
-    if is_unspaced(text):
-        found = (
-            *found,
-            *(run[at : at + size] for size in (2, 3, 4) for run in found for at in range(len(run) - size + 1)),
-        )
-    return tuple(meaning for term in (*reversed(pairs), *reversed(found)) for meaning in meanings.get(term, ()))
-
-
-@cache
-def _meanings() -> dict[str, list[str]]:
-    meanings: dict[str, list[str]] = {}
-    for meaning, listed in (*table("names").items(), *table("cues").items()):
-        for term in listed:
-            meanings.setdefault(term, []).append(meaning)
-    return meanings

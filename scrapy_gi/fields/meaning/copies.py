@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 from heapq import nsmallest
 from typing import Any
 
-from scrapy_gi.fields.meaning.candidate import HEADINGS, READABLE, ROWS_COMPARED, Candidate, as_text
-from scrapy_gi.fields.meaning.wholes import QUANTITIES
+from scrapy_gi.fields.meaning.candidate import (
+    HEADINGS,
+    QUANTITIES,
+    READABLE,
+    ROWS_COMPARED,
+    Candidate,
+    as_text,
+    wholes_of,
+)
 from scrapy_gi.fields.values.types import resembles_date
 
 #: The share of their common records in which a value for machines must agree with a shown one to be its copy.
@@ -17,6 +24,8 @@ AGREEING = 0.8
 ROWS_PROBED = 4
 #: The most columns that one is compared with, for each way of finding them. This keeps very wide records quick.
 MOST_SUSPECTS = 40
+#: How many columns of a type are tried as the start of a union, and how many partners are tried for each.
+MOST_UNIONS = 3
 
 
 def without_copies(candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -96,6 +105,8 @@ def _is_copy(copy: Candidate, original: Candidate, ours: dict[int, Any], theirs:
         return False
     if {copy.kind, original.kind} in ({"link", "text"}, {"link", "image"}):
         return False
+    if original in wholes_of(copy) or copy in wholes_of(original):
+        return copy.values == original.values
     common = [row for row in ours if row in theirs]
     if not common or 2 * len(copy.rows & original.rows) < len(copy.rows):
         return False
@@ -105,24 +116,29 @@ def _is_copy(copy: Candidate, original: Candidate, ours: dict[int, Any], theirs:
             misses += 1
             if not copy.unseen or misses > len(common) * (1 - AGREEING):
                 return False
-    if copy.unseen:
-        return True
+    return copy.unseen or not _agree_by_chance(copy, original)
+
+
+def _agree_by_chance(copy: Candidate, original: Candidate) -> bool:
+    """Whether two shown columns that agree in the records compared are different facts all the same."""
     if (
         len(original.rows) > ROWS_COMPARED
         and copy.type not in QUANTITIES
         and copy.kind == "text" == original.kind
         and any(copy.values[row].lower()[-8:] != original.values[row].lower()[-8:] for row in copy.rows & original.rows)
     ):
-        return False
-    # Two facts can agree by chance, as a flat's bedrooms and bathrooms do.
-    if copy.label and original.label and copy.label != original.label and len(copy.distinct) < 6:
-        return False
+        return True
+    if (
+        copy.label
+        and original.label
+        and copy.label != original.label
+        and len(copy.distinct) < (6 if copy.length < 8 else 2)
+    ):
+        return True
     if copy.type in ("number", "boolean") and len(copy.distinct) < 4:
-        return bool(copy.caption or copy.label or copy.unit) and (copy.caption, copy.unit) == (
-            original.caption,
-            original.unit,
-        )
-    return copy.type != "number" or copy.caption == original.caption or not (copy.caption and original.caption)
+        is_described = bool(copy.caption or copy.label or copy.unit)
+        return not is_described or (copy.caption, copy.unit) != (original.caption, original.unit)
+    return copy.type == "number" and bool(copy.caption and original.caption) and copy.caption != original.caption
 
 
 def _overlap(copy: str, shown: str) -> bool:
@@ -162,3 +178,35 @@ def _likeness(candidate: Candidate) -> object:
         return (*form, candidate.label, candidate.caption)
     marks = column.names[0][:1] if column.names else ()
     return (*form, marks[0].partition("--")[0]) if marks and candidate.type != "number" else candidate
+
+
+def unions(candidates: Sequence[Candidate]) -> Iterator[Candidate]:
+    """Columns that may be one value in several places, as a price is in a sale and otherwise. The model decides."""
+    partial: dict[object, list[Candidate]] = {}
+    for each in sorted(candidates, key=lambda each: -len(each.rows)):
+        is_plain = each.format.type == each.type and not (each.line or each.unseen or each.column.struck)
+        is_text = each.type == "text" and len(each.values) > 5 and not each.constant
+        if each.fill < 1 and is_plain and (is_text or each.form in ("money", "number", "date", "link", "image")):
+            partial.setdefault((each.kind, each.type, each.unit), []).append(each)
+    for alike in partial.values():
+        for at, first in enumerate(alike[:MOST_UNIONS]):
+            others = [other for other in alike[at + 1 :] if _may_join(first, other)]
+            others.sort(key=lambda other: (other.column.tags != first.column.tags, -len(other.rows)))
+            for second in others[:MOST_UNIONS]:
+                union, members = first, [first]
+                for other in dict.fromkeys((second, *others)):
+                    if union.rows.isdisjoint(other.rows):
+                        union, members = union.joined(other), [*members, other]
+                union.members = tuple(members)
+                if union.fill > 0.9 or first.type == "money" or first.column.tags == second.column.tags:
+                    yield union
+
+
+def _may_join(one: Candidate, other: Candidate) -> bool:
+    named_apart = one.is_labelled and other.is_labelled and one.label != other.label
+    if named_apart or not one.rows.isdisjoint(other.rows) or (one.type == "number" and one.caption != other.caption):
+        return False
+    if one.type != "text":
+        return True
+    is_alike = one.fill > 0.3 and (one.column.tags[:1] == other.column.tags[:1] or one.length > 25)
+    return is_alike and 0.4 < one.length / other.length < 2.5 and one.form == other.form and not other.constant

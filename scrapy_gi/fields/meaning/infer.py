@@ -2,29 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from scrapy_gi.fields.column import Column, Sample
-from scrapy_gi.fields.field import Field, Format
-from scrapy_gi.fields.meaning.candidate import OWN, PARAGRAPH, Candidate, candidates_of, name_words
-from scrapy_gi.fields.meaning.context import Context
-from scrapy_gi.fields.meaning.copies import with_alternatives_joined, without_copies
-from scrapy_gi.fields.meaning.extras import strays, without_extras
-from scrapy_gi.fields.meaning.junk import is_currency, is_sign, without_junk
-from scrapy_gi.fields.meaning.names import OWN_WORDS, STATED, give_names
-from scrapy_gi.fields.meaning.roles import ROLES, give_roles
-from scrapy_gi.fields.meaning.wholes import wholes_or_parts
+from scrapy_gi.fields.field import Field, FieldType, Format
+from scrapy_gi.fields.meaning.candidate import Candidate
+from scrapy_gi.fields.meaning.layout import Layout
+from scrapy_gi.fields.meaning.names import page_labels, unused
+from scrapy_gi.fields.meaning.prices import settle_prices
+from scrapy_gi.fields.meaning.verdicts import Verdict, judge
+from scrapy_gi.fields.meaning.vocabulary import FIRST, OTHER, VOCABULARY
 from scrapy_gi.fields.values.dates import NUMERIC, order_shown
-from scrapy_gi.fields.values.locale import site_format
-from scrapy_gi.fields.values.pieces import first_link, pieces_of
-from scrapy_gi.wordlists import table
+from scrapy_gi.fields.values.locale import site_for, site_format
+from scrapy_gi.fields.values.types import infer_type
 
-FIRST = tuple(ROLES)
 SAMPLES_KEPT = 12
 LONGEST_SAMPLE = 300
-#: On a detail page, every difference is a column. Past this many, only short facts that the page names are kept.
-DETAIL_FIELDS = 34
+#: A meaning this likely is listed with the field. A column with such a meaning may answer a request.
+PLAUSIBLE = 0.03
+#: A text of these families names something that has a page of its own.
+_LINKED = ("party", "class", "place")
 
 
 def infer_fields(sample: Sample, wanted: Mapping[str, str | None] | None = None) -> tuple[Field, ...]:
@@ -32,99 +30,106 @@ def infer_fields(sample: Sample, wanted: Mapping[str, str | None] | None = None)
 
     `wanted` has the names that the user asks for, with their types. Then doubtful columns are returned too.
     """
-    site = site_format(sample)
-    return _fields(sample.columns, sample, replace(site, order=_date_order(sample.columns)), bool(wanted))
+    return _fields(layout_of(sample), wanted or {})
 
 
-def _fields(columns: Sequence[Column], sample: Sample, site: Format, generous: bool = False) -> tuple[Field, ...]:
-    everything = candidates_of(columns, site)
-    chosen = wholes_or_parts(everything, without_junk(everything, sample.kind == "detail"))
-    chosen = with_alternatives_joined(without_copies(chosen))
-    members = Sample([], [], sample.language)
-    parts = {group: _fields(group.column.parts, members, site) for group in chosen if group.kind == "group"}
-    lines = [line for line in chosen if parts.get(line, True)]
-    context = Context([each for line in lines for each in (line, *pieces_of(line, sample.strategy))], sample)
-    if not any(each.kind == "link" for each in chosen):
-        context.candidates += [first_link(each) for each in chosen if each.kind == "links"][:1]
-    give_roles(context)
-    _name_signs(context)
-    context.candidates = [
-        each
-        for each in without_extras(context, everything)
-        if each.name or not (each.line and (each.line.name or each.type == "url"))
-    ]
-    strengths = give_names(context, lambda each: _usefulness(each, 0, sample.kind == "detail"))
-    if (pay := context.holder("price")) and context.holder("job_type") and not context.holder("salary"):
-        pay.name = "salary"
-    chosen = sorted(
-        context.candidates, key=lambda each: _usefulness(each, strengths.get(each, 0), sample.kind == "detail")
-    )
-    if sample.kind == "detail" and not generous:
-        beyond = chosen[DETAIL_FIELDS:]
-        chosen[DETAIL_FIELDS:] = [each for each in beyond if strengths.get(each, 0) >= STATED and not _is_long(each)]
-    stray = strays(context, strengths)
-    chosen = [each for each in chosen if generous or each not in stray]
-    currency = next((candidate.format.currency for candidate in chosen if candidate.type == "money"), "")
-    return tuple(_field(candidate, parts.get(candidate, ()), currency) for candidate in chosen)
+def layout_of(sample: Sample) -> Layout:
+    return Layout(sample.columns, sample, replace(site_format(sample), order=_date_order(sample.columns)))
 
 
-def _name_signs(context: Context) -> None:
-    """A price's currency or period that has an element to itself takes the name that it would have had."""
-    price = context.holder("price")
-    for each in context.candidates:
-        if price and not each.name and abs(each.column.slot - price.column.slot) <= 2 and is_sign(each):
-            name, own = ("currency", price.format.currency) if is_currency(each.first) else ("price_unit", price.unit)
-            each.name = "" if own or context.holder(name) else name
+def _fields(layout: Layout, wanted: Mapping[str, str | None]) -> tuple[Field, ...]:
+    verdicts = judge(layout)
+    for each in verdicts:
+        if each.name in VOCABULARY:
+            each.candidate = _typed_for(each.candidate, each.name)
+    settle_prices(verdicts)
+    _name_links(verdicts, layout)
+    chosen = sorted((each for each in verdicts if each.name), key=_usefulness)
+    if wanted:
+        chosen += _doubtful(verdicts)
+    currency = next((each.candidate.format.currency for each in chosen if each.candidate.type == "money"), "")
+    fields = (_field(each, layout, currency) for each in chosen)
+    return tuple(field for field in fields if field.type != "group" or field.parts)
 
 
-def _usefulness(candidate: Candidate, strength: float, detail: bool) -> tuple[int, int]:
+def _typed_for(candidate: Candidate, name: str) -> Candidate:
+    """Knowing the meaning settles what the digits alone could not: 12500 may be a price, a mileage or an id."""
+    meaning = VOCABULARY[name]
+    if candidate.format.type == "list" or candidate.kind == "class" or candidate.type not in ("number", "text"):
+        return candidate
+    type: FieldType = candidate.type
+    if meaning.type == "money" and (type == "number" or candidate.form == "text"):
+        type = "money"
+    elif meaning.family in ("code", "contact"):
+        type = "text"
+    elif type == "text" and meaning.type in ("money", "number"):
+        type = infer_type(
+            candidate.distinct,
+            site_for(candidate.column, candidate.site),
+            {"price" if meaning.type == "money" else name},
+        )
+    return candidate if type == candidate.type else candidate.typed(type)
+
+
+def _name_links(verdicts: Sequence[Verdict], layout: Layout) -> None:
+    """The link on a field's text is that field's NAME_url."""
+    links = {each.candidate: each for each in verdicts if each.is_preferred and each.candidate.form == "link"}
+    for each in verdicts:
+        link = links.get(layout.link_of(each.candidate) or each.candidate)
+        if link and link is not each and each.name and link.name not in VOCABULARY and each.candidate.kind == "text":
+            family = VOCABULARY[each.name].family if each.name in VOCABULARY else ""
+            is_its_own = len(link.candidate.distinct) <= 1.5 * len(each.candidate.distinct)
+            if link.name or (family in _LINKED and is_its_own and link.candidate is not layout.main_link):
+                link.name = unused(f"{each.name}_url", {other.name for other in verdicts if other is not link})
+                link.confidence, link.evidence = each.confidence, (f"it is the link on {each.name}",)
+
+
+def _usefulness(verdict: Verdict) -> tuple[int, int]:
     """The standard fields come first, then the others in the page's order, and the less telling ones last."""
-    if candidate.name in FIRST:
-        return 0, FIRST.index(candidate.name)
-    unseen = (candidate.unseen and len(candidate.columns) == 1) or candidate.kind in (
-        "link",
-        "links",
-        "image",
-        "images",
-    )
-    rare = candidate.fill < 0.1
-    nameless = strength <= OWN_WORDS and candidate.type != "list"
-    vague = detail and 2 * nameless + 2 * _is_long(candidate) + (candidate.fill < 0.6)
-    return 1 + 2 * unseen + candidate.constant + 2 * rare + vague, candidate.column.slot
+    if verdict.name in FIRST:
+        return 0, FIRST.index(verdict.name)
+    candidate = verdict.candidate
+    is_address = candidate.form in ("link", "links", "image", "images")
+    return 1 + (verdict.wanted < 0.7) + 2 * (is_address or candidate.fill < 0.1), candidate.column.slot
 
 
-def _is_long(candidate: Candidate) -> bool:
-    return candidate.type == "text" and candidate.length > PARAGRAPH
+def _doubtful(verdicts: Sequence[Verdict]) -> Iterator[Verdict]:
+    """The columns that would be left out, for a request to choose among."""
+    taken = {each.name for each in verdicts}
+    for each in verdicts:
+        if not each.name and (each.wanted >= PLAUSIBLE or (each.is_preferred and each.candidate.is_labelled)):
+            each.name = unused("field", taken)
+            taken.add(each.name)
+            yield each
 
 
-def _field(candidate: Candidate, parts: tuple[Field, ...], currency: str) -> Field:
+def _field(verdict: Verdict, layout: Layout, currency: str) -> Field:
+    candidate = verdict.candidate
     type, format = candidate.type, candidate.format
     if type == "money":
         own_currency = bool(currency) and format.currency not in ("", currency)
         # A price may turn out to be "per week" on any page.
-        format = replace(format, units=format.units or candidate.name in ("price", "salary"), own_currency=own_currency)
-    scheme = candidate.first.partition(":")[0]
-    if candidate.kind == "link" and candidate.name not in FIRST and scheme in ("mailto", "tel"):
-        type, format = "text", Format("text", prefix=f"{scheme}:")
-    if len(parts) == 1 and parts[0].type in ("text", "url"):
-        type = "list"
+        format = replace(format, units=format.units or verdict.name in ("price", "salary"), own_currency=own_currency)
+    if candidate.form == "contact":
+        type, format = "text", Format("text", prefix=candidate.first.partition(":")[0] + ":")
+    parts: tuple[Field, ...] = ()
+    if type == "group":
+        parts = _fields(Layout(candidate.column.parts, Sample([], [], layout.sample.language), candidate.site), {})
+        type = "list" if len(parts) == 1 and parts[0].type in ("text", "url") else type
     distinct = (candidate.line or candidate).distinct
-    samples = tuple(text[:LONGEST_SAMPLE] for text in distinct[:: len(distinct) // SAMPLES_KEPT or 1][:SAMPLES_KEPT])
-    slots = tuple(column.slot for column in candidate.columns)
-    meanings = {name: round(0.4 * strength, 2) for name, strength in candidate.hints.items() if name in table("names")}
-    if candidate.name in table("names"):
-        meanings[candidate.name] = 0.9
-    said = (" ".join(name_words(text)) for text, strength in candidate.evidence() if strength >= OWN)
+    likely = [(name, round(p, 2)) for name, p in verdict.chances.items() if p >= PLAUSIBLE and name != OTHER]
     return Field(
-        candidate.name,
+        verdict.name,
         type,
-        slots,
+        tuple(column.slot for column in candidate.columns),
         format,
         round(candidate.fill, 3),
-        samples,
+        tuple(text[:LONGEST_SAMPLE] for text in distinct[:: len(distinct) // SAMPLES_KEPT or 1][:SAMPLES_KEPT]),
         parts,
-        meanings=tuple(sorted(meanings.items(), key=lambda pair: -pair[1])[:3]),
-        labels=tuple(dict.fromkeys(filter(None, (candidate.label, candidate.caption, *said))))[:4],
+        confidence=round(verdict.confidence, 2),
+        evidence=verdict.evidence,
+        meanings=tuple(sorted(likely, key=lambda pair: -pair[1])[:4]),
+        labels=tuple(dict.fromkeys(text for _, text in page_labels(candidate, layout)))[:4],
     )
 
 

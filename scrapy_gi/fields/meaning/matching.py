@@ -12,6 +12,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from scrapy_gi.fields.field import Field
+from scrapy_gi.fields.meaning.vocabulary import BROADER
 from scrapy_gi.fields.values.fillers import filler
 from scrapy_gi.wordlists import index, table, terms
 
@@ -19,13 +20,6 @@ from scrapy_gi.wordlists import index, table, terms
 LEAST_FIT = 0.25
 #: What is left of a score when the evidence is indirect.
 _SYNONYM, _NARROWER, _LATER_LABEL, _WRONG_TYPE = 0.9, 0.6, 0.85, 0.5
-#: A request for the first is truly answered by any of the others: a city is a location.
-_KINDS_OF = {
-    "location": ("address", "city", "district", "region", "venue"),
-    "id": ("sku",),
-    "type": ("property_type", "job_type"),
-    "category": ("genre", "section"),
-}
 #: The learned types whose values can stand under each requested type as they are.
 _ACCEPTS = {"money": ("money", "number"), "number": ("money", "number"), "list": ("list", "group", "text", "url")}
 _WORD = re.compile(r"[^\W_]+")
@@ -67,7 +61,7 @@ def name_fit(name: str, field: Field) -> float:
         return 1.0
     meaning = meaning_of(name)
     probabilities = {**dict(field.meanings), meaning_of(field.name): field.confidence}
-    narrower = max((probabilities.get(kind, 0) for kind in _KINDS_OF.get(meaning, ())), default=0)
+    narrower = max((probabilities.get(kind, 0) for kind in BROADER.get(meaning, ())), default=0)
     by_meaning = max(probabilities.get(meaning, 0), _NARROWER * narrower)
     if name in table("names"):
         return by_meaning  # the probabilities have weighed the labels already, and the values against them

@@ -34,6 +34,13 @@ def field_table(wrapper: Wrapper) -> list[str]:
     return table(["field", "type", "filled", "samples"], rows, right=["filled"]) if rows else []
 
 
+def name_table(wrapper: Wrapper) -> list[str]:
+    """Why each field has its name. A name that the user gave needs no reason."""
+    reasoned = [(name, each) for name, each in named_fields(wrapper) if each.evidence]
+    rows = [(name, f"{each.confidence:.0%}", "; ".join(each.evidence)) for name, each in reasoned]
+    return ["", *table(["name", "confidence", "evidence"], rows, right=["confidence"])] if rows else []
+
+
 def scope_option(scope: str) -> str:
     return f"--scope {shlex.quote(scope)}"
 
@@ -45,7 +52,7 @@ def everything(wrapper: Wrapper) -> list[str]:
     elif wrapper.kind == "list":
         lines.append(f"Each record {'starts at' if wrapper.plan.unit else 'is'}: {wrapper.plan.anchor}")
     if wrapper.fields:
-        lines += ["", *field_table(wrapper)]
+        lines += ["", *field_table(wrapper), *name_table(wrapper)]
     if wrapper.grammar:
         lines += ["", f"Grammar (complexity {wrapper.grammar.complexity:,.1f} bits; e is the empty string)"]
         lines += [f"  {line}" for line in str(wrapper.grammar).split("\n")]

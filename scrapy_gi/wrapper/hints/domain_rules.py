@@ -6,8 +6,8 @@ from typing import Any
 
 from scrapy_gi.extraction.chunks import slot_of
 from scrapy_gi.fields import Field
-from scrapy_gi.fields.meaning.infer import FIRST
 from scrapy_gi.fields.meaning.matching import converted
+from scrapy_gi.fields.meaning.vocabulary import FIRST
 from scrapy_gi.fields.rules import Chunk, Rule, record_score, ruled_field
 from scrapy_gi.template.compile.anchors import anchor_css
 from scrapy_gi.template.pooling import kinds

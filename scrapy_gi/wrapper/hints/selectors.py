@@ -9,7 +9,7 @@ from scrapy_gi.extraction.plan import UNIT, Slot, Step
 from scrapy_gi.extraction.query import query
 from scrapy_gi.fields import Field
 from scrapy_gi.fields.column import ColumnKind
-from scrapy_gi.fields.meaning.infer import FIRST
+from scrapy_gi.fields.meaning.vocabulary import FIRST
 from scrapy_gi.template.records.ranking import spread
 from scrapy_gi.template.tree import TEXT, Node
 from scrapy_gi.wrapper.draft import Draft

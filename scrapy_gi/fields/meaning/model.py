@@ -1,0 +1,211 @@
+"""The model of meaning: a conditional random field over a record's columns, with weights that were fitted.
+
+Each column takes one outcome: a meaning, OTHER, or none, which leaves it out as junk or a copy. An outcome's score is
+the sum of the weights of the column's features and of its clues to that meaning, and leaving out scores 0. Two rules
+tie the columns together: a meaning goes to one column, and a text is not kept beside its own parts.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from math import exp
+from pathlib import Path
+
+from scrapy_gi.fields.meaning.candidate import Candidate
+from scrapy_gi.fields.meaning.clues import Clues, clues_of, describe, expected_meanings, strength_of
+from scrapy_gi.fields.meaning.features import features_of
+from scrapy_gi.fields.meaning.layout import Layout
+from scrapy_gi.fields.meaning.vocabulary import FIRST, OTHER, VOCABULARY
+
+WEIGHTS_FILE = Path(__file__).parents[2] / "data" / "weights.json"
+#: For each feature or clue, its weight for each group of outcomes.
+Weights = dict[str, dict[str, float]]
+#: For each column, a number for each of its outcomes.
+Table = list[dict[str, float]]
+
+_CODE = re.compile(r"\w+(?:[-_/]\w+){2,}")
+#: The features that start so make sense to a user.
+_TOLD = ("it ", "its form", "values ", "numbers ", "each record", "the page", "the heading", "a tooltip")
+_ROUNDS = 4
+#: An outcome that scores this much below leaving out is not considered. Scores are capped to keep odds exact.
+_NEGLIGIBLE, _MOST = -6.0, 20.0
+
+
+@dataclass
+class Observation:
+    """All that the model sees of a column."""
+
+    #: "list", "detail" or "data", and the column's form.
+    setting: tuple[str, str]
+    features: list[str]
+    #: The outcomes that the values allow, each with its clues.
+    outcomes: Clues
+    #: The place of the column that includes this one.
+    whole: int | None
+
+
+def observe(layout: Layout) -> list[Observation]:
+    clues = {each: clues_of(each, layout) for each in layout.candidates}
+    expected = expected_meanings(clues)
+    places = {each: place for place, each in enumerate(layout.candidates)}
+    observations = []
+    before: list[str] = []
+    for each, own in clues.items():
+        strengths = {name: strength_of(found) for name, found in own.items() if name == OTHER or _allows(each, name)}
+        best = max(strengths.values(), default=0)
+        # A mere hint can't give a meaning that such records seldom have.
+        offered = [name for name in strengths if name != OTHER and (strengths[name] > 1 or name in expected)]
+        offered += [name for name in expected if each.form in VOCABULARY[name].usual_forms and _allows(each, name)]
+        if each.unseen and layout.setting == "list" and any(other.rows & each.rows for other in layout.amounts):
+            offered = [name for name in offered if name != "price"]  # what a person sees wins over microdata
+        outcomes = {
+            name: expected.get(name, {}) | own.get(name, {}) | dict.fromkeys(_standing(each, name, own, best), "")
+            for name in offered
+        }
+        features = [*features_of(each, layout), *before]
+        features += [f"a clue points to {name}" for name, strength in strengths.items() if strength > 1]
+        features += [f"any clues reach {step}" for step in range(1, min(best, 4) + 1)]
+        if each.kind == "text" and each.fill > 0.3 and each not in layout.parts:
+            before = [f"the text before it says {name}" for name, strength in strengths.items() if strength == best > 1]
+        whole = places[each.whole] if each.whole else None
+        observations.append(
+            Observation((layout.setting, each.form), features, outcomes | {OTHER: own.get(OTHER, {})}, whole)
+        )
+    return observations
+
+
+def _standing(candidate: Candidate, name: str, clues: Clues, best: int) -> Iterator[str]:
+    """How a meaning's clues stand, in terms that all meanings share."""
+    own, meaning = clues.get(name, {}), VOCABULARY[name]
+    strength = strength_of(own)
+    yield from (f"clues reach {step}" for step in range(1, min(strength, 7) + 1))
+    yield from (f"clues favour another meaning by {gap}" for gap in (1, 3) if best > 1 and best - strength >= gap)
+    if candidate.form == meaning.type:
+        yield "its type is right"
+    if candidate.form not in meaning.usual_forms and meaning.usual_forms:
+        yield "its form is unusual"
+    is_called = OTHER in clues or candidate.is_labelled or candidate.caption or candidate.column.itemprop
+    if is_called and not any(clue.startswith(("its label", "its caption", "its key")) for clue in own):
+        yield "the page calls it something else"
+        if not candidate.is_data and "td" not in candidate.column.tags[:3]:
+            yield "the page calls it something else, and not in a table"
+    if not strength and name not in FIRST:
+        yield "nothing points to it"
+
+
+def _allows(candidate: Candidate, name: str) -> bool:
+    """The values' veto."""
+    meaning = VOCABULARY[name]
+    if name == "price" and (candidate.column.struck or candidate.label == "minor units"):
+        return False
+    if (
+        candidate.form == "figures"
+        and meaning.family in ("count", "small", "measure")
+        and _CODE.fullmatch(candidate.first)
+    ):
+        return False
+    return candidate.form in meaning.forms and (
+        not candidate.numbers or meaning.least <= candidate.median <= meaning.most
+    )
+
+
+@cache
+def groups_of(outcome: str, setting: tuple[str, str]) -> tuple[str, ...]:
+    """The groups that an outcome is in. A weight for a wide group is learned from many columns."""
+    page, form = setting
+    if outcome == OTHER:
+        return "kept", f"kept in {page}", f"kept {form}", OTHER, f"{OTHER} in {page}"
+    return "kept", f"kept in {page}", f"kept {form}", "named", f"any {VOCABULARY[outcome].family}", outcome
+
+
+@cache
+def fitted_weights() -> Weights:
+    weights: Weights = json.loads(WEIGHTS_FILE.read_bytes())
+    return weights
+
+
+def scores_of(observation: Observation, weights: Weights) -> dict[str, float]:
+    totals: defaultdict[str, float] = defaultdict(float)
+    for row in filter(None, map(weights.get, observation.features)):
+        for group, weight in row.items():
+            totals[group] += weight
+    scores = {}
+    for outcome, clues in observation.outcomes.items():
+        groups = groups_of(outcome, observation.setting)
+        scores[outcome] = sum(map(totals.__getitem__, groups)) + sum(_weight(weights, clue, groups) for clue in clues)
+    return scores
+
+
+def _weight(weights: Weights, statement: str, groups: Sequence[str]) -> float:
+    row = weights.get(statement, {})
+    return sum(row[group] for group in groups if group in row)
+
+
+def reasons(observation: Observation, outcome: str, weights: Weights) -> list[str]:
+    """What speaks most for the outcome, in words: the best clues, then the features that favour this very meaning."""
+    clues = {clue: text for clue, text in observation.outcomes[outcome].items() if text}
+    found = [describe(clue, clues[clue]) for clue in sorted(clues, key=lambda clue: -strength_of([clue]))]
+    groups = groups_of(outcome, observation.setting)[-2:]
+    features = {each: _weight(weights, each, groups) for each in observation.features if each.startswith(_TOLD)}
+    best = [each for each in sorted(features, key=lambda each: -features[each]) if features[each] > 0.1]
+    return [*list(dict.fromkeys(found))[:2], *best][:3] or ["it fits better than any other column"]
+
+
+def probabilities(scores: Table, wholes: Sequence[int | None]) -> Table:
+    """Each outcome's probability under the two rules, by belief propagation."""
+    odds = [{name: exp(min(score, _MOST)) for name, score in each.items() if score > _NEGLIGIBLE} for each in scores]
+    above: list[list[int]] = [[] for _ in odds]
+    below: list[list[int]] = [[] for _ in odds]
+    for column, whole in enumerate(wholes):
+        while whole is not None:
+            above[column].append(whole)
+            below[whole].append(column)
+            whole = wholes[whole]
+    inside_out = sorted(range(len(odds)), key=lambda column: -len(above[column]))
+    # The chance that no rival takes the meaning. A column's wholes and parts are no rivals: they exclude it anyway.
+    free = [dict.fromkeys(each, 1.0) for each in odds]
+    for _ in range(_ROUNDS):
+        beliefs = _nested(odds, free, wholes, inside_out)
+        claims: Table = [{} for _ in odds]
+        totals: defaultdict[str, float] = defaultdict(float)
+        for column, belief in enumerate(beliefs):
+            for name, chance in belief.items():
+                taken = chance
+                if above[column] or below[column]:
+                    taken += sum(beliefs[other].get(name, 0) for other in above[column])
+                    taken += max((beliefs[other].get(name, 0) for other in below[column]), default=0)
+                claims[column][name] = claim = chance / max(1 - taken, 1e-12) / free[column][name]
+                totals[name] += claim
+        for column, own in enumerate(claims):
+            relatives = above[column] + below[column]
+            for name in own.keys() - {OTHER}:
+                rivals = (
+                    totals[name] - own[name] - (sum(claims[at].get(name, 0) for at in relatives) if relatives else 0)
+                )
+                free[column][name] = 1 / (1 + max(rivals, 0))
+    return _nested(odds, free, wholes, inside_out)
+
+
+def _nested(odds: Table, free: Table, wholes: Sequence[int | None], inside_out: list[int]) -> Table:
+    """The probabilities under the rule for wholes and parts alone. On a tree, one pass each way gives them exactly."""
+    weighted = [
+        {name: odd * chances[name] for name, odd in each.items()} for each, chances in zip(odds, free, strict=True)
+    ]
+    own = [sum(each.values()) for each in weighted]
+    parts = [1.0] * len(odds)
+    for column in inside_out:
+        if (whole := wholes[column]) is not None:
+            parts[whole] = min(parts[whole] * (own[column] + parts[column]), 1e100)
+    beliefs: Table = [{} for _ in odds]
+    split = [1.0] * len(odds)
+    for column in reversed(inside_out):
+        whole = wholes[column]
+        share = (1.0 if whole is None else split[whole]) / (own[column] + parts[column])
+        split[column] = share * parts[column]
+        beliefs[column] = {name: odd * share for name, odd in weighted[column].items()}
+    return beliefs

@@ -1,0 +1,80 @@
+"""What follows from a record's price for the columns around it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from scrapy_gi.fields.meaning.candidate import Candidate
+from scrapy_gi.fields.meaning.lexicon import name_words
+from scrapy_gi.fields.meaning.sieve import sign_name
+from scrapy_gi.fields.meaning.verdicts import STATED, Verdict
+from scrapy_gi.fields.meaning.vocabulary import VOCABULARY
+from scrapy_gi.wordlists import mentions
+
+
+def settle_prices(verdicts: Sequence[Verdict]) -> None:
+    amounts = [each for each in verdicts if each.is_preferred and each.chances.get("price", 0) >= STATED]
+    if all(each in amounts for each in verdicts if each.name in ("price", "old_price")):
+        _settle_doubt(amounts)
+    named = {each.name: each for each in verdicts}
+    if not (price := named.get("price")):
+        return
+    free = [each for each in verdicts if each.is_preferred and each.name not in VOCABULARY]
+    if old := named.get("old_price"):
+        _fall_back(price, old)
+    elif sale := next((each for each in free if _is_sale_price(each.candidate, price.candidate)), None):
+        sale.name, price.name = "price", "old_price"
+        sale.confidence, sale.evidence = price.confidence, ("it is marked as the price to pay, and is lower",)
+        _fall_back(sale, price)
+    # A currency or a period that has an element to itself takes the key that it would have had.
+    own = {"": True, "currency": bool(price.candidate.format.currency), "price_unit": bool(price.candidate.unit)}
+    for each in free:
+        if (
+            abs(each.candidate.column.slot - price.candidate.column.slot) <= 2
+            and not own[key := sign_name(each.candidate)]
+        ):
+            each.name, each.confidence, each.evidence = key, price.confidence, ("it stands beside the price",)
+            own[key] = True
+
+
+def _settle_doubt(amounts: list[Verdict]) -> None:
+    """Where the model wavers between price and old price, a lone amount or the lower of two is the one to pay."""
+    if any(each.name not in ("price", "old_price") and each.name in VOCABULARY for each in amounts):
+        return
+    if len(amounts) == 1 and amounts[0].name == "old_price":
+        amounts[0].take("price", amounts[0].chances["price"])
+    elif len(amounts) == 2:
+        for low, high in (amounts, amounts[::-1]):
+            ratios = _ratios(low.candidate, high.candidate)
+            if high.chances.get("old_price", 0) >= STATED and min(ratios, default=1) < 1 and max(ratios) <= 1:
+                low.take("price", low.chances["price"])
+                high.take("old_price", high.chances["old_price"])
+
+
+def _ratios(one: Candidate, other: Candidate) -> list[float]:
+    return [amount / theirs for row, amount in one.numbers.items() if (theirs := other.numbers.get(row))]
+
+
+def _is_sale_price(sale: Candidate, regular: Candidate) -> bool:
+    """Whether a reduction is added beside the regular price in some records."""
+    said = (" ".join(name_words(text)) for text in (*sale.own_words(), sale.caption))
+    ratios = _ratios(sale, regular)
+    is_lower = 0.3 < min(ratios, default=0) < 1 and max(ratios) <= 1
+    is_marked = any(mentions(text, "reduced") for text in said)
+    return _read_alike(sale, regular) and sale.rows <= regular.rows and is_lower and is_marked
+
+
+def _fall_back(price: Verdict, old: Verdict) -> None:
+    """Without a reduction, the regular amount is the price and no old price."""
+    now, before = price.candidate, old.candidate
+    if not _read_alike(now, before):
+        return
+    if now.rows < before.rows and not before.column.struck:
+        price.candidate = now = now.joined(before)
+    if any(amount == now.numbers.get(row) for row, amount in before.numbers.items()):
+        before.format = replace(before.format, unlike="price")
+
+
+def _read_alike(one: Candidate, other: Candidate) -> bool:
+    return one.format.type == other.format.type == "money" and one.unit == other.unit and not (one.line or other.line)

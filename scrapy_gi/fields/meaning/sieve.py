@@ -1,0 +1,136 @@
+"""The columns that are worth scoring. Marks, labels and attributes for scripts are many, and plainly hold no data."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from scrapy_gi.fields.field import FieldType, Format
+from scrapy_gi.fields.meaning.candidate import READABLE, Candidate
+from scrapy_gi.fields.meaning.lexicon import name_words, readings, suggestions, value_meanings
+from scrapy_gi.fields.values.frames import currency_of
+from scrapy_gi.fields.values.numbers import read_amount
+from scrapy_gi.wordlists import index, phrase, table, terms
+
+_ALPHANUMERIC = re.compile(r"[^\W_]|[★☆⭐✓✔✗✘✅❌]")
+_COUNTER = re.compile(r"\+ ?\d\d?(?: \w+)?|1 ?/ ?\d+|1, 2, 3\b[\d, ]*")
+_NUMBER = re.compile(r"\d+(?:[-_.]\d)?")
+
+
+def sifted(candidates: Sequence[Candidate], detail: bool) -> Iterator[Candidate]:
+    _lend_currencies([each for each in candidates if each.kind == "text"])
+    labels = {phrase(each.label) for each in candidates if each.is_labelled}
+    for each in candidates:
+        if each.kind == "class":
+            yield from _from_classes(each)
+        elif each.kind in ("link", "links"):
+            if any(
+                url.startswith(("http", "ftp", "file:", "tel:")) or "@" in url.partition("?")[0] for url in each.some
+            ):
+                yield from [each] * (len(each.distinct) > 1 or len(each.rows) < 3 - detail)
+        elif not (_is_mark(each) or _is_technical(each) or _is_fixed(each, labels, detail)):
+            yield each
+
+
+def _is_mark(candidate: Candidate) -> bool:
+    """Whether the texts are glyphs, a scale to vote on, a gallery's "1 / 12" or a shortened list's "+3"."""
+    if candidate.is_labelled or not all(map(_COUNTER.fullmatch, candidate.some)):
+        return not any(map(_ALPHANUMERIC.search, candidate.distinct[:40])) and not sign_name(candidate)
+    return True
+
+
+def _is_technical(candidate: Candidate) -> bool:
+    """Whether no reader sees it, and it is a path or an attribute whose name has no meaning."""
+    column = candidate.column
+    if column.kind == "data":
+        return candidate.first.startswith("/")
+    if column.kind != "attribute" or column.attribute in ("datetime", "content") or column.itemprop:
+        return False
+    return candidate.constant or not (column.attribute in READABLE or any(map(readings, candidate.program_names())))
+
+
+def _is_fixed(candidate: Candidate, labels: set[str], detail: bool) -> bool:
+    """Whether it is a label, or on a detail page a part of the template that nothing gives a meaning."""
+    first = candidate.first
+    if len(candidate.distinct) > 1 or (candidate.is_labelled and not first.endswith((":", "："))):
+        return False
+    if first.endswith((":", "：")) or phrase(first) in labels - {""} or is_currency(first):
+        return True
+    if (
+        not candidate.column.itemprop
+        and (candidate.unseen or "button" in candidate.column.tags[:2])
+        and candidate.constant
+    ):
+        return candidate.kind != "data"
+    if any(name.startswith("material-") for names in candidate.column.names[:1] for name in names):
+        return True  # a font draws these words as icons
+    return (
+        detail
+        and candidate.constant
+        and not (any(map(suggestions, candidate.own_words())) or (len(first) < 40 and value_meanings(first)))
+    )
+
+
+def _lend_currencies(texts: list[Candidate]) -> None:
+    """A currency sign that has a column to itself belongs to the number beside it."""
+    for at, sign in enumerate(texts):
+        if len(sign.distinct) <= 6 and all(map(is_currency, sign.distinct)):
+            beside = (*texts[at + 1 : at + 2], *texts[max(0, at - 1) : at])
+            if amount := next((each for each in beside if each.rows <= sign.rows and each.first[0].isdigit()), None):
+                currency = currency_of(sign.first, amount.site) if len(sign.distinct) == 1 else ""
+                amount.site = replace(amount.site, currency=currency)
+                if amount.type == "number":
+                    amount.type = "money"
+
+
+def is_currency(value: str) -> bool:
+    return value in index("currencies") or value in table("currencies")
+
+
+def sign_name(candidate: Candidate) -> str:
+    """The key for texts that are the currencies or the periods of prices in another column, or else ""."""
+    values = candidate.distinct
+    if candidate.kind != "text" or len(values) > 6 or candidate.length > 20:
+        return ""
+    if all(map(is_currency, values)):
+        return "currency" if len(values) > 1 else ""
+    units = [amount.frame.unit for value in values if (amount := read_amount(f"1 {value}", money=True))]
+    are_periods = units == values and all(index("units").get(unit.lower(), "period") == "period" for unit in units)
+    return "price_unit" if are_periods else ""
+
+
+def _from_classes(candidate: Candidate) -> list[Candidate]:
+    """Classes are data when they give a rating, or a state such as "sold"."""
+    if all(value.lower() in terms("numerals") for value in candidate.distinct):
+        rating = candidate.typed("number", Format("number"))
+    elif all(len(_NUMBER.findall(value)) == 1 for value in candidate.distinct) and any(
+        "rating" in suggestions(text) for text in (candidate.first, *candidate.own_words())
+    ):
+        rating = candidate.typed(*_stars(candidate.distinct))
+    else:
+        return _flags(candidate)
+    rating.label = "rating" if rating.type == "number" else "rating code"
+    return [rating]
+
+
+def _stars(classes: list[str]) -> tuple[FieldType, Format]:
+    """In "stars-4" the number is the rating. In "stars-45" there is no telling, so the code stays text."""
+    ahead = {_NUMBER.split(value)[0] for value in classes}
+    prefix = ahead.pop() if len(ahead) == 1 else ""
+    if prefix and {value.removeprefix(prefix) for value in classes} <= {str(number) for number in range(11)}:
+        return "number", Format("number", prefix=prefix)
+    return "text", Format("text", prefix=prefix)
+
+
+def _flags(candidate: Candidate) -> list[Candidate]:
+    flags = []
+    present = [value.split() for value in candidate.distinct[:50]]
+    for name in dict.fromkeys(name for names in present for name in names):
+        said = name_words(re.split("--|__", name)[-1])
+        state = [word for word in said if word == "new" or word not in terms("layout")]
+        state = state[1:] if state[:1] in (["is"], ["status"]) else state
+        if "".join(state) in terms("states") and (candidate.fill < 1 or not all(name in names for names in present)):
+            flags.append(candidate.typed("boolean", Format("boolean", caption=name)))
+            flags[-1].label = " ".join(["is", *state])
+    return flags

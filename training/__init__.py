@@ -1,0 +1,1 @@
+"""Fitting the model of meaning. See README.md in this folder."""
