@@ -58,13 +58,13 @@ class Frame(NamedTuple):
 @lru_cache(maxsize=4096)
 def frame_of(before: str, after: str, money: bool, locale: Locale) -> Frame:
     lead, currency, negative = _opening(before)
-    negative = negative or bool(_LEADING_DASH.fullmatch(before) and after.strip() in ("%", "°C", "°F"))
     rest = after[no_cents.end() :] if (no_cents := NO_CENTS.match(after)) else after
     magnitude, power = _magnitude_at_start(rest := rest.lstrip(), currency, money, locale)
     rest, currency = _closing_currency(rest.removeprefix(magnitude).lstrip(), currency or _currency_sign(lead[-1:]))
     bound = rest.startswith("+") or any(sign in lead for sign in "<>≤≥~≈±▼↓")
     unit = _unit_at_start(rest := rest.removeprefix("+").lstrip(), bool(currency) or money)
     rest = rest.removeprefix(unit)
+    bound = bound or (unit == "%" and bool(_LEADING_DASH.fullmatch(before)))  # "- 12%" keeps its text.
     if scale := SCALE.match(rest):
         rest = rest[scale.end() :]
     tail, *others = _OTHER_NUMBERS.split(rest, maxsplit=1)
@@ -103,8 +103,8 @@ def _currency_sign(character: str) -> str:
 def _has_unread_mark(frame: Frame, before: str, after: str, lead: str, tail: str) -> bool:
     if _UNREAD_BEFORE.search(lead) or before == "," or _UNREAD_AFTER.match(after):
         return True
-    # A dash and a space may be a bullet or a minus. Words or a unit after the number settle which.
-    if _LEADING_DASH.match(before) and not frame.wording and not frame.unit:
+    # A dash and a space may be a bullet or a minus. Things that are counted or measured are seldom negative.
+    if _LEADING_DASH.match(before) and not frame.wording and frame.unit[:1] in ("", "°"):
         return True
     # An unknown word between a number and its currency is likely to be a magnitude.
     word, _, following = tail.strip().partition(" ")

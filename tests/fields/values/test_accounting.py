@@ -89,6 +89,11 @@ def test_a_range_gives_both_its_ends(text, lower, upper):
     assert (item["value"], item.get("value_max"), item["value_text"]) == (lower, upper, text)
 
 
+def test_a_dash_that_stands_apart_is_no_certain_minus():
+    assert typed("number", "- 12%", ["5%"]) == {"value": 12, "value_unit": "%", "value_text": "- 12%"}
+    assert typed("number", "- 5 °C", ["5 °C"]) == {"value_text": "- 5 °C"}
+
+
 def test_a_period_gives_its_last_day():
     texts = ["12 March 2024 - 15 March 2024", "1 May 2024 to 2 June 2024"]
     assert typed("date", texts[1], texts)["value_max"] == date(2024, 6, 2)
