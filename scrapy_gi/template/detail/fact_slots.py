@@ -10,6 +10,8 @@ from scrapy_gi.template.detail.prose import prose_selectors
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.tree import TEXT, Node, shared_marks
 
+_LONGEST_LINE = 120
+
 
 def slot_for(step: Step, facts: list[Fact], subjects: Mapping[Node, Subject]) -> Slot:
     """The slot has no id yet. `step` leads to the facts' elements."""
@@ -74,3 +76,29 @@ def _fills_its_line(fact: Fact) -> bool:
         return fact.form == "text"
     siblings = sized(fact.node.parent or fact.node)
     return all(node is fact.node or node in fact.value for node in siblings) and not fact.node.element.select_one("a")
+
+
+def opening_slot(step: Step, facts: list[Fact]) -> Slot | None:
+    """A slot for the element that opens a labelled value, if other words follow it: `<a>Ann Lee</a> Follow`."""
+    first = facts[0]
+    openings = [opening for fact in facts if (opening := _opening(fact))]
+    if step.key != "label" or len(openings) < len(facts) or len({node.tag for node in openings}) > 1:
+        return None
+    css = tag_of(openings) + "".join(stable_first(shared_marks(openings))[:1])
+    path = {"text": (Step(css),), "next": (Step("+"), Step(css))}.get(first.form, (Step("+"),))
+    return Slot(0, (step, *path), "text")
+
+
+def _opening(fact: Fact) -> Node | None:
+    texts = [text for node in fact.value for text in node.texts() if not text.ends_with_colon]
+    if len(texts) < 2 or len(fact.text) > _LONGEST_LINE or texts[0].parent is None:
+        return None
+    opening = texts[0].parent
+    is_inside = opening is not fact.node and opening is not fact.node.parent and [opening] != fact.value
+    is_one_of_several = any(text.parent is not opening and _is_like(text.parent, opening) for text in texts[1:2])
+    is_set_apart = opening.tag == "a" or bool(opening.marks)
+    return opening if is_inside and is_set_apart and not is_one_of_several else None
+
+
+def _is_like(node: Node | None, other: Node) -> bool:
+    return node is not None and (node.tag, node.marks) == (other.tag, other.marks)

@@ -11,7 +11,7 @@ from scrapy_gi.extraction.plan import Slot, Start, Step
 from scrapy_gi.template.compile.lowering import RecordTemplate
 from scrapy_gi.template.compile.slots import Found
 from scrapy_gi.template.detail.fact import Fact, innermost
-from scrapy_gi.template.detail.fact_slots import slot_for
+from scrapy_gi.template.detail.fact_slots import opening_slot, slot_for
 from scrapy_gi.template.detail.main_picture import shared_pictures, with_chosen_pictures
 from scrapy_gi.template.detail.placement import Placed, Placer
 from scrapy_gi.template.detail.relevance import relevant, within_reach
@@ -39,19 +39,20 @@ def lower_pages(subjects: Sequence[Subject]) -> RecordTemplate:
     for each, found in shown.items():
         found.evidence["relevance"] = relevance[each]
     page.children = [found.part for found in shown.values()]
-    links = {each: link for each, found in shown.items() if (link := _link_of(each, found, subjects))}
-    slots = [found for each in shown for found in (shown[each], links.get(each)) if found]
+    slots: list[Found] = []
+    relations = []
+    for each, found in shown.items():
+        opening, link = _opening_of(each, found), _link_of(each, found, subjects)
+        slots += filter(None, (found, opening, link))
+        relations += [(opening, "whole", found), (found, "link", link), (found, "whole", _whole_of(each, shown))]
     slots += stated_slots(subjects, page, list(shown.values()))
     # Fields are ordered by their slots' ids, which therefore follow the page. A list's member takes the odd id.
     for number, found in enumerate(slots):
         members = tuple(replace(member, id=2 * number + 1) for member in found.slot.parts)
         found.slot = replace(found.slot, id=2 * number, parts=members)
-    ids = {fact: found.slot.id for each, found in shown.items() for fact in each.facts.values()}
-    for each, found in shown.items():
-        if each in links:
-            found.evidence["link"] = links[each].slot.id
-        if each.first.whole in ids and all(fact.whole for fact in each.facts.values()):
-            found.evidence["whole"] = ids[each.first.whole]
+    for one, relation, other in relations:
+        if one and other:
+            one.evidence[relation] = other.slot.id
     return RecordTemplate(page, Start("body"), slots)
 
 
@@ -76,6 +77,18 @@ def _found(placed: Placed, page: Part, subjects: dict[Node, Subject]) -> Found:
     slot = slot_for(placed.step, list(placed.facts.values()), subjects)
     kind = placed.first.form if placed.first.form in ("image", "images", "link", "attribute") else "text"
     return Found(slot, "list" if kind == "text" and slot.reader == "list" else kind, part, _evidence(placed))
+
+
+def _opening_of(placed: Placed, whole: Found) -> Found | None:
+    slot = opening_slot(placed.step, list(placed.facts.values())) if whole.kind == "text" else None
+    return Found(slot, "text", whole.part, dict(whole.evidence)) if slot else None
+
+
+def _whole_of(placed: Placed, shown: dict[Placed, Found]) -> Found | None:
+    """The line that this value is a part of on every page."""
+    if not all(fact.whole for fact in placed.facts.values()):
+        return None
+    return next((found for each, found in shown.items() if placed.first.whole in each.facts.values()), None)
 
 
 def _link_of(placed: Placed, text: Found, subjects: Sequence[Subject]) -> Found | None:

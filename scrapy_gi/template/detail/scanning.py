@@ -76,7 +76,6 @@ class _Scan:
             return
         for fact in self._known.get(node, ()):
             yield self._under_heading(fact) if fact.form == "prose" else fact
-            yield from _opening_part(fact)
         if node is self._subject.heading:
             yield from self._heading(node)
         elif node in self._taken:
@@ -167,13 +166,6 @@ def _is_control(node: Node) -> bool:
 
 def _is_document(node: Node) -> bool:
     return node.tag == "a" and (node.element.attr("href") or "").partition("?")[0].lower().endswith(DOCUMENT_FILES)
-
-
-def _opening_part(fact: Fact) -> Iterator[Fact]:
-    """A labelled value may go on after its own element, as in `<b class="price">$12</b> and ships free`."""
-    pieces = sized(innermost(fact.value[0])) if fact.form == "next" else []
-    if len(pieces) > 1 and pieces[0].marks and pieces[0].weight and any(p.tag == TEXT and p.weight for p in pieces):
-        yield Fact("text", pieces[0], label=fact.label, whole=fact)
 
 
 def _reads_as_one(node: Node) -> bool:
