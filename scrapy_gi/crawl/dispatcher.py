@@ -68,6 +68,8 @@ class Dispatcher:
         self._paging = Paging(options, self.reporter)
         self._starts = Starts(options, opt_in)
         self._navigator: Navigator | None = None
+        #: Whether a spider that follows its own rules wants each item once, as navigation gives it.
+        self._merges = opt_in.has_rules and opt_in.is_automatic and bool(options.follow_details or options.navigate)
         #: The requests whose records a callback has asked for. Those records are the callback's to yield.
         self._extracted: WeakSet[Request] = WeakSet()
         self._tracker = _tracker_of(crawler, options, columns)
@@ -120,10 +122,10 @@ class Dispatcher:
             glance = self._glance_at(result) if result else None
             records = await self._new_records(page, glance) if glance else []
             request = None
-            if self._opt_in.follows(response.request):
-                request = await self._go_on(site, page, result, glance)
-            else:
+            if not self._opt_in.follows(response.request):
                 page.is_left_to_spider = self._options.follow_pagination is None
+            elif not (page.is_dead_end or page.kind == "detail"):
+                request = await self._go_on(site, page, result, glance)
             if glance:
                 request = request or await self._note_ending(page, glance)
             if request and ROUTE in response.meta and not self._navigation().may_follow(page, request):
@@ -178,7 +180,7 @@ class Dispatcher:
                 return
             await self._settle_sites()
         for page, records in self._details.unparked(all_of_them=True):
-            await emit(self._crawler, self._items(page, records), page.response)
+            await emit(self._crawler, self._unparked_items(page, records), page.response)
         if self._tracker:
             await self._tracker.conclude()
         self.reporter.publish()
@@ -263,7 +265,7 @@ class Dispatcher:
 
     def _site_for(self, page: Page) -> AbstractAsyncContextManager[Site]:
         """The sampler that the page belongs to. Only one caller at a time can use it."""
-        is_detail = page.record is not None or page.is_item_page
+        is_detail = page.record is not None or page.kind == "detail"
         name = self._options.site_of(page.url) + _DETAILS if is_detail else page.site
 
         def create() -> Site:
@@ -330,6 +332,8 @@ class Dispatcher:
             self.reporter.count("details/failed")
             await emit(self._crawler, self._items(listing, [record]), listing.response)
         else:
+            if ROUTE in detail.response.meta:
+                self._navigation().note_links(detail)
             await self._offer(detail)
 
     async def _deliver(self, results: list[Result]) -> None:
@@ -362,7 +366,7 @@ class Dispatcher:
         records: list[Record] = []
         if self._paging.admit(page, glance):
             records = glance.records
-            if ROUTE in page.response.meta:
+            if self._merges or ROUTE in page.response.meta:
                 records = self._navigation().unseen(page, records, is_list=glance.is_list)
             add_to_each(records, page.fields)
             claims = await self._identify(page, records, glance.wrapper)
@@ -386,16 +390,20 @@ class Dispatcher:
 
     def _ready_items(self, page: Page, glance: Glance, records: list[Record]) -> list[Any]:
         """The items of the records that don't have to wait for another page."""
-        if not (self._options.follow_details and records):
+        if not (records and (self._options.follow_details or (self._merges and not glance.is_list))):
             return self._items(page, records)
         if glance.is_list:
             if self._tracker:
                 records, unchanged = self._tracker.split_for_details(records)
                 self._details.skip(unchanged)
                 self.reporter.count_unchecked(page, unchanged)
-            return self._items(page, self._details.follow(page, records))
+            may_fetch = partial(self._navigation().may_fetch, page) if ROUTE in page.response.meta else None
+            return self._items(page, self._details.follow(page, records, may_fetch))
         self._details.park(page, records)
-        return [item for parked in self._details.unparked(all_of_them=False) for item in self._items(*parked)]
+        return [item for parked in self._details.unparked(all_of_them=False) for item in self._unparked_items(*parked)]
+
+    def _unparked_items(self, page: Page, records: list[Record]) -> list[Any]:
+        return self._items(page, self._navigation().unlisted(page, records) if self._merges else records)
 
     def _items(self, page: Page, records: list[Record]) -> list[Any]:
         items, records = [], self.reporter.count_records(page, records)

@@ -38,12 +38,14 @@ _EVENTS: dict[Kind, tuple[int, str, object | None]] = {
     "relearned": (logging.INFO, "wrappers/relearned", signals.wrapper_relearned),
     "empty": (logging.DEBUG, "templates/without_results", None),
     "second list": (logging.DEBUG, "", None),
+    "other items": (logging.DEBUG, "navigation/other_kinds", None),
     "skipped": (logging.INFO, "templates/without_records", None),
     "unreadable": (logging.WARNING, "templates/unreadable", signals.drift_detected),
     "hint": (logging.WARNING, "hints_unused", None),
     "refused": (logging.WARNING, "pages/refused", None),
     "error": (logging.ERROR, "errors", None),
 }
+_ASIDES = ("empty", "second list", "skipped")
 _REFUSALS = (401, 403, 429, 503)
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -67,6 +69,8 @@ class Reporter:
         while self._events:
             site, event = self._events.popleft()
             level, stat, signal = _EVENTS[event.kind]
+            if event.kind in _ASIDES and event.pages[0].kind == "list" and not _is_obstacle(event):
+                continue  # Navigation comes by many pages without items, and names the site's other kinds itself.
             if stat:
                 self.count(stat)
             self._log(level, _about(site, event.message), event.error)
@@ -185,6 +189,10 @@ class Reporter:
 
     def _send(self, signal: object, site: str, **arguments: Any) -> None:
         self._crawler.signals.send_catch_log(signal, spider=self._crawler.spider, site=site, **arguments)
+
+
+def _is_obstacle(event: Event) -> bool:
+    return event.diagnosis is not None and event.diagnosis.is_obstacle
 
 
 def _about(site: str, message: str) -> str:

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
 from scrapy_gi.crawl.discovery.site_links import key_of
 from scrapy_gi.crawl.discovery.url_patterns import path_parts
 from scrapy_gi.crawl.ids.spilling_dict import SpillingDict
+from scrapy_gi.crawl.navigation.duplicates import Recent
+from scrapy_gi.crawl.options import JOB_FOLDER
+from scrapy_gi.crawl.stores.store import safe_name
 from scrapy_gi.documents.urls import resolve
 from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record, item_class, record_of
+from scrapy_gi.wrapper.sites import site_of
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from scrapy.crawler import Crawler
 
     from scrapy_gi.crawl.sampling.page import Page
@@ -23,58 +26,87 @@ if TYPE_CHECKING:
 _MOST_NAMESAKES = 20
 
 
+class _Namesake(NamedTuple):
+    """What tells an item from others with its title."""
+
+    price: str
+    depth: int
+    #: The parts of its link, apart from those of its list's own address.
+    parts: tuple[str, ...]
+
+    def is_alias_of(self, other: _Namesake) -> bool:
+        """Two links lead to one item if one only adds to the other, as a category does, or is of another form."""
+        ours, theirs = set(self.parts), set(other.parts)
+        is_other_form = self.depth != other.depth and not ours.isdisjoint(theirs)
+        return self.price in ("", other.price) and (ours <= theirs or theirs <= ours or is_other_form)
+
+
 class Catalogue:
     """Items are known by their links. Records that have none, or share one, are left to their ids."""
 
-    def __init__(self, crawler: Crawler, site: str, path: Path | None) -> None:
-        self._site, self._seen = site, SpillingDict(path)
+    def __init__(self, crawler: Crawler, site: str) -> None:
+        job = crawler.settings.get("JOBDIR")
+        self._seen = SpillingDict(Path(job, JOB_FOLDER, f"items-{safe_name(site)}.sqlite") if job else None)
         self._columns: dict[str, str] = dict(self._seen.get("columns") or ())
+        self._addresses: Recent[str, str] = Recent()
         # The workers of scrapy-redis share a set of the requests that they have seen. Items go into it too.
         duplicates = getattr(getattr(crawler.engine._slot, "scheduler", None), "df", None)
         self._redis: Any = getattr(duplicates, "server", None)
         self._redis_key = getattr(duplicates, "key", "")
 
     def has(self, url: str) -> bool:
-        key = f"item {self._site}{key_of(url)}"
+        key = self._key(url)
         return bool(self._seen.get(key) or (self._redis and self._redis.sismember(self._redis_key, key)))
 
     def unseen_in_list(self, page: Page, records: list[Record]) -> list[Record]:
-        uses, context = Counter(key_of(str(each.get("url", ""))) for each in records), _parts(page.url)
-        unseen, known = [], {url for each in records if (url := each.get("url")) and self.has(url)}
+        versions = {(each.get("url"), each.get("title"), each.get("date"), each.get("price")) for each in records}
+        uses, context, unseen = Counter(url for url, *_ in versions), _parts(page.url), []
         for record in records:
             url = record.get("url")
-            if url and uses[key_of(url)] > 1:
-                self._add(url)
-                unseen.append(record)
-            elif not url or (url not in known and self._add(url) and not self._is_alias(record, url, context)):
+            is_new = not url or "#" in url or (self._add(url) and not self._is_alias(record, url, context))
+            if is_new or uses[url] > 1:
                 unseen.append(record)
         self._seen.relieve()
         return unseen
 
-    def is_unseen_page(self, page: Page, record: Record) -> bool:
-        """Whether the item of this page is new. It is known afterwards."""
-        url = address_of(page)
-        is_new = all([self._add(each) for each in {key_of(each): each for each in (url, page.url)}.values()])  # noqa: C419
+    def unseen_in_page(self, page: Page, records: list[Record]) -> list[Record]:
+        """The record of an item's own page, if the item is new."""
+        url = self.address_of(page)
+        is_new = not self.has(page.url) and self._add(url)
+        self._add(page.url)
         self._seen.relieve()
-        return is_new and not self._is_alias(record, url, set(), is_own_page=True)
+        return [each for each in records if is_new and not self._is_alias(each, url, None)]
+
+    def address_of(self, page: Page) -> str:
+        """The page's canonical URL, unless that is a page above it. Some sites name their home page everywhere."""
+        if page.url not in self._addresses:
+            link = page.document.select_one("link[rel=canonical i][href]") if page.response.body else None
+            url = (link and resolve(page.url, link.attr("href") or "")) or page.url
+            theirs, ours = path_parts(url), path_parts(page.url)
+            is_above = theirs == ours[: len(theirs)] and (theirs != ours or not _is_named(theirs)) and "?" not in url
+            self._addresses[page.url] = page.url if is_above or site_of(url) != site_of(page.url) else url
+        return self._addresses[page.url]
+
+    def _key(self, url: str) -> str:
+        return f"item {site_of(url)}{key_of(url)}"
 
     def _add(self, url: str) -> bool:
-        key = f"item {self._site}{key_of(url)}"
+        key = self._key(url)
         is_new = not self._seen.get(key) and (not self._redis or self._redis.sadd(self._redis_key, key))
         self._seen[key] = True
         return bool(is_new)
 
-    def _is_alias(self, record: Record, url: str, context: set[str], *, is_own_page: bool = False) -> bool:
-        """Whether a known item has this title, and a link that differs only by the way there, as through a category."""
+    def _is_alias(self, record: Record, url: str, context: set[str] | None) -> bool:
+        """Whether the item is known under another link. An own page has no `context`, and may show another price."""
         if "title" not in record:
             return False
-        key, price = f"title {str(record['title']).casefold()}", str(record.get("price", ""))
-        parts, earlier = _parts(url) - context or _parts(url), self._seen.get(key) or []
-        for other_price, other_parts in earlier:
-            is_nested = parts.issubset(other_parts) or parts.issuperset(other_parts)
-            if is_nested and (is_own_page or price == other_price):
-                return True
-        self._seen[key] = [*earlier[-_MOST_NAMESAKES:], (price, sorted(parts))]
+        key, parts = f"title {str(record['title']).casefold()}", _parts(url)
+        price = "" if context is None else str(record.get("price"))
+        ours = _Namesake(price, len(parts), tuple(parts - (context or set()) or parts))
+        earlier = self._seen.get(key) or []
+        if any(ours.is_alias_of(_Namesake(*each)) for each in earlier):
+            return True
+        self._seen[key] = [*earlier[-_MOST_NAMESAKES:], tuple(ours)]
         return False
 
     def conformed(self, records: list[Record], added: dict[str, str], *, may_widen: bool) -> list[Record]:
@@ -83,7 +115,8 @@ class Catalogue:
             return records
         if may_widen or not self._columns:
             declared = {name: each["type"] for name, each in type(records[0]).fields.items()}
-            columns = self._columns | declared | dict.fromkeys(added, "text") | self._columns
+            new = {name: "url" if name == "url" else "text" for name in added}
+            columns = self._columns | declared | new | self._columns
             self._columns = dict(sorted(columns.items(), key=lambda pair: pair[0] in TRAILING_FIELDS))
         cls = item_class(self._columns)
         rows = ({**added, **record._values} for record in records)
@@ -94,24 +127,9 @@ class Catalogue:
         self._seen.close()
 
 
-def address_of(page: Page) -> str:
-    """The page's canonical URL, if it names one that can be this page. Some sites name their home page everywhere."""
-    link = page.document.select_one("link[rel=canonical i][href]")
-    url = link and resolve(page.url, link.attr("href") or "")
-    return (
-        url
-        if url
-        and urlsplit(url).netloc == urlsplit(page.url).netloc
-        and path_parts(url)[-1:]
-        and _names_the_same(url, page.url)
-        else page.url
-    )
-
-
-def _names_the_same(canonical: str, url: str) -> bool:
-    return path_parts(canonical)[-1] in path_parts(url)[-4:] and (
-        "?" in canonical or not path_parts(canonical)[-1].isalpha()
-    )
+def _is_named(parts: list[str]) -> bool:
+    """Whether a path can be an item's without its query. `/red-lamp` can, and `/product.php` can't."""
+    return bool(parts) and not parts[-1].isalpha()
 
 
 def _parts(url: str) -> set[str]:

@@ -118,7 +118,9 @@ class Frontier:
             for place, found in by_place.items():
                 patterns = self._patterns.learn([row[0] for row in found])
                 for url, key, stage, parent in found:
-                    group = self._group(stage, f"{place:x} {written(patterns[url])}", parent)
+                    # A sort order or a filter does the same on every list, wherever its link stands.
+                    view = written(patterns[url]).partition("?")[2] if stage == Stage.VIEWS else ""
+                    group = self._group(stage, f"?{view}" if view else f"{place:x} {written(patterns[url])}", parent)
                     group.size += 1
                     group.waiting += 1
                     self._links.execute("UPDATE links SET grp = ? WHERE key = ?", (group.name, key))

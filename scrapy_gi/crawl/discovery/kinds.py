@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from scrapy_gi.crawl.discovery.site_links import key_of
 from scrapy_gi.crawl.discovery.starts import BARE_FIELDS
-from scrapy_gi.crawl.discovery.url_patterns import UrlPatterns, is_specific, written
+from scrapy_gi.crawl.discovery.url_patterns import UrlPatterns, is_specific, tokens_of, written
+from scrapy_gi.crawl.sampling.evidence import SURE
 from scrapy_gi.crawl.sampling.signature import Signature, are_alike, decode, encode
 from scrapy_gi.wrapper.hints.examples import letters, load_examples
 from scrapy_gi.wrapper.items import TRAILING_FIELDS
@@ -74,14 +75,17 @@ class ItemKind:
 
     def has_page(self, page: Page) -> bool:
         """Whether the page is built like those of its items."""
-        pattern = self.urls.match(page.url)
-        is_near = pattern is not None and is_specific(pattern)
+        is_near = self.has_address(page.url)
         return any(are_alike(page.signature, each, neighbours=is_near) for each in self.signatures)
 
-    def has_subject(self, result: Result) -> bool:
-        """Whether a page of some other build shows one of its items all the same."""
-        pattern = self.urls.match(result.page.url)
-        return pattern is not None and (is_specific(pattern) or (self.is_priced and _is_priced(result)))
+    def has_address(self, url: str) -> bool:
+        """Whether the URL has a pattern that only its items are known to have."""
+        return is_specific(self.urls.match(url) or ())
+
+    def is_root(self, url: str) -> bool:
+        """Whether the URL is the folder that holds all of its items, and so no category."""
+        tokens = tokens_of(url)
+        return bool(self.urls.patterns) and all(each[: len(tokens)] == tokens != each for each in self.urls.patterns)
 
     def to_data(self) -> list[Any]:
         patterns = sorted(self.urls.patterns), sorted(self.foreign.patterns)
@@ -122,6 +126,17 @@ class Finding:
     @property
     def size(self) -> int:
         return len(self.items) or self.links
+
+    @property
+    def is_worth_naming(self) -> bool:
+        """Help pages, menus and tables make kinds too. Articles, events and goods have dates or prices, or a list."""
+        is_typed = not self.kind.fields.isdisjoint(("date", "price"))
+        is_listed = self.lists and not self.kind.fields <= BARE_FIELDS
+        return self.size >= _LEAST_ITEMS and bool(self.kind.urls.patterns and (is_typed or is_listed))
+
+    def reads(self, page: Page) -> bool:
+        """Whether one of its lists' templates finds records on the page."""
+        return any(template and template.read(page).records for template in {each.template for each in self.lists})
 
     @property
     def first_url(self) -> str:
@@ -184,6 +199,9 @@ def _file_own_page(result: Result, found: list[Finding], group_sizes: Mapping[st
         owner.add_page(result)
     elif is_detail and not owner:
         owner = next((each for each in found if each.kind.has_page(page)), None)
+        is_surely_for_sale = _is_priced(result) and result.template and result.template.wrapper.support >= SURE
+        if not owner and is_surely_for_sale and (owner := next((each for each in found if each.kind.is_priced), None)):
+            owner.add_page(result)
         if owner is None:
             found.append(owner := Finding(ItemKind(_names(result), _is_priced(result))))
         if not owner.lists:

@@ -67,7 +67,8 @@ def key_of(url: str) -> str:
 
 def stage_of(url: str, text: str = "") -> Stage:
     parts, query = path_parts(url), parse_qsl(urlsplit(url).query)
-    is_numbered = text.isdecimal() or "page" in parts[-2:-1] or _CALENDAR.search("/".join(parts))
+    is_paged = "page" in parts[-2:-1] or any(value.isdecimal() and _is_listed(name, "pages") for name, value in query)
+    is_numbered = text.isdecimal() or is_paged or _CALENDAR.search("/".join(parts))
     if is_numbered or any(_is_listed(name, "views") or _CALENDAR.match(value) for name, value in query):
         return Stage.VIEWS
     names = [phrase(part) for part in parts]
@@ -143,9 +144,8 @@ class Bounds:
             try:
                 if self._is_plain(anchor) and self.allows(url, text):
                     label = text if len(text) <= _LONGEST_LABEL else ""
-                    yield Link(
-                        safe_url_string(url, page.response.encoding), place_of(anchor), label, stage_of(url, text)
-                    )
+                    stage = Stage.VIEWS if url == page.next_link else stage_of(url, text)
+                    yield Link(safe_url_string(url, page.response.encoding), place_of(anchor), label, stage)
             except ValueError:  # It is no valid URL.
                 continue
 

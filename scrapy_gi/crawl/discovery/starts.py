@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from scrapy_gi.crawl.sampling.diagnosis import diagnose
+from scrapy_gi.crawl.sampling.page import is_home_address
 from scrapy_gi.documents.formats import format_of
 from scrapy_gi.errors import GIError
 from scrapy_gi.template.records.no_results import notice_before
@@ -32,26 +33,27 @@ _LINKS_CHECKED = 100
 class Starts:
     def __init__(self, options: Options, opt_in: OptIn) -> None:
         self._options, self._opt_in = options, opt_in
+        #: For each site, its start URLs other than home pages.
         self._counts: Counter[str] = Counter()
         #: The start pages that may only lead to lists, and for each whether its address has had records before.
         self._undecided: WeakKeyDictionary[Page, bool] = WeakKeyDictionary()
 
     def expect(self, url: str) -> None:
-        self._counts[self._options.site_of(url)] += 1
+        self._counts[self._options.site_of(url)] += not is_home_address(url)
 
     def navigates_at_once(self, page: Page) -> bool:
-        """Whether the user has asked for it, or the page is a home page that doesn't go on to a next one."""
+        """Whether the user has asked for it, or has given only a home page, and that has no next page."""
         try:
             if not self._may_navigate(page):
                 return False
-            is_home = not self._options.navigate and page.is_home
+            is_home = not self._options.navigate and not self._counts[page.site] and page.is_home
             return self._options.navigate or (is_home and not pager_of(page.response, lambda: page.document).stated())
         except GIError:  # Sampling meets the same error, and reports it.
             return False
 
     def watch(self, page: Page, site: Site) -> None:
         """Note a start page. Whether it only leads to lists will show with its records."""
-        if self._may_navigate(page) and "?" not in page.url:
+        if self._may_navigate(page) and "?" not in page.url and not is_home_address(page.url):
             self._undecided[page] = site.has_address_of(page)
 
     def is_hub(self, result: Result) -> bool:

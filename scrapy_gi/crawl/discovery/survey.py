@@ -25,6 +25,7 @@ _PER_GROUP = 3
 _PER_MENU = 10
 #: The pages of the first round, of the second, and of each later one.
 _ROUNDS = (30, 15, 10)
+_LEAST_ROUNDS = 3
 
 
 class _Unsaved(Store):
@@ -50,24 +51,30 @@ class Survey:
         hints = {name: hint for name, hint in options.hints.items() if name != "examples"}
         library = Library(_Unsaved(), "", "", replace(options, hints=hints), _PER_GROUP, lambda _: None)
         self._site = Site(Learner(library, strict=False))
-        self._sampled: set[LinkGroup] = set()
+        #: The size that each group had when it was sampled. One that grows may lead deeper, as sub-categories do.
+        self._sampled: dict[LinkGroup, int] = {}
         self._sizes: dict[str, int] = {}
         self.results: list[Result] = []
         self.rounds = 0
 
-    def next_leads(self) -> list[Lead]:
-        """The next round's links. Large groups come first, and all get a turn before any gets a second."""
+    def is_enough(self, found: list[Finding]) -> bool:
+        """Names and pictures alone may be those of departments, so the survey then goes deeper."""
+        has_items = any(each.is_worth_naming for each in found)
+        return bool(found) and self.rounds >= (_LEAST_ROUNDS if has_items else 2 * _LEAST_ROUNDS)
+
+    def next_leads(self, most: int, *, again: bool) -> list[Lead]:
+        """The next round's links, from groups that are new or have grown, or `again` from any."""
         self._frontier.sort()
-        groups = [each for each in self._frontier.groups.values() if each.waiting and each not in self._sampled]
-        groups.sort(key=lambda group: (group.stage >= Stage.VIEWS, -group.size))
+        groups = [each for each in self._frontier.groups.values() if each.waiting and each.stage < Stage.VIEWS]
+        groups = [each for each in groups if again or self._sampled.get(each) != each.size]
         leads: list[Lead] = []
-        room = _ROUNDS[min(self.rounds, len(_ROUNDS) - 1)]
-        for group in groups:
-            if len(leads) >= room or (group.stage >= Stage.VIEWS and (leads or self.results)):
+        room = min(most, _ROUNDS[min(self.rounds, len(_ROUNDS) - 1)])
+        for group in sorted(groups, key=lambda group: (group in self._sampled, -group.size)):
+            if len(leads) >= room:
                 break
-            self._sampled.add(group)
+            self._sampled[group] = group.size
             is_menu = not self.rounds and group.name.endswith(" /*")
-            taken = self._frontier.take(group, _PER_MENU if is_menu else _PER_GROUP)
+            taken = self._frontier.take(group, min(most - len(leads), _PER_MENU if is_menu else _PER_GROUP))
             self._sizes |= {lead.url: group.size for lead in taken}
             leads += taken
         self.rounds += 1

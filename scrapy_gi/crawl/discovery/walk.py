@@ -13,13 +13,11 @@ from typing import TYPE_CHECKING, cast
 
 from scrapy.http import HtmlResponse
 
-from scrapy_gi.crawl.discovery.catalogue import Catalogue
 from scrapy_gi.crawl.discovery.fetching import Fetcher
 from scrapy_gi.crawl.discovery.frontier import Frontier, Lead
 from scrapy_gi.crawl.discovery.kinds import Finding, ItemKind
-from scrapy_gi.crawl.discovery.site_links import Link, Stage, key_of, stage_of
+from scrapy_gi.crawl.discovery.site_links import Link, Stage, key_of
 from scrapy_gi.crawl.discovery.survey import Survey
-from scrapy_gi.crawl.discovery.url_patterns import is_specific
 from scrapy_gi.crawl.emit import is_closing
 from scrapy_gi.crawl.navigation.trail import Trail
 from scrapy_gi.crawl.options import JOB_FOLDER
@@ -28,16 +26,19 @@ from scrapy_gi.crawl.stores.store import safe_name
 from scrapy_gi.errors import GIError
 
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from scrapy.crawler import Crawler
 
+    from scrapy_gi.crawl.discovery.arrivals import Route
+    from scrapy_gi.crawl.discovery.catalogue import Catalogue
     from scrapy_gi.crawl.discovery.site_links import Bounds
     from scrapy_gi.crawl.options import Options
+    from scrapy_gi.crawl.sampling.page_template import Template
     from scrapy_gi.crawl.stores.store import Store
 
 logger = logging.getLogger(__name__)
 
-#: The survey ends after this many rounds, if it has found items.
-_SURVEY_ROUNDS = 3
 _MOST_KNOWN_LINKS = 20_000
 _MOST_STORED_LISTS = 2000
 #: Groups of links that gave nothing are left alone for this long, and then tried again.
@@ -60,16 +61,19 @@ class Progress:
 
 
 class SiteWalk:
-    def __init__(self, crawler: Crawler, options: Options, store: Store, first: Page, bounds: Bounds) -> None:
+    def __init__(
+        self, crawler: Crawler, options: Options, store: Store, first: Page, bounds: Bounds, catalogue: Catalogue
+    ) -> None:
         assert crawler.spider is not None
         self._crawler, self._options, self._store, self._spider = crawler, options, store, crawler.spider.name
-        self.site, self.bounds = first.site, bounds
+        self.site, self.bounds, self.catalogue = first.site, bounds, catalogue
         name, job = safe_name(f"{self.site}{key_of(bounds.start)}"), crawler.settings.get("JOBDIR")
         self._note_name = f"routes-{name}"
         self.frontier = Frontier(Path(job, JOB_FOLDER, f"links-{name}.sqlite") if job else None)
         self.fetcher = Fetcher(crawler, first.response, bounds)
         self.progress: Progress = self.frontier.notes or Progress()
-        self.others: list[Finding] = []
+        #: The template that has read most of the lists.
+        self.template: Template | None = None
         self.is_over = False
         self._known: set[str] = set()
 
@@ -92,38 +96,41 @@ class SiteWalk:
             lead._replace(page=pickle.dumps((response.url, response.body, response.encoding))), stage
         )
 
-    async def survey(self, start: Page) -> None:
-        """Find the site's main kind of item. The pages that are fetched for this are kept for their stages."""
+    async def survey(self, start: Page) -> list[Finding]:
+        """Find the site's main kind of item, and return its others. The pages of the main one are kept for later."""
         options = self._options.of(self.site)
         survey, found = Survey(self.frontier, options), cast("list[Finding]", [])
         pages, leads, requests = [start], {}, 0
-        while requests < self._options.max_fruitless and not (found and survey.rounds >= _SURVEY_ROUNDS):
-            batch = survey.next_leads()[: self._options.max_fruitless - requests]
-            if not (batch or found or pages) and await self._read_sitemaps():
-                continue
+        while requests < self._options.max_fruitless and not survey.is_enough(found):
+            if not (found or pages) and survey.rounds > 1:
+                await self._read_sitemaps()
+            batch = survey.next_leads(self._options.max_fruitless - requests, again=not found)
             requests += len(batch)
             for lead, page in zip(batch, await asyncio.gather(*map(self._visit, batch)), strict=True):
                 if page:
                     pages.append(page)
                     leads[page] = lead
             found = await asyncio.to_thread(survey.study, pages) if pages else found
-            if not (batch or pages) or is_closing(self._crawler):
+            if not (batch or pages or (not found and await self._read_sitemaps())) or is_closing(self._crawler):
                 break
             pages = []
         found.sort(key=lambda each: each.claim(start, options), reverse=True)
         if not found:
             self.progress.fruitless[Stage.CATEGORIES] = requests
-            return
-        main, *self.others = found
+            return []
+        main, *others = found
         self.progress.kind = main.kind
         logger.info(f"{self.site}: after a survey of {len(leads)} pages, the items are those with {main}")
-        lists = {each.page for each in main.lists}
+        own_pages = {each.page for each in main.own_pages}
         for page, lead in leads.items():
-            if page in lists or main.kind.has_page(page):
-                self.keep(page, lead, int(lead.group[0]) if page in lists else Stage.ITEM_PAGES)
+            if page in own_pages or main.kind.has_page(page):
+                self.keep(page, lead, Stage.ITEM_PAGES)
+            elif main.reads(page):
+                self.keep(page, lead, int(lead.group[0]))
             else:
                 self.frontier.credit(lead.group, new=False, is_list=False)
         await self.save()  # Other workers need the kind before they see any of the site's pages.
+        return [each for each in others if each.is_worth_naming]
 
     async def _visit(self, lead: Lead) -> Page | None:
         response = await self.fetcher.download(self.fetcher.request(lead.url, lead.depth))
@@ -141,40 +148,42 @@ class SiteWalk:
             return None
         return page
 
-    async def next_leads(self, catalogue: Catalogue) -> list[Lead]:
+    async def next_leads(self) -> list[Lead]:
         """The links of the earliest stage that has any worth following."""
         for stage in Stage if self.progress.kind else ():
             if stage == Stage.ITEM_PAGES and await self._read_sitemaps():
-                return await self.next_leads(catalogue)
+                return await self.next_leads()
+            if stage == Stage.LISTED_PAGES and self._options.follow_details:
+                break  # Those pages have been fetched for their records.
             self.frontier.sort()
-            if leads := self._leads_of(stage, catalogue):
+            if leads := self._leads_of(stage):
                 return leads
         self.is_over = not is_closing(self._crawler)
         return self.frontier.at_hand()
 
-    def _leads_of(self, stage: int, catalogue: Catalogue) -> list[Lead]:
+    def _leads_of(self, stage: int) -> list[Lead]:
         leads = self.frontier.at_hand(stage)
         spent = self.progress.fruitless.get(stage, 0)
         groups = [each for each in self.frontier.groups.values() if each.stage == stage]
         for group in sorted(groups, key=lambda each: (-each.fruitful, -each.size)):
             room = 0 if group.name in self.progress.barren else min(group.room, self._options.max_fruitless - spent)
             while room > 0 and (taken := self.frontier.take(group, room)):
-                is_of_items = stage < Stage.ITEM_PAGES and 2 * sum(catalogue.has(each.url) for each in taken) > len(
-                    taken
-                )
-                for lead in taken:
-                    if stage < Stage.LISTED_PAGES and catalogue.has(lead.url):
-                        self.frontier.put_back(lead, Stage.LISTED_PAGES)
-                    elif is_of_items or (stage < Stage.ITEM_PAGES and self._is_item_link(lead.url)):
-                        self.frontier.put_back(lead, Stage.ITEM_PAGES)
-                    else:
-                        leads.append(lead)
-                        room, spent = room - 1, spent + 1
+                due = list(self._due(taken, stage))
+                leads += due
+                room, spent = room - len(due), spent + len(due)
         self.progress.fruitless[stage] = spent
         return leads
 
-    def _is_item_link(self, url: str) -> bool:
-        return self.progress.kind is not None and is_specific(self.progress.kind.urls.match(url) or ())
+    def _due(self, leads: list[Lead], stage: int) -> Iterator[Lead]:
+        """Those of a group's links that don't look like items'. The others wait, as lists give more for less."""
+        kind, listed = self.progress.kind, {lead for lead in leads if self.catalogue.has(lead.url)}
+        for lead in leads:
+            if stage < Stage.LISTED_PAGES and lead in listed:
+                self.frontier.put_back(lead, Stage.LISTED_PAGES)
+            elif stage < Stage.ITEM_PAGES and (2 * len(listed) > len(leads) or (kind and kind.has_address(lead.url))):
+                self.frontier.put_back(lead, Stage.ITEM_PAGES)
+            else:
+                yield lead
 
     async def _read_sitemaps(self) -> bool:
         """Add their links, and return True, unless that has been done. They cover more than a section."""
@@ -185,17 +194,17 @@ class SiteWalk:
             self.frontier.add(links, 1, "")
         return True
 
-    def credit(self, page: Page, group: str, label: str, *, new: int, is_list: bool) -> None:
+    def credit(self, page: Page, route: Route, *, new: int, is_list: bool) -> None:
         """Note how many new items a page gave. A list counts once for its group, and again only for more items."""
         progress = self.progress
         if new or page.trail.number == 1:
-            self.frontier.credit(group, new=bool(new), is_list=is_list)
+            self.frontier.credit(route.group, new=bool(new), is_list=is_list)
         if new:
             progress.items += new
             progress.fruitless.clear()
             if is_list and len(progress.lists) < _MOST_STORED_LISTS:
                 url = page.trail.start
-                progress.lists[url] = Link(url, text=label, stage=min(int(group[:1] or 1), stage_of(url)))
+                progress.lists[url] = Link(url, text=route.label, stage=min(route.stage, Stage.OTHER_LISTS))
 
     def _recall(self, note: bytes | None) -> None:
         try:

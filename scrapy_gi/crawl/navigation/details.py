@@ -66,7 +66,9 @@ class Details:
     def is_busy(self) -> bool:
         return bool(self._tasks or self._parked)
 
-    def follow(self, page: Page, records: list[Record]) -> list[Record]:
+    def follow(
+        self, page: Page, records: list[Record], may_fetch: Callable[[Record], bool] | None = None
+    ) -> list[Record]:
         """Take the records that have a page of their own on the site, and return the others."""
         links = [str(record.get("url", "")).partition("#")[0] for record in records]
         uses, site, others = Counter([page.url, *links]), site_of(page.url), []
@@ -74,6 +76,8 @@ class Details:
         for record, link in zip(records, links, strict=True):
             if self._restored and _key(record) in self._restored:
                 self._restored.remove(_key(record))
+            elif may_fetch and not may_fetch(record):
+                others.append(record)
             elif uses[link] == 1 and link.startswith(("http://", "https://")) and site_of(link) == site:
                 self._claimed[link] = self._titles[str(record.get("title"))] = None
                 self._waiting[page] += 1

@@ -25,6 +25,7 @@ Kind = Literal[
     "relearned",
     "empty",
     "second list",
+    "other items",
     "skipped",
     "unreadable",
     "hint",

@@ -134,6 +134,8 @@ class Learner:
     def _induce(self, pages: Sequence[Page], **defaults: Any) -> Wrapper:
         from scrapy_gi.wrapper.induce import induce
 
+        if pages[0].kind != "auto":
+            defaults["kind"] = pages[0].kind
         responses, hints = [page.response for page in pages], {**defaults, **self.library.options.hints}
         try:
             return induce(responses, **hints)

@@ -49,8 +49,9 @@ class Page:
     is_left_to_spider: bool = False
     #: Whether a callback waits for its records, so that it can't be held.
     is_awaited: bool = False
-    #: Whether navigation has found it to be an item's own page, and whether it has no use for the list's next pages.
-    is_item_page: bool = False
+    #: "list" or "detail", if navigation has found out which it can be.
+    kind: str = "auto"
+    #: Whether navigation has no use for the list's next pages.
     is_dead_end: bool = False
     #: Grows with the order of arrival.
     serial: int = field(default_factory=count(1).__next__)
@@ -93,8 +94,7 @@ class Page:
     @property
     def is_home(self) -> bool:
         """Whether it is a site's home page, and not the first of several pages."""
-        parts = urlsplit(self.url)
-        return not parts.query and _HOME.fullmatch(parts.path) is not None and not self.next_link
+        return is_home_address(self.url) and not self.next_link
 
     @property
     def is_requested_list(self) -> bool:
@@ -120,6 +120,11 @@ for _property in (Page.document, Page.signature, Page.next_link):
 
 async def off_the_loop_if_large(page: Page, work: Callable[[Page], _Outcome]) -> _Outcome:
     return work(page) if len(page.response.body) < _LARGE else await asyncio.to_thread(work, page)
+
+
+def is_home_address(url: str) -> bool:
+    parts = urlsplit(url)
+    return not parts.query and _HOME.fullmatch(parts.path) is not None
 
 
 def _section_of(address: str) -> str:

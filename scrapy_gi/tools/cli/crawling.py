@@ -17,6 +17,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, Settings, default_settings
 from scrapy.spidermiddlewares.httperror import HttpError
 
 from scrapy_gi.crawl.addon import Addon
+from scrapy_gi.crawl.discovery.starts import ROUTE
 from scrapy_gi.crawl.navigation.fragments import framed
 from scrapy_gi.crawl.navigation.paging import Paging
 from scrapy_gi.crawl.navigation.trail import trail_of
@@ -63,6 +64,8 @@ def extract(sources: Sequence[Source], settings: Settings, max_pages: int, outco
         settings.setdefault_in_component_priority_dict("ADDONS", Addon, 500)
         if all(isinstance(each, SavedPage) for each in sources):
             settings.set("GI_FOLLOW_PAGINATION", False, "cmdline")
+        if max_pages == 1 or any(isinstance(each, SavedPage) for each in sources):
+            settings.set("GI_NAVIGATE", False, "cmdline")
         places = _crawl(_Sources, sources, settings, max_pages, outcome)
     outcome.records.sort(key=lambda record: places.get(record["page_url"], (len(sources), 0)))
     fruitful = {places[url][0] for record in outcome.records if (url := record["page_url"]) in places}
@@ -131,7 +134,9 @@ class _Sources(Spider):
 
     def _receive(self, response: Response, request: Request) -> None:
         if _ORIGIN in request.meta and not flaw_of(response):
-            self.places.setdefault(response.url, (request.meta[_ORIGIN], trail_of(request).number))
+            # A whole site's records stay in the order in which they came.
+            number = 1 if ROUTE in request.meta else trail_of(request).number
+            self.places.setdefault(response.url, (request.meta[_ORIGIN], number))
             records = f", {many(len(self.outcome.records), 'record')}" * bool(self.outcome.records)
             self._progress.show(f"{many(len(self.places), 'page')} read{records}")
 

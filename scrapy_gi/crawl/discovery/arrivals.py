@@ -1,0 +1,154 @@
+"""What becomes of a page that navigation has led to: is it a list of the site's items, an item's page, or neither?"""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from scrapy.http import HtmlResponse
+
+from scrapy_gi.crawl.discovery.frontier import Lead
+from scrapy_gi.crawl.discovery.kinds import ItemKind, is_list, links_of
+from scrapy_gi.crawl.discovery.site_links import Stage, stage_of
+from scrapy_gi.crawl.discovery.starts import ROUTE
+from scrapy_gi.crawl.sampling.evidence import says_no_results
+from scrapy_gi.crawl.sampling.library import Result
+from scrapy_gi.documents.text import one_line, text
+from scrapy_gi.wrapper.draft import Pages
+
+if TYPE_CHECKING:
+    from scrapy_gi.crawl.discovery.walk import SiteWalk
+    from scrapy_gi.crawl.sampling.page import Page
+    from scrapy_gi.wrapper.items import Record
+
+_COUNT = re.compile(r"\s*[(\[]\d+[)\]]$")
+_TITLE_BREAK = re.compile(r"\s[-–—|·]\s")
+
+
+class Route(NamedTuple):
+    """How navigation came to a page. It travels in the request's meta as a plain tuple, on to the list's next pages."""
+
+    start: str
+    language: str
+    is_section: bool
+    group: str = ""
+    #: The link's text. Once the list's first page has been seen, it is the name of the category.
+    label: str = ""
+
+    @property
+    def stage(self) -> int:
+        return int(self.group[:1] or Stage.OTHER_LISTS)
+
+
+def route_of(page: Page) -> Route:
+    return Route(*page.response.meta[ROUTE])
+
+
+async def admit(walk: SiteWalk, kind: ItemKind, page: Page) -> bool:
+    """Note the page's links, and say whether its records are to be read now."""
+    route, catalogue = route_of(page), walk.catalogue
+    if not isinstance(page.response, HtmlResponse):
+        return page.trail.is_guess or page.trail.number > 1  # A list may load its later pages as data.
+    if page.trail.number == 1 and not walk.bounds.holds(page):
+        return False
+    walk.note_links(page, route.group)
+    page.kind = "list"
+    if page.trail.number > 1:
+        return True
+    if page.url == route.start:
+        # Beside other lists, a home page only has teasers, and its arrows turn a carousel.
+        page.is_dead_end = walk.progress.items > 0 and not page.next_link
+        return True
+    if catalogue.has(page.url) or await _is_item_page(kind, page, route):
+        page.kind = "detail"
+        if catalogue.has(page.url) or catalogue.has(catalogue.address_of(page)):
+            walk.credit(page, route, new=0, is_list=False)
+            return False
+    # An item takes its category from the first list that shows it, so some pages have to wait.
+    stage = Stage.ITEM_PAGES if page.kind == "detail" else Stage.OTHER_LISTS if kind.is_root(page.url) else 0
+    if route.stage < stage:
+        walk.credit(page, route, new=0, is_list=False)
+        walk.keep(page, Lead(page.url, "", page.response.meta.get("depth", 0), route.group), stage)
+        return False
+    is_category = not stage and route.stage != Stage.VIEWS and stage_of(page.url) == Stage.CATEGORIES
+    page.response.meta[ROUTE] = tuple(route._replace(label=_category(page, route.label) if is_category else ""))
+    return True
+
+
+async def _is_item_page(kind: ItemKind, page: Page, route: Route) -> bool:
+    """A page that is built like no known item's, but has such an address, is put to the judge."""
+    if kind.has_page(page):
+        return True
+    if route.stage < Stage.ITEM_PAGES or not kind.has_address(page.url):
+        return False
+    return await asyncio.to_thread(_judged_kind, page) == "detail"
+
+
+def _judged_kind(page: Page) -> str:
+    from scrapy_gi.wrapper.induce import judge_of
+
+    with Pages.of([page.response]) as pages:
+        return judge_of(pages).kind()
+
+
+def sift(walk: SiteWalk, kind: ItemKind, result: Result) -> Result:
+    """The result with only the records of the site's main kind."""
+    page = result.page
+    if page.kind == "detail":
+        records = result.records if not kind.is_priced or _is_vouched_for(kind, result) else []
+    else:
+        result = _by_the_main_template(walk, result)
+        records = kind.records_in(result, walk.catalogue.has) if is_list(result) else []
+        if records and not (walk.template and walk.template.pages_read >= _pages_read(result)):
+            walk.template = result.template
+    if not records:
+        page.is_dead_end = bool(result.records) or page.trail.number == 1
+        walk.credit(page, route_of(page), new=0, is_list=False)
+    return replace(result, records=records)
+
+
+def _is_vouched_for(kind: ItemKind, result: Result) -> bool:
+    """A shop's help pages may be built like its products' pages, but have neither their prices nor their addresses."""
+    return kind.has_address(result.page.url) or any("price" in record for record in result.records)
+
+
+def _pages_read(result: Result) -> int:
+    return result.template.pages_read if result.template else 0
+
+
+def _by_the_main_template(walk: SiteWalk, result: Result) -> Result:
+    """Sampling may distrust a category of one or two items, or learn it apart and name its columns otherwise."""
+    template, page = walk.template, result.page
+    if template is None or template is result.template or result.failed:
+        return result
+    reading = template.read(page)
+    ours = Result(page, reading.records, template)
+    if not reading.records or says_no_results(page, reading):
+        return result
+    is_as_good = not template.misfit(reading) and set(links_of(ours)) >= set(links_of(result))
+    return ours if not result.records or is_as_good else result
+
+
+def unseen(walk: SiteWalk, page: Page, records: list[Record], *, keeps_details: bool) -> list[Record]:
+    """The records of items that have not come out before, in the site's one item class."""
+    route, catalogue, is_listing = route_of(page), walk.catalogue, page.kind != "detail"
+    if is_listing:
+        records, added = catalogue.unseen_in_list(page, records), {"category": route.label} if route.label else {}
+    else:
+        records, added = catalogue.unseen_in_page(page, records), {"url": catalogue.address_of(page)}
+    walk.credit(page, route, new=len(records), is_list=is_listing)
+    page.is_dead_end |= not records and route.stage == Stage.VIEWS
+    return catalogue.conformed(records, added, may_widen=is_listing or keeps_details)
+
+
+def _category(page: Page, link_text: str) -> str:
+    """The link's text if the page bears it out, as it has the least decoration. Or else the page's heading or title."""
+    headings = [each for each in page.document.select("h1") if not each.select_one("a") and not each.closest("a")]
+    title = page.document.select_one("title")
+    names = [text(each) for each in headings[:1] if len(headings) == 1]
+    names += _TITLE_BREAK.split(one_line(title.text))[:1] if title else []
+    label, *names = (_COUNT.sub("", one_line(each)) for each in (link_text, *names))
+    is_borne_out = label and any(label.casefold() in each.casefold() for each in (*names, page.url.replace("-", " ")))
+    return label if is_borne_out else next(filter(None, names), label)

@@ -1,0 +1,191 @@
+"""GI_NAVIGATE, in real crawls of a generated shop."""
+
+from collections import Counter
+from random import Random
+
+import pytest
+import redis
+from scrapy.linkextractors import LinkExtractor
+from scrapy.spiders import CrawlSpider, Rule
+
+from scrapy_gi.crawl.discovery.site_links import Bounds, is_action, key_of
+from scrapy_gi.crawl.discovery.url_patterns import UrlPatterns, written
+from tests.crawl.outfitter import FORBIDDEN, THINGS, WORDS, Outfitter
+from tests.crawl.worker import until
+
+
+def prices(items):
+    assert Counter(item["title"] for item in items).most_common(1)[0][1] == 1
+    return {item["title"]: item["price"] for item in items}
+
+
+@pytest.mark.parametrize("flat", [False, True])
+def test_a_home_page_gives_every_item_once_and_the_next_crawl_goes_straight_to_the_lists(serve, crawl, flat):
+    shop = Outfitter(flat=flat)
+    server = serve(shop)
+    first = crawl(server.url())
+    assert prices(first.items) == shop.products
+    for item in first.items:
+        assert (
+            item["title"] in shop.categories[item["category"]]
+            if "category" in item
+            else item["title"] not in shop.listed
+        )
+    assert {name for item in first.items for name in item} == set(first.items[0])
+    assert not [path for path in server.paths if any(part in path for part in FORBIDDEN)]
+    assert len(server.paths) == len(set(server.paths)) < 100
+    assert not first.messages()
+    assert any(f"To get them, start at {server.url('/journal')}" in line for line in first.messages("INFO"))
+
+    requests, server.visits = len(server.paths), []
+    assert prices(crawl(server.url()).items) == shop.products
+    assert len(server.paths) < 0.7 * requests
+    assert "/journal" not in server.paths
+
+
+def test_items_are_merged_with_their_own_pages(serve, crawl):
+    shop = Outfitter(3)
+    server = serve(shop)
+    items = crawl(server.url(), {"GI_FOLLOW_DETAILS": True}).items
+    assert prices(items) == shop.products
+    assert all(item["sku"] == f"FO-{int(item['price']):04}" for item in items)
+    assert not [path for path in server.paths if any(part in path for part in FORBIDDEN)]
+
+
+@pytest.mark.parametrize("by_example", [False, True])
+def test_fields_or_examples_choose_another_kind(serve, crawl, by_example):
+    shop = Outfitter(3)
+    example = {"GI_SITES": {"127.0.0.1": {"examples": [{"title": shop.posts[2]}]}}}
+    settings = example if by_example else {"GI_FIELDS": ["title", "author", "date"]}
+    assert sorted(item["title"] for item in crawl(serve(shop).url(), settings).items) == sorted(shop.posts)
+
+
+def test_a_page_that_only_leads_to_lists_gives_their_items_and_no_others(serve, crawl):
+    shop = Outfitter(5)
+    chosen = list(THINGS)[:3]
+    tiles = "".join(f'<li><a href="{shop.path("c", n)}"><img src="/{n}.jpg"><h2>{n}</h2></a></li>' for n in chosen)
+    server = serve(lambda visit: shop.page("Camp", f"<ul>{tiles}</ul>") if visit.path == "/camp" else shop(visit))
+    expected = {name for category in chosen for name in shop.categories[category]}
+    for _ in range(2):
+        assert prices(crawl(server.url("/camp")).items).keys() - {"Spare Pole"} == expected
+
+
+def test_a_list_is_crawled_alone_unless_navigation_is_forced(serve, crawl):
+    shop = Outfitter()
+    server = serve(shop)
+    assert list(prices(crawl(server.url("/c/tents")).items)) == shop.categories["Tents"]
+    assert server.paths == ["/c/tents", "/c/tents?page=2"]
+    assert prices(crawl(server.url("/c/tents"), {"GI_NAVIGATE": True}).items) == shop.products
+    server.visits = []
+    crawl(server.url(), {"GI_NAVIGATE": False})
+    assert server.paths == ["/"]
+
+
+@pytest.mark.parametrize("count", [5, 15])
+def test_a_home_page_that_is_the_list_gives_that_list(serve, crawl, count):
+    shop = Outfitter()
+    names = shop.listed[:count]
+
+    def pages(visit):
+        return shop.listing("Goods", names, "/", visit.query) if visit.path.partition("?")[0] == "/" else None
+
+    server = serve(pages)
+    assert sorted(prices(crawl(server.url()).items)) == sorted(names)
+    assert count == 5 or server.paths == ["/", "/?page=2", "/?page=3"]
+
+
+def test_a_site_that_yields_nothing_ends_at_the_cap(serve, crawl):
+    def pages(visit):
+        folder = Random(visit.path).choice(WORDS) + str(len(server.paths))
+        return f'<h1>Hello</h1><p><a href="/{folder}/a/x">On</a></p><div><a href="/{folder}/b">Further</a></div>'
+
+    server = serve(pages)
+    finished = crawl(server.url(), {"GI_MAX_FRUITLESS": 12})
+    assert not finished.items
+    assert len(server.paths) <= 15
+    assert any("12 requests in a row brought no new item" in line for line in finished.messages())
+
+
+def test_a_crawl_spider_gives_each_item_once(serve, crawl):
+    shop = Outfitter(3)
+    server = serve(shop)
+
+    class EveryLink(CrawlSpider):
+        name, start_urls = "every_link", [server.url()]
+        rules = [Rule(LinkExtractor(allow="/[cp]/", deny="filter"), follow=True)]
+
+    items = crawl(EveryLink, {"GI_FOLLOW_DETAILS": True}).items
+    assert prices(items) == {name: price for name, price in shop.products.items() if name != "Hidden Kettle"}
+    assert all("sku" in item for item in items)
+
+
+@pytest.mark.parametrize("stop_at", [8, 36])
+def test_a_job_goes_on_where_it_stopped(serve, crawl, tmp_path, stop_at):
+    shop = Outfitter()
+    server, job = serve(shop), {"JOBDIR": str(tmp_path / "job")}
+    first = crawl(server.url(), {**job, "CLOSESPIDER_PAGECOUNT": stop_at}).items
+    assert len(first) < len(shop.products)
+    assert prices(first + crawl(server.url(), job).items) == shop.products
+
+
+def test_workers_share_a_site(serve, start_worker, redis_server):
+    shop = Outfitter()
+    server = serve(shop)
+    settings = {
+        "SCHEDULER": "scrapy_redis.scheduler.Scheduler",
+        "DUPEFILTER_CLASS": "scrapy_redis.dupefilter.RFPDupeFilter",
+        "SCHEDULER_PERSIST": True,
+        "REDIS_URL": redis_server.url,
+        "GI_STORE": redis_server.url,
+        "CONCURRENT_REQUESTS": 2,
+        "LOG_LEVEL": "DEBUG",
+        "TWISTED_REACTOR_ENABLED": True,
+    }
+    workers = [start_worker(settings) for _ in range(2)]
+    until(lambda: all("Spider opened" in worker.log for worker in workers))
+    redis.Redis.from_url(redis_server.url).lpush("listings:start_urls", server.url())
+    until(lambda: sum(worker.log.count("Scraped from") for worker in workers) >= len(shop.products))
+    for worker in workers:
+        worker.process.terminate()
+    assert prices([item for worker in workers for item in worker.finish()]) == shop.products
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_url_patterns_keep_folders_and_drop_names(seed):
+    random = Random(seed)
+
+    def names(count):
+        return ["-".join(random.sample(WORDS, 3)) for _ in range(count)]
+
+    expected = {f"/products/{name}": "/products/*" for name in names(random.randint(8, 25))}
+    expected |= {f"/collections/{name}": "/collections/*" for name in names(random.randint(3, 8))}
+    expected |= {f"/cars/{random.randrange(9999)}/": "/cars/0" for _ in range(4)}
+    learned = UrlPatterns().learn([f"https://shop.example{path}" for path in expected])
+    assert list(map(written, learned.values())) == list(expected.values())
+
+
+@pytest.mark.parametrize(
+    ("url", "text", "acts"),
+    [
+        ("/basket/add/12/", "", True),
+        ("/shop?add-to-cart=12", "", True),
+        ("/index.php?route=account/logout", "", True),
+        ("/post.php?action=trash&id=3", "", True),
+        ("/session/end", "Sign out", True),
+        ("/index.php?action=view&id=3", "", False),
+        ("/p/golf-cart-cover", "Golf cart cover", False),
+        ("/c/bags", "Bags", False),
+        ("/blog/how-to-log-out-of-every-device", "How to log out of every device", False),
+    ],
+)
+def test_action_links(url, text, acts):
+    assert is_action(f"https://shop.example{url}", text) is acts
+
+
+def test_bounds_and_spellings():
+    bounds = Bounds("https://shop.example/en/", "en", is_section=False)
+    assert bounds.allows("http://www.shop.example/en/tents")
+    assert bounds.allows("https://shop.example/tv/large")
+    for url in ("https://other.example/en/", "https://shop.example/fr/tentes", "https://shop.example/en/list.pdf"):
+        assert not bounds.allows(url)
+    assert key_of("https://shop.example/a/index.html?y=2&x=1&utm_source=m") == key_of("http://shop.example/a?x=1&y=2")
