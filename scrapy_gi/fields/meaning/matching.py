@@ -17,7 +17,7 @@ from scrapy_gi.fields.values.fillers import filler
 from scrapy_gi.wordlists import index, table, terms
 
 #: Below this score a requested field stays empty. That it is asked for makes it likelier, so this is under a half.
-LEAST_FIT = 0.25
+LEAST_FIT = 0.2
 #: What is left of a score when the evidence is indirect.
 _SYNONYM, _NARROWER, _LATER_LABEL, _WRONG_TYPE = 0.9, 0.6, 0.85, 0.5
 #: The learned types whose values can stand under each requested type as they are.
@@ -65,7 +65,9 @@ def name_fit(name: str, field: Field) -> float:
     by_meaning = max(probabilities.get(meaning, 0), _NARROWER * narrower)
     if name in table("names"):
         return by_meaning  # the probabilities have weighed the labels already, and the values against them
-    return max(_SYNONYM * by_meaning, label_fit(name, (field.name, *field.labels)))
+    # A name may join a label to the kind of value: `agenda_url`, `order_id`.
+    joined = (f"{label} {kind}" for label in field.labels for kind in (field.name, field.type))
+    return max(_SYNONYM * by_meaning, label_fit(name, (field.name, *field.labels)), _SYNONYM * label_fit(name, joined))
 
 
 def label_fit(name: str, labels: Iterable[str]) -> float:
@@ -78,7 +80,8 @@ def _label_fit(name: str, label: str) -> float:
     wanted, said = _stems(name), _stems(label)
     if "".join(wanted) == "".join(said) or meaning_of(name) == meaning_of(label):
         return 1.0 if wanted else 0.0
-    return len(wanted) / len(said) if said and set(said).issuperset(wanted) else 0.0
+    has_all = all(any(word == each or (len(word) > 4 and each.startswith(word)) for each in said) for word in wanted)
+    return min(1.0, len(wanted) / len(said)) if said and has_all else 0.0
 
 
 @lru_cache(maxsize=4096)
