@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from turbohtml import Element, Text
 
@@ -32,6 +32,14 @@ class ShownAmount(NamedTuple):
     label: str
     #: The text between the amount before and this one.
     gap: str
+
+
+class _Standing(NamedTuple):
+    """What an element and those around it say of an amount inside."""
+
+    is_shown: bool = True
+    role: Role = ""
+    is_struck: bool = False
 
 
 def amount_pattern(sign: str) -> re.Pattern[str]:
@@ -64,6 +72,7 @@ def _sale_words() -> tuple[str, ...]:
 def amounts_in(scope: Element, pattern: re.Pattern[str], *, needs_sign: bool) -> Iterator[ShownAmount]:
     """In the order of the page. A number without a currency sign counts only if it has an element to itself."""
     gap, done = "", None
+    standings = {scope: _Standing()}
     for node in scope.descendants:
         if type(node) is not Text or type(holder := node.parent) is not Element:
             continue
@@ -71,14 +80,29 @@ def amounts_in(scope: Element, pattern: re.Pattern[str], *, needs_sign: bool) ->
             continue
         if not _DIGIT.search(node.data):
             gap += node.data
-        elif _is_shown(holder, scope):
-            done, role = _amount_element(holder, scope), _marked_role(holder, scope)
+        elif (standing := _standing_of(holder, standings)).is_shown:
+            done, role = _amount_element(holder, scope), standing.role
             if done is None:
                 yield from _amounts_in_text(node, pattern, role, gap, needs_sign=needs_sign)
             elif role == "old" or not needs_sign or _has_sign(done.text, pattern):
                 before = gap.removesuffix(done.text.partition(node.data)[0])
                 yield _shown(text(done), role, _label_around(done, scope), before)
             gap = ""
+
+
+def _standing_of(element: Element, known: dict[Element, _Standing]) -> _Standing:
+    """`known` has the scope's standing. Amounts share their ancestors, so those are added to it."""
+    if element not in known:
+        is_shown, role, is_struck = _standing_of(cast("Element", element.parent), known)
+        if element.tag in UNSEEN or "hidden" in element.attrs or HIDING_STYLE.search(element.attr("style") or ""):
+            is_shown = False
+        elif is_shown and role != "other" and (own := _own_role(element)):
+            is_struck = is_struck or _is_struck(element)
+            # An element that holds other amounts too speaks of none, unless it is struck out.
+            own = own if len(_NUMBERS.findall(element.text)) == 1 else ""
+            role = "old" if is_struck and own != "other" else own or role
+        known[element] = _Standing(is_shown, role, is_struck)
+    return known[element]
 
 
 def _amount_element(holder: Element, scope: Element) -> Element | None:
@@ -88,7 +112,7 @@ def _amount_element(holder: Element, scope: Element) -> Element | None:
         if not _ONLY_AN_AMOUNT.fullmatch(one_line(element.text)):
             break
         # `<del>20</del> 15` is two amounts, although it reads like 20 and 15 cents.
-        if any(_own_role(inner) == "old" and inner.text != element.text for inner in element.select("*")):
+        if any(inner.text != element.text and _own_role(inner) == "old" for inner in element.iter_elements()):
             break
         found = element
     return found
@@ -134,22 +158,6 @@ def _below(scope: Element, element: Element) -> Iterator[Element]:
     while type(each) is Element and each is not scope:
         yield each
         each = each.parent
-
-
-def _is_shown(element: Element, scope: Element) -> bool:
-    return not any(
-        each.tag in UNSEEN or "hidden" in each.attrs or HIDING_STYLE.search(each.attr("style") or "")
-        for each in _below(scope, element)
-    )
-
-
-def _marked_role(element: Element, scope: Element) -> Role:
-    """What the elements around an amount say of it. One that holds other amounts too speaks of none, unless struck."""
-    around = list(_below(scope, element))
-    own = [role for each in around if (role := _own_role(each)) and len(_NUMBERS.findall(each.text)) == 1]
-    if "other" in own:
-        return "other"
-    return "old" if any(map(_is_struck, around)) else next(iter(own), "")
 
 
 def _is_struck(element: Element) -> bool:

@@ -56,9 +56,10 @@ class Cards:
         if self.wrapper.kind == "detail" and self.wrapper.support > _CERTAIN and not self.is_shell:
             return False
         source = "\n".join(embedded_texts(self._pages.documents[0]))
-        if self.wrapper.kind != "list" or self.wrapper.support < _SURE:
-            return "{" in source or "%7B" in source or "x7B" in source
-        cards = self._records[0][:_CARDS_SOUGHT]
+        has_objects = "{" in source or "%7B" in source or "x7B" in source
+        if self.wrapper.kind != "list" or self.wrapper.support < _SURE or not has_objects:
+            return has_objects
+        cards = self.wrapper.read(self._pages.responses[0], self._pages.documents[0]).records[:_CARDS_SOUGHT]
         return 2 * sum(any(word in source for word in _telling_words(card)) for card in cards) >= len(cards)
 
     def better_list(self, lists: list[DataList], support: Callable[[DataList], float]) -> DataList | None:

@@ -23,8 +23,8 @@ from scrapy_gi.wrapper.items import Record
 from scrapy_gi.wrapper.pagination import next_page
 from scrapy_gi.wrapper.redaction import redacted
 
-#: Reading a page up to this many bytes takes less time than handing it to a thread is worth.
-_LARGE = 500_000
+#: A page up to this many bytes is read in some tens of milliseconds at most, and a thread would add a quarter.
+_LARGE = 2_000_000
 _Outcome = TypeVar("_Outcome")
 _DIGITS = re.compile(r"\d+")
 _HOME = re.compile(r"(/[a-z]{2}([-_][a-z]{2})?)?(/(index|home|default)(\.\w+)?)?/?", re.IGNORECASE)

@@ -136,6 +136,7 @@ class _Search:
         self._all_origins = parent.origins
         self._origins = {owner: origin for owner, origin in parent.origins.items() if owner not in parent.elsewhere}
         self.elsewhere: frozenset[int] = frozenset()
+        self._found: dict[str, set[Element]] = {}
 
     def by_label(self, part: Part, keying: Keying) -> Terminal | None:
         """A label finds its value without the way to it, and so wherever a page puts it."""
@@ -201,4 +202,6 @@ class _Search:
         return self._position.selector(Terminal(step, " > "))
 
     def _matches(self, css: str) -> set[Element]:
-        return {element for origin in self._origins.values() for element in origin.select(css)}
+        if css not in self._found:
+            self._found[css] = {element for origin in self._origins.values() for element in origin.select(css)}
+        return self._found[css]

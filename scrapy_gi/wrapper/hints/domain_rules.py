@@ -58,9 +58,11 @@ def with_ruled(
     rules: Sequence[Rule], draft: Draft, inferred: Sequence[Field], choice: Choice
 ) -> tuple[list[Field], list[Field]]:
     """The ruled fields, and the inferred ones that they neither override nor repeat."""
+    if not rules:
+        return [], list(inferred)
     named = {field.name.lower(): field for field in inferred}
-    skipped = _left_out(choice) if rules and isinstance(choice, PageChoice) else ()
-    standard = [_values(field, draft) for field in inferred if field.name in FIRST] if rules else []
+    skipped = _left_out(choice) if isinstance(choice, PageChoice) else ()
+    standard = [_values(field, draft) for field in inferred if field.name in FIRST]
     ruled = []
     for rule in rules:
         column = add_column(draft, replace(slot_of(rule), constants=skipped), "text")
