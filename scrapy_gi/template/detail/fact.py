@@ -14,6 +14,7 @@ from scrapy_gi.template.tree import TEXT, Node
 Form = Literal[
     "text",
     "own",  # the element's text without its children's
+    "piece",  # one of the stretches of its own text, which line breaks and other elements divide
     "prose",  # a long text, less what interrupts it
     "list",  # the texts of its members
     "last link",  # the text of one of its links, counted from the end

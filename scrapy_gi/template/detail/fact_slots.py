@@ -25,6 +25,8 @@ def slot_for(step: Step, facts: list[Fact], subjects: Mapping[Node, Subject]) ->
         return Slot(0, path, "list", parts=(Slot(0, (), "text" if first.form == "list" else "image"),))
     if first.form == "last link":
         return Slot(0, (step, Step("a", first.index)), "text")
+    if first.form == "piece":
+        return Slot(0, (step,), "run", index=first.index, through=tuple(sorted(EMPHASIS)))
     if prose := [fact for fact in facts if fact.form == "prose"]:
         return Slot(0, (step,), "prose", constants=prose_selectors(prose, subjects))
     return (_labelled_list(step, facts) if step.key == "label" else None) or _text_slot(step, facts)
@@ -95,7 +97,8 @@ def _opening(fact: Fact) -> Node | None:
         return None
     opening = texts[0].parent
     is_inside = opening is not fact.node and opening is not fact.node.parent and [opening] != fact.value
-    is_one_of_several = any(text.parent is not opening and _is_like(text.parent, opening) for text in texts[1:2])
+    has_remark = fact.text.partition(opening.text)[2].lstrip().startswith(("(", "（"))
+    is_one_of_several = not has_remark and texts[1].parent is not opening and _is_like(texts[1].parent, opening)
     is_set_apart = opening.tag == "a" or bool(opening.marks)
     return opening if is_inside and is_set_apart and not is_one_of_several else None
 

@@ -27,6 +27,7 @@ WEIGHTS = {
     "leads elsewhere": -1.5,
     "hidden": -1.5,
     "on other pages": -5.0,
+    "on no other page": 1.0,  # one page alone can't show this
     "distance": -0.6,  # log of the number of facts between it and the heading
 }
 _LARGE, _SMALL = 150, 60
@@ -72,6 +73,7 @@ def _scores(facts: list[Fact], subject: Subject, shared: Container[str]) -> dict
             evidence = _evidence(fact.node, source, subject) | {
                 "stated": is_stated or fact.node.element.attr("itemprop") == "image",
                 "on other pages": source in shared,
+                "on no other page": bool(shared) and source not in shared,
                 "distance": log1p(abs(number - title)),
             }
             scores[fact] = weighed(evidence, WEIGHTS)

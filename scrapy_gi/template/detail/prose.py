@@ -6,6 +6,9 @@ is found by going up from each paragraph to that element.
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Mapping, Sequence
+from itertools import islice
+
+from turbohtml import Element
 
 from scrapy_gi.documents.text import INLINE
 from scrapy_gi.template.compile.selectors import stable_first, tag_of
@@ -41,7 +44,8 @@ def prose_facts(subject: Subject, labels: Sequence[Node]) -> list[Fact]:
             if not goes_on[kind]:
                 break
             block = parent
-        pieces[block.parent or block, _is_classed(block) and _marking(block)][block] = None
+        is_apart = _is_classed(block) and not _is_lead(block)
+        pieces[block.parent or block, is_apart and _marking(block)][block] = None
     facts = [_text_of(parent, list(blocks), subject) for (parent, _), blocks in pieces.items()]
     inside = {node for fact in facts for block in fact.value for node in block.walk() if node is not block}
     return [fact for fact in facts if fact.value[0] not in inside]
@@ -67,6 +71,12 @@ def _is_paragraph(node: Node) -> bool:
         return False
     words = (child for child in node.children if child.tag == TEXT or (child.tag in INLINE and is_line(child)))
     return sum(width(child.text) for child in words if child.tag != "a") >= _LEAST_PARAGRAPH
+
+
+def _is_lead(block: Node) -> bool:
+    """Whether it is a paragraph with a style of its own, and plain ones go on from it."""
+    following = (node for node in block.element.next_siblings if type(node) is Element)
+    return block.tag == "p" and [node.matches("p:not([class])") for node in islice(following, 2)] == [True, True]
 
 
 def _goes_on(block: Node, parent: Node, subject: Subject) -> bool:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Container, Iterator
-from itertools import islice
+from itertools import groupby, islice
 
+from scrapy_gi.documents.text import EMPHASIS
 from scrapy_gi.limits import check_time
 from scrapy_gi.template.detail.fact import Fact, innermost, is_line, sized
 from scrapy_gi.template.detail.prose import prose_facts, title_in
@@ -26,6 +27,7 @@ _MOST_FRAGMENTS, _LONGEST_FRAGMENT = 4, 4
 _LEAST_ROWS = 3
 _LONGEST_SECTION = 4000
 _MOST_PARTS = 5
+_LONGEST_PIECE = 100
 _LONGEST_TRAIL = 8
 _DIGIT = re.compile(r"\d")
 
@@ -42,10 +44,12 @@ def facts_on(subject: Subject, labelled: list[Fact], usual: Container[object]) -
 
 def _category(subject: Subject) -> Iterator[Fact]:
     """The links of a breadcrumb trail say what the subject is filed under."""
+    title = (subject.heading.text, subject.heading.first_text().text) if subject.heading else ()
     for aside in subject.asides:
         trail = next((node for node in islice(aside.walk(), 400) if is_named(node, "trail marks")), None)
         links = [node for node in trail.walk() if node.tag == "a"] if trail else []
-        above = [link for link in links if link.size and not subject.is_own_link(link.element.attr("href") or "")]
+        named = (link for link in links if link.size and link.text not in title)
+        above = [link for link in named if not subject.is_own_link(link.element.attr("href") or "")]
         if trail and 1 < len(above) <= _LONGEST_TRAIL:
             yield Fact("last link", trail, above[-1:], role="category", index=links.index(above[-1]) - len(links))
             return
@@ -98,6 +102,7 @@ class _Scan:
         if len(parts) > 1:
             pieces = (inner for part in parts for inner in (sized(part) if len(part.texts()) > 1 else [part]))
             yield from (Fact("text", part, whole=title) for part in list(pieces)[:_MOST_PARTS] if part.marks)
+            yield from _pieces(innermost(node), title)
 
     def _within_value(self, value: Node) -> Iterator[Fact]:
         """A long value may hold further facts, as an article's body holds its byline and its pictures."""
@@ -108,6 +113,8 @@ class _Scan:
                 yield from self.facts(node)
             elif node not in self._subject.asides:
                 yield from _markup_values(node)
+                if node is not value and _is_stated_text(node):
+                    yield Fact("text", node)
                 stack += reversed(node.children)
 
     def _loose_text(self, node: Node) -> Iterator[Fact]:
@@ -150,7 +157,9 @@ class _Scan:
         self._section = ""
         parts = [innermost(child) for child in sized(node) if child.marks or child.tag in ("a", "time", "del", "s")]
         parts = [part for part in parts if part.weight and part.size > _LONGEST_FRAGMENT - 2]
-        return [line, *(Fact("text", part, whole=line) for part in parts if len(parts) <= _MOST_PARTS)]
+        if len(parts) > _MOST_PARTS:
+            return [line]
+        return [line, *_pieces(node, line), *(Fact("text", part, whole=line) for part in parts)]
 
     def _under_heading(self, fact: Fact) -> Fact:
         """A list or a long text is labelled by the heading just above it."""
@@ -159,9 +168,27 @@ class _Scan:
         return fact
 
 
+def _pieces(node: Node, whole: Fact) -> list[Fact]:
+    """The short lines that line breaks divide an element into, or else the words before a remark in an element."""
+    stretches = groupby(node.children, lambda child: child.tag == TEXT or child.tag in EMPHASIS)
+    runs = [run for is_text, nodes in stretches if is_text and (run := [child for child in nodes if child.size])]
+    if len(runs) > _MOST_PARTS or not runs or runs[0] == sized(node):
+        return []
+    if not any(child.tag == "br" for child in node.children):
+        runs = runs if len(runs) == 1 and runs[0][0] is sized(node)[0] else []
+    pieces = [Fact("piece", node, run, index=index, whole=whole) for index, run in enumerate(runs)]
+    return pieces if all(len(piece.text) <= _LONGEST_PIECE for piece in pieces) else []
+
+
 def _is_control(node: Node) -> bool:
     is_button = node.tag == "a" and ('[role="button"]' in node.marks or is_named(node, "control marks"))
     return node.tag in _CONTROLS or (is_button and not _is_document(node))
+
+
+def _is_stated_text(node: Node) -> bool:
+    """Whether microdata names the element's text."""
+    name = node.tag != TEXT and not node.element.attr("content") and node.element.attr("itemprop")
+    return bool(name) and 0 < node.size <= _LONGEST_PIECE and is_about_subject(str(name))
 
 
 def _is_document(node: Node) -> bool:

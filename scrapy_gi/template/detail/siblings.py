@@ -21,8 +21,16 @@ def sibling_facts(parent: Node, children: list[Node]) -> list[Fact]:
     members = members if parent.tag in ("ul", "ol") else _alike(members)
     if figures := _figures(members):
         return figures
+    if _are_unlike(members):
+        return []
     are_values = all(is_line(innermost(each)) if each.tag == "li" else len(each.texts()) == 1 for each in members)
     return [Fact("list", parent, members)] if members and are_values else []
+
+
+def _are_unlike(members: list[Node]) -> bool:
+    """Members that are each styled in their own way are different facts, unless they are links, as tags are."""
+    are_links = all(2 * linked_size(member) > member.size for member in members)
+    return not are_links and 2 * len({member.marks for member in members}) > max(4, len(members) + 1)
 
 
 def _alike(nodes: list[Node]) -> list[Node]:

@@ -6,7 +6,7 @@ from itertools import chain, groupby, islice, takewhile
 
 from scrapy_gi.documents.text import INLINE, KEYS, label_of
 from scrapy_gi.limits import check_time
-from scrapy_gi.template.detail.fact import Fact, innermost, sized
+from scrapy_gi.template.detail.fact import Fact, innermost, is_line, sized
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.records.wording import is_named
 from scrapy_gi.template.structure.running_text import is_label
@@ -18,6 +18,7 @@ _LONGEST_LINE = 400
 _LEAST_ROWS = 3
 _MOST_VALUE_NODES = 80
 _MOST_FACTS = 400
+_HEADINGS = "h2, h3, h4, h5, h6"
 
 #: The texts that may be labels though nothing marks them so, each with whether every one of several pages has it.
 Recurring = Mapping[str, bool]
@@ -61,7 +62,9 @@ def _by_element(parent: Node, children: list[Node], recurring: Recurring) -> Ite
         is_marked = is_label(child) or child.tag in ("dt", "th") or children[index + 1].text.startswith((":", "："))
         if not is_marked and not (index == 0 and child.text in recurring and _is_row_of_facts(parent, recurring)):
             continue
-        if value := _value(children[index + 1 : index + _MOST_VALUE_NODES]):
+        value = _value(children[index + 1 : index + _MOST_VALUE_NODES])
+        # A heading over several blocks is the title of a section, whose facts are found one by one.
+        if value and (is_marked or not child.first_text().element.closest(_HEADINGS) or _is_one_value(value)):
             is_one_element = len(value) == 1 and value[0].tag != TEXT and value[0] is _next_element(child)
             key = KEYS["label"](child.element)
             yield Fact("next" if is_one_element else "after", child, value, child.text, ("label", key))
@@ -80,6 +83,11 @@ def _by_text(parent: Node, children: list[Node]) -> Iterator[Fact]:
         if sum(node.size for node in line) <= _LONGEST_LINE and (len(line) > 1 or not first.ends_with_colon):
             is_alone = len(line) == len(children)
             yield Fact("text" if is_alone else "run", parent, line, label, ("label", label_of(first.text)))
+
+
+def _is_one_value(nodes: list[Node]) -> bool:
+    inner = map(innermost, nodes)
+    return all(is_line(node) or (node.tag in ("ul", "ol") and all(map(is_line, sized(node)))) for node in inner)
 
 
 def _breaks_line(node: Node) -> bool:

@@ -1,7 +1,7 @@
 """The parts of a page that are not about its subject: boilerplate, other items, and readers' responses."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice, pairwise
 from statistics import fmean
@@ -64,7 +64,16 @@ def _by_markup(node: Node) -> Aside | None:
         return "boilerplate"
     if is_named(node, "suggestion marks") and _offers_other_pages(node):
         return "suggestions"
-    return "responses" if node.size > _LONGEST_SUMMARY and is_named(node, "response marks") else None
+    return "responses" if is_named(node, "response marks") and _holds_responses(node) else None
+
+
+def _holds_responses(node: Node) -> bool:
+    """Whether it has words and a date, or several entries. The subject's own rating and blurb go by that name too."""
+    texts = node.texts(_LARGEST_CARD)
+    worded = Counter(
+        (text.parent.tag, text.parent.marks) for text in texts if text.parent and text.size > _LEAST_COMMENT
+    )
+    return node.size > _LONGEST_SUMMARY and (any(map(is_date, texts)) or max(worded.values(), default=0) > 2)
 
 
 def _offers_other_pages(node: Node) -> bool:
