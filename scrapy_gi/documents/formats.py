@@ -6,11 +6,11 @@ from scrapy.http import HtmlResponse, Response, TextResponse
 
 #: What may come before the value: a guard against other sites' scripts, and then a callback or a variable.
 JSON_OPENING = re.compile(
-    r"[\s\ufeff]*(?:\)\]\}',?|while\s*\(1\);|for\s*\(;;\);|\{\}\s*&&|/\*\*/)?\s*"
+    r"[\s\ufeff]*+(?:\)\]\}',?|while\s*\(1\);|for\s*\(;;\);|\{\}\s*&&|/\*\*/)?\s*+"
     r"(?:(?:typeof [^&]{1,200}&&\s*)?[\w$.]{1,200}\s*\(|(?:(?:var|let|const) )?[\w$.]{1,200}\s*=)?\s*(?=[\[{])"
 )
 #: JSON that was encoded twice, or that a browser has put into a page of its own, as scrapy-playwright gets it.
-SHOWN_JSON = re.compile(r"""\s*(?=")(?=.[\[{])|<html><head>(?:<meta [^>]*>)*</head><body><pre[^>]*>(?=[\[{])""")
+SHOWN_JSON = re.compile(r"""\s*+(?=")(?=.[\[{])|<html><head>(?:<meta [^>]*>)*</head><body><pre[^>]*>(?=[\[{])""")
 _FIRST_TAG = re.compile(r"[\s\ufeff]*(<\?xml)?(?:<!--.*?(?:-->|\Z)|[^<]++|<[?!])*+<([\w:.-]+)", re.DOTALL)
 FEED_TAGS = ("rss", "feed", "rdf:RDF")
 _NO_DATA_TAGS = ("head", "body", "svg", "urlset", "sitemapindex")

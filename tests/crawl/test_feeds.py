@@ -226,3 +226,10 @@ def test_any_records_come_back_from_every_format(values):
 def test_an_xml_name_uses_only_characters_that_the_encoding_has(encoding, name):
     (item,) = ElementTree.fromstring(in_memory(XmlExporter, [Flat({"éц": "цвет"})], encoding=encoding))
     assert [(child.tag, child.text) for child in item] == [(name, "цвет")]
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.text(st.sampled_from('\\xUu"\n a0é£厨😀\u2028')))
+def test_an_ascii_json_feed_is_escaped_as_the_standard_library_does(title):
+    written = in_memory(JsonLinesExporter, [Job(title=title)], encoding=None)
+    assert written == json.dumps({"title": title}).encode() + b"\n"

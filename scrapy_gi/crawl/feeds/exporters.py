@@ -38,8 +38,6 @@ logger = logging.getLogger(__name__)
 # Spreadsheets skip leading white space, and East Asian versions accept the full-width signs.
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-#: A stretch of a JSON string, from a character that ASCII lacks up to the next escape or the string's end.
-_FROM_NON_ASCII = re.compile(r'[^\x00-\x7f][^"\\]*')
 _TAIL_BYTES = 65536
 
 
@@ -115,6 +113,14 @@ def _reopen(file: BytesIO, closing: bytes) -> bool:
     return True
 
 
+def _in_ascii(data: bytes) -> bytes:
+    r"""UTF-8 JSON with escapes. Python's are JSON's but for `\xe9`, and those beyond U+FFFF, which raise an error."""
+    escaped = data.decode().encode("ascii", "backslashreplace")
+    if b"\\U" in escaped or b"\\x" in data:
+        raise UnicodeError
+    return escaped.replace(b"\\x", b"\\u00")
+
+
 class _JsonRecords(_RecordExporter):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -133,11 +139,10 @@ class _JsonRecords(_RecordExporter):
         if self._is_plain:
             try:
                 data = msgspec.json.encode({name: v if type(v) is str else plain(v) for name, v in values.items()})
-                if self._is_ascii and not data.isascii():
-                    data = _FROM_NON_ASCII.sub(lambda text: json.dumps(text[0])[1:-1], data.decode()).encode()
-                return msgspec.json.format(data, indent=0) + end.encode()
+                data = msgspec.json.format(data, indent=0) + end.encode()
+                return _in_ascii(data) if self._is_ascii and not data.isascii() else data
             except (TypeError, UnicodeError):
-                pass  # A pipeline added an object of its own, or a text has a lone surrogate.
+                pass  # A pipeline added an object of its own, or a text has a character that needs more care.
         # Python's escape for a lone surrogate is JSON's too.
         return (self._record_encoder.encode(values) + end).encode(self._codec, "backslashreplace")
 

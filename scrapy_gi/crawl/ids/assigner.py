@@ -42,8 +42,8 @@ class _Standing(NamedTuple):
 
 
 def _is_same(traits: Traits, place: _Standing, other: Traits, other_place: _Standing) -> bool:
-    """Whether two of a crawl's records that have the same id of their own are one record."""
-    if traits.context != other.context or place.row != other_place.row:
+    """Whether two of a crawl's records with the same context and own id are one record."""
+    if place.row != other_place.row:
         return False
     if place.design != other_place.design:
         if place.is_detail or other_place.is_detail:
@@ -130,6 +130,8 @@ class IdAssigner:
                 self._seen[key] = entry
                 break
             claim.is_first = False
+            if other[1] != claim.traits.context:
+                continue  # Searches with different `gi_fields` often share records, so this case is made quick.
             other_place = _Standing._make(other[6:])
             if _is_same(claim.traits, place, Traits._make(other[1:6]), other_place):
                 # A list's record and its detail page have one id, but both come out.
