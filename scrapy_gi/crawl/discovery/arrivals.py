@@ -127,8 +127,9 @@ def _by_the_main_template(walk: SiteWalk, result: Result) -> Result:
     ours = Result(page, reading.records, template)
     if not reading.records or says_no_results(page, reading):
         return result
-    is_as_good = not template.misfit(reading) and set(links_of(ours)) >= set(links_of(result))
-    return ours if not result.records or is_as_good else result
+    links, others = set(links_of(ours)), set(links_of(result))
+    is_same_list = bool(result.records) and others >= links
+    return result if is_same_list and (others > links or template.misfit(reading)) else ours
 
 
 def unseen(walk: SiteWalk, page: Page, records: list[Record], *, keeps_details: bool) -> list[Record]:
