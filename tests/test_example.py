@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from example_project.demo_sites import Agency, Portal, Register, generate_homes
+from example_project.demo_sites import Agency, Front, Portal, Register, generate_homes
 
 EXAMPLE = Path(__file__).parents[1] / "example_project"
 QUIET = ["-s", "TELNETCONSOLE_ENABLED=0", "-s", "REMOTE_CONTROL_ENABLED=0"]
@@ -76,6 +76,17 @@ def test_the_json_site_gives_every_record(run):
     assert sorted(found) == sorted(
         (h.title, h.price, h.listed.isoformat(), h.address, h.bedrooms) for h in Portal().homes
     )
+    assert "WARNING" not in log
+
+
+def test_the_home_page_gives_every_listing_once_with_a_category_that_shows_it(run):
+    items, log = run("-a", "site=front")
+    site = Front()
+    assert sorted((path_of(item["url"]), item.get("price")) for item in items) == sorted(
+        (site.path_of(home), home.price) for home in site.homes
+    )
+    shown = {(each.heading, site.path_of(home)) for each in site.categories.values() for home in each.homes}
+    assert {(item["category"], path_of(item["url"])) for item in items} <= shown
     assert "WARNING" not in log
 
 

@@ -27,6 +27,7 @@ class Agency:
     """`page(path)` is the site. `area_links` pads each page's footer, to make pages as heavy as real ones."""
 
     host, port, start = "127.0.0.1", 8471, "/for-sale"
+    heading = "Property for sale in Wrackmouth"
 
     def __init__(self, homes: list[Home] | None = None, per_page: int = 20, area_links: int = 24):
         self.homes = generate_homes(237) if homes is None else homes
@@ -55,7 +56,7 @@ class Agency:
         cards = [self._card(home) for home in self.homes[first : first + self.per_page]]
         shown = f"Showing {first + 1}&ndash;{first + len(cards)} of {len(self.homes)} properties"
         cards.insert(3 + number % 4, ADVERT)
-        body = f"""<h1>Property for sale in Wrackmouth</h1>
+        body = f"""<h1>{escape(self.heading)}</h1>
 <div class="toolbar">{shown} <select name=sort><option>Featured<option>Lowest price<option>Newest</select></div>
 <div class="results">{"".join(cards)}</div>{self._pager(number)}"""
         return self._layout(f"Property for sale, page {number}", body)

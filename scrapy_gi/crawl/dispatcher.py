@@ -363,11 +363,10 @@ class Dispatcher:
             if self._tracker:
                 self._tracker.coverage.read_blank(page.trail)
             return []
-        records: list[Record] = []
-        if self._paging.admit(page, glance):
-            records = glance.records
-            if self._merges or ROUTE in page.response.meta:
-                records = self._navigation().unseen(page, records, is_list=glance.is_list)
+        records = glance.records if self._paging.admit(page, glance) else []
+        if records and (self._merges or ROUTE in page.response.meta):
+            records = self._navigation().unseen(page, records, is_list=glance.is_list)
+        if records:
             add_to_each(records, page.fields)
             claims = await self._identify(page, records, glance.wrapper)
             records = [claim.record for claim in claims if not claim.is_repeat]

@@ -12,6 +12,7 @@ from scrapy_gi.crawl.discovery.site_links import Bounds, is_action, key_of
 from scrapy_gi.crawl.discovery.url_patterns import UrlPatterns, written
 from tests.crawl.outfitter import FORBIDDEN, THINGS, WORDS, Outfitter
 from tests.crawl.worker import until
+from tests.server import Reply
 
 
 def prices(items):
@@ -128,7 +129,43 @@ def test_a_job_goes_on_where_it_stopped(serve, crawl, tmp_path, stop_at):
     assert prices(first + crawl(server.url(), job).items) == shop.products
 
 
-def test_workers_share_a_site(serve, start_worker, redis_server):
+def test_a_day_later_only_the_changes_come_out(serve, crawl, tmp_path):
+    shop, slow = Outfitter(), ["/c/gifts"]
+
+    def pages(visit):
+        answer = shop(visit)
+        return Reply(answer, delay=0.3) if visit.path in slow else answer
+
+    server, settings = serve(pages), {"GI_DATABASE": str(tmp_path / "shop.db"), "GI_CHANGES": True}
+    assert prices(crawl(server.url(), settings).items) == shop.products
+    slow[:] = [shop.path("c", name) for name in THINGS]  # The items of two lists now come in the other order.
+    shop.products["Dune Stove"] -= 1
+    shop.categories["Tents"].remove("Birch Tent")
+    shop.listed.remove("Birch Tent")
+    del shop.products["Birch Tent"]
+    changes = {item["title"]: item["change_type"] for item in crawl(server.url(), settings).items}
+    assert changes == {"Dune Stove": "changed", "Birch Tent": "gone"}
+
+
+def test_redirects_out_of_bounds_are_not_followed_and_a_broken_category_is_reported(serve, crawl):
+    shop = Outfitter(3)
+
+    def pages(visit):
+        targets = {"/about": server.url("/elsewhere", host=1), "/journal": "/logout"}
+        if visit.path in targets:
+            return Reply(status=302, headers={"Location": targets[visit.path]})
+        return Reply("Oops", 500) if visit.path == "/c/stoves" else shop(visit)
+
+    server = serve(pages, hosts=2)
+    finished = crawl(server.url())
+    assert prices(finished.items) == shop.products
+    assert {"/about", "/journal"} <= set(server.paths)
+    assert not {"/elsewhere", "/logout"} & set(server.paths)
+    [warning] = finished.messages()
+    assert "/c/stoves: it answered with HTTP status 500" in warning
+
+
+def test_workers_share_a_site(serve, start_worker, redis_server, tmp_path):
     shop = Outfitter()
     server = serve(shop)
     settings = {
@@ -136,12 +173,11 @@ def test_workers_share_a_site(serve, start_worker, redis_server):
         "DUPEFILTER_CLASS": "scrapy_redis.dupefilter.RFPDupeFilter",
         "SCHEDULER_PERSIST": True,
         "REDIS_URL": redis_server.url,
-        "GI_STORE": redis_server.url,
         "CONCURRENT_REQUESTS": 2,
         "LOG_LEVEL": "DEBUG",
         "TWISTED_REACTOR_ENABLED": True,
     }
-    workers = [start_worker(settings) for _ in range(2)]
+    workers = [start_worker({**settings, "GI_STORE": str(tmp_path / name)}) for name in "ab"]
     until(lambda: all("Spider opened" in worker.log for worker in workers))
     redis.Redis.from_url(redis_server.url).lpush("listings:start_urls", server.url())
     until(lambda: sum(worker.log.count("Scraped from") for worker in workers) >= len(shop.products))

@@ -9,6 +9,7 @@ class ListingsSpider(scrapy.Spider):
     scrapy crawl listings                      the bundled estate agent's site
     scrapy crawl listings -a site=register     the bundled second site; `-a site=both` crawls the two
     scrapy crawl listings -a site=portal       the bundled JSON API
+    scrapy crawl listings -a site=front        the estate agent's site, from a home page
     scrapy crawl listings -a day=2             a bundled site on the next day
     scrapy crawl listings -a url=https://...   any other site
     """

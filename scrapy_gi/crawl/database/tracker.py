@@ -81,7 +81,8 @@ class Tracker:
         reader, is_list = reader_of(wrapper), wrapper.kind == "list"
         key = list_key(page.trail) if is_list else ""
         is_familiar = self.listings.note(page, wrapper, claims, key)
-        moving = reader.moving.union(page.fields)
+        # Which of an item's lists navigation comes to first, and so its category and link, may differ by the day.
+        moving = reader.moving.union(page.fields, {"category", "url"} if page.kind == "list" else ())
         watch = Watch(self._pipeline.options.watched, reader.design, moving, wrapper.identity.volatile)
         page_url = claims[0].record["page_url"]
         self._pipeline.watches[page_url], self._lists[page_url] = watch, key

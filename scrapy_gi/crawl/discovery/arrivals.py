@@ -61,7 +61,7 @@ async def admit(walk: SiteWalk, kind: ItemKind, page: Page) -> bool:
         # Beside other lists, a home page only has teasers, and its arrows turn a carousel.
         page.is_dead_end = walk.progress.items > 0 and not page.next_link
         return True
-    if catalogue.has(page.url) or await _is_item_page(kind, page, route):
+    if catalogue.has(page.url) or await _is_item_page(kind, page):
         page.kind = "detail"
         if catalogue.has(page.url) or catalogue.has(catalogue.address_of(page)):
             walk.credit(page, route, new=0, is_list=False)
@@ -77,13 +77,11 @@ async def admit(walk: SiteWalk, kind: ItemKind, page: Page) -> bool:
     return True
 
 
-async def _is_item_page(kind: ItemKind, page: Page, route: Route) -> bool:
+async def _is_item_page(kind: ItemKind, page: Page) -> bool:
     """A page that is built like no known item's, but has such an address, is put to the judge."""
-    if kind.has_page(page):
-        return True
-    if route.stage < Stage.ITEM_PAGES or not kind.has_address(page.url):
-        return False
-    return await asyncio.to_thread(_judged_kind, page) == "detail"
+    return kind.has_page(page) or (
+        kind.has_address(page.url) and await asyncio.to_thread(_judged_kind, page) == "detail"
+    )
 
 
 def _judged_kind(page: Page) -> str:

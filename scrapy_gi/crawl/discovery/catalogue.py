@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
 from scrapy_gi.crawl.discovery.site_links import key_of
-from scrapy_gi.crawl.discovery.url_patterns import path_parts
+from scrapy_gi.crawl.discovery.url_patterns import path_parts, tokens_of
 from scrapy_gi.crawl.ids.spilling_dict import SpillingDict
 from scrapy_gi.crawl.navigation.duplicates import Recent
 from scrapy_gi.crawl.options import JOB_FOLDER
@@ -24,20 +24,24 @@ if TYPE_CHECKING:
 
 #: An item is compared with this many earlier ones that have its title.
 _MOST_NAMESAKES = 20
+_MOST_ALIASES = 50_000
+_SHARED_SECONDS = 7 * 24 * 3600
 
 
 class _Namesake(NamedTuple):
     """What tells an item from others with its title."""
 
     price: str
-    depth: int
+    #: Where its link has words, numbers and parameters.
+    form: str
     #: The parts of its link, apart from those of its list's own address.
     parts: tuple[str, ...]
+    record_id: str
 
     def is_alias_of(self, other: _Namesake) -> bool:
         """Two links lead to one item if one only adds to the other, as a category does, or is of another form."""
         ours, theirs = set(self.parts), set(other.parts)
-        is_other_form = self.depth != other.depth and not ours.isdisjoint(theirs)
+        is_other_form = self.form != other.form and not all(map(str.isalpha, ours & theirs))
         return self.price in ("", other.price) and (ours <= theirs or theirs <= ours or is_other_form)
 
 
@@ -49,10 +53,20 @@ class Catalogue:
         self._seen = SpillingDict(Path(job, JOB_FOLDER, f"items-{safe_name(site)}.sqlite") if job else None)
         self._columns: dict[str, str] = dict(self._seen.get("columns") or ())
         self._addresses: Recent[str, str] = Recent()
+        #: For items' other links, their ids. The next crawl may come to such a link first, and must give the same id.
+        self.aliases: Recent[str, str] = Recent(_MOST_ALIASES)
         # The workers of scrapy-redis share a set of the requests that they have seen. Items go into it too.
         duplicates = getattr(getattr(crawler.engine._slot, "scheduler", None), "df", None)
         self._redis: Any = getattr(duplicates, "server", None)
         self._redis_key = getattr(duplicates, "key", "")
+
+    def share(self, name: str, note: bytes) -> None:
+        """Leave a note for the crawl's other workers, whose stores may be their own."""
+        if self._redis:
+            self._redis.set(f"{self._redis_key}:{name}", note, ex=_SHARED_SECONDS)
+
+    def shared(self, name: str) -> bytes | None:
+        return self._redis.get(f"{self._redis_key}:{name}") if self._redis else None
 
     def has(self, url: str) -> bool:
         key = self._key(url)
@@ -100,11 +114,15 @@ class Catalogue:
         """Whether the item is known under another link. An own page has no `context`, and may show another price."""
         if "title" not in record:
             return False
+        if record_id := self.aliases.get(key_of(url)):
+            record["record_id"] = record_id
         key, parts = f"title {str(record['title']).casefold()}", _parts(url)
         price = "" if context is None else str(record.get("price"))
-        ours = _Namesake(price, len(parts), tuple(parts - (context or set()) or parts))
+        form = "".join(token[0] if token == "0" or token[0] == "?" else "/" for token in tokens_of(url))
+        ours = _Namesake(price, form, tuple(parts - (context or set()) or parts), record["record_id"])
         earlier = self._seen.get(key) or []
-        if any(ours.is_alias_of(_Namesake(*each)) for each in earlier):
+        if first := next((each for each in map(_Namesake._make, earlier) if ours.is_alias_of(each)), None):
+            self.aliases[key_of(url)] = first.record_id
             return True
         self._seen[key] = [*earlier[-_MOST_NAMESAKES:], tuple(ours)]
         return False

@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+#: The key in the meta of all these requests, and of those that follow from them, that names their start page.
+START = "gi_start"
 _LOCATION = re.compile(r"<loc>\s*(?:<!\[CDATA\[)?\s*([^<\s\]]+)")
 _GZIP = b"\x1f\x8b"
 _MOST_SITEMAPS = 1000
@@ -46,22 +48,21 @@ class Fetcher:
 
     def request(self, url: str, depth: int = 1) -> Request:
         request = follow_up(self._source, url)
-        request.meta["depth"] = depth
+        request.meta.update({"depth": depth, START: self._bounds.start})
         add_referer(self._crawler, request, self._source)
         return request
 
     async def download(self, request: Request) -> Response | None:
         try:
-            response = None if is_closing(self._crawler) else await self._crawler.engine.download_async(request)
+            return None if is_closing(self._crawler) else await self._crawler.engine.download_async(request)
         except Exception as error:
             logger.debug(f"Nothing from {request.url}: {error!r}")
             return None
-        return response if response and response.status == 200 else None
 
     async def read_robots(self) -> None:
         request = self.request(urljoin(self._bounds.start, "/robots.txt"))
         request.meta["dont_obey_robotstxt"] = True
-        if response := await self.download(request):
+        if (response := await self.download(request)) and response.status == 200:
             self._bounds.robots = Protego.parse(response.body.decode(errors="ignore"))
         settings = self._crawler.settings
         self._bounds.agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "*"
@@ -85,8 +86,12 @@ class Fetcher:
                 yield [Link(each, stage=max(stage_of(each), Stage.OTHER_LISTS)) for each in allowed]
 
 
+def is_passing_failure(status: int) -> bool:
+    return status >= 500 or status == 429
+
+
 def _text_of(response: Response | None) -> str:
-    body = response.body if response else b""
+    body = response.body if response and response.status == 200 else b""
     if response and body.startswith(_GZIP):
         try:
             body = zlib.decompressobj(wbits=31).decompress(body, _LARGEST_SITEMAP)

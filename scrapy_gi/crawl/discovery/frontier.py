@@ -6,6 +6,7 @@ any size takes little memory.
 
 from __future__ import annotations
 
+import asyncio
 import pickle
 import sqlite3
 from collections import defaultdict
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 _PATIENCE = {Stage.CATEGORIES: 12, Stage.OTHER_LISTS: 8, Stage.VIEWS: 4, Stage.ITEM_PAGES: 8, Stage.LISTED_PAGES: 4}
 #: Categories overlap, so many that only repeat known items say little about the next one.
 _REPEATS_PER_MISS = 4
-_BATCH = 5000
+_BATCH = 2000
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS links (
     key TEXT PRIMARY KEY, url, place, text, stage, depth, parent, shuffled, grp, is_waiting DEFAULT 1, page BLOB
@@ -65,6 +66,10 @@ class Lead(NamedTuple):
     group: str
     #: Its page, if that was fetched too early and put back.
     page: bytes | None = None
+
+    @property
+    def stage(self) -> int:
+        return int(self.group[0])
 
 
 class Frontier:
@@ -108,7 +113,7 @@ class Frontier:
             (key, lead.url, lead.text, lead.depth, group.name, digest(key), lead.page),
         )
 
-    def sort(self) -> None:
+    async def sort(self) -> None:
         """Put the new links into their groups."""
         query = "SELECT place, url, key, stage, parent FROM links WHERE is_waiting AND grp IS NULL LIMIT ?"
         while rows := self._links.execute(query, (_BATCH,)).fetchall():
@@ -124,6 +129,7 @@ class Frontier:
                     group.size += 1
                     group.waiting += 1
                     self._links.execute("UPDATE links SET grp = ? WHERE key = ?", (group.name, key))
+            await asyncio.sleep(0)
 
     def take(self, group: LinkGroup, count: int) -> list[Lead]:
         """Some of the group's links. They come shuffled, so that a few are a fair sample."""
@@ -146,10 +152,16 @@ class Frontier:
         group.fruitful += new
         group.repeats += is_list and not new
         group.misses += 1 / _REPEATS_PER_MISS if is_list and group.stage < Stage.VIEWS else 1
-        for each in self.lineage(group) if new else ():
+        for each in self._lineage(group) if new else ():
             each.misses = 0
 
-    def lineage(self, group: LinkGroup) -> list[LinkGroup]:
+    def barren(self) -> list[str]:
+        """The groups that were tried for lists, and neither were any nor led to any."""
+        groups = self.groups.values()
+        useful = {each for group in groups if group.fruitful or group.repeats for each in self._lineage(group)}
+        return [each.name for each in groups if each.misses and each.stage < Stage.ITEM_PAGES and each not in useful]
+
+    def _lineage(self, group: LinkGroup) -> list[LinkGroup]:
         """The group, and those that led to it."""
         line = [group]
         while (parent := self.groups.get(line[-1].parent)) and parent not in line:

@@ -11,6 +11,7 @@ from scrapy_gi.crawl.discovery.starts import BARE_FIELDS
 from scrapy_gi.crawl.discovery.url_patterns import UrlPatterns, is_specific, tokens_of, written
 from scrapy_gi.crawl.sampling.evidence import SURE
 from scrapy_gi.crawl.sampling.signature import Signature, are_alike, decode, encode
+from scrapy_gi.documents.urls import resolve
 from scrapy_gi.wrapper.hints.examples import letters, load_examples
 from scrapy_gi.wrapper.items import TRAILING_FIELDS
 
@@ -25,10 +26,12 @@ _WEIGHTS = {
     "priced": 8.0,  # A site that sells something is there for that.
     "paged": 3.0,  # It has more items than the survey saw.
     "on the start page": 2.0,  # A site puts its main items in its window.
-    "bare": 0.15,  # Names and pictures alone are usually a menu, a gallery or a list of lists.
+    "bare": 0.6,  # Names and pictures alone may be a gallery, or a list of lists.
+    "links only": 0.2,  # Without even pictures, they are usually a menu.
     "unlinked": 0.3,  # Rows with no page of their own are often a table within some other item.
     "unlisted": 0.3,  # No list shows them, so their number is only that of the links which look like theirs.
 }
+_LINK_FIELDS = {"title", "url"}
 _MOST_SIGNATURES = 4
 _LEAST_ITEMS = 3
 _TELLING_EXAMPLE = 8
@@ -54,16 +57,17 @@ class ItemKind:
             return result.records if shared > 0.7 else []
         patterns = [self.urls.match(url) for url in urls]
         fitting = [each for each in patterns if each is not None]
-        is_priced, is_poorer = (
-            _is_priced(result),
-            len(names) < len(self.fields) / 2 or names <= BARE_FIELDS < self.fields,
-        )
-        if is_priced and self.is_priced:
+        is_priced = _is_priced(result)
+        # A mere index only leads to the items, whose own pages will say more.
+        is_index = (self.is_priced and not is_priced) or names <= _LINK_FIELDS < self.fields
+        is_index |= 3 * len(names) < len(self.fields)
+        if is_priced and self.is_priced and (shared > 0.5 or (fitting and not is_index)):
             is_ours = True
         elif 3 * sum(map(is_known, urls)) > len(urls) or 2 * sum(map(is_specific, fitting)) > len(urls):
-            is_ours = not is_poorer  # A poorer list only leads to the items, whose own pages will say more.
+            is_ours = not is_index or (shared > 0.5 and "image" in names)
         else:
-            is_ours = is_priced == self.is_priced and shared > (0.5 if fitting else 0.9)
+            is_alike = is_priced == self.is_priced and (names <= BARE_FIELDS) == (self.fields <= BARE_FIELDS)
+            is_ours = is_alike and shared > (0.5 if fitting else 0.9)
         if not is_ours:
             return []
         # One list may mix its items with sub-categories, which have no price and other addresses.
@@ -144,9 +148,7 @@ class Finding:
 
     def __str__(self) -> str:
         patterns = sorted(map(written, self.kind.urls.patterns), key=len)[:2]
-        return ", ".join(sorted(self.kind.fields - {*TRAILING_FIELDS})[:8]) + f" at {' and '.join(patterns)}" * bool(
-            patterns
-        )
+        return ", ".join(sorted(self.kind.fields)[:8]) + f" at {' and '.join(patterns)}" * bool(patterns)
 
     def claim(self, start: Page, options: SiteOptions) -> tuple[bool, float, float]:
         """The examples count first, then the share of the requested fields that it has, and then its signs."""
@@ -162,6 +164,7 @@ class Finding:
             "paged": any(each.page.next_link for each in self.lists),
             "on the start page": any(map(self.has, _hrefs(start))),
             "bare": self.kind.fields <= BARE_FIELDS,
+            "links only": self.kind.fields <= _LINK_FIELDS,
             "unlinked": not self.kind.urls.patterns,
             "unlisted": not self.lists,
         }
@@ -233,7 +236,7 @@ def _patterns_of(result: Result) -> UrlPatterns:
 
 
 def _names(result: Result) -> set[str]:
-    return {name for record in result.records for name in record._values}
+    return {name for record in result.records for name in record._values} - {*TRAILING_FIELDS}
 
 
 def _is_priced(result: Result) -> bool:
@@ -241,4 +244,4 @@ def _is_priced(result: Result) -> bool:
 
 
 def _hrefs(page: Page) -> list[str]:
-    return [page.response.urljoin(each.attr("href") or "") for each in page.document.select("a[href]")]
+    return list(filter(None, (resolve(page.url, each.attr("href") or "") for each in page.document.select("a[href]"))))

@@ -7,18 +7,21 @@ import pickle
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from scrapy import signals
 from scrapy.http import HtmlResponse
 
 from scrapy_gi.crawl.discovery import arrivals
 from scrapy_gi.crawl.discovery.arrivals import Route, route_of
 from scrapy_gi.crawl.discovery.catalogue import Catalogue
+from scrapy_gi.crawl.discovery.fetching import START, is_passing_failure
 from scrapy_gi.crawl.discovery.frontier import Lead
-from scrapy_gi.crawl.discovery.site_links import Bounds, Stage, language_of_page
+from scrapy_gi.crawl.discovery.site_links import Bounds, Stage, language_to_keep
 from scrapy_gi.crawl.discovery.starts import ROUTE
 from scrapy_gi.crawl.discovery.walk import SiteWalk
 from scrapy_gi.crawl.emit import is_closing
 from scrapy_gi.crawl.sampling.diagnosis import Diagnosis
 from scrapy_gi.crawl.sampling.events import Event, failure
+from scrapy_gi.documents.urls import resolve
 from scrapy_gi.errors import GIError
 
 if TYPE_CHECKING:
@@ -60,6 +63,8 @@ class Navigator:
         self._active: dict[str, SiteWalk] = {}
         self._surveys = asyncio.Semaphore(_MOST_SURVEYS)
         self._requests = 0
+        crawler.signals.connect(self._check_redirect, signals.response_downloaded)
+        crawler.signals.connect(self._check_status, signals.response_received)
 
     @property
     def is_busy(self) -> bool:
@@ -67,7 +72,7 @@ class Navigator:
 
     def begin(self, page: Page, *, is_section: bool) -> None:
         """Navigate from this start page. The page itself is taken again when its turn has come."""
-        walk = self._walk(page, Route(page.url, language_of_page(page), is_section))
+        walk = self._walk(page, Route(page.url, language_to_keep(page), is_section))
         self._openings[page.url] = asyncio.ensure_future(self._start(walk, page, self._openings[page.url]))
         page.shed()
 
@@ -84,6 +89,7 @@ class Navigator:
 
     async def _start(self, walk: SiteWalk, start: Page, opening: Awaitable[None]) -> None:
         await opening
+        walk.is_leader = True
         if not walk.frontier.claim(start.url):
             return  # A resumed job requests its start URLs again.
         try:
@@ -94,6 +100,7 @@ class Navigator:
         except Exception as error:
             self._reporter.tell(failure(start, error))
         walk.keep(start, Lead(start.url, "", 0, ""), Stage.OTHER_LISTS)
+        await walk.save()  # Other workers need the kind before they see any of the site's pages.
 
     def _name(self, other: Finding, start: Page) -> None:
         advice = f"To get them, start at {other.first_url}, or name their fields in GI_FIELDS."
@@ -109,6 +116,21 @@ class Navigator:
         except Exception as error:
             self._reporter.tell(failure(page, error))
             return False
+
+    def _check_redirect(self, response: Response, request: Request) -> None:
+        """A redirect is a link too. Without its Location, Scrapy doesn't follow one that leads out of bounds."""
+        walk, location = self._walks.get(request.meta.get(START, "")), response.headers.get("Location")
+        if walk and location and not walk.bounds.may_lead_to(resolve(request.url, location.decode("latin-1")) or ""):
+            del response.headers["Location"]
+
+    def _check_status(self, response: Response, request: Request) -> None:
+        """Dead links are everywhere, but a server's error may hide a list. Paging reports those of later pages."""
+        route = Route(*request.meta[ROUTE]) if ROUTE in request.meta and "gi_trail" not in request.meta else None
+        if route and route.stage < Stage.VIEWS and is_passing_failure(response.status) and request.meta.get("depth"):
+            cause = f"it answered with HTTP status {response.status}"
+            self._reporter.stopped_short(
+                self._options.site_of(route.start), response.url, cause, "Its items may be missing."
+            )
 
     def sift(self, result: Result) -> Result:
         walk = self._walk(result.page)
@@ -170,7 +192,7 @@ class Navigator:
             request.meta["is_start_request"] = url == bounds.start
             await self._take(HtmlResponse(url, body=body, encoding=encoding, request=request))
         elif is_closing(self._crawler):
-            walk.frontier.put_back(lead, int(lead.group[0]))
+            walk.frontier.put_back(lead, lead.stage)
         else:
             self._requests += 1
             self._reporter.count("navigation/followed")
@@ -181,7 +203,8 @@ class Navigator:
             if max(walk.progress.fruitless.values(), default=0) >= (cap := self._options.max_fruitless):
                 cause = f"{cap} requests in a row brought no new item"
                 self._reporter.stopped_short(walk.site, start, cause, "Raise GI_MAX_FRUITLESS to look further.")
-            await walk.save(is_over=walk.is_over)
+            if walk.is_leader:
+                await walk.save()
             walk.frontier.close(walk.progress)
         for catalogue in self._catalogues.values():
             catalogue.close()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -12,7 +13,7 @@ from protego import Protego
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 from w3lib.url import safe_url_string
 
-from scrapy_gi.crawl.discovery.url_patterns import path_parts
+from scrapy_gi.crawl.discovery.url_patterns import is_parameter_of, path_parts
 from scrapy_gi.crawl.sampling.signature import place_of
 from scrapy_gi.documents.urls import Base
 from scrapy_gi.fields.identity.lasting_urls import is_redirect
@@ -32,6 +33,7 @@ _FEEDS = frozenset(["feed", "rss", "atom"])
 _LANGUAGE = re.compile(r"([a-z]{2})(?:[-_][a-z]{2,4})?")
 _LANGUAGE_PARAMETERS = ("lang", "language", "locale", "hl")
 _CALENDAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?:[-/]\d\d?){0,2}/?$")
+_SEPARATORS = re.compile(r"[-_]+")
 _MENUS = "header, nav, footer, [role=navigation], [role=banner], [role=contentinfo]"
 _MOST_PARTS = 12
 _LONGEST_LABEL = 60
@@ -61,15 +63,19 @@ def key_of(url: str) -> str:
     path = re.sub(r"(?:/(?:index|default)\.\w{3,4}|/)?(?:;\w+=[^/]*)?$", "", unquote(parts.path), count=1)
     if not parts.query:
         return path
-    pairs = sorted(pair for pair in parse_qsl(parts.query, keep_blank_values=True) if not _is_listed(pair[0], "visits"))
+    pairs = sorted(
+        pair for pair in parse_qsl(parts.query, keep_blank_values=True) if not is_parameter_of(pair[0], "visits")
+    )
     return f"{path}?{'&'.join(map('='.join, pairs))}".rstrip("?")
 
 
 def stage_of(url: str, text: str = "") -> Stage:
     parts, query = path_parts(url), parse_qsl(urlsplit(url).query)
-    is_paged = "page" in parts[-2:-1] or any(value.isdecimal() and _is_listed(name, "pages") for name, value in query)
+    is_paged = "page" in parts[-2:-1] or any(
+        value.isdecimal() and is_parameter_of(name, "pages") for name, value in query
+    )
     is_numbered = text.isdecimal() or is_paged or _CALENDAR.search("/".join(parts))
-    if is_numbered or any(_is_listed(name, "views") or _CALENDAR.match(value) for name, value in query):
+    if is_numbered or any(is_parameter_of(name, "views") or _CALENDAR.match(value) for name, value in query):
         return Stage.VIEWS
     names = [phrase(part) for part in parts]
     is_everything = not query and (not names or names[-1] in terms("everything", "navigation"))
@@ -81,12 +87,13 @@ def stage_of(url: str, text: str = "") -> Stage:
 def is_action(url: str, text: str = "") -> bool:
     """Whether requesting the URL might do something, such as fill a cart or log out."""
     query = [(phrase(name), phrase(value)) for name, value in parse_qsl(urlsplit(url).query, keep_blank_values=True)]
-    names = [*map(phrase, path_parts(url)), *(name for name, _ in query)]
-    values = [word for name, value in query if name in ("route", "page", "controller") for word in value.split()]
+    parts, parameters = [_SEPARATORS.sub(" ", part) for part in path_parts(url)], [name for name, _ in query]
+    routes = [word for name, value in query if name in terms("routes", "navigation") for word in value.split()]
     # A long slug or text is an item's title, in which any words may stand.
-    brief = (each for each in (*names, phrase(text)) if each.count(" ") < 4)
+    brief = (each for each in (*parts, *parameters, phrase(text)) if each.count(" ") < 4)
     return (
-        not terms("actions", "navigation").isdisjoint(names + values)
+        not terms("actions", "navigation").isdisjoint(parts + parameters + routes)
+        or not terms("final actions", "navigation").isdisjoint(parts[-1:] + parameters)
         or any(name in terms("commands", "navigation") and not _only_shows(value) for name, value in query)
         or any(mentions(each, "action phrases", "navigation") for each in brief)
     )
@@ -94,11 +101,6 @@ def is_action(url: str, text: str = "") -> bool:
 
 def _only_shows(command: str) -> bool:
     return not terms("showing", "navigation").isdisjoint(command.split())
-
-
-def _is_listed(parameter: str, key: str) -> bool:
-    listed, name = terms(key, "navigation"), parameter.lower()
-    return name in listed or name.startswith(tuple(word[:-1] for word in listed if word.endswith("*")))
 
 
 class Bounds:
@@ -117,19 +119,26 @@ class Bounds:
         parts, edition = path_parts(url), _edition(url)
         if len(parts) > _MOST_PARTS or (parts and (parts[-1].rpartition(".")[2] in _FILES - {parts[-1]})):
             return False
-        if edition and edition != self._edition and (self._edition or edition[:2] != (self.language or edition[:2])):
+        if edition and edition != self._edition and (self._edition or edition[:2] != self.language):
             return False
-        is_useless = is_redirect(url) or not _FEEDS.isdisjoint(parts[-2:])
+        is_useless = ("?" in url and is_redirect(url)) or not _FEEDS.isdisjoint(parts[-2:])
         return not (is_useless or is_action(url, text)) and self.is_permitted(url)
+
+    def may_lead_to(self, url: str) -> bool:
+        """Whether a redirect may. It need not lead to a page, as it may be a sitemap's."""
+        return (
+            url.startswith("http") and site_of(url) == self._origin[0] and not is_action(url) and self.is_permitted(url)
+        )
 
     def is_permitted(self, url: str) -> bool:
         return bool(self.robots.can_fetch(url, self.agent))
 
     def holds(self, page: Page) -> bool:
         """Whether the page that a link has led to is still within them."""
-        language = language_of_page(page)
+        language = language_of(page.document)[:2].lower()
         # Many sites state a wrong language on some pages, so it only counts where they have editions.
-        is_translated = language and self.language not in ("", language) and page.document.select_one("[hreflang]")
+        is_other = language and self.language not in ("", language) and not _edition(page.url)
+        is_translated = is_other and (self._edition or page.document.select_one("[hreflang]"))
         return _origin(page.url) == self._origin and not is_translated
 
     def links(self, page: Page, known: set[str]) -> Iterator[Link]:
@@ -156,8 +165,13 @@ class Bounds:
         return not is_command and (not (language and self.language) or language == self.language)
 
 
-def language_of_page(page: Page) -> str:
-    return language_of(page.document)[:2].lower()
+def language_to_keep(start: Page) -> str:
+    """The language of the edition that the start page is in, or that most of its links lead to."""
+    stated, base = language_of(start.document)[:2].lower(), Base(start.document, start.url)
+    urls = (base.absolute(each.attr("href")) or "" for each in start.document.select("a[href]"))
+    editions = Counter(_edition(url)[:2] for url in urls if site_of(url) == site_of(start.url))
+    likeliest = max(editions, key=lambda each: (editions[each], each == stated), default="")
+    return _edition(start.url)[:2] or likeliest or stated
 
 
 def _is_in_menu(anchor: Element) -> bool:

@@ -35,6 +35,8 @@ class Starts:
         self._options, self._opt_in = options, opt_in
         #: For each site, its start URLs other than home pages.
         self._counts: Counter[str] = Counter()
+        #: The same for those that have arrived, since scrapy-redis announces none.
+        self._watched: Counter[str] = Counter()
         #: The start pages that may only lead to lists, and for each whether its address has had records before.
         self._undecided: WeakKeyDictionary[Page, bool] = WeakKeyDictionary()
 
@@ -46,20 +48,25 @@ class Starts:
         try:
             if not self._may_navigate(page):
                 return False
-            is_home = not self._options.navigate and not self._counts[page.site] and page.is_home
-            return self._options.navigate or (is_home and not pager_of(page.response, lambda: page.document).stated())
+            if self._options.navigate:
+                return True
+            is_home = is_home_address(page.trail.start) and not self._counts[page.site]
+            return is_home and not pager_of(page.response, lambda: page.document).stated()
         except GIError:  # Sampling meets the same error, and reports it.
             return False
 
     def watch(self, page: Page, site: Site) -> None:
         """Note a start page. Whether it only leads to lists will show with its records."""
-        if self._may_navigate(page) and "?" not in page.url and not is_home_address(page.url):
+        if self._may_navigate(page) and "?" not in page.url and not is_home_address(page.trail.start):
+            self._watched[page.site] += 1
             self._undecided[page] = site.has_address_of(page)
 
     def is_hub(self, result: Result) -> bool:
         """Whether a start page has nothing but links. An empty list or a block page is none."""
         page, had_records = result.page, self._undecided.pop(result.page, None)
         if had_records is None or result.failed or page.next_link:
+            return False
+        if max(self._counts[page.site], self._watched[page.site]) > _FEW_STARTS:
             return False
         if result.records and result.template:
             is_bare = all("url" in record and record._values.keys() <= BARE_FIELDS for record in result.records)
@@ -76,5 +83,5 @@ class Starts:
         # Hints that say where the records or the next pages are speak of the start page itself.
         site = options.of(page.site)
         is_hinted = site.hints.keys() & {"scope", "selectors", "kind"} or site.page_url or site.next_link
-        is_chosen = is_hinted or options.follow_pagination is False or self._counts[page.site] > _FEW_STARTS
+        is_chosen = is_hinted or options.follow_pagination is False
         return options.navigate or (self._opt_in.is_left_to_us(request) and not is_chosen)

@@ -62,11 +62,10 @@ class Survey:
         has_items = any(each.is_worth_naming for each in found)
         return bool(found) and self.rounds >= (_LEAST_ROUNDS if has_items else 2 * _LEAST_ROUNDS)
 
-    def next_leads(self, most: int, *, again: bool) -> list[Lead]:
-        """The next round's links, from groups that are new or have grown, or `again` from any."""
-        self._frontier.sort()
+    def next_leads(self, most: int, found: list[Finding]) -> list[Lead]:
+        """The next round's links, from groups that are new or have grown, or from any if nothing is found."""
         groups = [each for each in self._frontier.groups.values() if each.waiting and each.stage < Stage.VIEWS]
-        groups = [each for each in groups if again or self._sampled.get(each) != each.size]
+        groups = [each for each in groups if not found or self._sampled.get(each) != each.size]
         leads: list[Lead] = []
         room = min(most, _ROUNDS[min(self.rounds, len(_ROUNDS) - 1)])
         for group in sorted(groups, key=lambda group: (group in self._sampled, -group.size)):
@@ -76,7 +75,11 @@ class Survey:
             is_menu = not self.rounds and group.name.endswith(" /*")
             taken = self._frontier.take(group, min(most - len(leads), _PER_MENU if is_menu else _PER_GROUP))
             self._sizes |= {lead.url: group.size for lead in taken}
-            leads += taken
+            for lead in taken:
+                if any(len(each.own_pages) >= _PER_GROUP and each.kind.has_address(lead.url) for each in found):
+                    self._frontier.put_back(lead, Stage.ITEM_PAGES)  # Another such page would teach nothing.
+                else:
+                    leads.append(lead)
         self.rounds += 1
         return leads
 

@@ -9,6 +9,7 @@ from itertools import islice
 from urllib.parse import unquote, urlsplit
 
 from scrapy_gi.grammar import Derivation, Grammar, infer_grammar
+from scrapy_gi.wordlists import terms
 
 #: Each token is a part of the path, `0` for a number, `*` for any part, or `?name` for a query parameter.
 Pattern = tuple[str, ...]
@@ -22,8 +23,15 @@ def path_parts(url: str) -> list[str]:
     return [part for part in _ENDING.sub("", unquote(urlsplit(url).path).lower()).split("/") if part]
 
 
+def is_parameter_of(name: str, key: str) -> bool:
+    """Whether a query parameter is in one of the lists of data/navigation.txt."""
+    listed, name = terms(key, "navigation"), name.lower()
+    return name in listed or name.startswith(tuple(word[:-1] for word in listed if word.endswith("*")))
+
+
 def tokens_of(url: str) -> Pattern:
     parameters = {pair.partition("=")[0] for pair in urlsplit(url).query.split("&") if pair}
+    parameters = {name for name in parameters if not is_parameter_of(name, "visits")}
     parts = (_NUMBER if part.replace("-", "").isdecimal() else part for part in path_parts(url))
     return (*parts, *(f"?{name}" for name in sorted(parameters)))
 

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import asyncio
-import json
 import logging
 import pickle
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from scrapy.http import HtmlResponse
 
-from scrapy_gi.crawl.discovery.fetching import Fetcher
+from scrapy_gi.crawl.discovery.fetching import Fetcher, is_passing_failure
 from scrapy_gi.crawl.discovery.frontier import Frontier, Lead
 from scrapy_gi.crawl.discovery.kinds import Finding, ItemKind
+from scrapy_gi.crawl.discovery.route_note import RouteNote
 from scrapy_gi.crawl.discovery.site_links import Link, Stage, key_of
 from scrapy_gi.crawl.discovery.survey import Survey
 from scrapy_gi.crawl.emit import is_closing
@@ -41,8 +41,6 @@ logger = logging.getLogger(__name__)
 
 _MOST_KNOWN_LINKS = 20_000
 _MOST_STORED_LISTS = 2000
-#: Groups of links that gave nothing are left alone for this long, and then tried again.
-_BARREN_SECONDS = 7 * 24 * 3600
 
 
 @dataclass
@@ -56,8 +54,8 @@ class Progress:
     fruitless: dict[int, int] = field(default_factory=dict)
     #: The lists that have given new items, by URL.
     lists: dict[str, Link] = field(default_factory=dict)
-    #: The groups that gave an earlier crawl nothing, and when that was.
-    barren: dict[str, float] = field(default_factory=dict)
+    #: What an earlier crawl has stored.
+    earlier: RouteNote | None = None
 
 
 class SiteWalk:
@@ -68,19 +66,27 @@ class SiteWalk:
         self._crawler, self._options, self._store, self._spider = crawler, options, store, crawler.spider.name
         self.site, self.bounds, self.catalogue = first.site, bounds, catalogue
         name, job = safe_name(f"{self.site}{key_of(bounds.start)}"), crawler.settings.get("JOBDIR")
-        self._note_name = f"routes-{name}"
+        self._note_name, self._settings = f"routes-{name}", options.of(self.site).digest()
         self.frontier = Frontier(Path(job, JOB_FOLDER, f"links-{name}.sqlite") if job else None)
         self.fetcher = Fetcher(crawler, first.response, bounds)
         self.progress: Progress = self.frontier.notes or Progress()
         #: The template that has read most of the lists.
         self.template: Template | None = None
-        self.is_over = False
+        #: Whether this worker has the start page, and whether there is nothing left to request.
+        self.is_leader = self.is_over = False
         self._known: set[str] = set()
+        #: The survey's links that brought no answer. They get a second try in their stage.
+        self._failed: list[Lead] = []
 
     async def open(self) -> None:
         await self.fetcher.read_robots()
-        if self.progress.kind is None:
-            self._recall(await asyncio.to_thread(self._store.load_note, self._spider, self._note_name))
+        if self.progress.kind:
+            return
+        saved = await asyncio.to_thread(self._store.load_note, self._spider, self._note_name)
+        if note := RouteNote.from_json(saved or self.catalogue.shared(self._note_name), self._settings):
+            self.progress.kind, self.progress.earlier = note.kind, note
+            self.catalogue.aliases.update(note.aliases)
+            self.frontier.add((link for link in note.lists if self.bounds.allows(link.url)), 1, "")
 
     def note_links(self, page: Page, group: str) -> None:
         if len(self._known) > _MOST_KNOWN_LINKS:
@@ -92,9 +98,8 @@ class SiteWalk:
     def keep(self, page: Page, lead: Lead, stage: int) -> None:
         """Put a page aside until its stage has come."""
         response = page.response
-        self.frontier.put_back(
-            lead._replace(page=pickle.dumps((response.url, response.body, response.encoding))), stage
-        )
+        kept = pickle.dumps((response.url, response.body, response.encoding))
+        self.frontier.put_back(lead._replace(page=kept), stage)
 
     async def survey(self, start: Page) -> list[Finding]:
         """Find the site's main kind of item, and return its others. The pages of the main one are kept for later."""
@@ -104,7 +109,8 @@ class SiteWalk:
         while requests < self._options.max_fruitless and not survey.is_enough(found):
             if not (found or pages) and survey.rounds > 1:
                 await self._read_sitemaps()
-            batch = survey.next_leads(self._options.max_fruitless - requests, again=not found)
+            await self.frontier.sort()
+            batch = survey.next_leads(self._options.max_fruitless - requests, found)
             requests += len(batch)
             for lead, page in zip(batch, await asyncio.gather(*map(self._visit, batch)), strict=True):
                 if page:
@@ -114,6 +120,8 @@ class SiteWalk:
             if not (batch or pages or (not found and await self._read_sitemaps())) or is_closing(self._crawler):
                 break
             pages = []
+        for lead in self._failed:
+            self.frontier.put_back(lead, lead.stage)
         found.sort(key=lambda each: each.claim(start, options), reverse=True)
         if not found:
             self.progress.fruitless[Stage.CATEGORIES] = requests
@@ -121,26 +129,25 @@ class SiteWalk:
         main, *others = found
         self.progress.kind = main.kind
         logger.info(f"{self.site}: after a survey of {len(leads)} pages, the items are those with {main}")
-        own_pages = {each.page for each in main.own_pages}
         for page, lead in leads.items():
-            if page in own_pages or main.kind.has_page(page):
+            if main.has(page.url) or main.kind.has_page(page):
                 self.keep(page, lead, Stage.ITEM_PAGES)
             elif main.reads(page):
-                self.keep(page, lead, int(lead.group[0]))
+                self.keep(page, lead, lead.stage)
             else:
                 self.frontier.credit(lead.group, new=False, is_list=False)
-        await self.save()  # Other workers need the kind before they see any of the site's pages.
         return [each for each in others if each.is_worth_naming]
 
     async def _visit(self, lead: Lead) -> Page | None:
         response = await self.fetcher.download(self.fetcher.request(lead.url, lead.depth))
-        if not isinstance(response, HtmlResponse):
+        if response is None or is_passing_failure(response.status):
+            self._failed.append(lead)
+        if not isinstance(response, HtmlResponse) or response.status != 200:
             return None
         page = Page(response.replace(), self.site, Trail(lead.url))
         try:
-            if not self.bounds.holds(page) or (
-                key_of(page.url) != key_of(lead.url) and not self.frontier.claim(page.url)
-            ):
+            is_repeat = key_of(page.url) != key_of(lead.url) and not self.frontier.claim(page.url)
+            if is_repeat or not self.bounds.holds(page):
                 return None
             self.note_links(page, lead.group)
         except GIError as error:
@@ -155,22 +162,24 @@ class SiteWalk:
                 return await self.next_leads()
             if stage == Stage.LISTED_PAGES and self._options.follow_details:
                 break  # Those pages have been fetched for their records.
-            self.frontier.sort()
-            if leads := self._leads_of(stage):
+            await self.frontier.sort()
+            if leads := await self._leads_of(stage):
                 return leads
         self.is_over = not is_closing(self._crawler)
         return self.frontier.at_hand()
 
-    def _leads_of(self, stage: int) -> list[Lead]:
+    async def _leads_of(self, stage: int) -> list[Lead]:
         leads = self.frontier.at_hand(stage)
         spent = self.progress.fruitless.get(stage, 0)
         groups = [each for each in self.frontier.groups.values() if each.stage == stage]
+        barren = set(self.progress.earlier.barren if self.progress.earlier else ())
         for group in sorted(groups, key=lambda each: (-each.fruitful, -each.size)):
-            room = 0 if group.name in self.progress.barren else min(group.room, self._options.max_fruitless - spent)
+            room = 0 if group.name in barren else min(group.room, self._options.max_fruitless - spent)
             while room > 0 and (taken := self.frontier.take(group, room)):
                 due = list(self._due(taken, stage))
                 leads += due
                 room, spent = room - len(due), spent + len(due)
+                await asyncio.sleep(0)  # A sitemap may have a million links to known items.
         self.progress.fruitless[stage] = spent
         return leads
 
@@ -206,28 +215,16 @@ class SiteWalk:
                 url = page.trail.start
                 progress.lists[url] = Link(url, text=route.label, stage=min(route.stage, Stage.OTHER_LISTS))
 
-    def _recall(self, note: bytes | None) -> None:
-        try:
-            saved = json.loads(note or b"{}")
-            if saved["settings"] == self._options.of(self.site).digest():
-                links, kind = [Link(*each) for each in saved["lists"]], ItemKind.from_data(saved["kind"])
-                barren = {
-                    name: since for name, since in saved["barren"].items() if time.time() - since < _BARREN_SECONDS
-                }
-                self.progress.kind, self.progress.barren = kind, barren
-                self.frontier.add((link for link in links if self.bounds.allows(link.url)), 1, "")
-        except (ValueError, TypeError, KeyError, AttributeError):
-            pass  # There is no note, or it is damaged. The survey finds the same again, and replaces it.
-
-    async def save(self, *, is_over: bool = False) -> None:
+    async def save(self) -> None:
         """Store what the next crawl needs. One that found no items leaves nothing, so the site is surveyed afresh."""
-        progress, groups = self.progress, self.frontier.groups.values()
-        note: dict[str, object] = {}
-        if progress.kind and (progress.items or not is_over):
-            useful = {
-                each for group in groups if group.fruitful or group.repeats for each in self.frontier.lineage(group)
-            }
-            barren = {each.name: time.time() for each in groups if is_over and each.misses and each not in useful}
-            note = {"settings": self._options.of(self.site).digest(), "kind": progress.kind.to_data()}
-            note |= {"lists": list(progress.lists.values()), "barren": barren | progress.barren}
-        await asyncio.to_thread(self._store.save_note, self._spider, self._note_name, json.dumps(note).encode())
+        progress, data = self.progress, b""
+        if progress.kind and (progress.items or not self.is_over):
+            note = replace(progress.earlier or RouteNote(progress.kind), aliases=self.catalogue.aliases)
+            if self.is_over:
+                note.lists = list(progress.lists.values())
+            # A crawl that went straight to the lists has not seen what the groups of links lead to.
+            if self.is_over and not note.explored:
+                note.barren, note.explored = self.frontier.barren(), time.time()
+            data = note.to_json(self._settings)
+        self.catalogue.share(self._note_name, data)
+        await asyncio.to_thread(self._store.save_note, self._spider, self._note_name, data)
