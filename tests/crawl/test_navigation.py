@@ -5,9 +5,12 @@ from random import Random
 
 import pytest
 import redis
+from scrapy.http import HtmlResponse
 from scrapy.linkextractors import LinkExtractor
 from scrapy.spiders import CrawlSpider, Rule
 
+from example_project.demo_sites import Front
+from scrapy_gi import induce
 from scrapy_gi.crawl.discovery.site_links import Bounds, is_action, key_of
 from scrapy_gi.crawl.discovery.url_patterns import UrlPatterns, written
 from tests.crawl.outfitter import FORBIDDEN, THINGS, WORDS, Outfitter
@@ -225,3 +228,11 @@ def test_bounds_and_spellings():
     for url in ("https://other.example/en/", "https://shop.example/fr/tentes", "https://shop.example/en/list.pdf"):
         assert not bounds.allows(url)
     assert key_of("https://shop.example/a/index.html?y=2&x=1&utm_source=m") == key_of("http://shop.example/a?x=1&y=2")
+
+
+def test_an_item_that_several_sampled_lists_show_is_no_placeholder():
+    site = Front()
+    paths = ["/for-sale", "/districts/2", "/districts/4", "/types/semi-detached-house", "/types/flat"]
+    pages = [HtmlResponse(f"https://homes.example{path}", body=site.page(path), encoding="utf-8") for path in paths]
+    wrapper = induce(pages)
+    assert [len(wrapper.extract(page)) for page in pages] == [site.per_page] * len(pages)

@@ -118,7 +118,12 @@ def _placeholders(records: list[Node]) -> set[Node]:
     for record in records:
         by_marks[tuple(mark for mark in record.marks if mark[0] == ".")].append(record)
     copies = [group for group in by_marks.values() if len(group) > 2 and all(r.text == group[0].text for r in group)]
-    return {record for group in copies for record in group} if len(copies) < len(by_marks) else set()
+    if len(copies) == len(by_marks):
+        return set()
+    # An item that several of the sample's lists show has its id in a class too, but stands once on each page.
+    shape = usual_link(records) if copies else ""
+    copies = [g for g in copies if len({each.page for each in g}) < len(g) or shape not in _link_shapes(g[0]) - {""}]
+    return {record for group in copies for record in group}
 
 
 def look_alikes(records: list[Node], pools: list[Pool], *, are_anchors: bool = False) -> list[Node]:
