@@ -26,8 +26,6 @@ SWEEP = """async () => {
     slider.value = stop;
     slider.dispatchEvent(new Event("input"));
     await frame();
-    await plot.canvas.ready;
-    await frame();
     times.push(performance.now() - start);
   }
   return times;
@@ -60,12 +58,19 @@ def main(count: int = 20_000) -> None:
         session.send("Performance.enable", {"timeDomain": "threadTicks"})
         for view in ("map", "scatter plot"):
             page.get_by_label("View").select_option(view)
-            page.evaluate("plot.built")
             before = cpu_seconds(session)
             times = page.evaluate(SWEEP)
             cpu = 1000 * (cpu_seconds(session) - before) / len(times)
             print(f"{view}: median {median(times):.0f} ms, worst {max(times):.0f} ms, CPU {cpu:.0f} ms a move")
             page.get_by_text("Reset", exact=True).click()
+        for job, act in {
+            "first search": lambda: page.fill("#search", "3 bedroom"),
+            "next search": lambda: page.fill("#search", "garden"),
+            "sort": lambda: page.click("th button"),
+        }.items():
+            before = cpu_seconds(session)
+            act()
+            print(f"{job}: CPU {1000 * (cpu_seconds(session) - before):.0f} ms")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 import json
 import re
 import sqlite3
-import sys
 from contextlib import closing
 
 import pytest
@@ -11,11 +10,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scrapy_gi.crawl.database.archive import RecordRow, merge
+from scrapy_gi.crawl.database.change_log import Timeline
 from scrapy_gi.crawl.database.schema import open_to_write
 from scrapy_gi.crawl.database.stored_values import sql_value
 from scrapy_gi.errors import GIError
 from scrapy_gi.tools.explorer import sources, write_explorer
 from scrapy_gi.tools.explorer.columns import describe
+from scrapy_gi.tools.explorer.history import add_history
+from scrapy_gi.tools.explorer.views import views_of
+from tests.crawl.market import Market, good
 
 DAY = 86_400_000
 FLATS = [
@@ -35,8 +38,11 @@ COLUMNS = {
 def columns_of(source):
     output = source.with_name("explorer.html")
     write_explorer(source, output)
-    data = json.loads(re.search(r'type="application/json">(.*?)</script>', output.read_text("utf-8"))[1])
-    return {column["name"]: (column["kind"], column["values"]) for column in data["columns"]}
+    data = json.loads(re.search(r'type="application/json">(.*?)</script>', output.read_text("utf-8"))[1])[0]
+    return {
+        column["name"]: (column["kind"], column.get("values") or [record[column["name"]] for record in data["records"]])
+        for column in data["columns"]
+    }
 
 
 @pytest.mark.parametrize(
@@ -67,7 +73,12 @@ def test_a_database_gives_those_columns_and_the_site(tmp_path):
     with closing(open_to_write(path)) as database:
         merge(database, [RecordRow(f"site{n}", "1", "", time, schema, row) for n, row in enumerate(rows)])
     seen = ("date", [2 * DAY, 2 * DAY])
-    assert columns_of(path) == {"site": ("text", ["site0", "site1"]), **COLUMNS, "first_seen": seen, "last_seen": seen}
+    assert columns_of(path) == {
+        "site": ("category", ["site0", "site1"]),
+        **COLUMNS,
+        "first_seen": seen,
+        "last_seen": seen,
+    }
 
 
 def test_a_value_that_is_no_number_is_kept_as_it_is_written():
@@ -96,8 +107,9 @@ NAMES = st.sampled_from(["price", "price_text", "price_unit", "currency", "lat",
 @settings(max_examples=200, derandomize=True, deadline=None)
 @given(st.lists(st.dictionaries(NAMES, VALUES), min_size=1, max_size=4))
 def test_any_records_give_columns_that_a_browser_can_read(records):
-    data = json.loads(json.dumps(describe(records, {}), allow_nan=False))
-    assert all(len(column["values"]) == len(records) for column in data["columns"])
+    for view in json.loads(json.dumps(views_of(records, {}), allow_nan=False)):
+        assert len(set(view["keys"])) == len(view["records"]) >= len(records)
+        assert all(len(column.get("values", view["keys"])) == len(view["records"]) for column in view["columns"])
 
 
 @pytest.mark.parametrize(
@@ -133,7 +145,44 @@ def test_the_source_is_never_overwritten(tmp_path):
     assert json.loads(feed.read_text()) == FLATS
 
 
-def test_a_missing_extra_is_named(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "bokeh.resources", None)
-    with pytest.raises(GIError, match="`explorer` extra"):
-        write_explorer(tmp_path / "feed.json", tmp_path / "explorer.html")
+def test_a_sub_record_s_name_that_its_record_uses_too_loses_neither_value():
+    shop = {"title": "Shop", "offers": json.dumps([{"title": "Red", "size": 1}, {"title": "Blue"}])}
+    assert views_of([shop, {"title": "Empty"}], {})[1]["records"] == [
+        {"title": "Shop", "offers_title": "Red", "size": 1},
+        {"title": "Shop", "offers_title": "Blue"},
+        {"title": "Empty"},
+    ]
+
+
+def test_a_second_crawl_marks_what_is_new_cheaper_or_gone(serve, crawl, tmp_path):
+    market = Market()
+    urls, settings = [serve(market).url("/goods")], {"GI_DATABASE": tmp_path / "market.db"}
+    crawl(urls, settings)
+    assert "change_type" not in columns_of(tmp_path / "market.db")
+    cheaper, dearer, sold = market.goods[2], market.goods[5], market.goods.pop(12)
+    was = cheaper["price"]
+    cheaper["price"], dearer["price"] = was - 1, dearer["price"] + 1
+    market.goods.append(good(50))
+    crawl(urls, settings)
+
+    records = {record["title"]: record for record in sources.read_source(tmp_path / "market.db")[0]}
+    marked = {record["change_type"]: title for title, record in records.items() if record["change_type"] != "unchanged"}
+    goods = {"cheaper": cheaper, "dearer": dearer, "gone": sold, "new": good(50)}
+    assert marked == {mark: each["title"] for mark, each in goods.items()}
+    assert [record["change_type"] for record in records.values()].count("unchanged") == 17
+    assert [price for _, price in records[cheaper["title"]]["price_history"]] == [was, was - 1]
+    assert records[cheaper["title"]]["price_change"] == -1
+
+
+def test_records_are_new_only_in_their_spider_s_last_crawl_of_a_site_that_was_known():
+    crawls = [("01", "sale"), ("02", "sale"), ("03", "sale"), ("04", "rent"), ("05", "sale")]
+    sightings = {
+        "from the start": ("a", "01", "03", "unchanged"),
+        "new once": ("a", "02", "02", "unchanged"),
+        "new, though another spider and site came after": ("a", "03", "03", "new"),
+        "new to the other spider": ("a", "04", "04", "new"),
+        "from a site's only crawl": ("b", "05", "05", "unchanged"),
+    }
+    records = [{"site": site, "first_seen": first, "last_seen": last} for site, first, last, _ in sightings.values()]
+    add_history(records, [Timeline("new", record["first_seen"]) for record in records], crawls)
+    assert [record["change_type"] for record in records] == [mark for *_, mark in sightings.values()]

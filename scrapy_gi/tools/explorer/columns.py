@@ -21,9 +21,11 @@ _MOST_CATEGORIES = 24
 _LONGEST_CATEGORY = 40
 # The share of a column's values that must fit a type. The others are shown as they are written.
 _FITTING = 0.7
-_BOOKKEEPING = ("record_id", "page_url")
+_BOOKKEEPING = ("record_id", "page_url", "price_history")
+# These get toggles however few the records are.
+_CATEGORIES = ("site", "change_type")
 _COMPANIONS = {"text": "texts", "unit": "units", "currency": "currencies"}
-_SYMBOLS = {"GBP": "£", "EUR": "€", "USD": "$", "INR": "₹"}
+_SYMBOLS = {"GBP": "£", "EUR": "€", "USD": "$", "INR": "₹", "JPY": "¥"}
 _BOOLEANS = {"true": "yes", "yes": "yes", "false": "no", "no": "no"}
 _IDENTIFIER = re.compile(
     r"(?:^|[_ ])(?:id|code|postcode|zip|phone|telephone|isbn|ean|sku|ref|reference)$", re.IGNORECASE
@@ -35,7 +37,10 @@ _COORDINATES = {"latitude": (r"lat|latitude", 90), "longitude": (r"lng|lon|long|
 
 
 def describe(records: list[dict[str, Any]], types: dict[str, str]) -> dict[str, Any]:
-    """The data of the page. `types` holds the field types that the source states; the rest are inferred."""
+    """The columns, and which of them name and place a record.
+
+    `types` holds the field types that the source states; the rest are inferred.
+    """
     table = _table(records)
     names = [name for name in table if name not in _BOOKKEEPING and not _is_companion(name, table)] or list(table)
     if len(names) > MOST_COLUMNS:
@@ -51,7 +56,7 @@ def describe(records: list[dict[str, Any]], types: dict[str, str]) -> dict[str, 
             _add_companions(column, {name: values_of(name) for name in _companions_of(column, table)})
     texts = [place for place, column in enumerate(columns) if column["kind"] == "text"]
     named = [place for place, column in enumerate(columns) if column["name"].lower() in ("title", "name")]
-    return {"count": len(records), "columns": columns, "heading": (named or texts or [0])[0], **_coordinates(columns)}
+    return {"columns": columns, "heading": (named or texts or [0])[0], **_coordinates(columns)}
 
 
 def _table(records: list[dict[str, Any]]) -> dict[str, dict[int, Any]]:
@@ -92,10 +97,10 @@ def _holds_numbers(values: Iterable[Any]) -> bool:
 def _column(name: str, values: list[Any], stated: str | None) -> Column:
     present = [value for value in values if value is not None]
     column: Column = {"name": name}
-    if stated not in ("text", "url"):
+    if stated not in ("text", "url") and name not in _CATEGORIES:
         if all(str(value).lower() in _BOOLEANS for value in present):
             return column | {"kind": "boolean", "values": [_BOOLEANS.get(str(value).lower()) for value in values]}
-        if all(_list(value) is not None for value in present[:20]):
+        if all(as_list(value) is not None for value in present[:20]):
             return column | _lists(values)
         readers = {"number": _number_reader, "date": _date_reader}
         for kind, reader in readers.items() if stated or not _IDENTIFIER.search(name) else ():
@@ -110,7 +115,8 @@ def _column(name: str, values: list[Any], stated: str | None) -> Column:
     distinct = set(texts) - {None}
     if all(_URL.fullmatch(text or "") for text in distinct) or name == "url":
         return column | {"kind": "url", "values": texts}
-    return column | {"kind": "category" if _are_categories(distinct, len(present)) else "text", "values": texts}
+    is_category = name in _CATEGORIES or _are_categories(distinct, len(present))
+    return column | {"kind": "category" if is_category else "text", "values": texts}
 
 
 def _are_categories(distinct: set[Any], count: int) -> bool:
@@ -119,14 +125,15 @@ def _are_categories(distinct: set[Any], count: int) -> bool:
 
 def _lists(values: list[Any]) -> Column:
     """Lists of tags get toggles. Other lists, of pictures or sub-records, are only text."""
-    lists = [None if value is None else [_text(part) or "" for part in _list(value) or [value]] for value in values]
+    lists = [None if value is None else [_text(part) or "" for part in as_list(value) or [value]] for value in values]
     parts = [part for each in lists for part in each or ()]
     if parts and len(set(parts)) <= len(parts) / 2 and max(map(len, parts)) <= _LONGEST_CATEGORY:
         return {"kind": "list", "values": lists}
-    return {"kind": "text", "values": ["; ".join(each) if each else None for each in lists]}
+    return {"kind": "text", "values": ["\n".join(each) if each else None for each in lists]}
 
 
-def _list(value: Any) -> list[Any] | None:
+def as_list(value: Any) -> list[Any] | None:
+    """A list, also from the JSON in a CSV cell."""
     if isinstance(value, str) and value.startswith("["):
         with suppress(ValueError, RecursionError):
             value = json.loads(value)

@@ -1,26 +1,35 @@
 // Ties the filters, the plot and the table together.
 
-const sparse = columns.filter(column => column.values.filter(value => value === null).length > count / 2);
-const filtered = [...columns.filter(column => !sparse.includes(column)), ...sparse];
-const filters = [new SearchFilter(update), ...filtered.flatMap(column => filtersOf(column, update))];
-const plot = scales.length || latitude !== null ? new Plot(row => table.show(table.shown, row)) : null;
-const table = new Table(row => plot?.circle(row));
-const resetButton = document.querySelector("#reset");
+const leading = [changes, sites, columns.find(column => column.money)].filter(Boolean);
+const sideFilters = [...new Set([...leading, ...columns.filter(isFull), ...columns])].flatMap(filtersOf);
+const filters = [new SearchFilter(), new StarFilter(), ...sideFilters];
+const rowChooser = chooser("Rows", views, usualView);
+const plot = scales.length || coordinates ? new Plot() : null;
+const table = new Table();
 
 function update() {
+  // Other rows have other columns and controls, so the page starts again.
+  if (chosenView() !== view) return location.reload();
   const shown = applyFilters(filters);
-  const total = `${whole.format(count)} record${count === 1 ? "" : "s"}`;
-  document.querySelector("#count").textContent = shown.length < count ? `${whole.format(shown.length)} of ${total}` : total;
-  resetButton.disabled = !filters.some(filter => filter.active);
-  plot?.show(shown);
+  const total = view === views[0] ? counted(records.length, "record") : `${counted(records.length, "row")} in ${counted(views[0].records.length, "record")}`;
+  find("#count").textContent = shown.length < records.length ? `${exact.format(shown.length)} of ${total}` : total;
+  find("#reset").disabled = !filters.some(filter => filter.active);
+  for (const button of ["#copy", "#csv", "#json"]) find(button).disabled = !shown.length;
+  rowChooser.read();
   table.show(shown);
+  plot?.show(shown);
+  showRecord();
 }
 
-resetButton.onclick = () => {
-  for (const filter of filters) filter.reset();
+find("#reset").onclick = () => {
+  for (const key of filters.flatMap(filter => filter.keys)) chosen.delete(key);
   update();
+  remember();
 };
-document.querySelector("#filters").append(...filters.slice(1).map(filter => filter.box));
-document.querySelector("#chart").hidden = !plot;
+find("#skip").onclick = () => (find(".open") ?? find("#search")).focus();
+find("#show-filters").onclick = ({ target }) => { target.ariaExpanded = document.body.classList.toggle("filtering"); };
+find("#filters").append(rowChooser.box, ...sideFilters.map(filter => filter.box));
+find("#chart").hidden = !plot;
 update();
-Promise.resolve(plot?.built).then(() => { document.body.className = "ready"; });
+rememberInPlace();
+document.body.className = "ready";

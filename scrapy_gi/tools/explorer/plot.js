@@ -1,250 +1,212 @@
-// The map or scatter plot, drawn by Bokeh. No scraped text is handed to it: it would read `$$...$$` as mathematics.
+// The map or scatter plot, on a canvas.
 
-const CATEGORY_COLOURS = ["#1f6feb", "#e8710a", "#1a9e77", "#d6336c", "#7b52c7", "#b8960c", "#17a2c6", "#8c564b"];
-const SCALE_COLOURS = ["#f2b701", "#7cbf3c", "#1fa187", "#31688e", "#461a6e"];
-const GREY = "#aab3bd";
-// Bokeh takes about 5 µs a marker without a graphics card, so larger crowds are stamped into one picture.
-const MOST_MARKERS = 1500;
-const NO_PICTURE = { image: [], x: [], y: [], dw: [], dh: [] };
-// How near, in pixels, the pointer must come to a point.
-const REACH = 12;
-
-const scales = columns.filter(column => isScale(column) && !column.coordinate && column.distinct.length > 1);
-const colourings = columns.filter(column => scales.includes(column) || (column.kind !== "list" && column !== columns[heading] && column.options?.length > 1));
-const rowNumber = { label: "(order)", kind: "number", numbers: Float64Array.from(everyRow, row => row + 1) };
-rowNumber.distinct = rowNumber.sorted = rowNumber.numbers;
-
-// Each row's colour, and the legend: a scale is cut into classes of about equal size.
-function colouring(column) {
-  if (!column) return { colours: everyRow.map(() => CATEGORY_COLOURS[0]), legend: [] };
-  let legend, classOf;
-  if (isScale(column)) {
-    const few = column.distinct.length <= SCALE_COLOURS.length;
-    const starts = few ? column.distinct : [...new Set(SCALE_COLOURS.map((_, n) => quantile(column, n / SCALE_COLOURS.length)))];
-    legend = starts.map((start, n) => {
-      const end = column.sorted.findLast(value => !(value >= starts[n + 1]));
-      const label = start === end ? formatNumber(column, start) : `${formatNumber(column, start, "")} – ${formatNumber(column, end)}`;
-      return { label, colour: SCALE_COLOURS[Math.round((n * (SCALE_COLOURS.length - 1)) / Math.max(1, starts.length - 1))] };
-    });
-    classOf = row => starts.findLastIndex(start => start <= column.numbers[row]);
-  } else {
-    legend = column.options.slice(0, CATEGORY_COLOURS.length).map((label, n) => ({ label, colour: CATEGORY_COLOURS[n] }));
-    classOf = row => column.codes[row][0];
-  }
-  const colours = everyRow.map(row => legend[classOf(row)]?.colour ?? GREY);
-  const rest = column.options?.length > legend.length ? "other" : "no value";
-  return { colours, legend: colours.includes(GREY) ? [...legend, { label: rest, colour: GREY }] : legend };
-}
-
-// A column with few values (bedrooms) is spread a little around each, or its points would hide one another.
-function positions(column) {
-  if (column.coordinate || column === rowNumber || column.distinct.length > 12) return column.numbers;
-  const gap = Math.min(...column.distinct.slice(1).map((value, n) => value - column.distinct[n]));
-  return column.numbers.map((value, row) => value + gap * 0.4 * (((row * 0.618034) % 1) - 0.5));
-}
-
-function padded(column, least = 0) {
-  const [low, high] = [column.sorted[0], column.sorted.at(-1)];
-  const margin = Math.max((high - low) * (column.distinct.length > 12 ? 0.04 : 0.25), least) || 1;
-  return [low - margin, high + margin];
-}
+// Distances in pixels: how near the pointer must come to a point, and how near points are when they hide one another.
+const REACH = 16;
+const OVERLAP = 5;
+const MARGIN = { left: 76, bottom: 20 };
+// A larger crowd is drawn as small squares, which take a fraction of the time.
+const MOST_CIRCLES = 1500;
 
 class Plot {
-  constructor(picked) {
-    this.picked = picked;
-    this.rows = everyRow;
-    const hasMap = latitude !== null;
-    const y = scales.find(column => column.money) ?? scales[0];
-    const others = scales.filter(column => column !== y);
-    const x = others.find(column => !column.money && column.kind === "number" && column.distinct.length > 12) ??
-      others.find(column => !column.money) ?? others[0] ?? rowNumber;
-    const sites = colourings.find(column => column.name === "site");
-    const colour = (hasMap ? y : sites ?? colourings.find(column => column !== x && column !== y && !column.money)) ?? colourings[0];
-    const views = [...(hasMap ? [{ label: "map" }] : []), ...(y ? [{ label: "scatter plot" }] : [])];
-    this.view = this.chooser("View", views, views[0]);
-    this.x = this.chooser("Across", [...scales, rowNumber], x);
-    this.y = this.chooser("Up", scales, y);
-    this.colour = this.chooser("Colour", colourings, colour, () => this.recolour());
-    this.recolour();
-    this.rebuild();
+  canvas = find("canvas");
+  pointers = new Map();
+
+  constructor() {
+    const first = firstPlot();
+    const [map, scatter] = ["map", "scatter plot"].map(name => ({ name }));
+    const axes = [...scales, ...categories, rowNumber];
+    this.choosers = [
+      chooser("View", coordinates ? [map, scatter] : [scatter], first.isMap ? map : scatter),
+      chooser("Across", axes, first.x),
+      chooser("Up", axes, first.y),
+      chooser("Colour", [...scales, ...categories], first.colour),
+    ];
+    find("#choices").append(...this.choosers.map(each => each.box));
+    const [zoomIn, zoomOut, fit] = find("#zoom").children;
+    zoomIn.onclick = () => this.move(1.6);
+    zoomOut.onclick = () => this.move(1 / 1.6);
+    fit.onclick = () => this.fit();
+    this.listen();
+    new ResizeObserver(() => this.resize()).observe(this.canvas);
   }
 
-  chooser(title, options, chosen, onchange = () => this.rebuild()) {
-    const select = element("select", { ariaLabel: title, onchange },
-      ...options.map(option => element("option", { selected: option === chosen }, option.label)));
-    const label = element("label", { hidden: options.length < 2 }, title, select);
-    document.querySelector("#choices").append(label);
-    return { label, get value() { return options[select.selectedIndex]; } };
-  }
-
-  recolour() {
-    const { colours, legend } = colouring(this.colour.value);
-    this.colours = colours;
-    this.unplaced = element("p");
-    document.querySelector("#legend").replaceChildren(
-      ...legend.map(({ label, colour }) => element("div", { title: label }, dot(colour), label)), this.unplaced);
-    this.show(this.rows);
-  }
-
-  // Bokeh builds a figure over several frames, so one build waits for the last.
-  rebuild() {
-    this.built = Promise.resolve(this.built).then(() => this.build());
-  }
-
-  async build() {
-    this.isMap = this.view.value.label === "map";
-    this.x.label.hidden = this.y.label.hidden = this.isMap;
-    this.axes = this.isMap ? [columns[longitude], columns[latitude]] : [this.x.value, this.y.value];
-    [this.xs, this.ys] = this.axes.map(positions);
-    this.canvas?.remove();
-    this.canvas = null;
-    this.figure = this.newFigure();
-    const canvas = await Bokeh.Plotting.show(this.figure, "#plot");
-    await canvas.ready;
-    this.canvas = canvas;
-    this.fit();
-    const { x_range, y_range, properties } = this.figure;
-    for (const signal of [x_range.change, y_range.change]) signal.connect(() => this.redrawSoon());
-    for (const size of [properties.inner_width, properties.inner_height]) size.change.connect(() => this.fit());
-    this.show(this.rows);
-  }
-
-  newFigure() {
-    const [x_axis_type, y_axis_type] = this.axes.map(column => (column.kind === "date" ? "datetime" : "linear"));
-    const [x_range, y_range] = this.axes.map(column => padded(column));
-    const zoom = new Bokeh.WheelZoomTool({ zoom_on_axis: !this.isMap });
-    const figure = Bokeh.Plotting.figure({
-      x_axis_type, y_axis_type, x_range, y_range, tools: ["pan", zoom, "reset"], sizing_mode: "stretch_both",
-      outline_line_color: null, background_fill_color: this.isMap ? "#f3f7f9" : "#fff", min_border_left: 64,
-      stylesheets: [".bk-Canvas { --highlight-color: transparent; }"],
-    });
-    figure.toolbar.setv({ logo: null, active_scroll: zoom });
-    [...figure.xaxes, ...figure.yaxes].forEach((axis, side) => {
-      axis.setv({ axis_line_color: null, major_tick_line_color: null, minor_tick_line_color: null, major_label_text_color: "#5d6b7a" });
-      const format = this.axes[side].money ? "0,0.[00]" : "0.[0000]";
-      if (this.axes[side].kind === "number") axis.formatter = new Bokeh.NumeralTickFormatter({ format });
-    });
-    for (const grid of [...figure.xgrids, ...figure.ygrids]) grid.grid_line_color = "#e6eaef";
-    this.points = new Bokeh.ColumnDataSource({ data: { x: [], y: [], colour: [] } });
-    this.picture = new Bokeh.ColumnDataSource({ data: NO_PICTURE });
-    this.ring = new Bokeh.ColumnDataSource({ data: { x: [], y: [] } });
-    const [x, y, dw, dh, image, colour] = ["x", "y", "dw", "dh", "image", "colour"].map(field => ({ field }));
-    figure.image_rgba({ image, x, y, dw, dh, source: this.picture });
-    figure.scatter({ x, y, size: count > 500 ? 6 : 9, fill_color: colour, fill_alpha: 0.85, line_color: "#fff", line_width: 0.6, source: this.points });
-    figure.scatter({ x, y, size: 17, fill_color: null, line_color: "#1b2733", line_width: 2, source: this.ring });
-
-    const box = document.querySelector("#plot");
-    box.onpointermove = event => this.hover(event.buttons ? undefined : this.nearest(event), event);
-    box.onpointerleave = () => this.hover(undefined);
-    box.onclick = event => this.picked(this.nearest(event));
-    return figure;
-  }
-
-  // A map keeps its shape: a kilometre is as long across as it is up.
-  fit() {
-    if (this.isMap && this.canvas) {
-      const { width, height } = this.canvas.frame.bbox;
-      const [[west, east], [south, north]] = this.axes.map(column => padded(column, 0.002));
-      const squeeze = Math.max(0.1, Math.cos(((south + north) / 2) * (Math.PI / 180)));
-      const degreesAPixel = Math.max(((east - west) * squeeze) / width, (north - south) / height);
-      const setRange = (range, middle, span) => {
-        const [start, end] = [middle - span / 2, middle + span / 2];
-        range.setv({ start, end, reset_start: start, reset_end: end });
-      };
-      setRange(this.figure.x_range, (west + east) / 2, (degreesAPixel * width) / squeeze);
-      setRange(this.figure.y_range, (south + north) / 2, degreesAPixel * height);
-    }
-    this.redrawSoon();
+  listen() {
+    const { canvas, pointers } = this;
+    const at = event => [event.offsetX, event.offsetY];
+    canvas.onwheel = event => {
+      event.preventDefault();
+      this.move(Math.exp(-event.deltaY / 400), at(event));
+    };
+    canvas.onpointerdown = event => {
+      canvas.setPointerCapture(event.pointerId);
+      this.travel = pointers.size ? Infinity : 0;
+      pointers.set(event.pointerId, at(event));
+    };
+    canvas.onpointerup = canvas.onpointercancel = event => pointers.delete(event.pointerId);
+    canvas.onpointerleave = () => this.hover([]);
+    canvas.onclick = event => this.travel < OVERLAP && table.pick(this.rowsAt(at(event)));
+    canvas.onpointermove = event => {
+      const [last, now] = [pointers.get(event.pointerId), at(event)];
+      if (!last) return this.hover(this.rowsAt(now), event);
+      pointers.set(event.pointerId, now);
+      this.travel += distance(last, now);
+      // A second finger holds its place, so the first one zooms around it.
+      const other = [...pointers.values()].find(point => point !== now);
+      if (other) this.move((distance(now, other) + 1) / (distance(last, other) + 1), other);
+      else this.move(1, now, [now[0] - last[0], now[1] - last[1]]);
+    };
   }
 
   show(rows) {
-    this.rows = rows;
-    if (!this.canvas) return;
-    this.placed = rows.filter(row => !Number.isNaN(this.xs[row] + this.ys[row]));
-    const unplaced = rows.length - this.placed.length;
-    this.unplaced.textContent = unplaced ? `${whole.format(unplaced)} not drawn, for want of a value` : "";
-    this.redraw();
+    const [{ name }, x, y, colour] = this.choosers.map(each => each.read());
+    this.isMap = name === "map";
+    this.choosers[1].box.hidden = this.choosers[2].box.hidden = this.isMap;
+    const wanted = this.isMap ? coordinates : [x, y];
+    if (!this.axes || wanted.some((column, side) => column !== this.axes[side].column)) this.axes = wanted.map(column => new Axis(column));
+    if (!this.colouring || colour !== this.colour) [this.colour, this.colouring] = [colour, colouring(colour)];
+    const [xs, ys] = this.axes.map(axis => axis.places);
+    this.rows = rows.filter(row => !Number.isNaN(xs[row] + ys[row]));
+    const missing = this.isMap ? "coordinates" : wanted.filter(column => column.values?.includes(null)).map(column => column.label).join(" or ");
+    find("#legend").replaceChildren(
+      ...this.colouring.legend.map(({ label, colour }) => element("span", {}, element("i", { style: `background: ${colour}` }), label)),
+      element("small", {}, this.rows.length < rows.length ? `${exact.format(rows.length - this.rows.length)} not drawn: no ${missing}` : ""));
+    this.drawSoon();
   }
 
-  redrawSoon() {
-    cancelAnimationFrame(this.pending);
-    this.pending = requestAnimationFrame(() => this.show(this.rows));
+  fit() {
+    this.axes = this.axes.map(axis => new Axis(axis.column));
+    this.drawSoon();
   }
 
-  // Functions from a row to its place in the frame, in pixels from the lower left corner.
-  projection() {
-    const { width, height } = this.canvas.frame.bbox;
-    const along = (values, { start, end }, size) => row => ((values[row] - start) * size) / (end - start);
-    return [along(this.xs, this.figure.x_range, width), along(this.ys, this.figure.y_range, height), width, height];
+  resize() {
+    const { clientWidth, clientHeight } = this.canvas;
+    if (!clientWidth) return;
+    [this.width, this.height] = [clientWidth - MARGIN.left, clientHeight - MARGIN.bottom];
+    [this.canvas.width, this.canvas.height] = [clientWidth * devicePixelRatio, clientHeight * devicePixelRatio];
+    this.draw();
   }
 
-  redraw() {
-    const [across, up, width, height] = this.projection();
-    const inView = this.placed.filter(row => across(row) >= 0 && across(row) <= width && up(row) >= 0 && up(row) <= height);
-    const crowded = inView.length > MOST_MARKERS;
-    const marked = crowded ? [] : inView;
-    const pick = values => marked.map(row => values[row]);
-    this.points.data = { x: pick(this.xs), y: pick(this.ys), colour: pick(this.colours) };
-    const { x_range: x, y_range: y } = this.figure;
-    this.picture.data = crowded
-      ? { image: [this.stamped(inView)], x: [x.start], y: [y.start], dw: [x.end - x.start], dh: [y.end - y.start] }
-      : NO_PICTURE;
+  move(factor, [x, y] = [MARGIN.left + this.width / 2, this.height / 2], [right, down] = [0, 0]) {
+    this.axes[0].move(factor, (x - MARGIN.left) / this.width, right / this.width);
+    this.axes[1].move(factor, 1 - y / this.height, -down / this.height);
+    this.hover([]);
+    this.drawSoon();
   }
 
-  stamped(rows) {
-    const [across, up, width, height] = this.projection();
-    const pixels = new Uint32Array(width * height);
-    const inks = new Map([...CATEGORY_COLOURS, ...SCALE_COLOURS, GREY].map(colour => {
-      const bytes = Uint8Array.from([1, 3, 5].map(at => parseInt(colour.slice(at, at + 2), 16)).concat(225));
-      return [colour, new Uint32Array(bytes.buffer)[0]];
-    }));
-    for (const row of rows) {
-      const left = Math.min(width - 3, Math.max(0, Math.floor(across(row)) - 1));
-      const bottom = Math.floor(up(row)) - 1;
-      const ink = inks.get(this.colours[row]);
-      for (let line = bottom; line < bottom + 3; line++) {
-        const at = line * width + left;
-        pixels[at] = pixels[at + 1] = pixels[at + 2] = ink;
+  // A map keeps its shape: one of its axes is widened until a kilometre is as long across as it is up.
+  keepShape() {
+    const [x, y] = this.axes;
+    const squeeze = Math.max(0.1, Math.cos((quantile(y.column, 0.5) * Math.PI) / 180));
+    const ratio = (((x.to - x.from) * squeeze) / this.width) / ((y.to - y.from) / this.height);
+    if (ratio < 1) x.move(ratio, 0.5);
+    else y.move(1 / ratio, 0.5);
+  }
+
+  pointOf(row) {
+    const [x, y] = this.axes;
+    return [MARGIN.left + this.width * x.share(x.places[row]), this.height * (1 - y.share(y.places[row]))];
+  }
+
+  // The rows of the point nearest to a place, and of the points that it hides.
+  rowsAt(place) {
+    let nearest, least = REACH;
+    for (const row of this.rows) {
+      const point = this.pointOf(row);
+      if (distance(point, place) <= least) [nearest, least] = [point, distance(point, place)];
+    }
+    return nearest ? this.rows.filter(row => distance(this.pointOf(row), nearest) < OVERLAP) : [];
+  }
+
+  drawSoon() {
+    this.pending ??= requestAnimationFrame(() => this.draw());
+  }
+
+  draw() {
+    this.pending = null;
+    if (!(this.width > 0 && this.height > 0)) return;
+    if (this.isMap) this.keepShape();
+    const pen = this.canvas.getContext("2d");
+    pen.reset();
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    this.drawGrid(pen);
+    pen.rect(MARGIN.left, 0, this.width, this.height);
+    pen.clip();
+    const circle = (row, radius) => { pen.beginPath(); pen.arc(...this.pointOf(row), radius, 0, 2 * Math.PI); };
+    const inView = this.rows.filter(row => this.axes.every(axis => axis.places[row] >= axis.from && axis.places[row] <= axis.to));
+    Object.assign(pen, { strokeStyle: "#fff", globalAlpha: 0.85 });
+    let ink;
+    for (const row of inView) {
+      if (ink !== this.colouring.colours[row]) pen.fillStyle = ink = this.colouring.colours[row];
+      if (inView.length > MOST_CIRCLES) {
+        const [x, y] = this.pointOf(row);
+        pen.fillRect(Math.round(x) - 1, Math.round(y) - 1, 3, 3);
+      } else {
+        circle(row, inView.length > 500 ? 3.5 : 5);
+        pen.fill();
+        pen.stroke();
       }
     }
-    return Bokeh.require("core/util/ndarray").ndarray(pixels, { dtype: "uint32", shape: [height, width] });
-  }
-
-  nearest(event) {
-    if (!this.placed || !this.canvas) return undefined;
-    const [across, up] = this.projection();
-    const [outer, frame] = [this.canvas.el.getBoundingClientRect(), this.canvas.frame.bbox];
-    const [x, y] = [event.clientX - outer.left - frame.left, outer.top + frame.bottom - event.clientY];
-    let best, least = REACH ** 2;
-    for (const row of this.placed) {
-      const distance = (across(row) - x) ** 2 + (up(row) - y) ** 2;
-      if (distance <= least) [best, least] = [row, distance];
+    Object.assign(pen, { strokeStyle: "#1b2733", globalAlpha: 1, lineWidth: 2 });
+    for (const row of [...table.picked, ...(this.hovered ?? [])]) {
+      circle(row, 8);
+      pen.stroke();
     }
-    return best;
   }
 
-  circle(row) {
-    if (!this.canvas) return;
-    this.ring.data = row === undefined ? { x: [], y: [] } : { x: [this.xs[row]], y: [this.ys[row]] };
+  drawGrid(pen) {
+    const { width, height, axes: [x, y] } = this;
+    pen.font = "11px system-ui, sans-serif";
+    const line = (...box) => { pen.fillStyle = "#e6eaef"; pen.fillRect(...box); pen.fillStyle = "#5d6b7a"; };
+    const short = label => (label.length > 18 ? `${label.slice(0, 17)}…` : label);
+    // `free` is where the last label ended, so that the next doesn't run into it.
+    let free = 0;
+    for (const [place, label] of x.ticks(Math.ceil(width / 100))) {
+      const [left, half] = [MARGIN.left + width * x.share(place), pen.measureText(short(label)).width / 2];
+      if (left < MARGIN.left || left - half < free || left + half > MARGIN.left + width) continue;
+      line(Math.round(left), 0, 1, height);
+      pen.fillText(short(label), left - half, height + 14);
+      free = left + half + 10;
+    }
+    [free, pen.textAlign] = [height, "right"];
+    for (const [place, label] of y.ticks(Math.ceil(height / 45))) {
+      const top = height * (1 - y.share(place));
+      if (top < 6 || top > free) continue;
+      line(MARGIN.left, Math.round(top), width, 1);
+      pen.fillText(short(label), MARGIN.left - 6, top + 4, MARGIN.left - 8);
+      free = top - 14;
+    }
   }
 
-  hover(row, event) {
-    const tip = document.querySelector("#tip");
-    if (row !== this.hovered) this.circle(this.hovered = row);
-    tip.hidden = row === undefined;
+  // Circles the rows' points. With a pointer's event, it also says what they are.
+  hover(rows, event) {
+    if (String(rows) !== String(this.hovered)) this.drawSoon();
+    this.hovered = rows;
+    const [tip, [row]] = [find("#tip"), rows];
+    tip.hidden = !event || !rows.length;
     if (tip.hidden) return;
-    const facts = [...new Set([...this.axes, this.colour.value, ...columns])]
-      .filter(column => column?.values && column !== columns[heading] && !column.coordinate && !column.companion)
-      .filter(column => column.kind !== "url" && /^.{1,60}$/.test(formatCell(column, row)))
+    const facts = [...new Set([...this.axes.map(axis => axis.column), this.colour, ...table.columns])]
+      .filter(column => column?.values && column !== heading && !column.coordinate && /^.{1,40}$/.test(formatCell(column, row)))
       .map(column => element("div", {}, `${column.label}: ${formatCell(column, row)}`));
-    tip.replaceChildren(element("b", {}, formatCell(columns[heading], row).slice(0, 120)), ...facts.slice(0, 5));
+    tip.replaceChildren(element("b", {}, formatCell(heading, row).slice(0, 120)), ...facts.slice(0, 5),
+      rows.length > 1 ? element("b", {}, `and ${exact.format(rows.length - 1)} more here: click to list them`) : "");
     tip.style.left = `${Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 8)}px`;
     tip.style.top = `${event.clientY + 14}px`;
   }
 }
 
-function dot(colour) {
-  const made = element("i", { className: "dot" });
-  made.style.background = colour;
-  return made;
+function distance([x1, y1], [x2, y2]) {
+  return Math.sqrt((x1 - x2) ** 2 + (y1 - y2) ** 2);
+}
+
+// A menu of things that have a name. `read()` sets it from what is chosen, and returns that thing.
+function chooser(title, options, usual) {
+  const key = title.toLowerCase();
+  const onchange = () => { chosen.set(key, options[menu.selectedIndex].name); remember(); update(); };
+  const menu = element("select", { ariaLabel: title, autocomplete: "off", onchange }, ...options.map(option => element("option", {}, labelOf(option.name))));
+  const read = () => {
+    const option = options.find(each => each.name === chosen.get(key)) ?? usual;
+    menu.selectedIndex = options.indexOf(option);
+    return option;
+  };
+  return { box: element("label", { hidden: options.length < 2 }, title, menu), read };
 }

@@ -1,5 +1,6 @@
 """Reading the records to explore."""
 
+import sqlite3
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,9 @@ from scrapy_gi.crawl.database.change_log import Timeline, timelines
 from scrapy_gi.crawl.database.schema import quoted, reading
 from scrapy_gi.crawl.database.stored_values import from_sql
 from scrapy_gi.errors import GIError
+from scrapy_gi.tools.explorer.history import add_history
 from scrapy_gi.wrapper.record_files import read_records
+from scrapy_gi.wrapper.sites import site_of
 
 MAX_RECORDS = 200_000
 MAX_FEED_BYTES = 300_000_000
@@ -23,9 +26,17 @@ def read_source(source: Path) -> tuple[list[dict[str, Any]], dict[str, str]]:
         raise GIError(f"{source} can't be read: {error.strerror}") from None
     if not is_database and source.stat().st_size > MAX_FEED_BYTES:
         raise GIError(f"{source} is over {MAX_FEED_BYTES // 10**6} MB, more than one web page can hold.")
-    records, types = _read_database(source) if is_database else (read_records(source), {})
-    _check_count(source, len(records))
-    return records, types
+    return _read_database(source) if is_database else (_read_feed(source), {})
+
+
+def _read_feed(path: Path) -> list[dict[str, Any]]:
+    """The records of a feed of several sites get a `site`, as those of a database have."""
+    records = read_records(path)
+    _check_count(path, len(records))
+    sites = [site_of(str(record.get("page_url"))) for record in records]
+    if len(set(sites) - {""}) < 2:
+        return records
+    return [{"site": site, **record} for site, record in zip(sites, records, strict=True)]
 
 
 def _check_count(source: Path, count: int) -> None:
@@ -36,16 +47,26 @@ def _check_count(source: Path, count: int) -> None:
 def _read_database(path: Path) -> tuple[list[dict[str, Any]], dict[str, str]]:
     with reading(path) as database:
         _check_count(path, database.execute("SELECT count(*) FROM records").fetchone()[0])
-        fields = database.execute("SELECT column_name, type FROM fields")
-        types = {"site": "text", **dict(fields), "first_seen": "date", "last_seen": "date"}
+        types = {"site": "text", **dict(database.execute("SELECT column_name, type FROM fields"))}
+        types |= {"first_seen": "date", "last_seen": "date", "record_id": "text", "page_url": "url"}
         columns = ", ".join(f"records.{quoted(name)}" for name in types)
         rows = database.execute(f"SELECT {columns} FROM records ORDER BY rowid")
-        return [dict(zip(types, map(from_sql, row, types.values()), strict=True)) for row in rows], types
+        records = [
+            {name: from_sql(value, types[name]) for name, value in zip(types, row, strict=True) if value is not None}
+            for row in rows
+        ]
+        crawls = database.execute("SELECT started, spider FROM crawls ORDER BY started").fetchall()
+        add_history(records, _timelines(database), crawls)
+    return records, types
 
 
 def read_timelines(source: Path) -> list[Timeline]:
     """The status and price history of each of a database's records, in the order of `read_source`."""
     with reading(source) as database:
-        known = timelines(database)
-        keys = database.execute("SELECT site, record_id FROM records ORDER BY rowid")
-        return [known.get(key) or Timeline() for key in keys]
+        return _timelines(database)
+
+
+def _timelines(database: sqlite3.Connection) -> list[Timeline]:
+    known = timelines(database)
+    keys = database.execute("SELECT site, record_id FROM records ORDER BY rowid")
+    return [known.get(key) or Timeline() for key in keys]
