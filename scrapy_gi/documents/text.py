@@ -133,6 +133,11 @@ def _wording_of_label(label: str) -> str:
     return wording(label.partition("：")[0])
 
 
+def _numbered_key(element: Element) -> str:
+    """A label with its digits, which tell ISBN-10 from ISBN-13."""
+    return "".join(filter(str.isalnum, element.text[:200].partition(":")[0].partition("：")[0])).lower()
+
+
 def _caption_key(element: Element) -> str:
     return next(filter(None, map(wording, reversed(list(element.stripped_strings)))), "")
 
@@ -151,6 +156,7 @@ def _icon_key(element: Element) -> str:
 #: How a fact can say what it is, by a label, unit, caption or icon: `Rooms: 3`, `3 rooms`, `80 m² <i>plot</i>`.
 KEYS: dict[str, Callable[[Element], str]] = {
     "label": _label_key,
+    "numbered": _numbered_key,
     "unit": _unit_key,
     "caption": _caption_key,
     "icon": _icon_key,

@@ -13,7 +13,7 @@ UNIT = "gi-record"
 
 #: A row of siblings that no class tells apart: the probability and the value shapes of each place in it.
 Places = tuple[tuple[float, Shapes], ...]
-Key = Literal["label", "unit", "caption", "icon"]
+Key = Literal["label", "numbered", "unit", "caption", "icon"]
 Reader = Literal[
     "text",  # the element's text
     "own",  # its runs of text, without its children's; if it has none, the text of the child `name`

@@ -156,3 +156,57 @@ def test_the_title_is_found_in_each_of_a_sites_templates():
     items = things(6)
     wrapper = induce(map(either, items[:4]))
     assert [wrapper.extract(either(t))[0]["title"] for t in items] == [t.title for t in items]
+
+
+def records_of(body, count=5):
+    """Learns from three pages whose heading `body(thing)` follows, and reads them all."""
+    items = things(count)
+    pages = [page(f"<main><h1>{thing.title}</h1>{body(thing)}</main>", thing.id) for thing in items]
+    wrapper = induce(pages[:3], kind="detail")
+    return [(thing, dict(*wrapper.extract(each))) for thing, each in zip(items, pages, strict=True)]
+
+
+def line(label, value):
+    return f"<div><b>{label}:</b> {value}</div>"
+
+
+def test_labels_that_differ_only_in_a_number_are_two_facts():
+    def codes(thing):
+        lines = [line("ISBN-10", f"{thing.id:09}X"), line("ISBN-13", f"978-{thing.id:010}")]
+        return "".join(lines[:: -1 if thing.n == 4 else 1])
+
+    for thing, record in records_of(codes):
+        assert {f"{thing.id:09}X", f"978-{thing.id:010}"} <= set(record.values())
+
+
+def test_a_box_named_for_reviews_that_has_none_belongs_to_the_subject():
+    def box(thing):
+        return f'<div class="review-panel">{line("Author", thing.name)}<p>{thing.text * 3}</p></div>'
+
+    assert all(record["author"] == thing.name for thing, record in records_of(box))
+
+
+def test_a_heading_over_several_blocks_hides_none_of_their_facts():
+    def section(thing):
+        price = f'<div class="price">£{thing.price}</div>'
+        return f'<section><h2>Offer</h2><div>{price}<div class="seller">{thing.name}</div></div></section>' * 3
+
+    assert all(record["price"] == thing.price for thing, record in records_of(section))
+
+
+def test_a_line_break_parts_two_values():
+    def imprint(thing):
+        return f'<div class="publisher">{thing.name}<br>March {thing.n + 13}, 2021</div>'
+
+    for thing, record in records_of(imprint):
+        assert (record["publisher"], record["date"].day) == (thing.name, thing.n + 13)
+
+
+def test_like_boxes_of_labelled_facts_are_not_other_items():
+    def editions(thing):
+        links = (f'<a href="/publisher/{n}">{thing.name}{" Abroad" * n}</a>' for n in range(3))
+        facts = (line("Pages", thing.area + n) + line("Publisher", each) for n, each in enumerate(links))
+        return "<ul>" + "".join(f'<li><img src="/flag.png"><div>Edition</div>{each}</li>' for each in facts) + "</ul>"
+
+    for thing, record in records_of(editions):
+        assert (record["pages"], record["publisher"]) == (thing.area, thing.name)

@@ -36,7 +36,21 @@ def labelled_facts(subjects: Sequence[Subject]) -> list[list[Fact]]:
         recurring = {text: False for text in pages_with if not any(map(str.isdigit, text))}
     else:
         recurring = {text: count == len(subjects) for text, count in pages_with.items() if count > 1}
-    return [_on_page(subject, recurring) for subject in subjects]
+    facts = [_on_page(subject, recurring) for subject in subjects]
+    _tell_apart_by_number(facts)
+    return facts
+
+
+def _tell_apart_by_number(facts: list[list[Fact]]) -> None:
+    """A label is known by its words alone, unless a page has two that differ in a number, as ISBN-10 and ISBN-13 do."""
+    numbered = {fact: KEYS["numbered"](fact.node.element) for found in facts for fact in found if fact.form != "run"}
+    pairs = set()
+    for found in facts:
+        variants = Counter(key for key, _ in {(fact.key, numbered[fact]) for fact in found if fact in numbered})
+        pairs |= {key for key, count in variants.items() if count == 2}  # More are the steps or entries of a list.
+    for fact, key in numbered.items():
+        if fact.key in pairs:
+            fact.key = "numbered", key
 
 
 def _on_page(subject: Subject, recurring: Recurring) -> list[Fact]:
@@ -60,7 +74,7 @@ def _by_element(parent: Node, children: list[Node], recurring: Recurring) -> Ite
         if child.tag == TEXT or not 0 < child.size <= _LONGEST_LABEL or children[index + 1].tag == "th":
             continue
         is_marked = is_label(child) or child.tag in ("dt", "th") or children[index + 1].text.startswith((":", "："))
-        if not is_marked and not (index == 0 and child.text in recurring and _is_row_of_facts(parent, recurring)):
+        if not is_marked and not (index == 0 and _is_row_of_facts(parent, recurring)):
             continue
         value = _value(children[index + 1 : index + _MOST_VALUE_NODES])
         # A heading over several blocks is the title of a section, whose facts are found one by one.
@@ -117,27 +131,28 @@ def _value(following: list[Node]) -> list[Node]:
 
 def _is_row_of_facts(row: Node, recurring: Recurring) -> bool:
     """Whether this is a name and then a value, as its class, the other pages or its like siblings show."""
-
-    def is_pair(node: Node) -> bool:
-        cells = sized(node)
-        if len(cells) != 2 or cells[0].tag in (TEXT, "a", "button") or cells[0].size > _LONGEST_LABEL:
-            return False
-        is_word = cells[0].text in recurring and any(map(str.isalpha, cells[0].text))
-        return is_word and not node.element.closest("a, button")
-
-    if not is_pair(row):
+    if not _is_pair(row):
         return False
     name, value = sized(row)
     if not name.first_text().element.closest("a, button"):
-        varies = recurring[name.text] and value.text not in recurring and value.size <= _LONGEST_LABEL
-        if varies or is_named(name, "label marks"):
+        varies = recurring.get(name.text) and value.text not in recurring and value.size <= _LONGEST_LABEL
+        if varies or (name.text in recurring and is_named(name, "label marks")):
             return True
     elif row.tag != "tr":
         return False
     while row.parent and len(sized(row.parent)) == 1:
         row = row.parent
     rows = [node for node in row.parent.children[:40] if node.size and node.tag == row.tag] if row.parent else []
-    return sum(is_pair(innermost(node)) for node in rows) >= max(_LEAST_ROWS, len(rows) / 2)
+    # The row's own name needn't recur, since one page may be alone in having this fact.
+    known = sum(_is_pair(pair) and sized(pair)[0].text in recurring for pair in map(innermost, rows))
+    return known >= max(_LEAST_ROWS, len(rows) / 2)
+
+
+def _is_pair(node: Node) -> bool:
+    cells = sized(node)
+    if len(cells) != 2 or cells[0].tag in (TEXT, "a", "button") or cells[0].size > _LONGEST_LABEL:
+        return False
+    return any(map(str.isalpha, cells[0].text)) and not node.element.closest("a, button")
 
 
 def is_row_of_data(row: Node) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 from statistics import fmean
 from typing import Literal
 
@@ -143,11 +143,19 @@ def _cards(children: list[Node]) -> Iterator[Node]:
             by_tag[child.tag].append(child)
     for group in by_tag.values():
         read = group[:_CARDS_READ]
+        if all(map(_is_fact_sheet, read)):
+            continue
         if len(read) < 2 or fmean(likeness(a.features, b.features) for a, b in pairwise(read)) < 0.75:
             continue
         targets = {_card_link(node, needs_picture=len(read) == 2) for node in read} - {""}
         if len(targets) >= max(2, 0.75 * len(read)) or (len(read) > 2 and all(map(_is_entry, read))):
             yield from group
+
+
+def _is_fact_sheet(node: Node) -> bool:
+    """Whether it has several labelled facts, and no link before them that would be another item's title."""
+    before = takewhile(lambda inner: not (inner.tag == TEXT and inner.ends_with_colon), islice(node.walk(), 100))
+    return sum(text.ends_with_colon for text in node.texts(100)) > 1 and all(inner.tag != "a" for inner in before)
 
 
 def _is_entry(node: Node) -> bool:
