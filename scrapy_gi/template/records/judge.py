@@ -24,54 +24,56 @@ from scrapy_gi.template.tree import TEXT, Node, likeness
 from scrapy_gi.template.weighing import weighed
 
 LIST_WEIGHTS = {
-    "prior": -0.9,
-    "rank": 0.7,  # the candidate's score among the page's repeats, less that of a modest list
-    "own link": 1.1,  # each record leads to a page of its own
+    "prior": -0.7,
+    "rank": 0.8,  # the candidate's score among the page's repeats, less that of a modest list
+    "own link": 1.0,  # each record leads to a page of its own
     "outweighs the subject": 1.9,  # its text against the page's other text, most of all that before it
-    "fills the page": 1.4,  # its share of all the page's text, menus included
-    "paged": 2.1,  # sites paginate what they list, though a poor repeat is rarely what the pager is for
-    "other records on each page": 1.0,
-    "far from the heading": -0.3,  # log of the text between the two
+    "fills the page": 1.6,  # its share of all the page's text, menus included
+    "paged": 2.3,  # sites paginate what they list, though a poor repeat is rarely what the pager is for
+    "other records on each page": 1.8,
+    "far from the heading": -0.4,  # log of the text between the two
+    "one of several sections": -0.5,  # log of the number of other headings between it and the page's own
+    "holds the heading": -0.7,  # then its records are likely the page's own boxes
     "same short length": -0.5,  # a strip has the same few places on every page
     "not on every page": -1.0,  # as when a product has no reviews yet
-    "suggestions": -3.8,  # it is headed or named as related, popular or recently viewed items
+    "suggestions": -3.3,  # it is headed or named as related, popular or recently viewed items
     "responses": -1.3,  # or as reviews or comments, which have no further pages
-    "boilerplate": -0.8,  # or as a menu, an advert or a dialog
+    "boilerplate": -0.6,  # or as a menu, an advert or a dialog
     "no results": -1.4,  # the page says so just before the list, though a style sheet may hide that
     "in place of results": -5.0,  # and goes on to offer the list
-    "plain": -1.1,  # no links and no numbers: the sections of a text, or questions and answers
+    "plain": -1.4,  # no links and no numbers: the sections of a text, or questions and answers
     "paragraphs": -2.2,  # the records are, or are cut from, running prose
     "labelled rows": -1.2,  # each is a label and a value: one item's specifications
-    "front page": -1.1,  # a home page shows a few of what is listed elsewhere
+    "front page": -0.9,  # a home page shows a few of what is listed elsewhere
     "site page": -2.5,  # a login, contact, help or legal page
 }
 DETAIL_WEIGHTS = {
-    "prior": -6.4,
-    "stated item": 2.7,  # JSON-LD or microdata describes a product, job, recipe or the like under the page's heading
-    "stated article": 1.5,
-    "Open Graph item": 1.8,
-    "heading": 1.3,
+    "prior": -7.8,
+    "stated item": 2.9,  # JSON-LD or microdata describes a product, job, recipe or the like under the page's heading
+    "stated article": 1.7,
+    "Open Graph item": 1.9,
+    "heading": 1.7,
     "in an article": 1.6,  # the heading stands in an <article>
-    "price": 1.6,  # one or a few, near the heading
-    "buy button": 0.4,  # one or two, where a list has many
+    "price": 2.3,  # one or a few, near the heading
+    "buy button": 0.5,  # one or two, where a list has many
     "date": 1.6,  # near the heading
-    "dated prose": 2.2,  # a date and several paragraphs make an article
-    "byline": 1.3,
-    "price and button": 2.6,
-    "labelled facts": 2.0,  # log of their number
+    "dated prose": 2.4,  # a date and several paragraphs make an article
+    "byline": 1.2,
+    "price and button": 2.0,
+    "labelled facts": 2.4,  # log of their number
     "prose": 0.5,  # log of the length of the page's paragraphs
-    "slug": 1.8,  # the address has an id or several words
-    "one template": 2.0,  # there are several pages, built alike, under different headings
-    "own text on each": 1.4,  # log of the text on each of them that is no link and that the others lack
+    "slug": 2.9,  # the address has an id or several words
+    "one template": 1.6,  # there are several pages, built alike, under different headings
+    "own text on each": 1.2,  # log of the text on each of them that is no link and that the others lack
+    "labelled facts on each": 0.9,  # log of their number, on several pages of one template
     "several templates": -2.0,
     "paged": -1.1,
-    "thin list": 0.6,  # the page's best list has a value or two a record: a cast, a track list or specifications
     "counts results": -1.7,  # the heading opens with a number, as "48 houses for sale" does
     "search": -1.8,  # the address has a query, a page number or a sort order
-    "filters": -2.0,  # the page has many tick boxes
-    "sole record": -4.1,  # most of the page is one card that leads elsewhere
+    "filters": -1.8,  # the page has many tick boxes
+    "sole record": -4.2,  # most of the page is one card that leads elsewhere
     "no results": -3.0,
-    "site page": -4.1,
+    "site page": -4.3,
     "front page": -3.0,
 }
 
@@ -95,7 +97,7 @@ _PROSE = 100
 class Judge:
     def __init__(self, subjects: Sequence[Subject], ranked: list[Candidate], *, is_paged: bool) -> None:
         self._subjects = {subject.body: subject for subject in subjects}
-        self._is_paged = is_paged
+        self.is_paged = is_paged
         pages_with = Counter(text for subject in subjects for text in {node.text for node in subject.texts})
         unique = (node for subject in subjects for node in subject.texts if pages_with[node.text] == 1)
         self._own = {node for node in unique if not node.element.closest("a, label, button")}
@@ -108,6 +110,10 @@ class Judge:
             self._lists[0].leads = lead_items(self._lists[0].records)
         self._sole = sole_records(self.subjects)
         self._detail_odds = exp(weighed(self.detail_evidence(), DETAIL_WEIGHTS))
+
+    @property
+    def best_list(self) -> Candidate | None:
+        return self._lists[0] if self._lists else None
 
     def kind(self) -> Literal["list", "detail", "none"]:
         odds = self._odds(self._lists[0]) if self._lists else 0.0
@@ -173,12 +179,12 @@ class Judge:
             "rank": min(candidate.score, 13.0) - 9,
             "own link": ranking["own link"],
             "fills the page": ranking["fills the page"],
-            "paged": self._is_paged * min(1.0, max(0.3, (candidate.score - LEAST_SCORE - 0.5) / 2)),
+            "paged": self.is_paged * min(1.0, max(0.3, (candidate.score - LEAST_SCORE - 0.5) / 2)),
             "other records on each page": len(lengths) > 1 and ranking["same on every page"] < 0.5,
             "same short length": len(lengths) > 1 and min(lengths) == max(lengths) <= _STRIP_LENGTH,
             "not on every page": len(lengths) < len(subjects),
             "suggestions": asides.count("suggestions") / len(asides),
-            "responses": asides.count("responses") / len(asides) * (not self._is_paged),
+            "responses": asides.count("responses") / len(asides) * (not self.is_paged),
             "boilerplate": max(asides.count("boilerplate") / len(asides), ranking["boilerplate"]),
             "no results": notice >= Notice.PLAIN,
             "in place of results": notice == Notice.WITH_OFFER,
@@ -193,7 +199,7 @@ class Judge:
         """How the list compares with the rest of its pages."""
         inside, starts = candidate.nodes(), self._starts(candidate)
         listed = amount([node for node in inside if node.tag == TEXT]) / len(self._subjects)
-        rests, distances = [], []
+        rests, distances, sections = [], [], []
         for body, subject in self._subjects.items():
             start = self._places[starts[body]] if body in starts else len(self._places)
             texts = [node for node in subject.texts if node not in ignored]
@@ -201,7 +207,10 @@ class Judge:
             after = [node for node in texts[len(before) :] if node in self._own and node not in inside]
             rests.append(amount([node for node in before if node in self._own]) + _AFTER_THE_LIST * amount(after))
             distances.append(sum(node.weight for node in before[subject.start :]))
+            sections.append(len({node.element.closest("h2, h3, h4") for node in before[subject.start + 1 :]} - {None}))
         return {
+            "one of several sections": log1p(median_low(sections)),
+            "holds the heading": fmean(subject.heading in inside for subject in self.subjects),
             "outweighs the subject": listed / (listed + median_low(rests) + 1),
             "far from the heading": log1p(median_low(distances) / 30),
         }
@@ -228,9 +237,9 @@ class Judge:
         return evidence | {
             "one template": is_one_template and len(headings) > 1,
             "own text on each": is_one_template * evidence["own text on each"],
+            "labelled facts on each": is_one_template * evidence["labelled facts"],
             "several templates": len(signs) > 1 and not is_one_template,
-            "paged": self._is_paged,
-            "thin list": bool(self._lists) and self._lists[0].evidence["slots"] < log(_RICH_SLOTS),
+            "paged": self.is_paged,
             "sole record": self._sole is not None,
         }
 
