@@ -9,6 +9,7 @@ from tests.server import Reply
 COLOURS = ["Amber", "Birch", "Cobalt", "Dune", "Ember", "Fern", "Granite", "Heather", "Indigo", "Juniper"]
 THINGS = {"Tents": "Tent", "Stoves": "Stove", "Lanterns": "Lantern", "Rucksacks": "Rucksack"}
 PAGE_SIZE = 6
+PLAIN = {"Content-Type": "text/plain"}
 FORBIDDEN = ("/cart", "/logout", "/private", "/de/", "add-to-cart", "/wishlist")
 WORDS = "ridge valley rain dawn trail camp river stone wind frost meadow summit path forest lake".split()
 
@@ -47,7 +48,7 @@ class Outfitter:
             "/journal": self.journal,
             "/about": lambda: self.page("About us", f"<p>{prose(0, 60)}</p>"),
             "/events": lambda: self.calendar(int(query.get("month", 1))),
-            "/robots.txt": lambda: Reply("User-agent: *\nDisallow: /private\nSitemap: /maps.xml\n"),
+            "/robots.txt": lambda: Reply("User-agent: *\nDisallow: /private\nSitemap: /maps.xml\n", headers=PLAIN),
             "/maps.xml": lambda: self.sitemap("sitemapindex", ["/goods.xml.gz"], visit),
             "/goods.xml.gz": lambda: self.sitemap(
                 "urlset", [self.path("p", name) for name in [*self.listed, "Hidden Kettle"]], visit
@@ -66,7 +67,10 @@ class Outfitter:
     def sitemap(self, root, paths, visit):
         entries = "".join(f"<url><loc>http://{visit.headers['Host']}{path}</loc></url>" for path in paths)
         body = f'<?xml version="1.0"?><{root}>{entries}</{root}>'.encode()
-        reply = Reply(gzip.compress(body) if root == "urlset" else body, headers={"Content-Type": "application/xml"})
+        reply = Reply(
+            gzip.compress(body) if root == "urlset" else body,
+            headers={"Content-Type": "application/gzip" if root == "urlset" else "application/xml"},
+        )
         return reply if self.has_sitemap else None
 
     def page(self, heading, content):

@@ -58,6 +58,7 @@ class Catalogue:
         # The workers of scrapy-redis share a set of the requests that they have seen. Items go into it too.
         duplicates = getattr(getattr(crawler.engine._slot, "scheduler", None), "df", None)
         self._redis: Any = getattr(duplicates, "server", None)
+        self.is_shared = self._redis is not None
         self._redis_key = getattr(duplicates, "key", "")
 
     def share(self, name: str, note: bytes) -> None:

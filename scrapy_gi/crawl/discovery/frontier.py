@@ -169,9 +169,11 @@ class Frontier:
         return line
 
     def close(self, notes: object) -> None:
-        self._links.execute("DELETE FROM state")
-        self._links.execute("INSERT INTO state VALUES (?)", (pickle.dumps((self.groups, self._patterns, notes)),))
-        self._links.commit()
+        """Without `notes` to keep beside them, the links that this run has added are dropped."""
+        if notes is not None:
+            self._links.execute("DELETE FROM state")
+            self._links.execute("INSERT INTO state VALUES (?)", (pickle.dumps((self.groups, self._patterns, notes)),))
+            self._links.commit()
         self._links.close()
 
     def _group(self, stage: int, kind: str, parent: str) -> LinkGroup:

@@ -10,14 +10,15 @@ from scrapy_gi.crawl.discovery.site_links import key_of
 from scrapy_gi.crawl.discovery.starts import BARE_FIELDS
 from scrapy_gi.crawl.discovery.url_patterns import UrlPatterns, is_specific, tokens_of, written
 from scrapy_gi.crawl.sampling.evidence import SURE
+from scrapy_gi.crawl.sampling.library import Result
 from scrapy_gi.crawl.sampling.signature import Signature, are_alike, decode, encode
 from scrapy_gi.documents.urls import resolve
 from scrapy_gi.wrapper.hints.examples import letters, load_examples
 from scrapy_gi.wrapper.items import TRAILING_FIELDS
+from scrapy_gi.wrapper.sites import site_of
 
 if TYPE_CHECKING:
     from scrapy_gi.crawl.options import SiteOptions
-    from scrapy_gi.crawl.sampling.library import Result
     from scrapy_gi.crawl.sampling.page import Page
     from scrapy_gi.wrapper.items import Record
 
@@ -48,6 +49,8 @@ class ItemKind:
     foreign: UrlPatterns = field(default_factory=UrlPatterns)
     #: The structure of a few of its items' own pages.
     signatures: list[Signature] = field(default_factory=list)
+    #: Whether its lists have URLs like its items', as `/shop/lamps` is like `/shop/red-lamp`.
+    is_among_lists: bool = False
 
     def records_in(self, result: Result, is_known: Callable[[str], bool]) -> list[Record]:
         """Those of a list's records that are of this kind. `is_known` tells the URLs of its items."""
@@ -71,11 +74,17 @@ class ItemKind:
         if not is_ours:
             return []
         # One list may mix its items with sub-categories, which have no price and other addresses.
-        return [record for record in result.records if "price" in record or not self._is_foreign(record, is_priced)]
+        return [
+            each for each in result.records if "price" in each or not self._is_foreign(each, result.page, is_priced)
+        ]
 
-    def _is_foreign(self, record: Record, among_priced: bool) -> bool:
+    def _is_foreign(self, record: Record, page: Page, among_priced: bool) -> bool:
         url = str(record.get("url", ""))
-        return self.urls.match(url) is None and (among_priced or self.foreign.match(url) is not None)
+        if site_of(url) != site_of(page.url) or self.urls.match(url):
+            return False
+        tokens = tokens_of(url)
+        is_near = any(len(each) == len(tokens) and each[:1] == tokens[:1] for each in self.urls.patterns)
+        return self.foreign.match(url) is not None or (among_priced and not is_near)
 
     def has_page(self, page: Page) -> bool:
         """Whether the page is built like those of its items."""
@@ -84,7 +93,7 @@ class ItemKind:
 
     def has_address(self, url: str) -> bool:
         """Whether the URL has a pattern that only its items are known to have."""
-        return is_specific(self.urls.match(url) or ())
+        return not self.is_among_lists and is_specific(self.urls.match(url) or ())
 
     def is_root(self, url: str) -> bool:
         """Whether the URL is the folder that holds all of its items, and so no category."""
@@ -93,12 +102,19 @@ class ItemKind:
 
     def to_data(self) -> list[Any]:
         patterns = sorted(self.urls.patterns), sorted(self.foreign.patterns)
-        return [sorted(self.fields), self.is_priced, *patterns, [encode(each) for each in self.signatures]]
+        return [sorted(self.fields), self.is_priced, *patterns, list(map(encode, self.signatures)), self.is_among_lists]
 
     @classmethod
     def from_data(cls, data: list[Any]) -> ItemKind:
-        names, is_priced, urls, foreign, signatures = data
-        return cls(set(names), is_priced, UrlPatterns(urls), UrlPatterns(foreign), list(map(decode, signatures)))
+        names, is_priced, urls, foreign, signatures, is_among_lists = data
+        return cls(
+            set(names),
+            is_priced,
+            UrlPatterns(urls),
+            UrlPatterns(foreign),
+            list(map(decode, signatures)),
+            is_among_lists,
+        )
 
 
 @dataclass(eq=False)
@@ -139,8 +155,11 @@ class Finding:
         return self.size >= _LEAST_ITEMS and bool(self.kind.urls.patterns and (is_typed or is_listed))
 
     def reads(self, page: Page) -> bool:
-        """Whether one of its lists' templates finds records on the page."""
-        return any(template and template.read(page).records for template in {each.template for each in self.lists})
+        """Whether one of its lists' templates finds items of its kind on the page."""
+        results = (
+            Result(page, each.read(page).records, each) for each in {each.template for each in self.lists} if each
+        )
+        return any(each.records and self.kind.records_in(each, self.has) for each in results)
 
     @property
     def first_url(self) -> str:
@@ -190,6 +209,11 @@ def findings(results: Sequence[Result], group_sizes: Mapping[str, int]) -> list[
     for result in sorted(results, key=lambda each: not any(finding.has(each.page.url) for finding in found)):
         _file_own_page(result, found, group_sizes)
     for finding in found:
+        # An item's page may pass for a list, by its related items.
+        pages = [
+            each.page for each in finding.lists if not (finding.has(each.page.url) or finding.kind.has_page(each.page))
+        ]
+        finding.kind.is_among_lists = any(finding.kind.has_address(page.url) for page in pages)
         others = [each.kind.urls for each in found if each is not finding] + [_patterns_of(each) for each in hubs]
         finding.kind.foreign = UrlPatterns(each for urls in others for each in urls.patterns if is_specific(each))
     return [each for each in found if each.lists or len(each.own_pages) > 1]

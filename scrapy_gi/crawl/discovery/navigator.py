@@ -196,6 +196,8 @@ class Navigator:
         else:
             self._requests += 1
             self._reporter.count("navigation/followed")
+            # The frontier lets no link through twice, but it doesn't know of other workers' requests.
+            request.dont_filter = not walk.catalogue.is_shared
             self._crawler.engine.crawl(request)
 
     async def close(self) -> None:
@@ -203,8 +205,6 @@ class Navigator:
             if max(walk.progress.fruitless.values(), default=0) >= (cap := self._options.max_fruitless):
                 cause = f"{cap} requests in a row brought no new item"
                 self._reporter.stopped_short(walk.site, start, cause, "Raise GI_MAX_FRUITLESS to look further.")
-            if walk.is_leader:
-                await walk.save()
-            walk.frontier.close(walk.progress)
+            await walk.close()
         for catalogue in self._catalogues.values():
             catalogue.close()

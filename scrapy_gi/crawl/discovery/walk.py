@@ -74,6 +74,8 @@ class SiteWalk:
         self.template: Template | None = None
         #: Whether this worker has the start page, and whether there is nothing left to request.
         self.is_leader = self.is_over = False
+        #: What an interrupted survey has found is a guess, and is not kept for another run.
+        self._is_cut_short = False
         self._known: set[str] = set()
         #: The survey's links that brought no answer. They get a second try in their stage.
         self._failed: list[Lead] = []
@@ -120,6 +122,7 @@ class SiteWalk:
             if not (batch or pages or (not found and await self._read_sitemaps())) or is_closing(self._crawler):
                 break
             pages = []
+        self._is_cut_short = is_closing(self._crawler)
         for lead in self._failed:
             self.frontier.put_back(lead, lead.stage)
         found.sort(key=lambda each: each.claim(start, options), reverse=True)
@@ -218,6 +221,8 @@ class SiteWalk:
     async def save(self) -> None:
         """Store what the next crawl needs. One that found no items leaves nothing, so the site is surveyed afresh."""
         progress, data = self.progress, b""
+        if self._is_cut_short or not self.is_leader:
+            return
         if progress.kind and (progress.items or not self.is_over):
             note = replace(progress.earlier or RouteNote(progress.kind), aliases=self.catalogue.aliases)
             if self.is_over:
@@ -228,3 +233,7 @@ class SiteWalk:
             data = note.to_json(self._settings)
         self.catalogue.share(self._note_name, data)
         await asyncio.to_thread(self._store.save_note, self._spider, self._note_name, data)
+
+    async def close(self) -> None:
+        await self.save()
+        self.frontier.close(None if self._is_cut_short else self.progress)
