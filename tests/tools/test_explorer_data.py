@@ -154,6 +154,15 @@ def test_a_sub_record_s_name_that_its_record_uses_too_loses_neither_value():
     ]
 
 
+def test_rows_keep_their_keys_when_a_later_crawl_reorders_and_reprices_them():
+    def crawled(sites, flats, price):
+        parts = [{"url": flat, "price": price} for flat in flats]
+        return views_of([{"record_id": "1", "page_url": f"http://{site}/", "flats": parts} for site in sites], {})
+
+    for first, later in zip(crawled("ab", "xy", 5), crawled("ba", "yx", 4), strict=True):
+        assert later["keys"] == first["keys"][::-1]
+
+
 def test_a_second_crawl_marks_what_is_new_cheaper_or_gone(serve, crawl, tmp_path):
     market = Market()
     urls, settings = [serve(market).url("/goods")], {"GI_DATABASE": tmp_path / "market.db"}

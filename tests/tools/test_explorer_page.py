@@ -172,6 +172,10 @@ def test_downloads_and_printing_take_every_row_that_is_left(explore):
     assert json.loads(downloaded(page, "JSON")) == kept
     rows = list(csv.DictReader(downloaded(page, "CSV").splitlines()))
     assert [(row["title"], json.loads(row["features"])) for row in rows] == [(r["title"], r["features"]) for r in kept]
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.click("#copy")
+    expect(page.locator("#notice")).to_have_text(f"Copied {len(kept)} rows")
+    assert list(csv.DictReader(page.evaluate("navigator.clipboard.readText()").splitlines(), delimiter="\t")) == rows
     assert "more. Copy" in page.inner_text("#rest")
     page.pdf()
     assert page.locator("tbody tr").count() == len(kept)

@@ -9,7 +9,7 @@ const CHANGE_COLOURS = new Map(Object.entries({
 }));
 
 const scales = columns.filter(column => isScale(column) && !column.coordinate && column.distinct.length > 1);
-const categories = columns.filter(column => column.kind !== "list" && column.options?.length > 1);
+const categories = columns.filter(column => column.kind !== "list" && (column !== heading || column === sites) && column.options?.length > 1);
 const rowNumber = addNumbers({ name: "(order)", label: "order", kind: "number" }, everyRow.map(row => row + 1));
 const coordinates = view.latitude === null ? null : [columns[view.longitude], columns[view.latitude]];
 
@@ -18,12 +18,13 @@ function firstPlot() {
   const groups = [...Map.groupBy(everyRow, row => sites?.values[row]).values()];
   const isDrawn = (axes, row) => axes.every(column => column.values?.[row] !== null);
   const draws = (share, axes) => groups.every(rows => rows.filter(row => isDrawn(axes, row)).length >= share * rows.length);
+  const best = (options, ...others) => [0.8, 0.5].flatMap(share => options.filter(column => draws(share, [column, ...others])))[0];
   const numbers = scales.filter(column => column.kind === "number");
-  const y = [...numbers.filter(column => column.money), ...numbers, ...scales, rowNumber].find(column => draws(0.5, [column]));
+  const several = categories.filter(column => column === sites);
+  const y = best(numbers.filter(column => column.money)) ?? best([...numbers, ...scales]) ?? several[0] ?? scales[0] ?? rowNumber;
   const measures = numbers.filter(column => !column.money);
-  const several = groups.length > 1 ? [sites] : [];
-  const across = [...measures.filter(column => column.distinct.length > 12), ...measures, ...several, ...scales].filter(column => column !== y);
-  const x = across.find(column => draws(0.8, [column, y])) ?? across.find(column => draws(0.5, [column, y])) ?? rowNumber;
+  const across = [...measures.filter(column => column.distinct.length > 12), ...measures, ...several, ...scales];
+  const x = best(across.filter(column => column !== y), y) ?? rowNumber;
   const isMap = coordinates && (!scales.length || draws(0.5, coordinates));
   const colour = [changes, ...several, isMap && y, ...categories, y].find(column => categories.includes(column) || scales.includes(column));
   return { isMap, x, y, colour };
@@ -66,10 +67,11 @@ class Axis {
     const { column } = this;
     if (column.options) return column.options.map((option, code) => [code, option]);
     const gap = (this.to - this.from) / most;
-    const finest = column.kind === "date" ? DAY : 0;
     const values = Array.from({ length: 2 * most + 1 }, (_, n) => {
       const [value, next] = [n / 2, n / 2 + 1].map(step => column.unwarp(this.from + step * gap));
-      const step = finest ? DAY * Math.ceil(roundStep(gap / DAY)) : roundStep(Math.min(next - value, (column.skewed && value > 0 && value / 3) || Infinity));
+      // On an axis that goes by ratio, the next tick can be so far off that this one would round to 0.
+      const room = column.skewed && value > 0 ? Math.min(next - value, value / 3) : next - value;
+      const step = column.kind === "date" ? DAY * Math.ceil(roundStep(room / DAY)) : roundStep(room);
       return Number((Math.round(value / step) * step).toPrecision(12));
     });
     const isCount = !column.coordinate && column.distinct.slice(0, 50).every(Number.isInteger);

@@ -22,8 +22,6 @@ _LONGEST_CATEGORY = 40
 # The share of a column's values that must fit a type. The others are shown as they are written.
 _FITTING = 0.7
 _BOOKKEEPING = ("record_id", "page_url", "price_history")
-# These get toggles however few the records are.
-_CATEGORIES = ("site", "change_type")
 _COMPANIONS = {"text": "texts", "unit": "units", "currency": "currencies"}
 _SYMBOLS = {"GBP": "£", "EUR": "€", "USD": "$", "INR": "₹", "JPY": "¥"}
 _BOOLEANS = {"true": "yes", "yes": "yes", "false": "no", "no": "no"}
@@ -97,7 +95,7 @@ def _holds_numbers(values: Iterable[Any]) -> bool:
 def _column(name: str, values: list[Any], stated: str | None) -> Column:
     present = [value for value in values if value is not None]
     column: Column = {"name": name}
-    if stated not in ("text", "url") and name not in _CATEGORIES:
+    if stated not in ("text", "url", "category"):
         if all(str(value).lower() in _BOOLEANS for value in present):
             return column | {"kind": "boolean", "values": [_BOOLEANS.get(str(value).lower()) for value in values]}
         if all(as_list(value) is not None for value in present[:20]):
@@ -115,7 +113,7 @@ def _column(name: str, values: list[Any], stated: str | None) -> Column:
     distinct = set(texts) - {None}
     if all(_URL.fullmatch(text or "") for text in distinct) or name == "url":
         return column | {"kind": "url", "values": texts}
-    is_category = name in _CATEGORIES or _are_categories(distinct, len(present))
+    is_category = stated == "category" or _are_categories(distinct, len(present))
     return column | {"kind": "category" if is_category else "text", "values": texts}
 
 

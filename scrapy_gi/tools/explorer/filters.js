@@ -175,7 +175,7 @@ function filterBox(column, note, ...parts) {
 function filtersOf(column) {
   if (isScale(column)) return column.distinct.length > 1 && !column.coordinate ? [new RangeFilter(column)] : [];
   const varies = column.options && (column.options.length > 1 || (!column.companion && column.values.includes(null)));
-  return varies ? [new ToggleFilter(column)] : [];
+  return varies && (column !== heading || column === sites) ? [new ToggleFilter(column)] : [];
 }
 
 // The rows that pass every filter. Each control is redrawn with those, plus the rows that it alone holds back.

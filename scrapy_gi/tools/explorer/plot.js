@@ -74,6 +74,7 @@ class Plot {
   }
 
   fit() {
+    this.isMoved = false;
     this.axes = this.axes.map(axis => new Axis(axis.column));
     this.drawSoon();
   }
@@ -83,10 +84,12 @@ class Plot {
     if (!clientWidth) return;
     [this.width, this.height] = [clientWidth - MARGIN.left, clientHeight - MARGIN.bottom];
     [this.canvas.width, this.canvas.height] = [clientWidth * devicePixelRatio, clientHeight * devicePixelRatio];
+    if (!this.isMoved) this.fit();
     this.draw();
   }
 
   move(factor, [x, y] = [MARGIN.left + this.width / 2, this.height / 2], [right, down] = [0, 0]) {
+    this.isMoved = true;
     this.axes[0].move(factor, (x - MARGIN.left) / this.width, right / this.width);
     this.axes[1].move(factor, 1 - y / this.height, -down / this.height);
     this.hover([]);

@@ -26,17 +26,17 @@ def read_source(source: Path) -> tuple[list[dict[str, Any]], dict[str, str]]:
         raise GIError(f"{source} can't be read: {error.strerror}") from None
     if not is_database and source.stat().st_size > MAX_FEED_BYTES:
         raise GIError(f"{source} is over {MAX_FEED_BYTES // 10**6} MB, more than one web page can hold.")
-    return _read_database(source) if is_database else (_read_feed(source), {})
+    return _read_database(source) if is_database else _read_feed(source)
 
 
-def _read_feed(path: Path) -> list[dict[str, Any]]:
+def _read_feed(path: Path) -> tuple[list[dict[str, Any]], dict[str, str]]:
     """The records of a feed of several sites get a `site`, as those of a database have."""
     records = read_records(path)
     _check_count(path, len(records))
     sites = [site_of(str(record.get("page_url"))) for record in records]
     if len(set(sites) - {""}) < 2:
-        return records
-    return [{"site": site, **record} for site, record in zip(sites, records, strict=True)]
+        return records, {}
+    return [{"site": site, **record} for site, record in zip(sites, records, strict=True)], {"site": "category"}
 
 
 def _check_count(source: Path, count: int) -> None:
@@ -47,7 +47,7 @@ def _check_count(source: Path, count: int) -> None:
 def _read_database(path: Path) -> tuple[list[dict[str, Any]], dict[str, str]]:
     with reading(path) as database:
         _check_count(path, database.execute("SELECT count(*) FROM records").fetchone()[0])
-        types = {"site": "text", **dict(database.execute("SELECT column_name, type FROM fields"))}
+        types = {"site": "category", **dict(database.execute("SELECT column_name, type FROM fields"))}
         types |= {"first_seen": "date", "last_seen": "date", "record_id": "text", "page_url": "url"}
         columns = ", ".join(f"records.{quoted(name)}" for name in types)
         rows = database.execute(f"SELECT {columns} FROM records ORDER BY rowid")
