@@ -121,15 +121,7 @@ class Dispatcher:
             result = await off_the_loop_if_large(page, site.read) or await asyncio.to_thread(site.place, page)
             glance = self._glance_at(result) if result else None
             records = await self._new_records(page, glance) if glance else []
-            request = None
-            if not self._opt_in.follows(response.request):
-                page.is_left_to_spider = self._options.follow_pagination is None
-            elif not (page.is_dead_end or page.kind == "detail"):
-                request = await self._go_on(site, page, result, glance)
-            if glance:
-                request = request or await self._note_ending(page, glance)
-            if request and ROUTE in response.meta and not self._navigation().may_follow(page, request):
-                request = None
+            request = await self._next_request(site, page, result, glance)
             items = self._ready_items(page, glance, records) if glance else []
             self._put_away(site, page, result, request)
             is_due = site.is_due
@@ -288,6 +280,20 @@ class Dispatcher:
     def _release(self, page: Page) -> None:
         if not self._details.is_waiting(page):
             self._job.release(page)
+
+    async def _next_request(
+        self, site: Site, page: Page, result: Result | None, glance: Glance | None
+    ) -> Request | None:
+        assert page.response.request is not None
+        request = None
+        if not self._opt_in.follows(page.response.request):
+            page.is_left_to_spider = self._options.follow_pagination is None
+        elif not (page.is_dead_end or page.kind == "detail"):
+            request = await self._go_on(site, page, result, glance)
+        if glance:
+            request = request or await self._note_ending(page, glance)
+        is_barred = request and ROUTE in page.response.meta and not self._navigation().may_follow(page, request)
+        return None if is_barred else request
 
     async def _go_on(self, site: Site, page: Page, result: Result | None, glance: Glance | None) -> Request | None:
         """The request for the page after this one."""

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from scrapy.http import Response
 
-    from scrapy_gi.crawl.discovery.kinds import Finding
+    from scrapy_gi.crawl.discovery.findings import Finding
     from scrapy_gi.crawl.options import Options
     from scrapy_gi.crawl.reporter import Reporter
     from scrapy_gi.crawl.sampling.library import Result

@@ -180,7 +180,10 @@ def _is_in_menu(anchor: Element) -> bool:
 
 
 def _origin(url: str) -> tuple[str, int | None]:
-    return site_of(url), urlsplit(url).port
+    try:
+        return site_of(url), urlsplit(url).port
+    except ValueError:
+        return "", None
 
 
 def _edition(url: str) -> str:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from scrapy_gi.crawl.discovery.kinds import Finding, findings
+from scrapy_gi.crawl.discovery.findings import Finding, findings
 from scrapy_gi.crawl.discovery.site_links import Stage
 from scrapy_gi.crawl.sampling.learner import Learner
 from scrapy_gi.crawl.sampling.library import Library, Result

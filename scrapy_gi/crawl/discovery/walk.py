@@ -8,13 +8,12 @@ import pickle
 import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from scrapy.http import HtmlResponse
 
 from scrapy_gi.crawl.discovery.fetching import Fetcher, is_passing_failure
 from scrapy_gi.crawl.discovery.frontier import Frontier, Lead
-from scrapy_gi.crawl.discovery.kinds import Finding, ItemKind
 from scrapy_gi.crawl.discovery.route_note import RouteNote
 from scrapy_gi.crawl.discovery.site_links import Link, Stage, key_of
 from scrapy_gi.crawl.discovery.survey import Survey
@@ -32,6 +31,8 @@ if TYPE_CHECKING:
 
     from scrapy_gi.crawl.discovery.arrivals import Route
     from scrapy_gi.crawl.discovery.catalogue import Catalogue
+    from scrapy_gi.crawl.discovery.findings import Finding
+    from scrapy_gi.crawl.discovery.kinds import ItemKind
     from scrapy_gi.crawl.discovery.site_links import Bounds
     from scrapy_gi.crawl.options import Options
     from scrapy_gi.crawl.sampling.page_template import Template
@@ -105,30 +106,14 @@ class SiteWalk:
 
     async def survey(self, start: Page) -> list[Finding]:
         """Find the site's main kind of item, and return its others. The pages of the main one are kept for later."""
-        options = self._options.of(self.site)
-        survey, found = Survey(self.frontier, options), cast("list[Finding]", [])
-        pages, leads, requests = [start], {}, 0
-        while requests < self._options.max_fruitless and not survey.is_enough(found):
-            if not (found or pages) and survey.rounds > 1:
-                await self._read_sitemaps()
-            await self.frontier.sort()
-            batch = survey.next_leads(self._options.max_fruitless - requests, found)
-            requests += len(batch)
-            for lead, page in zip(batch, await asyncio.gather(*map(self._visit, batch)), strict=True):
-                if page:
-                    pages.append(page)
-                    leads[page] = lead
-            found = await asyncio.to_thread(survey.study, pages) if pages else found
-            if not (batch or pages or (not found and await self._read_sitemaps())) or is_closing(self._crawler):
-                break
-            pages = []
+        leads: dict[Page, Lead] = {}
+        found = await self._sample(start, leads)
         self._is_cut_short = is_closing(self._crawler)
         for lead in self._failed:
             self.frontier.put_back(lead, lead.stage)
-        found.sort(key=lambda each: each.claim(start, options), reverse=True)
         if not found:
-            self.progress.fruitless[Stage.CATEGORIES] = requests
             return []
+        found.sort(key=lambda each: each.claim(start, self._options.of(self.site)), reverse=True)
         main, *others = found
         self.progress.kind = main.kind
         logger.info(f"{self.site}: after a survey of {len(leads)} pages, the items are those with {main}")
@@ -140,6 +125,26 @@ class SiteWalk:
             else:
                 self.frontier.credit(lead.group, new=False, is_list=False)
         return [each for each in others if each.is_worth_naming]
+
+    async def _sample(self, start: Page, leads: dict[Page, Lead]) -> list[Finding]:
+        """The survey's rounds. The pages that they bring are added to `leads`."""
+        survey, pages, left = Survey(self.frontier, self._options.of(self.site)), [start], self._options.max_fruitless
+        found: list[Finding] = []
+        while left > 0 and not (survey.is_enough(found) or (survey.rounds and is_closing(self._crawler))):
+            await self.frontier.sort()
+            batch = survey.next_leads(left, found)
+            left -= len(batch)
+            visits = zip(await asyncio.gather(*map(self._visit, batch)), batch, strict=True)
+            arrived = {page: lead for page, lead in visits if page}
+            leads |= arrived
+            if pages := [*pages, *arrived]:
+                found, pages = await asyncio.to_thread(survey.study, pages), []
+            # A site whose links show no items may still have a sitemap.
+            has_more = not found and (survey.rounds > 1 or not batch) and await self._read_sitemaps()
+            if not (batch or has_more):
+                break
+        self.progress.fruitless[Stage.CATEGORIES] = 0 if found else self._options.max_fruitless - left
+        return found
 
     async def _visit(self, lead: Lead) -> Page | None:
         response = await self.fetcher.download(self.fetcher.request(lead.url, lead.depth))
