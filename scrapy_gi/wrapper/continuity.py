@@ -16,10 +16,13 @@ import msgspec
 from scrapy_gi.fields import Field, Identity
 from scrapy_gi.fields.meaning.likeness import successors
 from scrapy_gi.fields.meaning.matching import converted_share
+from scrapy_gi.wrapper.grafting import with_field_of
 
 if TYPE_CHECKING:
     from scrapy_gi.wrapper.wrapper import Wrapper
 
+#: The note that holds the scope of a list which the user chose in place of the learned one.
+CHOSEN_SCOPE = "chosen_scope"
 _NOTE = "learned"
 _EDITABLE = ("name", "type", "format", "parts")
 #: How many fields that are no longer on the pages are remembered, in case they return.
@@ -32,7 +35,7 @@ class _Memory:
     kept: Field  # as it is exported
     state: Literal["present", "absent"] = "present"
     dropped: bool = False
-    #: Which of its attributes the user has changed.
+    #: Which of its attributes the user has set. "slots" says that they added it, and "place" that they moved it.
     edits: tuple[str, ...] = ()
 
 
@@ -49,17 +52,50 @@ def is_edited(wrapper: Wrapper) -> bool:
     return any(memory.edits or memory.dropped for memory in _with_edits(_recall(wrapper), wrapper.fields))
 
 
+def marked_as_edited(wrapper: Wrapper, edit: Literal["name", "slots", "place"], name: str) -> Wrapper:
+    """Notes a choice that the field itself doesn't show: that the user confirmed its name, added it or moved it."""
+    memories = _with_edits(_recall(wrapper), wrapper.fields)
+    place = [field.name for field in wrapper.fields].index(name)
+    memories[place] = replace(memories[place], edits=tuple(dict.fromkeys([*memories[place].edits, edit])))
+    return _noted(wrapper, memories)
+
+
+def dropped_fields(wrapper: Wrapper) -> list[tuple[Field | None, Field]]:
+    """The fields that the user has dropped and can have back, and likewise the parts, each with its group."""
+    ids = {each.id for slot in wrapper.plan.slots for each in (slot, *slot.parts)}
+    dropped: list[tuple[Field | None, Field]] = []
+    for memory in _with_edits(_recall(wrapper), wrapper.fields):
+        if memory.state == "present" and memory.dropped:
+            dropped.append((None, replace(memory.kept, samples=memory.learned.samples)))
+        elif memory.state == "present":
+            dropped += [(memory.kept, part.kept) for part in _memories_of_parts(memory) if part.dropped]
+    return [(group, field) for group, field in dropped if ids.issuperset(field.slots)]
+
+
 def carry_over(old: Wrapper, new: Wrapper, *, edits_only: bool = False) -> Wrapper:
     """`new` under the names, types and user edits of `old`. Fields that only `new` has come last.
 
     With `edits_only`, whatever the user didn't change is as `new` has it.
     """
     old = remember(old)
-    memories = (_edits_on if edits_only else _succeed)(_recall(old), new.fields)
-    fields = _exported(memories)
+    recalled = _recall(old)
+    paired = _pairs(recalled, new.fields)
+    for place, memory in enumerate(recalled[: len(old.fields)]):
+        if "slots" in memory.edits and place not in paired:  # The inducer doesn't offer what the user added.
+            new = with_field_of(old, memory.learned, new)
+    memories = (_edits_on if edits_only else _succeed)(recalled, new.fields)
     names = {memory.learned.name: memory.kept.name for memory in memories if memory.state == "present"}
+    fields = with_references(_exported(memories), names)
     identity = _same_ids(old, _renamed(new.identity, names), fields)
     return _noted(replace(new, fields=fields, identity=identity, notes={**old.notes, **new.notes}), memories)
+
+
+def with_references(fields: Sequence[Field], names: dict[str, str]) -> tuple[Field, ...]:
+    """The fields, referring to each other by these new names. An old price refers to the price."""
+    return tuple(
+        replace(each, format=replace(each.format, unlike=names.get(each.format.unlike, each.format.unlike)))
+        for each in fields
+    )
 
 
 def _renamed(identity: Identity, names: dict[str, str]) -> Identity:
@@ -111,8 +147,8 @@ def _with_edits(memories: list[_Memory], fields: Sequence[Field]) -> list[_Memor
             found = (m for m in unclaimed if all(getattr(m.kept, key) == getattr(field, key) for key in same))
             if place not in current and (memory := next(found, None)):
                 unclaimed.remove(memory)
-                edits = (k for k in _EDITABLE if k in memory.edits or getattr(field, k) != getattr(memory.kept, k))
-                current[place] = _Memory(memory.learned, field, edits=tuple(edits))
+                changed = (key for key in _EDITABLE if getattr(field, key) != getattr(memory.kept, key))
+                current[place] = _Memory(memory.learned, field, edits=tuple(dict.fromkeys([*memory.edits, *changed])))
     edited = [current.get(place, _Memory(field, field)) for place, field in enumerate(fields)]
     edited += [replace(memory, dropped=True) for memory in unclaimed]
     names = {field.name for field in fields}
@@ -136,7 +172,10 @@ def _edits_on(memories: list[_Memory], fields: Sequence[Field]) -> list[_Memory]
     for j, memory in edited.items():
         learned = {key: getattr(fields[j], key) for key in _EDITABLE if key not in memory.edits}
         result.append(_continued(replace(memory, kept=replace(memory.kept, **learned)), fields[j]))
-    return sorted(_joined(result, fields, edited), key=lambda memory: fields.index(memory.learned))
+    is_arranged = any("place" in memory.edits for memory in memories)
+    places = {j: i for i, j in pairs.items()} if is_arranged else {}
+    order = [fields[j] for j in sorted(range(len(fields)), key=lambda j: places.get(j, len(memories)))]
+    return sorted(_joined(result, fields, edited), key=lambda memory: order.index(memory.learned))
 
 
 def _joined(memories: list[_Memory], fields: Sequence[Field], paired: Collection[int]) -> list[_Memory]:
@@ -165,6 +204,8 @@ def _continued(memory: _Memory, field: Field) -> _Memory:
     """The memory, with `field` as the successor of the one it recalls."""
     old = memory.kept
     kept = replace(field, name=old.name, type=old.type)
+    if "name" in memory.edits:
+        kept = replace(kept, confidence=1.0, evidence=("you chose it",))
     if old.type in ("money", "number", "date") and old.format.type == old.type:
         # Earlier pages may have settled what these leave open, such as the order of day and month.
         choices = [kept, replace(kept, format=old.format)]
@@ -173,6 +214,9 @@ def _continued(memory: _Memory, field: Field) -> _Memory:
         )
         kept = replace(kept, format=replace(kept.format, own_currency=old.format.own_currency))
     if old.type == field.type == "group":
-        parts = _with_edits([_Memory(part, part) for part in memory.learned.parts], old.parts)
-        kept = replace(kept, parts=_exported(_succeed(parts, field.parts)))
+        kept = replace(kept, parts=_exported(_succeed(_memories_of_parts(memory), field.parts)))
     return replace(memory, learned=field, kept=kept, state="present")
+
+
+def _memories_of_parts(memory: _Memory) -> list[_Memory]:
+    return _with_edits([_Memory(part, part) for part in memory.learned.parts], memory.kept.parts)

@@ -140,4 +140,6 @@ def test_new_settings_may_name_and_type_all_that_the_user_left_alone():
     old = edited(learned("cards", 1), price={"name": "asking"}, agent=None)
     new = edited(learned("cards", 5), bedrooms={"name": "beds"}, area={"type": "text"})
     expected = edited(new, price={"name": "asking"}, agent=None)
-    assert carry_over(old, new, edits_only=True).fields == expected.fields
+    chosen = {"confidence": 1.0, "evidence": ("you chose it",)}
+    fields = tuple(replace(each, **chosen) if each.name == "asking" else each for each in expected.fields)
+    assert carry_over(old, new, edits_only=True).fields == fields

@@ -6,6 +6,7 @@ from functools import cache
 
 from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.documents.text import text
+from scrapy_gi.template.records.no_results import has_notice
 from scrapy_gi.wordlists import table
 
 #: A page with more text than this has content of its own, whatever else it asks for.
@@ -45,6 +46,7 @@ NO_RESULTS = Diagnosis(
     "If that list is what you want, give the site a scope (GI_SITES, or --scope).",
     is_obstacle=False,
 )
+EMPTY = Diagnosis(3, "it says that it has no results", "Start from a search or category that has some.", False)
 
 
 def diagnose(page: Page, reason: str) -> Diagnosis:
@@ -63,6 +65,8 @@ def diagnose(page: Page, reason: str) -> Diagnosis:
         is_shell = len(words) < _HARDLY_ANY_TEXT and document.select_one("h1, h2") is None
         if asks or is_shell or (is_short and carries_data) or document.select_one(_EMPTY_MOUNTS):
             return SCRIPTED
+    if body and has_notice(body):
+        return EMPTY
     return Diagnosis(
         3,
         reason.rstrip("."),

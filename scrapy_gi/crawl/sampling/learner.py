@@ -15,7 +15,7 @@ from scrapy_gi.crawl.sampling.sample_profile import profiled
 from scrapy_gi.crawl.sampling.signature import Signature, repeated_characters
 from scrapy_gi.errors import HintError
 from scrapy_gi.fields.meaning.vocabulary import is_doubtful
-from scrapy_gi.wrapper.continuity import carry_over
+from scrapy_gi.wrapper.continuity import CHOSEN_SCOPE, carry_over
 from scrapy_gi.wrapper.shared_names import share_names
 
 if TYPE_CHECKING:
@@ -137,6 +137,9 @@ class Learner:
         if pages[0].kind != "auto":
             defaults["kind"] = pages[0].kind
         responses, hints = [page.response for page in pages], {**defaults, **self.library.options.hints}
+        for template in self.library.templates:
+            if (scope := template.wrapper.notes.get(CHOSEN_SCOPE)) and template.read(pages[0]).records:
+                hints.setdefault("scope", scope)
         try:
             return induce(responses, **hints)
         except HintError as error:

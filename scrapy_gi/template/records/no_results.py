@@ -37,6 +37,12 @@ def notice_before(record: Element) -> Notice:
     return _notice_in(_joined(nodes)) and _notice_in(_joined(filter(_is_shown, nodes)))
 
 
+def has_notice(element: Element) -> bool:
+    """Whether any short text in the element is a notice."""
+    texts = (node for node in element.descendants if type(node) is Text)
+    return any(len(node.data) < _MOST_CHARACTERS and _notice_in(_joined([node])) and _is_shown(node) for node in texts)
+
+
 def _texts_before(record: Element) -> Iterator[Text]:
     """The nearest comes first."""
     room = _MOST_CHARACTERS

@@ -97,7 +97,7 @@ def learn(job: Job) -> bool:
     if not job.arguments.output and Path(_DEFAULT_WRAPPER).exists():  # it may hold the user's edits
         raise GIError(f"{_DEFAULT_WRAPPER} exists. Replace it with -O {_DEFAULT_WRAPPER}, or name another file")
     path = job.destination(job.arguments.output or _DEFAULT_WRAPPER)
-    wrapper = _with_records(job.learn())
+    wrapper = _with_records(job.with_tried_lists(job.learn()))
     wrapper = profiled(carry_over(job.saved, wrapper) if job.saved else wrapper, job.sample)
     wrapper.save(path)
     say(describe.summary(wrapper), "", *describe.field_table(wrapper), "")
@@ -107,7 +107,7 @@ def learn(job: Job) -> bool:
 
 def show(job: Job) -> bool:
     wrapper = job.saved or job.learn()
-    say(*describe.everything(wrapper))
+    say(*describe.everything(job.with_tried_lists(wrapper) if job.sources else wrapper))
     return wrapper.kind != "none"
 
 
@@ -137,10 +137,17 @@ def report(job: Job) -> bool:
     from scrapy_gi.tools.report import report_html
 
     path = job.destination(job.arguments.output or "report.html")
-    wrapper = job.saved or job.learn()
-    write_atomically(path, report_html(wrapper, job.sample).encode(errors="replace"))
+    wrapper = job.with_tried_lists(job.saved or job.learn())
+    write_atomically(path, report_html(wrapper, job.sample, job.as_command("edit")).encode(errors="replace"))
     note(f"{describe.summary(wrapper)} Wrote {path}")
     return any(map(wrapper.extract, job.sample))
+
+
+def edit(job: Job) -> bool:
+    from scrapy_gi.tools.editor import run_editor
+
+    run_editor(job)
+    return True
 
 
 def explore(arguments: Namespace) -> None:
@@ -185,5 +192,5 @@ def _with_records(wrapper: Wrapper) -> Wrapper:
 
 
 _ACTIONS: dict[str, Callable[[Job], bool]] = {
-    action.__name__: action for action in (extract, learn, show, check, report, export)
+    action.__name__: action for action in (extract, learn, show, check, report, edit, export)
 }

@@ -12,6 +12,7 @@ _SUMMARIES = {
     "show": "print a wrapper's fields, its grammar and the other lists considered",
     "check": "test that pages still fit a saved wrapper",
     "report": "write an HTML report of what was learned",
+    "edit": "correct a wrapper in the browser, by pointing at the page",
     "explore": "write an HTML page for exploring a feed or database",
     "changes": "print or export what is new, changed or gone in a database",
     "export": "write a spider in plain parsel that needs no scrapy-gi",
@@ -22,6 +23,7 @@ _EXAMPLES = {
     "show": "flats.json",
     "check": "flats.json https://example.com/flats",
     "report": "saved-pages/ --base-url https://example.com/flats",
+    "edit": "https://example.com/flats",
     "explore": "flats.csv",
     "changes": "flats.db --since 7d -O week.csv",
     "export": "https://example.com/flats -O flats_spider.py",
@@ -29,12 +31,13 @@ _EXAMPLES = {
 _OUTPUTS = {
     "learn": "default: wrapper.json",
     "report": "default: report.html",
+    "edit": "default: where the wrapper came from, the project's store, or wrapper.json",
     "explore": "default: explorer.html",
     "export": "default: standard output",
 }
 _EXIT_CODES = "Exit status: 0 done; 1 no records, a page failed or doesn't fit, or the export differs; 2 bad input."
 #: How many pages of a list are fetched: to extract, and as a sample.
-_MOST_PAGES, _SAMPLE_PAGES = 100, 5
+_MOST_PAGES, SAMPLE_PAGES = 100, 5
 
 
 class _Parser(argparse.ArgumentParser):
@@ -125,9 +128,13 @@ def _add_arguments(name: str, command: argparse.ArgumentParser) -> None:
         )
     if name == "check":
         command.add_argument("--strict", action="store_true", help="also fail on new text that no field takes")
+    if name == "edit":
+        command.add_argument("--spider", metavar="NAME", help="edit the wrapper that this spider has in GI_STORE")
+        command.add_argument("--port", type=_port, default=0, help="the port on 127.0.0.1 (default: a free one)")
+        command.add_argument("--no-browser", action="store_true", help="only print the editor's address")
     if name == "export":
         command.add_argument("--name", help="the spider's name (default: from the site)")
-    _add_page_arguments(command.add_argument_group("pages"), _MOST_PAGES if name == "extract" else _SAMPLE_PAGES)
+    _add_page_arguments(command.add_argument_group("pages"), _MOST_PAGES if name == "extract" else SAMPLE_PAGES)
     if name != "check":
         _add_hints(command.add_argument_group("hints, for when the automatic choice is not what you want"))
 
@@ -176,6 +183,12 @@ def _add_hints(group: Any) -> None:
 def _count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number, 1 or more")
+    return int(text)
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port, from 0 to 65535")
     return int(text)
 
 

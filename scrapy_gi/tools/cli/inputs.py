@@ -1,7 +1,10 @@
 """One command's inputs: its pages, its hints, and its wrapper, whether saved or learned."""
 
+import shlex
 from argparse import Namespace
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from itertools import groupby, islice
 from pathlib import Path
@@ -12,14 +15,19 @@ from scrapy.settings import SETTINGS_PRIORITIES, Settings
 
 from scrapy_gi.crawl.options import DEFAULTS, Options
 from scrapy_gi.documents.responses import document_of
+from scrapy_gi.documents.text import text
 from scrapy_gi.errors import GIError
 from scrapy_gi.tools.cli import crawling
+from scrapy_gi.tools.cli.command import SAMPLE_PAGES
+from scrapy_gi.tools.cli.output import cell
 from scrapy_gi.tools.cli.sources import SavedPage, sources_of
 from scrapy_gi.tools.cli.terminal import Progress, many
+from scrapy_gi.wrapper.continuity import CHOSEN_SCOPE
 from scrapy_gi.wrapper.field_request import unfilled
-from scrapy_gi.wrapper.wrapper import Wrapper
+from scrapy_gi.wrapper.wrapper import Alternative, Wrapper
 
 _HINTS = ("fields", "kind", "scope", "selectors", "examples", "rules", "strategy")
+_LONGEST_SAMPLE = 80
 
 
 class NoRecords(GIError):
@@ -44,7 +52,7 @@ class Job:
             hints["selectors"] = dict(hints["selectors"])
         if hints and self.saved and arguments.command != "learn":
             raise GIError("hints steer learning, so they can't go with a saved wrapper")
-        self.settings = _with_hints(settings, hints)
+        self.settings, self.has_hints = _with_hints(settings, hints), bool(hints)
         if hints:
             from scrapy_gi.wrapper.induce import induce
 
@@ -74,13 +82,49 @@ class Job:
         return pages
 
     def learn(self) -> Wrapper:
-        from scrapy_gi.wrapper.induce import induce
-
-        options = Options(self.settings)
-        wrapper = induce(self.sample, **options.of(options.site_of(self.sample[0].url)).hints)
+        """Learning again keeps to the list that was chosen in the editor."""
+        chosen = self.saved and not self.arguments.scope and self.saved.notes.get(CHOSEN_SCOPE)
+        wrapper = self.learn_list(chosen) if chosen else self._induce()
         if lacking := unfilled(wrapper.requested, {field.name for field in wrapper.fields}):
             self.outcome.warnings.append(lacking)
         return wrapper
+
+    def learn_list(self, scope: str) -> Wrapper:
+        """Examples and selectors belong to the list that they were given for."""
+        return self._induce(scope=scope, kind="auto", examples=None, selectors=None)
+
+    def with_tried_lists(self, wrapper: Wrapper) -> Wrapper:
+        """The wrapper with its other lists as their scopes really give them. Learning only estimates that."""
+        tried: dict[tuple[str, ...], Alternative] = {}
+        own = self.texts_of(wrapper)
+        for each in wrapper.alternatives:
+            with suppress(GIError):
+                if (texts := self.texts_of(self.learn_list(each.scope))) and texts != own:
+                    tried.setdefault(texts, replace(each, records=len(texts), sample=texts[0][:_LONGEST_SAMPLE]))
+        return replace(wrapper, alternatives=tuple(tried.values()))
+
+    def texts_of(self, wrapper: Wrapper) -> tuple[str, ...]:
+        """Each record's text, or its values if it shows none."""
+        readings = map(wrapper.read, self.sample)
+        pairs = (pair for reading in readings for pair in zip(reading.nodes, reading.records, strict=True))
+        return tuple(text(node) or cell(dict(record)) for node, record in pairs)
+
+    def _induce(self, **hints: Any) -> Wrapper:
+        from scrapy_gi.wrapper.induce import induce
+
+        options = Options(self.settings)
+        return induce(self.sample, **{**options.of(options.site_of(self.sample[0].url)).hints, **hints})
+
+    def as_command(self, name: str) -> str:
+        """The command line that gives another command the same pages, hints and wrapper."""
+        given = vars(self.arguments)
+        words = ["scrapy", "gi", name, *given["sources"]]
+        for option in ("wrapper", "base_url", "encoding", *_HINTS):
+            if option != "selectors" and given[option]:
+                words += [f"--{option.replace('_', '-')}", given[option]]
+        words += [word for pair in given["selectors"] or () for word in ("--selector", "=".join(pair))]
+        words += ["--max-pages", str(given["max_pages"])] * (given["max_pages"] != SAMPLE_PAGES)
+        return shlex.join(words)
 
     def _is_within_limits(self, page: HtmlResponse) -> bool:
         try:
@@ -94,7 +138,7 @@ class Job:
         """Where to write, checked before the work starts."""
         path = Path(name).expanduser()
         inputs = [each.path for each in self.sources if isinstance(each, SavedPage)]
-        if self.arguments.command != "learn":
+        if self.arguments.command not in ("learn", "edit"):
             inputs += map(Path, filter(None, [self.wrapper_path]))
         inputs += map(Path, filter(None, [getattr(self.arguments, hint, None) for hint in ("examples", "rules")]))
         if path.is_dir():

@@ -1,12 +1,29 @@
-"""The search's quality curve, as in Hong & Clark's Fig. 3."""
+"""The report's two figures: the grammar, and the search's quality curve, as in Hong & Clark's Fig. 3."""
 
 from collections.abc import Sequence
 from html import escape
 from math import ceil, floor, log10
 
+from scrapy_gi.grammar import Grammar, Nonterminal
+
 _WIDTH, _HEIGHT = 520, 240
 _LEFT, _RIGHT, _TOP, _BOTTOM = 68, 14, 12, 40
 _COLOURS = ("#5d6b7a", "#1f6feb", "#d9730d", "#1a9e63", "#a347d1", "#d6336c", "#0c9db0")
+
+
+def grammar_html(grammar: Grammar) -> str:
+    def symbol(each: object) -> str:
+        tag = "b" if isinstance(each, Nonterminal) else "em" if each == "text" else "span"
+        return f"<{tag}>{escape(str(each))}</{tag}>"
+
+    rows = []
+    for head in dict.fromkeys([grammar.start, *grammar.rules]):
+        for number, (body, probability) in enumerate(grammar.rules[head].items()):
+            rows.append(
+                f"<tr><th>{'' if number else symbol(head)}</th><td>{'|' if number else '→'}</td>"
+                f'<td>{" ".join(map(symbol, body)) or "ε"}</td><td class="number soft">{probability:.2f}</td></tr>'
+            )
+    return f'<table>{"".join(rows)}</table><p class="soft">Its complexity is {grammar.complexity:,.1f} bits.</p>'
 
 
 def curve_html(curve: Sequence[tuple[str, float]]) -> str:
@@ -42,7 +59,7 @@ def curve_html(curve: Sequence[tuple[str, float]]) -> str:
     )
     label = f"The cost goes from {costs[0]:,.0f} to {costs[-1]:,.0f} bits in {len(curve) - 1} steps."
     return (
-        f'<p class="soft">{label}</p><svg id="curve" viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="{label}">'
+        f'<p class="soft">{label}</p><svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="{label}">'
         f'{"".join(shapes)}</svg><p class="legend">{legend}</p>'
     )
 

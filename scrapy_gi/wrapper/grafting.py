@@ -1,0 +1,54 @@
+"""Giving a finished wrapper one more value to read."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from scrapy_gi.documents.data.source import DataColumn
+from scrapy_gi.extraction.plan import Slot, Step
+from scrapy_gi.fields import Field
+from scrapy_gi.template.structure.productions import SlotValue
+
+if TYPE_CHECKING:
+    from scrapy_gi.wrapper.wrapper import Wrapper
+
+
+def with_slot(wrapper: Wrapper, slot: Slot) -> tuple[Wrapper, Slot]:
+    """The wrapper with the slot in its grammar, and the slot with the id that it has there."""
+    taken = (value.slot.id for production in wrapper.productions.record.walk() for value in production.values)
+    slot, record = replace(slot, id=1 + max(taken, default=0)), wrapper.productions.record
+    record = replace(record, values=(*record.values, SlotValue(slot)))
+    return replace(wrapper, productions=replace(wrapper.productions, record=record)), slot
+
+
+def with_keys(wrapper: Wrapper, columns: list[DataColumn]) -> Wrapper:
+    """A wrapper for JSON or XML, with these columns last in the tree of each record."""
+    assert wrapper.data
+    known = wrapper.data.columns
+    first = 1 + max((each.number for column in known for each in (column, *column.parts)), default=0)
+    added = (replace(column, number=number) for number, column in enumerate(columns, first))
+    return replace(wrapper, data=replace(wrapper.data, columns=(*known, *added)))
+
+
+def with_key_slot(wrapper: Wrapper, column: DataColumn) -> tuple[Wrapper, Slot]:
+    """The same as `with_slot`, for a key of JSON or XML records."""
+    wrapper = with_keys(wrapper, [column])
+    assert wrapper.data
+    path = (Step(f".k{wrapper.data.columns[-1].number}"),)
+    slots = {"link": Slot(0, path, "link", "href"), "image": Slot(0, path, "image")}
+    return with_slot(wrapper, slots.get(column.kind, Slot(0, path, "text")))
+
+
+def with_field_of(old: Wrapper, field: Field, new: Wrapper) -> Wrapper:
+    """`new` with a field of `old`, unless its way to the value would lead elsewhere in the new records."""
+    slot = next(each for each in old.plan.slots if each.id == field.slots[0])
+    keys = {f".k{column.number}": column for column in old.data.columns} if old.data else {}
+    is_by_name = bool(slot.path) and all("." in step.css.strip(".") and not step.index for step in slot.path)
+    if keys and new.data and slot.path and slot.path[0].css in keys:
+        new, slot = with_key_slot(new, keys[slot.path[0].css])
+    elif new.fields and not keys and (is_by_name or new.plan.anchor == old.plan.anchor) and not slot.parts:
+        new, slot = with_slot(new, slot)
+    else:
+        return new
+    return replace(new, fields=(*new.fields, replace(field, slots=(slot.id,))))
