@@ -94,31 +94,35 @@ def _holds_numbers(values: Iterable[Any]) -> bool:
 
 def _column(name: str, values: list[Any], stated: str | None) -> Column:
     present = [value for value in values if value is not None]
-    column: Column = {"name": name}
     if stated not in ("text", "url", "category"):
         if all(str(value).lower() in _BOOLEANS for value in present):
-            return column | {"kind": "boolean", "values": [_BOOLEANS.get(str(value).lower()) for value in values]}
+            return {"name": name, "kind": "boolean", "values": [_BOOLEANS.get(str(value).lower()) for value in values]}
         if all(as_list(value) is not None for value in present[:20]):
-            return column | _lists(values)
-        readers = {"number": _number_reader, "date": _date_reader}
-        for kind, reader in readers.items() if stated or not _IDENTIFIER.search(name) else ():
-            read = reader([value for value in present if isinstance(value, str)])
-            probe = present[:: len(present) // 50 + 1]
-            if sum(read(value) is not None for value in probe) >= _FITTING * len(probe):
-                typed = [None if value is None else read(value) for value in values]
-                texts = [_text(value) if fit is None else None for value, fit in zip(values, typed, strict=True)]
-                money = kind == "number" and (stated == "money" or bool(_MONEY.search(name)))
-                return column | {"kind": kind, "values": typed, "money": money, "texts": texts if any(texts) else None}
+            return {"name": name, **_lists(values)}
+        if (stated or not _IDENTIFIER.search(name)) and (scale := _scale(values, present)):
+            money = scale["kind"] == "number" and (stated == "money" or bool(_MONEY.search(name)))
+            return {"name": name, "money": money, **scale}
     texts = [_text(value) for value in values]
-    distinct = set(texts) - {None}
-    if all(_URL.fullmatch(text or "") for text in distinct) or name == "url":
-        return column | {"kind": "url", "values": texts}
-    is_category = stated == "category" or _are_categories(distinct, len(present))
-    return column | {"kind": "category" if is_category else "text", "values": texts}
+    return {"name": name, "kind": _text_kind(name, set(texts) - {None}, len(present), stated), "values": texts}
 
 
-def _are_categories(distinct: set[Any], count: int) -> bool:
-    return len(distinct) <= min(_MOST_CATEGORIES, count / 2) and max(map(len, distinct)) <= _LONGEST_CATEGORY
+def _scale(values: list[Any], present: list[Any]) -> Column | None:
+    """The values as numbers or as dates, if enough of them are. `texts` keeps the others."""
+    probe = present[:: len(present) // 50 + 1]
+    for kind, reader in {"number": _number_reader, "date": _date_reader}.items():
+        read = reader([value for value in present if isinstance(value, str)])
+        if sum(read(value) is not None for value in probe) >= _FITTING * len(probe):
+            typed = [None if value is None else read(value) for value in values]
+            texts = [_text(value) if fit is None else None for value, fit in zip(values, typed, strict=True)]
+            return {"kind": kind, "values": typed, "texts": texts if any(texts) else None}
+    return None
+
+
+def _text_kind(name: str, distinct: set[Any], count: int, stated: str | None) -> str:
+    if name == "url" or all(map(_URL.fullmatch, distinct)):
+        return "url"
+    are_few = len(distinct) <= min(_MOST_CATEGORIES, count / 2) and max(map(len, distinct)) <= _LONGEST_CATEGORY
+    return "category" if are_few or stated == "category" else "text"
 
 
 def _lists(values: list[Any]) -> Column:
