@@ -154,6 +154,49 @@ def test_a_text_that_gets_wrapped_after_the_sample_is_still_read():
     assert title(24 * 3) in run_spider(agreed_source([*sample, last]), responses(last))[0][0].values()
 
 
+SALES = {
+    "struck": "<del>£90.00</del> <ins>£70.00</ins>",
+    "classes": '<span class="was-price">£90.00</span><span class="sale-price">£70.00</span>',
+    "words": "Was £90.00 Now £70.00",
+}
+
+
+@pytest.mark.parametrize("sale", SALES)
+def test_a_sale_and_a_state_of_stock_that_start_after_the_sample_are_read(sale):
+    def record(n):
+        price = SALES[sale] if n == 25 else f"£{n + 2}.50"
+        stock = ["In stock", "Low stock"][n % 2]
+        stock = '<p class="gone">Sold out</p>' if n == 26 else f'<p class="availability">{stock}</p>'
+        return f'<article><h3>{link(n)}</h3><div class="price">{price}</div>{stock}</article>'
+
+    pages = pages_of(record)
+    _, reduced, gone, *_ = run_spider(agreed_source(pages), responses(pages[-1]))[0]
+    assert (reduced["price"], reduced["old_price"], gone["availability"]) == (70, 90, "Sold out")
+
+
+def test_a_missing_fact_leaves_the_others_in_their_fields():
+    def record(n):
+        known = [f"AB-{1000 + 7 * n}", title(3 * n), f"2021-03-{1 + n % 28:02}"]
+        return f"<article><h3>{link(n)}</h3><ul><li>{'<li>'.join(known[n == 25 :])}</ul></article>"
+
+    pages = pages_of(record)
+    whole, short, *_ = run_spider(agreed_source(pages), responses(pages[-1]))[0]
+    code, maker = (next(key for key in whole if whole[key] == value) for value in ("AB-1168", title(72)))
+    assert (short.get(code), short[maker], short["date"]) == (None, title(75), date(2021, 3, 26))
+
+
+def test_a_user_can_add_a_field_to_the_selectors():
+    source = agreed_source([shop(1), shop(2), shop(3)])
+    source = source.replace("    slots = {", '    slots = {"heading": [Slot(99, (Step("h2"),), "text")],', 1)
+    source = source.replace("(scrapy.Item):", "(scrapy.Item):\n    heading = scrapy.Field()", 1)
+    assert run_spider(source, responses(shop(3)))[0][0]["heading"] == title(16)
+
+
+def test_a_selector_that_lxml_cant_run_is_named():
+    with pytest.raises(ValueError, match=r"exported spider .* .*ends-with"):
+        agreed_source([shop(1), shop(2), shop(3)], selectors={"name": ".//a[not(ends-with(@href, '.pdf'))]"})
+
+
 def test_hints_are_exported(tmp_path):
     rules = tmp_path / "shop.rules"
     rules.write_text("number year = made in {[0-9]+}\nboolean handmade = handmade\nmoney cost = £{[0-9]+}\n", "utf-8")
@@ -168,7 +211,7 @@ def test_only_the_helpers_in_use_are_written():
     tree = ast.parse(agreed_source([shop(1), shop(2), shop(3)]))
     defined = {node.name for node in tree.body if isinstance(node, ast.FunctionDef)}
     assert {"text", "read_amount"} <= defined
-    assert defined.isdisjoint({"read_date", "spans", "having", "ruled", "linked_data"})
+    assert defined.isdisjoint({"read_date", "squared_rows", "decode_json", "rule_values", "linked_data", "keyed"})
 
 
 def test_page_text_and_field_names_stay_text():
@@ -201,11 +244,9 @@ def test_the_file_crawls_a_site_where_scrapy_gi_cant_be_imported(serve, tmp_path
     assert (items[23]["price"], items[23]["url"]) == (1851.5, server.url("/item/23"))
 
 
-def test_it_says_where_parsel_disagrees(tmp_path):
-    # A browser moves stray text out of a table, and parsel doesn't.
-    makers = [f"from {title(n * 3)}" for n in range(36)]
-    makers[5] = "<table><tr><td>Leeds</td></tr>from</table>"
-    pages = pages_of(lambda n: card(n).replace("<img", f'<div class="maker">{makers[n]}</div><img'))
+def test_it_says_where_the_spider_disagrees(tmp_path):
+    # A browser takes <image> for <img>, and the spider's parser doesn't.
+    pages = pages_of(lambda n: card(n).replace("<img", "<image" if n == 5 else "<img"))
     done = offline("export", saved(tmp_path, *pages), "--base-url", "https://shop.example/")
     assert done.status == 1
     assert "differs in 1 of the records: record 6 of https://shop.example/" in done.err

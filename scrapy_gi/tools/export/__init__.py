@@ -1,4 +1,4 @@
-"""A wrapper as a Scrapy spider in plain parsel, which runs without scrapy-gi."""
+"""A wrapper as a Scrapy spider that runs without scrapy-gi."""
 
 from scrapy_gi.tools.export.comparison import paging_differences, record_differences, run_spider
 from scrapy_gi.tools.export.spider import spider_source

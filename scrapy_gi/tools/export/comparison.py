@@ -1,7 +1,9 @@
 """Running an exported spider on pages, to see where it disagrees with its wrapper."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from types import ModuleType
 from typing import Any
 
 from scrapy import Request, Spider
@@ -15,9 +17,12 @@ from scrapy_gi.wrapper.wrapper import Wrapper
 
 def run_spider(source: str, responses: Sequence[TextResponse]) -> list[list[Any]]:
     """What the spider's callback yields for each page."""
-    namespace: dict[str, Any] = {"__name__": __name__}  # Dataclasses need a module that has been imported.
-    exec(compile(source, "<exported spider>", "exec"), namespace)
-    spider = next(each for each in namespace.values() if isinstance(each, type) and issubclass(each, Spider))()
+    module = sys.modules["exported_spider"] = ModuleType("exported_spider")  # Dataclasses look their module up.
+    try:
+        exec(compile(source, "<exported spider>", "exec"), vars(module))
+    finally:
+        del sys.modules[module.__name__]
+    spider = next(each for each in vars(module).values() if isinstance(each, type) and issubclass(each, Spider))()
     return [list(spider.parse(response.replace())) for response in responses]
 
 

@@ -1,17 +1,24 @@
-"""A selector for the next-page link, chosen so that it finds on each sample page what `next_page` finds."""
+"""An expression for the next page's URL, chosen so that it finds on each sample page what `next_page` finds."""
 
 import re
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from parsel import Selector
 from scrapy.http import TextResponse
 from w3lib.url import canonicalize_url
 
-from scrapy_gi.tools.export.selecting import Nodes, link
-from scrapy_gi.tools.export.source import HELPERS, Code, call
+from scrapy_gi.documents.data.cells import text_of
+from scrapy_gi.documents.data.paths import Path
+from scrapy_gi.documents.references import members_of
+from scrapy_gi.documents.responses import data_of
+from scrapy_gi.tools.export.reading import absolute
+from scrapy_gi.tools.export.source import Code, call
 
 _NAME = re.compile(r"[a-zA-Z][a-zA-Z_-]*")
 _QUOTABLE = re.compile(r"""[^"\\\d\x00-\x1f]{1,40}""")
+_VALUES_SEARCHED = 5000
 
 
 def next_link(responses: Sequence[TextResponse], expected: Sequence[str | None]) -> Code | None:
@@ -19,16 +26,28 @@ def next_link(responses: Sequence[TextResponse], expected: Sequence[str | None])
     options: dict[Code, int] = {}
     for response, url in zip(responses, expected, strict=True):
         for node in response.css("a[href], link[href], area[href]") if url else ():
-            if is_same_page(link(response, Nodes([node])), url):
+            if is_same_page(absolute(response, node.attrib["href"]), url):
                 for rank, selection in _selections(node):
-                    options.setdefault(call("link", Code("response"), selection), rank)
+                    options.setdefault(
+                        call("absolute", Code("response"), Code(f'{selection}.attrib.get("href")')), rank
+                    )
 
     def errors(option: Code) -> int:
-        found = (eval(option, {**HELPERS, "response": response}) for response in responses)
+        found = (eval(option, {"absolute": absolute, "response": response}) for response in responses)
         return sum(not is_same_page(one, other) for one, other in zip(found, expected, strict=True))
 
     best = min(options, key=lambda option: (errors(option), options[option]), default=None)
     return best if best and errors(best) < sum(map(bool, expected)) else None
+
+
+def stated_link(responses: Sequence[TextResponse], expected: Sequence[str | None]) -> Code | None:
+    """The expression for the address at which JSON or XML states its next page."""
+    paths: Counter[Path] = Counter()
+    for response, url in zip(responses, expected, strict=True):
+        values = _values_in(data_of(response)) if url else ()
+        paths.update(path for path, text in values if is_same_page(absolute(response, text), url))
+    stated = (call("at", Code("data_of(response)"), *path) for path, _ in paths.most_common(1))
+    return next((call("absolute", Code("response"), each) for each in stated), None)
 
 
 def is_same_page(one: str | None, other: str | None) -> bool:
@@ -63,6 +82,21 @@ def _selections(node: Selector) -> Iterator[tuple[int, Code]]:
                 for context in _marks(above):
                     for mark in (*_marks(current), *_NAME.findall(current.root.tag)[:1]):
                         yield 5, call("response.css", f"{context} {mark} + *{below or ':link'}")
+
+
+def _values_in(data: Any) -> Iterator[tuple[Path, str]]:
+    pending: deque[tuple[Path, Any]] = deque([((), data)])
+    for _ in range(_VALUES_SEARCHED):
+        path, value = pending.popleft() if pending else ((), None)
+        if isinstance(value, dict) or (isinstance(value, list) and len(value) <= 6):
+            pending += [((*path, _step(key, member)), member) for key, member in members_of(value)]
+        elif text := text_of(value):
+            yield path, text
+
+
+def _step(key: Any, member: Any) -> Any:
+    """A feed's links are told apart by their relation, since their number varies."""
+    return ("@rel", member["@rel"]) if isinstance(key, int) and isinstance(member, dict) and "@rel" in member else key
 
 
 def _marks(node: Selector) -> list[str]:

@@ -3,22 +3,24 @@
 import ast
 import dataclasses
 import json
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Mapping
+from itertools import groupby
 from typing import Any
 
+from scrapy_gi.documents.data import source as data_source
+from scrapy_gi.extraction import generate, plan, readers
 from scrapy_gi.fields import field
-from scrapy_gi.fields.field import Field
-from scrapy_gi.tools.export import assembling, data_reading, selecting
-from scrapy_gi.tools.export.stand_ins import WORD_LISTS, stand_ins, word_lists
+from scrapy_gi.fields.rules import rule
+from scrapy_gi.tools.export import reading
+from scrapy_gi.tools.export.stand_ins import WORD_LISTS, word_lists
 from scrapy_gi.tools.export.standalone import Definition, copy_of
 from scrapy_gi.wrapper import items
 
 #: Where the names in generated code are looked up.
-_MODULES = tuple(module.__name__ for module in (selecting, data_reading, assembling, field, items))
+_MODULES = tuple(module.__name__ for module in (reading, readers, generate, plan, data_source, field, rule, items))
 _WIDTH = 120
-
-#: What generated expressions can call.
-HELPERS: dict[str, Any] = vars(data_reading) | vars(selecting)
+_DOCSTRING = "Written by `scrapy gi export`. Run it with `scrapy runspider FILE -O items.jsonl`."
 
 
 class Code(str):
@@ -38,9 +40,13 @@ def literal(value: Any) -> Code:
     if isinstance(value, list):
         return Code(f"[{', '.join(map(literal, value))}]")
     if dataclasses.is_dataclass(value):
-        members = ((each, getattr(value, each.name)) for each in dataclasses.fields(value))
-        named = (f"{each.name}={literal(member)}" for each, member in members if member != each.default)
-        return Code(f"{type(value).__name__}({', '.join(named)})")
+        # A member that every instance has, or that comes first, needs no name.
+        written = []
+        for number, each in enumerate(dataclasses.fields(value)):
+            if (member := getattr(value, each.name)) != each.default:
+                is_named = number and each.default is not dataclasses.MISSING
+                written.append(f"{each.name}=" * bool(is_named) + literal(member))
+        return Code(f"{type(value).__name__}({', '.join(written)})")
     return Code("..." if value is ... else repr(value))
 
 
@@ -58,7 +64,7 @@ def laid_out(start: str, expression: str, indent: int, end: str = "") -> str:
     node = ast.parse(expression, mode="eval").body
 
     def source(part: ast.expr) -> str:
-        return ast.get_source_segment(expression, part) or ""
+        return expression.encode()[part.col_offset : part.end_col_offset].decode()
 
     if isinstance(node, ast.Call) and (node.args or node.keywords):
         opening, closing = f"{source(node.func)}(", ")"
@@ -69,36 +75,52 @@ def laid_out(start: str, expression: str, indent: int, end: str = "") -> str:
     elif isinstance(node, ast.List | ast.Tuple):
         opening, closing = ("[", "]") if isinstance(node, ast.List) else ("(", ")")
         parts = [("", source(each)) for each in node.elts]
-    elif isinstance(node, ast.BoolOp):
-        inner = [laid_out("or " * bool(n), source(each), indent + 1) for n, each in enumerate(node.values)]
-        return "\n".join([f"{margin}{start}(", *inner, f"{margin}){end}"])
-    elif isinstance(node, ast.IfExp):
-        clauses = (("", node.body), ("if ", node.test), ("else ", node.orelse))
-        inner = [laid_out(word, source(each), indent + 1) for word, each in clauses]
-        return "\n".join([f"{margin}{start}(", *inner, f"{margin}){end}"])
-    elif isinstance(node, ast.Lambda):
-        return laid_out(f"{start}lambda {ast.unparse(node.args)}: ", source(node.body), indent, end)
     else:
         return line
     inner = [laid_out(name, value, indent + 1, ",") for name, value in parts]
+    if all(isinstance(each, ast.Constant) for each in ast.walk(node) if not isinstance(each, ast.Tuple | ast.Load)):
+        inner = _filled_lines(inner)
     return "\n".join([margin + start + opening, *inner, margin + closing + end])
 
 
-def module_source(docstring: str, item_class: str, spider_class: str, setup: str, fields: Sequence[Field]) -> str:
-    """The two classes, then the helpers that they need, and last the `setup`, which may call those."""
-    copy = copy_of(f"{item_class}\n{spider_class}\n{setup}", _MODULES, stand_ins(fields))
+def _filled_lines(lines: list[str]) -> list[str]:
+    """Plain data, with as many values on a line as fit."""
+    filled = lines[:1]
+    for line in lines[1:]:
+        if len(filled[-1]) + len(line.strip()) < _WIDTH and "\n" not in filled[-1] + line:
+            filled[-1] += f" {line.strip()}"
+        else:
+            filled.append(line)
+    return filled
+
+
+def module_source(own: str, setup: str, generated: str, stand_ins: Mapping[Definition, str]) -> str:
+    """The user's own code, then the library code that it needs, and last the `setup`, which may call that.
+
+    `generated` is the code that the spider will compile from its selectors. What that calls is copied too.
+    """
+    copy = copy_of(f"{own}\n{setup}\n{generated}", _MODULES, stand_ins)
     definitions = copy.definitions
     if WORD_LISTS in definitions:
         definitions[WORD_LISTS] = word_lists(definitions.values())
-    # The item class needs its serializer as soon as it is defined.
-    serializer = definitions.pop(Definition(items.__name__, "plain"), "")
     parts = [
-        f'"""{docstring}"""\n\nfrom __future__ import annotations\n\n{copy.imports}',
-        serializer,
-        item_class,
-        spider_class,
-        "# What follows is copied from scrapy-gi, apart from the fields' formats at the very end.",
-        *dict.fromkeys(definitions.values()),
+        f'"""{_DOCSTRING}"""\n\nfrom __future__ import annotations\n\n{copy.imports}',
+        # The item class needs its serializer as soon as it is defined.
+        definitions.pop(Definition(items.__name__, "plain"), ""),
+        own,
+        _banner("Library code, copied from scrapy-gi. Nothing in it is particular to this site."),
+        _spaced(dict.fromkeys(definitions.values())),
+        _banner("What was learned about this site's values."),
         setup,
     ]
     return "\n\n\n".join(filter(None, parts)) + "\n"
+
+
+def _spaced(definitions: Iterable[str]) -> str:
+    """Functions and classes stand apart, and constants together."""
+    groups = groupby(definitions, lambda source: bool(re.search("^(def|class) ", source, re.MULTILINE)))
+    return "\n\n\n".join(("\n\n\n" if is_block else "\n").join(group) for is_block, group in groups)
+
+
+def _banner(title: str) -> str:
+    return f"# {'=' * (_WIDTH - 2)}\n# {title}\n# {'=' * (_WIDTH - 2)}"

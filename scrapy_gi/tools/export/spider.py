@@ -5,18 +5,19 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from scrapy.http import TextResponse
 
-from scrapy_gi.documents.responses import data_of
+from scrapy_gi.extraction.generate import extractor_source
+from scrapy_gi.extraction.leftovers import TEXT_READERS
+from scrapy_gi.extraction.plan import Places, Slot, Start
+from scrapy_gi.extraction.stock import Stock
 from scrapy_gi.fields import Field
-from scrapy_gi.fields.values.converters import converter
 from scrapy_gi.fields.values.formats import settled
-from scrapy_gi.tools.export.data_reading import markup_in
-from scrapy_gi.tools.export.data_translation import DataTranslation
-from scrapy_gi.tools.export.paging import next_link
+from scrapy_gi.tools.export.paging import next_link, stated_link
 from scrapy_gi.tools.export.source import Code, call, laid_out, literal, module_source
-from scrapy_gi.tools.export.translation import Translation
+from scrapy_gi.tools.export.stand_ins import stand_ins
 from scrapy_gi.wrapper.wrapper import Wrapper
 
 _ANNOTATIONS = {
@@ -32,25 +33,80 @@ _RESERVED = ("fields", "plain", "scrapy")
 
 
 def spider_source(wrapper: Wrapper, responses: Sequence[TextResponse], name: str, start_urls: Sequence[str]) -> str:
-    fields = [_portable(settled(field)) for field in wrapper.fields]
-    fields = [field for field in fields if converter(field)]
-    setup = laid_out("make_items = ", call("item_maker", fields, wrapper.identity), 0)
     class_name = "".join(word.title() for word in re.findall(r"[a-zA-Z][a-zA-Z0-9]*", name)) or "Site"
+    item = f"{class_name}Item"
     spider = [
         f"class {class_name}Spider(scrapy.Spider):",
         f"    name = {literal(name)}",
         laid_out("start_urls = ", literal(list(start_urls)), 1),
         "",
         "    def parse(self, response):",
-        *_parse_method(wrapper, responses, f"{class_name}Item"),
+        "        for record, values in read_page(response).items():",
+        f"            yield {item}({{key: values[key] for key in values if key in {item}.fields}})",
+        *_paging_lines(wrapper, responses),
     ]
-    docstring = "Written by `scrapy gi export`. Run it with `scrapy runspider FILE -O items.jsonl`."
-    return module_source(docstring, _item_class(wrapper, f"{class_name}Item"), "\n".join(spider), setup, fields)
+    readers = [_Reader(wrapper, "page"), *([_Reader(wrapper.cards, "cards")] if wrapper.cards else [])]
+    return module_source(
+        "\n\n\n".join([_item_class(wrapper, item), "\n".join(spider), *(each.selectors for each in readers)]),
+        "\n\n".join(each.setup for each in reversed(readers)),
+        "\n".join(each.generated for each in readers),
+        stand_ins([each.wrapper for each in readers], responses),
+    )
 
 
-def _portable(field: Field) -> Field:
-    """The field with only what its converter needs. The spider keeps each raw value under its field's name."""
-    return Field(field.name, field.type, (field.name,), field.format, parts=tuple(map(_portable, field.parts)))  # type: ignore[arg-type]
+class _Reader:
+    """The source of a wrapper's `PageReader`: the selectors that a user may edit, and the setup with all the rest."""
+
+    def __init__(self, wrapper: Wrapper, name: str) -> None:
+        self.wrapper, self._name = wrapper, name
+        #: The names of the rows' statistics, which are too long to stand among the selectors.
+        self._rows: dict[Places, Code] = {}
+        plan, has_stock = wrapper.plan, Stock.of(wrapper.plan, wrapper.fields) is not None
+        slots = {slot.id: slot for slot in plan.slots}
+        by_name = {field.name: [slots[id] for id in field.slots] for field in wrapper.fields}
+        # Other slots identify a record, tell it from an advert, or tell known text from a new state of stock.
+        others = {*plan.evidence, wrapper.identity.slot} | {
+            id for id in slots if has_stock and slots[id].reader in TEXT_READERS
+        }
+        others -= {id for field in wrapper.fields for id in field.slots}
+        by_name |= {"": [slots[id] for id in slots if id in others]} if others - {None} else {}
+        everything = Field("", "text", tuple(slot.id for found in by_name.values() for slot in found))
+        self.generated = extractor_source(plan, [everything], wrapper.identity)
+        selectors = {key: list(map(self._with_named_rows, found)) for key, found in by_name.items()}
+        lines = [
+            f"def {name}_selectors():",
+            '    """Where the records start, and for each field its slots: the steps to a value, and how it is read."""',
+            laid_out("start = ", literal(Start(**plan.start_members())), 1),
+            laid_out("slots = ", literal(selectors), 1),
+            *([laid_out("data = ", literal(wrapper.data), 1)] if wrapper.data else []),
+            f"    return start, slots{', data' * bool(wrapper.data)}",
+        ]
+        self.selectors = "\n".join(lines)
+        reader = call(
+            "PageReader",
+            Code(f"*{name}_selectors()"),
+            fields=[self._portable(settled(field)) for field in wrapper.fields],
+            identity=wrapper.identity,
+            cards=wrapper.cards and Code("read_cards"),
+            evidence=plan.evidence,
+            needed=plan.needed,
+            boilerplate=has_stock and plan.boilerplate,
+        )
+        rows = [laid_out(f"{row} = ", literal(places), 0) for places, row in self._rows.items()]
+        self.setup = "\n".join([*rows, laid_out(f"read_{name} = ", reader, 0)])
+
+    def _with_named_rows(self, slot: Slot) -> Slot:
+        def named(places: Places) -> Any:
+            return places and self._rows.setdefault(places, Code(f"{self._name.upper()}_ROW_{len(self._rows) + 1}"))
+
+        path = tuple(replace(step, places=named(step.places)) for step in slot.path)
+        return replace(slot, path=path, places=named(slot.places), parts=tuple(map(self._with_named_rows, slot.parts)))
+
+    def _portable(self, field: Field) -> Field:
+        """The field without the reasons for its name. Only sales and stock are read with the help of samples."""
+        samples = field.samples if field.type == "money" or Stock.of(self.wrapper.plan, [field]) else ()
+        parts = tuple(Field(each.name, each.type, each.slots, each.format, parts=each.parts) for each in field.parts)
+        return Field(field.name, field.type, field.slots, field.format, field.fill, samples, parts)
 
 
 def _item_class(wrapper: Wrapper, name: str) -> str:
@@ -69,56 +125,8 @@ def _is_attribute_name(name: str) -> bool:
     return is_identifier and not keyword.iskeyword(name) and not name.startswith("_") and name not in _RESERVED
 
 
-def _parse_method(wrapper: Wrapper, responses: Sequence[TextResponse], item: str) -> list[str]:
+def _paging_lines(wrapper: Wrapper, responses: Sequence[TextResponse]) -> list[str]:
     expected = [wrapper.next_page(each) if wrapper.kind == "list" else None for each in responses]
-    if wrapper.data is None:
-        link = next_link(responses, expected)
-        lines = [laid_out("next_page = ", link, 2)] if link else []
-        lines += _item_lines(wrapper, Translation(wrapper, responses), item)
-    else:
-        data = DataTranslation(wrapper.data, responses)
-        lines = [laid_out("data = ", data.data, 2)]
-        if wrapper.data.is_markup:
-            pages = [markup_in(each, wrapper.data.rows(data_of(each))) for each in responses]
-            lines.append(laid_out("response = ", call("markup_in", Code("response"), data.records), 2))
-            lines += _item_lines(wrapper, Translation(replace(wrapper, data=None), pages), item)
-        else:
-            lines += _item_lines(wrapper, data, item)
-        link = next_link(responses, expected) if wrapper.data.embedded else data.next_link(expected)
-        lines += [laid_out("next_page = ", link, 2)] if link else []
+    link = (stated_link if wrapper.data and not wrapper.data.embedded else next_link)(responses, expected)
     following = ["        if is_on_site(response, next_page):", "            yield response.follow(next_page)"]
-    return lines + following * bool(link)
-
-
-def _item_lines(wrapper: Wrapper, translation: Translation | DataTranslation, item: str) -> list[str]:
-    plan, identity = wrapper.plan, wrapper.identity
-    slots = {slot.id: slot for slot in plan.slots}
-    codes: dict[int, Code] = {}
-
-    def code(id: int, parts: Sequence[Field] = ()) -> Code:
-        if id not in codes:
-            codes[id] = translation.slot(slots[id], {part.name: part.slots for part in parts})
-        return codes[id]
-
-    def value(id: int) -> Code:
-        field = next((field for field in wrapper.fields if field.slots == (id,)), None)
-        return Code(f"found[{literal(field.name)}]") if field else code(id)
-
-    found = {field.name: Code(" or ".join(code(id, field.parts) for id in field.slots)) for field in wrapper.fields}
-    loop = [laid_out("found = ", literal(found), 3)]
-    row = "found" if identity.slot is None else f'{{**found, "record_id": {value(identity.slot)}}}'
-    if plan.evidence:
-        loop.append("            # What has few of the usual values is an advert or a notice.")
-        loop.append(laid_out("usual = ", literal([value(id) for id in plan.evidence]), 3))
-        loop.append(laid_out("bits = ", literal(list(plan.evidence.values())), 3))
-        loop.append(f"            if sum(each for each, value in zip(bits, usual) if value) < {plan.needed:g}:")
-        loop.append("                continue")
-    lines = ["        response = as_shown(response)"] * translation.is_rewritten
-    lines.append(laid_out("records = ", translation.records, 2))
-    lines += [laid_out(f"{name} = ", preparation, 2) for name, preparation in translation.preparations.items()]
-    lines += ["        rows = []", "        for record in records:", *loop, f"            rows.append({row})"]
-    lines += [
-        "        for item in make_items(response, rows):",
-        f"            yield {item}({{key: item[key] for key in item if key in {item}.fields}})",
-    ]
-    return lines
+    return [laid_out("next_page = ", link, 2), *following] if link else []

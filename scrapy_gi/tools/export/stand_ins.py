@@ -1,24 +1,81 @@
-"""The plain tables that take the place of the word lists and of CLDR in an exported spider."""
+"""What an exported spider has in place of library code that needs other packages, or that its wrapper never runs."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from scrapy.http import TextResponse
+
 from scrapy_gi import wordlists
+from scrapy_gi.documents.formats import format_of
+from scrapy_gi.extraction.sales import Sales
+from scrapy_gi.extraction.stock import Stock
+from scrapy_gi.extraction.unplaced import rows_of_fields
 from scrapy_gi.fields.field import Field
 from scrapy_gi.fields.values import cldr, converters
 from scrapy_gi.fields.values.date_columns import date_languages
+from scrapy_gi.fields.values.formats import settled
 from scrapy_gi.tools.export.standalone import Definition
+from scrapy_gi.wrapper.wrapper import Wrapper
 
 #: Takes the place of the word lists while it is not yet known which of them the copied code names.
 WORD_LISTS = Definition(wordlists.__name__, "table")
 
 _UP_TO_COMMA = re.compile(r"""(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[^,'"])*,""")
 _WIDTH = 116
+_RULE_OF = """@lru_cache
+def rule_of(data):
+    import json
+
+    rule = json.loads(data)
+    return Rule(**rule | {"contexts": tuple(Context(**each) for each in rule["contexts"])})"""
+_EXECUTE = """def _execute(source, names):
+    namespace = globals() | names
+    exec(compile(source, "<generated extractor>", "exec"), namespace)
+    return namespace"""
 
 
-def stand_ins(fields: Sequence[Field]) -> dict[Definition, str]:
+def stand_ins(wrappers: Sequence[Wrapper], responses: Sequence[TextResponse]) -> dict[Definition, str]:
+    """The first wrapper is the spider's. Any other reads the cards that are joined to its data."""
+    sources = {
+        "documents.html._tree": "_tree = turbohtml.parse",
+        "extraction.generate._execute": _EXECUTE,
+        "extraction.chunks.rule_of": _RULE_OF,
+        "fields.values.fillers.page_filler": "page_filler = converter",  # The spider's fields are settled.
+    }
+    for path, is_needed in _optional_parts(wrappers, responses).items():
+        if not is_needed:
+            name = path.rpartition(".")[2]
+            body = f"def {name}(*arguments):\n    return ()"
+            body = f"class {name}:\n    of = staticmethod(lambda plan, fields: None)" if name[0].isupper() else body
+            sources[path] = f"# This site doesn't need it.\n{body}"
+    found = {Definition(*f"scrapy_gi.{path}".rsplit(".", 1)): source for path, source in sources.items()}
+    return found | _value_tables([settled(field) for wrapper in wrappers for field in wrapper.fields])
+
+
+def _optional_parts(wrappers: Sequence[Wrapper], responses: Sequence[TextResponse]) -> dict[str, bool]:
+    """Whether the wrappers need each of the larger parts of the library."""
+    data, formats = wrappers[0].data, set(map(format_of, responses))
+    has_stock = any(Stock.of(each.plan, each.fields) for each in wrappers)
+    records = (node for each in wrappers for response in responses for node in each.read(response).nodes)
+    return {
+        "documents.tables.square_tables": any(node.closest("table") or node.select_one("table") for node in records),
+        "documents.embedded.embedded_data": bool(data and data.embedded),
+        "documents.responses.data_of": bool(data and not data.embedded),
+        "documents.xml.decode_xml": "xml" in formats,
+        "documents.data.source.DataSource": bool(data),
+        "wrapper.data_pages.data_page": bool(data),
+        "extraction.locating.units": any(each.plan.unit for each in wrappers),
+        "extraction.query.query": any(each.plan.scope or "selected(" in each.source for each in wrappers),
+        "extraction.sales.Sales": any(Sales.of(each.plan, each.fields) for each in wrappers),
+        "extraction.stock.Stock": has_stock,
+        "extraction.leftovers.Leftovers": has_stock,
+        "extraction.unplaced.rows_of_fields": any(rows_of_fields(each.plan, each.fields) for each in wrappers),
+    }
+
+
+def _value_tables(fields: Sequence[Field]) -> dict[Definition, str]:
     """Only the converters that these fields need, and CLDR's tables for their locales and the commonest languages."""
     fields = list(_with_parts(fields))
     kinds = {field.type for field in fields} | {"part" for field in fields if field.format.piece is not None}

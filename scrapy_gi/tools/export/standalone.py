@@ -5,12 +5,14 @@ import inspect
 import re
 import symtable
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
 _PACKAGE = "scrapy_gi"
+#: The module whose definitions take the place of turbohtml's.
+_TREE = f"{_PACKAGE}.tools.export.building"
 
 
 class Definition(NamedTuple):
@@ -31,7 +33,7 @@ class Copy(NamedTuple):
     definitions: dict[Definition, str]
 
 
-def copy_of(code: str, modules: Iterable[str], stand_ins: Mapping[Definition, str]) -> Copy:
+def copy_of(code: str, modules: Sequence[str], stand_ins: Mapping[Definition, str]) -> Copy:
     """All that the code uses of these modules, directly or not. A stand-in replaces the source of a definition."""
     imports = {"scrapy": ""}
     sources: dict[Definition, str] = {}
@@ -40,6 +42,8 @@ def copy_of(code: str, modules: Iterable[str], stand_ins: Mapping[Definition, st
 
     def follow(module: str, name: str) -> Definition | None:
         own = _module(module)
+        if name in own.imports and (own.imports[name] or name) == "turbohtml":
+            return follow(_TREE, name)
         if name in own.imports and own.imports[name].startswith(_PACKAGE):
             return follow(own.imports[name], name)
         if name in own.imports:
@@ -49,7 +53,9 @@ def copy_of(code: str, modules: Iterable[str], stand_ins: Mapping[Definition, st
         if (definition := Definition(module, name)) not in sources:
             sources[definition] = stand_ins.get(definition, own.sources[name])
             for used in (name, *_global_names(sources[definition])):
-                if target := follow(module, used):
+                # A stand-in may use what its module doesn't import.
+                homes = (module, *modules) if definition in stand_ins else (module,)
+                if target := next(filter(None, (follow(home, used) for home in homes)), None):
                     references.setdefault(module, {})[used] = target
         return definition
 
@@ -74,10 +80,13 @@ def _renamed(source: str, references: dict[str, Definition], names: dict[Definit
 
 
 def _in_import_order(references: dict[str, dict[str, Definition]]) -> Iterable[str]:
+    """Each module after those that it refers to. Annotations may lead in a circle, but they are never evaluated."""
     order: dict[str, None] = {}
+    seen = set()
 
     def visit(module: str) -> None:
-        if module not in order:
+        if module not in seen:
+            seen.add(module)
             for other in sorted({target.module for target in references[module].values()} - {module}):
                 visit(other)
             order[module] = None
