@@ -7,7 +7,7 @@ import turbohtml
 from turbohtml import Document, Element, Text
 
 from scrapy_gi.documents.masked_email import MASKED_LINK, unmasked
-from scrapy_gi.documents.tables import mark_rewritten, select_each, square_tables
+from scrapy_gi.documents.tables import select_each, square_tables
 from scrapy_gi.errors import PageRefused
 from scrapy_gi.limits import MAX_CHARACTERS, MAX_TAGS
 
@@ -23,7 +23,6 @@ def parse(html: str) -> Document:
         # A tag that lost its `>` swallows the link after it, and with it the rest of the record: <b<a href="...">.
         document = _tree(_UNFINISHED_TAG.sub(r"\1>", html))
     for element in reversed(select_each(document, ("ruby", "template[shadowrootmode]"))):
-        mark_rewritten(element)
         _show_shadow_tree(element) if element.tag == "template" else _drop_pronunciation(element)
     _unmask_addresses(document)
     for tag in ("font", "b"):
@@ -50,10 +49,8 @@ def _drop_pronunciation(ruby: Element) -> None:
 
 def _unmask_addresses(document: Document) -> None:
     for link in document.select(f"a[href^='{MASKED_LINK}']"):
-        mark_rewritten(link)
         link.attrs["href"] = f"mailto:{unmasked(link.attr('href'))}"
     for masked in select_each(document, ("a[data-cfemail]", "span[data-cfemail]")):
-        mark_rewritten(masked)
         masked.replace_with(Text(unmasked(masked.attr("data-cfemail"))))
 
 

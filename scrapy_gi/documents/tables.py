@@ -22,13 +22,6 @@ _HIDDEN = ":is([hidden], [style*=none i])"
 _IRREGULAR = f":is([rowspan]:not([rowspan='1']), [colspan]:not([colspan='1'], :only-child, :empty), {_HIDDEN})"
 _IRREGULAR_CELLS = (f"td{_IRREGULAR}", f"th{_IRREGULAR}")
 _ANNOTATIONS = ("sup", "a[href^='#']:not([href='#'])", f":is(td, th) > span:is([class*=sort i], {_HIDDEN})")
-#: Marks a page whose tree was changed after parsing, so that an exported spider knows to change it too.
-REWRITTEN = "gi-rewritten"
-
-
-def mark_rewritten(element: Element) -> None:
-    if root := element.closest("html"):
-        root.attrs[REWRITTEN] = ""
 
 
 def select_each(document: Document, selectors: tuple[str, ...]) -> list[Element]:
@@ -44,7 +37,6 @@ def square_tables(document: Document) -> None:
     for annotation in cell_annotations(
         [each for each in annotated if each and not each.select_one("table")], Element.attr
     ):
-        mark_rewritten(annotation)
         annotation.extract()
     irregular = select_each(document, _IRREGULAR_CELLS)
     for group in dict.fromkeys(cell.closest("tbody, thead, tfoot") for cell in irregular):
@@ -70,7 +62,6 @@ def _square(group: Element, table: Element) -> None:
             row.clear()
             row.extend(cells)
     if written != squared:
-        mark_rewritten(table)
         for cell in (cell for row in rows for cell in row.select(":scope > [rowspan]") if cell.text.strip()):
             del cell.attrs["rowspan"]
 

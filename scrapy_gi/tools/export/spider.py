@@ -75,7 +75,7 @@ class _Reader:
         selectors = {key: list(map(self._with_named_rows, found)) for key, found in by_name.items()}
         lines = [
             f"def {name}_selectors():",
-            '    """Where the records start, and for each field its slots: the steps to a value, and how it is read."""',
+            '    """Where the records start, and the slots of each field: the steps to a value, and how it is read."""',
             laid_out("start = ", literal(Start(**plan.start_members())), 1),
             laid_out("slots = ", literal(selectors), 1),
             *([laid_out("data = ", literal(wrapper.data), 1)] if wrapper.data else []),
