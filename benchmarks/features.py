@@ -53,11 +53,11 @@ def crawl(homes, folder, site_class=Agency, feed="items.jsonl", **settings):
 
 def extract(homes, folder, *options, site_class=Agency, per_page=20, ending="html"):
     site = site_class(homes, per_page)
-    names = [f"page{number}.{ending}" for number in range(1, -(-len(homes) // per_page) + 1)]
-    for number, name in enumerate(names, 1):
-        (folder / name).write_text(site.list_page(number), "utf-8")
+    (folder / "pages").mkdir()
+    for number in range(1, -(-len(homes) // per_page) + 1):
+        (folder / "pages" / f"{number}.{ending}").write_text(site.list_page(number), "utf-8")
     return cpu_seconds(
-        "gi", "extract", *names, "--base-url", "https://homes.example/", "-o", "items.csv", *options, folder=folder
+        "gi", "extract", "pages", "--base-url", "https://homes.example/", "-o", "items.csv", *options, folder=folder
     )
 
 
