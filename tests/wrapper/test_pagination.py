@@ -170,3 +170,9 @@ def test_any_address_gives_a_page_of_the_same_site_or_none(parts):
     url = next_page(response)
     assert url is None or ("example.com" in url and url.startswith("http"))
     assert "results" not in (stops_short(response, 10**9) or "")
+
+
+@pytest.mark.parametrize("current", [1, 101, 250, 399])
+def test_no_page_is_skipped_in_a_pager_that_lists_hundreds(current):
+    pager = numbers(lambda n: f"?start={25 * n - 25}", current, last=400)
+    assert next_page(page(pager, f"/flats?start={25 * current - 25}")) == f"{SITE}/flats?start={25 * current}"

@@ -28,6 +28,8 @@ from scrapy_gi.wrapper.pagination.labels import labels_of, may_turn_page, page_n
 _MARKED = ("link[rel~=next i][href]", "a:is([rel~=next i], [class*=next i], [id*=next i], [data-testid*=next i])[href]")
 #: A label that more links than this have belongs to each record, and not to a pager.
 _COMMON = 6
+#: Of many like links, only so many of the first and of the last are weighed.
+_AT_EACH_END = 100
 _ESSENTIAL: set[Evidence] = {"same list", Move.STEP}
 _PLAIN_CLASS = re.compile(r"[a-zA-Z][a-zA-Z_-]*")
 
@@ -132,11 +134,13 @@ class Links:
         labels = [label for label in by_label if may_turn_page(label)]
         numbers = {label: None for label in labels if page_numbers(label)}
         yield [link for label in labels if label not in numbers for link in ends(by_label[label], 3)]
-        yield [link for link in ends(icons, 100) if _is_pager_icon(link)]
-        yield [link for label in numbers for link in ends(by_label[label], 3)]
+        yield [link for link in ends(icons, _AT_EACH_END) if _is_pager_icon(link)]
+        numbered = [link for label in numbers for link in ends(by_label[label], 3)]
+        # A pager may list hundreds of pages, and then the current one can be anywhere among them.
+        yield (len(numbered) > _AT_EACH_END and list(filter(follows_current, numbered))) or numbered
 
     def _weighable(self, links: list[Element]) -> Iterator[_Link]:
-        for link in ends(links, 100):
+        for link in ends(links, _AT_EACH_END):
             label = link.text.strip()
             numbers = page_numbers(label)
             if numbers and not ((before := number_before(link)) and numbers[0] == before[0] + 1):
