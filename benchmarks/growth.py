@@ -1,4 +1,4 @@
-"""How the cost of learning and extracting one page grows from 2,000 to 20,000 records: `python -m benchmarks.growth`."""
+"""Learning and extracting one page of 2,000 records, and one of 20,000: `python -m benchmarks.growth`."""
 
 from benchmarks.features import Shell
 from benchmarks.speed import seconds
