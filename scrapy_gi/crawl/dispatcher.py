@@ -111,7 +111,7 @@ class Dispatcher:
             return
         page = self._page_of(response)
         if await off_the_loop_if_large(page, self._starts.navigates_at_once):
-            self._navigation().begin(page, is_section=False)
+            self._navigation().begin(page)
             return
         if ROUTE in response.meta and not await self._navigation().admit(page):
             return
@@ -233,7 +233,7 @@ class Dispatcher:
 
     def _glance_at(self, result: Result) -> Glance:
         if self._starts.is_hub(result):
-            self._navigation().begin(result.page, is_section=True)
+            self._navigation().begin(result.page, section=[record["url"] for record in result.records])
             return Glance([])
         if ROUTE in result.page.response.meta:
             result = self._navigation().sift(result)

@@ -74,6 +74,18 @@ def test_a_page_that_only_leads_to_lists_gives_their_items_and_no_others(serve, 
         assert prices(crawl(server.url("/camp")).items).keys() - {"Spare Pole"} == expected
 
 
+def test_a_list_of_nothing_but_links_to_items_is_only_probed(serve, crawl):
+    shop = Outfitter()
+    links = "".join(
+        f'<li><img src="/{number}.jpg"><h2><a href="{shop.path("journal", name)}">{name}</a></h2></li>'
+        for number, name in enumerate(shop.posts)
+    )
+    page = shop.page("Walks", f'<ul class="posts">{links}</ul><p>See our <a href="/c/tents">tents</a>.</p>')
+    server = serve(lambda visit: page if visit.path == "/walks" else shop(visit))
+    assert [item["title"] for item in crawl(server.url("/walks")).items] == shop.posts
+    assert len(server.paths) == 5
+
+
 def test_a_list_is_crawled_alone_unless_navigation_is_forced(serve, crawl):
     shop = Outfitter()
     server = serve(shop)

@@ -70,9 +70,13 @@ class Navigator:
     def is_busy(self) -> bool:
         return bool(self._active)
 
-    def begin(self, page: Page, *, is_section: bool) -> None:
-        """Navigate from this start page. The page itself is taken again when its turn has come."""
-        walk = self._walk(page, Route(page.url, language_to_keep(page), is_section))
+    def begin(self, page: Page, section: list[str] | None = None) -> None:
+        """Navigate from this start page, which is taken again when its turn has come.
+
+        With a `section`, it leads only to a part of the site: by these links or, if there are none, by its content's.
+        """
+        walk = self._walk(page, Route(page.url, language_to_keep(page), section is not None))
+        walk.bounds.entries = frozenset(section or ())
         self._openings[page.url] = asyncio.ensure_future(self._start(walk, page, self._openings[page.url]))
         page.shed()
 

@@ -110,6 +110,8 @@ class Bounds:
         self.start, self.language = start, language
         #: From a start page below the home page, the site's menus would lead out of the section that was asked for.
         self.is_section = is_section
+        #: If the start page is a list of links, those are the only ones that are followed from it.
+        self.entries: frozenset[str] = frozenset()
         self.robots, self.agent = Protego.parse(""), "*"
         self._origin, self._edition = _origin(start), _edition(start)
 
@@ -143,10 +145,10 @@ class Bounds:
 
     def links(self, page: Page, known: set[str]) -> Iterator[Link]:
         """The page's links. Those in `known` are passed over, and the others are added to it."""
-        base = Base(page.document, page.url)
+        base, entries = Base(page.document, page.url), self.entries if page.url == self.start else ()
         for anchor in page.document.select("a[href], area[href]"):
             url = (base.absolute(anchor.attr("href")) or "").partition("#")[0]
-            if not url or url in known or (self.is_section and _is_in_menu(anchor)):
+            if not url or url in known or (url not in entries if entries else self.is_section and _is_in_menu(anchor)):
                 continue
             known.add(url)
             text = " ".join(anchor.text.split())

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from scrapy_gi.crawl.discovery.findings import Finding, findings
+from scrapy_gi.crawl.discovery.kinds import is_list, links_of
 from scrapy_gi.crawl.discovery.site_links import Stage
 from scrapy_gi.crawl.sampling.learner import Learner
 from scrapy_gi.crawl.sampling.library import Library, Result
@@ -61,6 +62,11 @@ class Survey:
         """Names and pictures alone may be those of departments, so the survey then goes deeper."""
         has_items = any(each.is_worth_naming for each in found)
         return bool(found) and self.rounds >= (_LEAST_ROUNDS if has_items else 2 * _LEAST_ROUNDS)
+
+    def has_found_lists(self, start: Page) -> bool:
+        """Whether most of the pages that the start page has led to are lists of further links."""
+        others = [each for each in self.results if each.page is not start]
+        return 2 * sum(is_list(each) and bool(links_of(each)) for each in others) > len(others)
 
     def next_leads(self, most: int, found: list[Finding]) -> list[Lead]:
         """The next round's links, from groups that are new or have grown, or from any if nothing is found."""

@@ -111,6 +111,7 @@ class SiteWalk:
         self._is_cut_short = is_closing(self._crawler)
         for lead in self._failed:
             self.frontier.put_back(lead, lead.stage)
+        found = [each for each in found if each.lists or not self.bounds.is_section]
         if not found:
             return []
         found.sort(key=lambda each: each.claim(start, self._options.of(self.site)), reverse=True)
@@ -139,6 +140,8 @@ class SiteWalk:
             leads |= arrived
             if pages := [*pages, *arrived]:
                 found, pages = await asyncio.to_thread(survey.study, pages), []
+            if self.bounds.entries and survey.rounds == 1 and not survey.has_found_lists(start):
+                return []  # Its links lead to items, so the start page is itself the list that was asked for.
             # A site whose links show no items may still have a sitemap.
             has_more = not found and (survey.rounds > 1 or not batch) and await self._read_sitemaps()
             if not (batch or has_more):
