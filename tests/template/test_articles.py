@@ -58,6 +58,7 @@ LAYOUTS = {
         + "</article>"
     ),
     "paragraphs with a class": lambda t: wrapped(t, body(t, lambda html: html.replace("<p>", '<p class="para">'))),
+    "subheadings with a class": lambda t: LAYOUTS["beside its heading"](t).replace("<h2>", "<h2 class=crosshead>"),
     "cut by an advert and a picture": lambda t: wrapped(
         t,
         body(

@@ -127,11 +127,10 @@ class Placer:
                 self._keyed_matches[css, kind] = [keyed(s.body.element.select(css), kind) for s in self._subjects]
             found = dict(enumerate(matches.get(key) for matches in self._keyed_matches[css, kind]))
             right = {number: fact for number, fact in facts.items() if found[number] is fact.node.element}
-            wrong = [n for n in found if found[n] is not None and n not in right]
-            strays = [n for n in wrong if n in facts or self._is_aside(found[n], n)]
-            # What looks like an aside on one page isn't one if most pages have their own fact in that very place.
-            is_safe = len(strays) < len(right) and all(n not in facts and _is_in_place(found[n], first) for n in strays)
-            if len(right) > (len(best.facts) if best else 0) and is_safe:
+            strays = (
+                found[n] is not None and (n in facts or self._is_aside(found[n], n)) for n in found if n not in right
+            )
+            if len(right) > (len(best.facts) if best else 0) and not any(strays):
                 best = Placed(Step(css, key=kind, keys=(key,)), right)
                 if len(right) == len(facts):
                     break
@@ -140,13 +139,6 @@ class Placer:
     def _is_aside(self, element: Element | None, page: int) -> bool:
         node = self._nodes.get(element) if element else None
         return node is not None and node.weight > 0 and self._subjects[page].aside_around(node) is not None
-
-
-def _is_in_place(element: Element | None, fact: Fact) -> bool:
-    def way_up(start: Element) -> list[object]:
-        return [(each.tag, each.attr("id")) for each in (start, *start.ancestors) if type(each) is Element]
-
-    return element is not None and way_up(element) == way_up(fact.node.element)
 
 
 def _is_keyed(fact: Fact) -> bool:

@@ -125,6 +125,7 @@ def prose_selectors(facts: Sequence[Fact], subjects: Mapping[Node, Subject]) -> 
     if pieces:
         kept = [
             f":is({', '.join(_FLOW)}):not([class])",
+            "p ~ :is(h2, h3, h4)",  # A template may give an author's subheadings a class.
             *(step for step in kept if step.partition(":")[0] not in _FLOW),
         ]
     skipped = [*_FOREIGN, *_aside_steps(facts, subjects)]

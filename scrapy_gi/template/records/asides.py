@@ -143,13 +143,11 @@ def _cards(children: list[Node]) -> Iterator[Node]:
             by_tag[child.tag].append(child)
     for group in by_tag.values():
         read = group[:_CARDS_READ]
-        if all(map(_is_fact_sheet, read)):
-            continue
         if len(read) < 2 or fmean(likeness(a.features, b.features) for a, b in pairwise(read)) < 0.75:
             continue
         targets = {_card_link(node, needs_picture=len(read) == 2) for node in read} - {""}
         if len(targets) >= max(2, 0.75 * len(read)) or (len(read) > 2 and all(map(_is_entry, read))):
-            yield from group
+            yield from [] if _is_fact_sheet(group[0]) else group
 
 
 def _is_fact_sheet(node: Node) -> bool:
