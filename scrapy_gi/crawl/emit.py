@@ -59,22 +59,26 @@ async def emit(crawler: Crawler, items: Iterable[Any], response: Response) -> No
                 await asyncio.sleep(0)
 
     with _crawler_scope(crawler):
-        async with asyncio.TaskGroup() as workers:
-            for _ in range(max(1, crawler.settings.getint("CONCURRENT_ITEMS"))):
-                if not waiting:
-                    break
-                workers.create_task(work())
-                await asyncio.sleep(0)
+        while waiting:  # A pipeline that raises CancelledError ends its task early.
+            async with asyncio.TaskGroup() as workers:
+                for _ in range(max(1, crawler.settings.getint("CONCURRENT_ITEMS"))):
+                    if not waiting:
+                        break
+                    workers.create_task(work())
+                    await asyncio.sleep(0)
 
 
 async def _process(
     crawler: Crawler, item: Any, response: Response, receivers_of: Callable[[object], list[Any]]
 ) -> None:
-    spider, formatter = crawler.spider, crawler.logformatter
+    spider, scraper, formatter = crawler.spider, crawler.engine.scraper, crawler.logformatter
     assert spider is not None
     details: dict[str, Any] = {"sender": crawler, "response": response, "spider": spider}
     try:
-        item = await crawler.engine.scraper.itemproc.process_item_async(item)
+        if getattr(scraper, "_itemproc_has_async", {}).get("process_item", True):
+            item = await scraper.itemproc.process_item_async(item)
+        else:  # The project's processor overrides the deprecated method.
+            item = await ensure_awaitable(scraper.itemproc.process_item(item, spider))
     except DropItem as drop:
         signal, details["exception"] = signals.item_dropped, drop
         _log(formatter.dropped(item, drop, response, spider), spider, item)

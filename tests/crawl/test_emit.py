@@ -6,6 +6,7 @@ import logging
 import pytest
 import scrapy
 from scrapy import signals
+from scrapy.pipelines import ItemPipelineManager
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 from twisted.internet.defer import succeed
 
@@ -71,3 +72,25 @@ def test_every_kind_of_signal_handler_is_called_and_one_that_fails_costs_no_reco
     done = crawl(Spider, {"GI_SAMPLE_PAGES": 2}, url=serve(shop.catalogue(3)).url("/products"))
     assert (shop.found(done), seen) == (shop.titles(1, 2, 3), [True] * 48)
     assert len(done.messages("ERROR")) == sum("Scraped from" in line for line in done.messages("DEBUG")) == 24
+
+
+def test_a_pipeline_that_is_cancelled_costs_only_its_item(serve, crawl):
+    class Cancelled:
+        async def process_item(self, item):
+            if item["title"].endswith("02"):
+                raise asyncio.CancelledError
+            return item
+
+    done = crawl(serve(shop.catalogue(2)).url("/products"), {"ITEM_PIPELINES": {Cancelled: 1}, "CONCURRENT_ITEMS": 1})
+    assert shop.found(done) == [title for title in shop.titles(1, 2) if not title.endswith("02")]
+
+
+@pytest.mark.filterwarnings("ignore::scrapy.exceptions.ScrapyDeprecationWarning")
+def test_a_processor_that_overrides_the_deprecated_method_gets_every_record(serve, crawl):
+    class Old(ItemPipelineManager):
+        def process_item(self, item, spider):
+            item["stamp"] = True
+            return super().process_item(item, spider)
+
+    done = crawl(serve(shop.catalogue(3)).url("/products"), {"ITEM_PROCESSOR": Old, "GI_SAMPLE_PAGES": 2})
+    assert [item["stamp"] for item in done.items] == [True] * 24
