@@ -5,7 +5,7 @@ from scrapy_gi.tools.export.comparison import paging_differences, record_differe
 from scrapy_gi.tools.export.spider import spider_source
 from tests.documents.catalogue import api, products, shell
 from tests.documents.test_apis import ATOM, ENTRY, SHAPES, feed
-from tests.documents.test_embedded import ENCODINGS
+from tests.documents.test_embedded import ENCODINGS, cards, in_cents, next_data
 
 
 def rich(seed):
@@ -42,6 +42,15 @@ def test_an_exported_spider_gives_the_wrappers_records(site):
     assert list(record_differences(wrapper, responses, outputs)) == []
     assert "import scrapy_gi" not in source
     assert "from scrapy_gi" not in source
+
+
+def test_an_exported_spider_joins_cards_with_their_data():
+    items = in_cents(12)
+    pages = [shell(next_data({"items": items}), cards(items))]
+    wrapper = induce(pages)
+    outputs = run_spider(spider_source(wrapper, pages, "shop", []), pages)
+    assert wrapper.cards
+    assert list(record_differences(wrapper, pages, outputs)) == []
 
 
 def exported(envelope):

@@ -15,7 +15,7 @@ _SUMMARIES = {
     "edit": "correct a wrapper in the browser, by pointing at the page",
     "explore": "write an HTML page for exploring a feed or database",
     "changes": "print or export what is new, changed or gone in a database",
-    "export": "write a spider in plain parsel that needs no scrapy-gi",
+    "export": "write a spider that needs only Scrapy",
 }
 _EXAMPLES = {
     "extract": "https://example.com/flats -O flats.csv",

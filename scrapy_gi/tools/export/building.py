@@ -10,7 +10,7 @@ from html.entities import html5
 from types import SimpleNamespace
 from typing import Any
 
-from scrapy_gi.tools.export.nodes import VOID_TAGS, Comment, Document, Element, Node, Text, XPath
+from scrapy_gi.tools.export.nodes import VOID_TAGS, Document, Element, Node, Text, XPath
 
 __all__ = ["Node", "XPath", "turbohtml"]
 
@@ -56,7 +56,7 @@ class _TreeBuilder:
         """Returns whether the tag is one of HTML, and not of SVG or MathML."""
         if foreign := self._nearest(("svg", "math"), _SPECIAL):
             if tag == "a" or not (tag in _BLOCKS or tag in _FORMATTING or tag in ("span", "img", "br")):
-                self._insert(Element(tag, attrs), opens=not is_closed)
+                self.insert(Element(tag, attrs), opens=not is_closed)
                 return False
             self._close(foreign)
         if tag not in _IN_HEAD and tag not in ("html", "head"):
@@ -82,7 +82,7 @@ class _TreeBuilder:
         elif tag == "br":
             self.start(tag, {}, is_closed=True)
         elif tag == "p" and not self._nearest(["p"], _SCOPE | {"button"}):
-            self._insert(Element(tag))
+            self.insert(Element(tag))
         elif tag in _FORMATTING and self._formatting(tag):
             self._adopt(tag)
         elif tag not in ("html", "head", "body"):
@@ -96,10 +96,7 @@ class _TreeBuilder:
             if not is_blank:
                 self._leave_head()
             self._reopen()
-        self._insert(Text(data), in_place=is_kept)
-
-    def comment(self) -> None:
-        self._insert(Comment(), in_place=True)
+        self.insert(Text(data), in_place=is_kept)
 
     def _leave_head(self) -> None:
         if self._open[1] is not self._body and not self._nearest(["template"], ()):
@@ -111,22 +108,22 @@ class _TreeBuilder:
                 self._close(self._open[-1])
             if (holder.tag == "table" and _HOLDERS[tag]) or (holder.tag in _ROW_GROUPS and tag != "tr"):
                 self._start_table_part(_HOLDERS[tag][0], {})
-            self._insert(Element(tag, attrs), opens=True, in_place=True)
+            self.insert(Element(tag, attrs), opens=True, in_place=True)
 
     def _start_content(self, element: Element, opens: bool) -> None:
         tag = element.tag
         if tag == "form":
             self._form = element
             if self._nearest(["table"], _MARKERS):
-                self._insert(element, in_place=True)
+                self.insert(element, in_place=True)
                 return
         self._close_implied(tag)
         if tag == "noscript" or not (tag in _BLOCKS or tag in _RAW_TEXT or tag in _IN_HEAD):
             self._reopen()
         is_hidden_input = tag == "input" and element.attrs.get("type", "").lower() == "hidden"
-        self._insert(element, opens, in_place=is_hidden_input or tag in ("script", "style", "template"))
+        self.insert(element, opens, in_place=is_hidden_input or tag in ("script", "style", "template"))
         if tag == "template":
-            self._insert(Element("template-content"), opens=True)
+            self.insert(Element("template-content"), opens=True)
         elif tag in _FORMATTING:
             alike = [each for each in self._since_marker() if (each.tag, each.attrs) == (tag, element.attrs)]
             self._active = [each for each in self._active if each not in alike[:-2]] + [element]
@@ -164,7 +161,7 @@ class _TreeBuilder:
             self._active = [each for each in self._active if each not in between[:-3]]
             for each in filter(self._active.__contains__, between):
                 self._open_again(each)
-            self._insert(block.extract(), opens=True)
+            self.insert(block.extract(), opens=True)
             copy = self._active[self._active.index(element)] = Element(tag, dict(element.attrs))
             copy.extend(block.children)
             block.append(copy)
@@ -183,7 +180,7 @@ class _TreeBuilder:
 
     def _open_again(self, element: Element) -> None:
         copy = self._active[self._active.index(element)] = Element(element.tag, dict(element.attrs))
-        self._insert(copy, opens=True)
+        self.insert(copy, opens=True)
 
     def _nearest(self, tags: Collection[str], limits: Collection[str]) -> Element | None:
         """The innermost open element with one of the tags, unless one with a limit's tag is open inside it."""
@@ -200,7 +197,7 @@ class _TreeBuilder:
     def _is_between_cells(self) -> bool:
         return self._open[-1].tag in ("table", "tr", "colgroup", *_ROW_GROUPS)
 
-    def _insert(self, node: Any, opens: bool = False, in_place: bool = False) -> None:
+    def insert(self, node: Any, opens: bool = False, in_place: bool = False) -> None:
         """What stands between a table's cells goes before the table, unless it is to stay `in_place`."""
         parent = self._open[-1]
         table = None if in_place or not self._is_between_cells() else self._nearest(["table"], ["template"])
@@ -223,7 +220,7 @@ def parse_html(html: str, **options: Any) -> Document:
     while token := _HTML_TOKEN.match(html, position):
         position, tag = token.end(), (token["tag"] or "").lower()
         if not tag:
-            builder.comment() if token["comment"] else builder.text(unescape(token[0]))
+            builder.insert(Node(), in_place=True) if token["comment"] else builder.text(unescape(token[0]))
         elif token["slash"]:
             builder.end(tag)
         elif builder.start(tag, _attributes_in(token["attributes"]), token["end"].endswith("/")) and tag in _RAW_TEXT:
@@ -236,16 +233,12 @@ def parse_html(html: str, **options: Any) -> Document:
 
 
 def _attributes_in(written: str) -> dict[str, str]:
-    def character(found: re.Match[str]) -> str:
-        """In an address, `&copy=1` is a parameter."""
+    def character(found: re.Match[str]) -> str:  # In an address, `&copy=1` is a parameter.
         return unescape(found[0]) if found[0][1] == "#" or found[0][1:] in html5 else found[0]
 
     attrs: dict[str, str] = {}
     for name, *forms in _HTML_ATTRIBUTE.findall(written):
-        value = "".join(forms)
-        attrs.setdefault(
-            name.lower(), re.sub(r"&(#\w+;?|[a-zA-Z0-9]+[;=]?)", character, value) if "&" in value else value
-        )
+        attrs.setdefault(name.lower(), re.sub(r"&(#\w+;?|[a-zA-Z0-9]+[;=]?)", character, "".join(forms)))
     return attrs
 
 

@@ -12,7 +12,6 @@ from scrapy_gi.documents.pictures import unescaped
 #: Whether an element matches, given the element that `:scope` stands for.
 Test = Callable[[Any, Any], Any]
 
-_CSS_ESCAPE = r"\\(?:([0-9a-fA-F]{1,6})\s?|(.))"
 _IDENTIFIER = r"(?:[\w-]|[^\x00-\x7f]|\\[0-9a-fA-F]{1,6}\s?|\\.)+"
 _SELECTOR_TOKEN = re.compile(
     rf"""\[\s*(?P<name>{_IDENTIFIER})\s*(?:(?P<operator>[~|^$*]?=)\s*"""
@@ -150,4 +149,4 @@ def _is_scope(node: Any, scope: Any) -> bool:
 
 
 def _plain_css(written: str) -> str:
-    return re.sub(_CSS_ESCAPE, unescaped, written)
+    return re.sub(r"\\(?:([0-9a-fA-F]{1,6})\s?|(.))", unescaped, written)

@@ -13,18 +13,17 @@ from lxml import etree  # type: ignore[import-untyped]
 from scrapy_gi.tools.export.css import css_test
 
 VOID_TAGS = frozenset("area base br col embed frame hr img input link meta param source track wbr".split())
-_SVG_NAMES = {
-    name.lower(): name for name in "viewBox preserveAspectRatio clipPath linearGradient gradientUnits".split()
-}
+_SVG_NAMES = {name.lower(): name for name in ("viewBox", "preserveAspectRatio", "clipPath", "linearGradient")}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class Node:
+    """What all nodes can do. A plain one stands for a comment."""
+
     tag = ""
     parent: Any = None
     children: list[Any] = []
-    #: The node's index among its parent's children.
-    position = 0
+    _last_position = 0
     _twin: Any = None
 
     def __bool__(self) -> bool:
@@ -35,6 +34,13 @@ class Node:
 
     def __getitem__(self, index: int) -> Any:
         return self.children[index]
+
+    def __deepcopy__(self, memo: Any) -> Node:
+        node: Any = self
+        copy = Element(node.tag, dict(node.attrs)) if node.tag else Text(node.data) if type(node) is Text else Node()
+        for child in self.children:
+            copy.append(child.__deepcopy__(memo))
+        return copy
 
     @property
     def ancestors(self) -> Iterator[Any]:
@@ -51,22 +57,21 @@ class Node:
         return found
 
     @property
-    def next_siblings(self) -> Iterator[Any]:
-        siblings = [] if self.parent is None else self.parent.children
-        return map(siblings.__getitem__, range(self.position + 1, len(siblings)))
+    def position(self) -> int:
+        """The node's index among its parent's children. It is searched for only after it has changed."""
+        if self.parent.children[self._last_position : self._last_position + 1] != [self]:
+            self._last_position = self.parent.children.index(self)
+        return self._last_position
 
-    @property
-    def previous_siblings(self) -> Iterator[Any]:
-        siblings = [] if self.parent is None else self.parent.children
-        return map(siblings.__getitem__, range(len(siblings) and self.position)[::-1])
+    def _siblings(self, step: int) -> Iterator[Any]:
+        if self.parent is not None:
+            siblings = self.parent.children
+            yield from map(siblings.__getitem__, range(self.position + step, len(siblings) if step > 0 else -1, step))
 
-    @property
-    def next_sibling(self) -> Any:
-        return next(self.next_siblings, None)
-
-    @property
-    def previous_sibling(self) -> Any:
-        return next(self.previous_siblings, None)
+    next_siblings = property(lambda self: self._siblings(1))
+    previous_siblings = property(lambda self: self._siblings(-1))
+    next_sibling = property(lambda self: next(self.next_siblings, None))
+    previous_sibling = property(lambda self: next(self.previous_siblings, None))
 
     @property
     def text(self) -> str:
@@ -86,8 +91,7 @@ class Node:
         return [node for node in self.iter_elements(tags) if test(node, self)]
 
     def select_one(self, css: str) -> Any:
-        tags, test = css_test(css)
-        return next((node for node in self.iter_elements(tags) if test(node, self)), None)
+        return next(iter(self.select(css)), None)
 
     def matches(self, css: str) -> bool:
         return bool(self.tag and css_test(css)[1](self, self))
@@ -100,7 +104,7 @@ class Node:
 
     def append(self, node: Node) -> None:
         """Adds a node that is in no tree yet."""
-        node.parent, node.position = self, len(self.children)
+        node.parent, node._last_position = self, len(self.children)
         self.children.append(node)
 
     def extend(self, nodes: Iterable[Node]) -> None:
@@ -124,13 +128,13 @@ class Node:
         wrapper._splice(0, 0, self.parent._splice(self.position, until.position + 1, [wrapper]))
         return wrapper
 
-    def _splice(self, start: int, end: int, nodes: Iterable[Node]) -> list[Node]:
+    def _splice(self, start: int, end: int, nodes: Collection[Node]) -> list[Node]:
         """Puts the nodes in the place of some children, and returns those."""
         removed, self.children[start:end] = self.children[start:end], nodes
         for node in removed:
             node.parent = None
-        for position, node in enumerate(self.children[start:], start):
-            node.parent, node.position = self, position
+        for position, node in enumerate(nodes, start):
+            node.parent, node._last_position = self, position
         for node in (self, *self.ancestors):
             node._twin = None
         return removed
@@ -139,14 +143,6 @@ class Node:
 class Text(Node):
     def __init__(self, data: str) -> None:
         self.data = data
-
-    def __deepcopy__(self, memo: Any) -> Text:
-        return Text(self.data)
-
-
-class Comment(Node):
-    def __deepcopy__(self, memo: Any) -> Comment:
-        return Comment()
 
 
 class Document(Node):
@@ -158,12 +154,6 @@ class Document(Node):
 class Element(Node):
     def __init__(self, tag: str, attrs: dict[str, str] | None = None) -> None:
         self.tag, self.attrs, self.children = tag, attrs or {}, []
-
-    def __deepcopy__(self, memo: Any) -> Element:
-        copy = Element(self.tag, dict(self.attrs))
-        for child in self.children:
-            copy.append(child.__deepcopy__(memo))
-        return copy
 
     def attr(self, name: str) -> str | None:
         return self.attrs.get(name.lower())

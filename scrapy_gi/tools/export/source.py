@@ -13,13 +13,13 @@ from scrapy_gi.extraction import generate, plan, readers
 from scrapy_gi.fields import field
 from scrapy_gi.fields.rules import rule
 from scrapy_gi.tools.export import reading
-from scrapy_gi.tools.export.stand_ins import WORD_LISTS, word_lists
+from scrapy_gi.tools.export.stand_ins import WIDTH, WORD_LISTS, word_lists, wrapped
 from scrapy_gi.tools.export.standalone import Definition, copy_of
 from scrapy_gi.wrapper import items
 
 #: Where the names in generated code are looked up.
 _MODULES = tuple(module.__name__ for module in (reading, readers, generate, plan, data_source, field, rule, items))
-_WIDTH = 120
+_BANNER = "# {0}\n# {{}}\n# {0}".format("=" * (WIDTH - 2))
 _DOCSTRING = "Written by `scrapy gi export`. Run it with `scrapy runspider FILE -O items.jsonl`."
 
 
@@ -59,7 +59,7 @@ def call(function: str, *arguments: Any, **keywords: Any) -> Code:
 def laid_out(start: str, expression: str, indent: int, end: str = "") -> str:
     """The expression after `start`, with its outermost brackets opened up for as long as a line is too long."""
     margin = "    " * indent
-    if len(line := f"{margin}{start}{expression}{end}") <= _WIDTH:
+    if len(line := f"{margin}{start}{expression}{end}") <= WIDTH:
         return line
     node = ast.parse(expression, mode="eval").body
 
@@ -79,19 +79,8 @@ def laid_out(start: str, expression: str, indent: int, end: str = "") -> str:
         return line
     inner = [laid_out(name, value, indent + 1, ",") for name, value in parts]
     if all(isinstance(each, ast.Constant) for each in ast.walk(node) if not isinstance(each, ast.Tuple | ast.Load)):
-        inner = _filled_lines(inner)
+        inner = [wrapped(" ".join(f"{value}," for _, value in parts), indent + 1)]
     return "\n".join([margin + start + opening, *inner, margin + closing + end])
-
-
-def _filled_lines(lines: list[str]) -> list[str]:
-    """Plain data, with as many values on a line as fit."""
-    filled = lines[:1]
-    for line in lines[1:]:
-        if len(filled[-1]) + len(line.strip()) < _WIDTH and "\n" not in filled[-1] + line:
-            filled[-1] += f" {line.strip()}"
-        else:
-            filled.append(line)
-    return filled
 
 
 def module_source(own: str, setup: str, generated: str, stand_ins: Mapping[Definition, str]) -> str:
@@ -108,9 +97,9 @@ def module_source(own: str, setup: str, generated: str, stand_ins: Mapping[Defin
         # The item class needs its serializer as soon as it is defined.
         definitions.pop(Definition(items.__name__, "plain"), ""),
         own,
-        _banner("Library code, copied from scrapy-gi. Nothing in it is particular to this site."),
+        _BANNER.format("Library code, copied from scrapy-gi as far as this spider needs it."),
         _spaced(dict.fromkeys(definitions.values())),
-        _banner("What was learned about this site's values."),
+        _BANNER.format("What was learned about this site's values."),
         setup,
     ]
     return "\n\n\n".join(filter(None, parts)) + "\n"
@@ -120,7 +109,3 @@ def _spaced(definitions: Iterable[str]) -> str:
     """Functions and classes stand apart, and constants together."""
     groups = groupby(definitions, lambda source: bool(re.search("^(def|class) ", source, re.MULTILINE)))
     return "\n\n\n".join(("\n\n\n" if is_block else "\n").join(group) for is_block, group in groups)
-
-
-def _banner(title: str) -> str:
-    return f"# {'=' * (_WIDTH - 2)}\n# {title}\n# {'=' * (_WIDTH - 2)}"

@@ -65,11 +65,10 @@ class _Reader:
         slots = {slot.id: slot for slot in plan.slots}
         by_name = {field.name: [slots[id] for id in field.slots] for field in wrapper.fields}
         # Other slots identify a record, tell it from an advert, or tell known text from a new state of stock.
-        others = {*plan.evidence, wrapper.identity.slot} | {
-            id for id in slots if has_stock and slots[id].reader in TEXT_READERS
-        }
-        others -= {id for field in wrapper.fields for id in field.slots}
-        by_name |= {"": [slots[id] for id in slots if id in others]} if others - {None} else {}
+        needed = {id for id, slot in slots.items() if has_stock and slot.reader in TEXT_READERS}
+        needed |= slots.keys() & {*plan.evidence, wrapper.identity.slot}
+        if others := sorted(needed.difference(*(field.slots for field in wrapper.fields))):
+            by_name[""] = [slots[id] for id in others]
         everything = Field("", "text", tuple(slot.id for found in by_name.values() for slot in found))
         self.generated = extractor_source(plan, [everything], wrapper.identity)
         selectors = {key: list(map(self._with_named_rows, found)) for key, found in by_name.items()}

@@ -23,11 +23,9 @@ from scrapy_gi.wrapper.wrapper import Wrapper
 WORD_LISTS = Definition(wordlists.__name__, "table")
 
 _UP_TO_COMMA = re.compile(r"""(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[^,'"])*,""")
-_WIDTH = 116
+WIDTH = 120
 _RULE_OF = """@lru_cache
 def rule_of(data):
-    import json
-
     rule = json.loads(data)
     return Rule(**rule | {"contexts": tuple(Context(**each) for each in rule["contexts"])})"""
 _EXECUTE = """def _execute(source, names):
@@ -110,18 +108,18 @@ def word_lists(sources: Iterable[str]) -> str:
 def _lookup(signature: str, data: dict[Any, Any], expression: str) -> str:
     """A constant with the data, and a function that evaluates an expression about it."""
     constant = signature.partition("(")[0].upper() + "_DATA"
-    entries = "".join(_wrapped(f"{key!r}: {value!r},") for key, value in data.items())
+    entries = "".join(wrapped(f"{key!r}: {value!r},", 1) + "\n" for key, value in data.items())
     return f"{constant} = {{\n{entries}}}\n\n\ndef {signature}:\n    return {expression.format(constant)}"
 
 
-def _wrapped(literal: str) -> str:
+def wrapped(literal: str, indent: int) -> str:
     """The literal in indented lines, which are broken only after a comma outside a string."""
     lines = [""]
     for piece in _UP_TO_COMMA.findall(literal):
-        if len(lines[-1]) + len(piece) > _WIDTH:
+        if len(lines[-1]) + len(piece) + 4 * indent > WIDTH:
             lines.append("")
         lines[-1] += piece
-    return "".join(f"    {line.strip()}\n" for line in lines)
+    return "\n".join("    " * indent + line.strip() for line in lines)
 
 
 def _with_parts(fields: Iterable[Field]) -> Iterator[Field]:

@@ -81,7 +81,7 @@ def _renamed(source: str, references: dict[str, Definition], names: dict[Definit
 
 def _in_import_order(references: dict[str, dict[str, Definition]]) -> Iterable[str]:
     """Each module after those that it refers to. Annotations may lead in a circle, but they are never evaluated."""
-    order: dict[str, None] = {}
+    order: list[str] = []
     seen = set()
 
     def visit(module: str) -> None:
@@ -89,7 +89,7 @@ def _in_import_order(references: dict[str, dict[str, Definition]]) -> Iterable[s
             seen.add(module)
             for other in sorted({target.module for target in references[module].values()} - {module}):
                 visit(other)
-            order[module] = None
+            order.append(module)
 
     for module in references:
         visit(module)
