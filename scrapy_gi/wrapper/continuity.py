@@ -79,9 +79,9 @@ def carry_over(old: Wrapper, new: Wrapper, *, edits_only: bool = False) -> Wrapp
     """
     old = remember(old)
     recalled = _recall(old)
-    paired = _pairs(recalled, new.fields)
-    for place, memory in enumerate(recalled[: len(old.fields)]):
-        if "slots" in memory.edits and place not in paired:  # The inducer doesn't offer what the user added.
+    for memory in recalled:
+        # The inducer doesn't offer what the user added, and some other new field must not be taken for it.
+        if "slots" in memory.edits and memory.state == "present":
             new = with_field_of(old, memory.learned, new)
     memories = (_edits_on if edits_only else _succeed)(recalled, new.fields)
     names = {memory.learned.name: memory.kept.name for memory in memories if memory.state == "present"}

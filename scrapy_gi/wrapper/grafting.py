@@ -41,14 +41,26 @@ def with_key_slot(wrapper: Wrapper, column: DataColumn) -> tuple[Wrapper, Slot]:
 
 
 def with_field_of(old: Wrapper, field: Field, new: Wrapper) -> Wrapper:
-    """`new` with a field of `old`, unless its way to the value would lead elsewhere in the new records."""
-    slot = next(each for each in old.plan.slots if each.id == field.slots[0])
-    keys = {f".k{column.number}": column for column in old.data.columns} if old.data else {}
-    is_by_name = bool(slot.path) and all("." in step.css.strip(".") and not step.index for step in slot.path)
-    if keys and new.data and slot.path and slot.path[0].css in keys:
-        new, slot = with_key_slot(new, keys[slot.path[0].css])
-    elif new.fields and not keys and (is_by_name or new.plan.anchor == old.plan.anchor) and not slot.parts:
+    """`new` with a field of `old`, unless it reads that value already or the way to it may now lead elsewhere."""
+    slot = next((each for each in old.plan.slots if each.id == field.slots[0]), None)
+    if slot is None or slot.parts or not new.fields:
+        return new
+    source, used = _source(old, slot), {id for each in new.fields for id in each.slots}
+    if any(_source(new, each) == source for each in new.plan.slots if each.id in used):
+        return new
+    is_by_class = bool(slot.path) and all("." in step.css.strip(".") and not step.index for step in slot.path)
+    if isinstance(source, DataColumn) and new.data:
+        new, slot = with_key_slot(new, source)
+    elif isinstance(source, Slot) and (is_by_class or new.plan.anchor == old.plan.anchor):
         new, slot = with_slot(new, slot)
     else:
         return new
     return replace(new, fields=(*new.fields, replace(field, slots=(slot.id,))))
+
+
+def _source(wrapper: Wrapper, slot: Slot) -> DataColumn | Slot:
+    """What the slot reads, without the numbers that differ between wrappers."""
+    for column in wrapper.data.columns if wrapper.data and slot.path else ():
+        if slot.path[0].css.endswith(f".k{column.number}"):
+            return replace(column, number=0)
+    return replace(slot, id=0)

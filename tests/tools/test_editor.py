@@ -35,7 +35,7 @@ def rename(tab, name):
 
 def save(tab):
     click(tab, "Save")
-    expect(tab.locator("#actions .primary")).to_have_text("Saved")
+    expect(tab.locator("#save")).to_have_text("Saved")
 
 
 def test_columns_are_renamed_retyped_dropped_restored_and_moved(start, tab):
@@ -91,7 +91,7 @@ def test_the_keyboard_alone_adds_undoes_and_saves(start, tab):
     tab.keyboard.press("Control+z")
     expect(headings(tab).last).to_have_text("returns")
     tab.keyboard.press("Control+s")
-    expect(tab.locator("#actions .primary")).to_have_text("Saved")
+    expect(tab.locator("#save")).to_have_text("Saved")
     assert Wrapper.load("wrapper.json").fields[-1].name == "returns"
 
 
@@ -110,6 +110,17 @@ def test_another_list_is_previewed_chosen_and_learned_again(start, tab):
         "2024-03-10",
         "2024-03-11",
     ]
+
+
+def test_a_name_that_was_only_typed_is_saved_and_a_double_click_drops_one_field(start, tab):
+    visit(tab, start().url)
+    field(tab, "image").click()
+    tab.get_by_role("button", name="Drop", exact=True).evaluate("button => { button.click(); button.click(); }")
+    expect(field(tab, "image")).to_have_count(0)
+    field(tab, "title").click()
+    tab.get_by_label("Name").fill("product")
+    save(tab)
+    assert [each.name for each in Wrapper.load("wrapper.json").fields] == ["product", "url", "price", *NAMES[-2:]]
 
 
 def test_a_bad_name_is_refused_and_markup_in_a_name_stays_text(start, tab):

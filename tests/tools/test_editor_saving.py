@@ -1,4 +1,5 @@
 import http.client
+import re
 import signal
 import subprocess
 from urllib.parse import urlsplit
@@ -8,7 +9,7 @@ import pytest
 from scrapy_gi import Wrapper, induce
 from scrapy_gi.tools.editor.versions import Action
 from scrapy_gi.wrapper.continuity import carry_over
-from tests.tools.cli import ENVIRONMENT, SCRAPY, responses
+from tests.tools.cli import ENVIRONMENT, NOUNS, SCRAPY, offline, page, responses, saved, title
 from tests.tools.editing import start, store_page
 
 __all__ = ["start"]
@@ -59,6 +60,72 @@ def test_the_next_crawl_uses_what_was_saved(start, serve, crawl, crawl_settings,
     perform(server, "save")
     for _ in range(2):
         assert [item["date"][-2:] for item in crawl(url).items] == ["10", "11", "12", "13", "14"]
+
+
+@pytest.mark.parametrize("is_other_list", [False, True])
+def test_a_crawl_that_learns_a_new_field_keeps_the_corrections(start, serve, crawl, crawl_settings, is_other_list):
+    pages = {}
+    site = serve(pages)
+    store = f"GI_STORE={crawl_settings['GI_STORE']}"
+    server = start("pages", "--base-url", site.url("/shop"), "--spider", "listings", "-s", store)
+    if is_other_list:
+        lists = [each["sample"] for each in perform(server, "show")["lists"]]
+        server.versions.perform(Action("preview", index=next(n for n, each in enumerate(lists) if "prize" in each)))
+    else:
+        pick(server, "Free returns")
+    server.versions.perform(Action("rename", index=0, name="mine"))
+    names = [each["name"] for each in perform(server, "save")["fields"]]
+    for number in range(3):
+        parts = re.split(
+            "(?<=</time>)" if is_other_list else "(?<=</h2>)",
+            store_page(12 * number).replace("/news/", f"/news/{number}"),
+        )
+        brands = (f'{part}<p class="brand">{NOUNS[(n + number) % 11]} works</p>' for n, part in enumerate(parts[:-1]))
+        pages[f"/shop?page={number}"] = "".join(brands) + parts[-1]
+    items = crawl([site.url(path) for path in pages]).items
+    assert len(items) == (15 if is_other_list else 36)
+    assert {name for item in items for name in (*names, "brand") if name not in item} == set()
+    assert all(item["brand"].endswith("works") for item in items)
+
+
+def test_sub_records_are_corrected_too(start, tmp_path):
+    def building(n):
+        units = range(1 + n % 3)
+        rooms = (f'<tr><td class="price">£{500 + 9 * n + k}</td><td class="area">{120 + n + k} m²</td>' for k in units)
+        return f'<div class="block"><h2><a href="/{n}">{title(n)}</a></h2><table>{"".join(rooms)}</table></div>'
+
+    saved(tmp_path / "pages", page("".join(map(building, range(12)))))
+    server = start("pages", "--scope", ".block")
+    group = next(each["name"] for each in perform(server, "show")["fields"] if each["type"] == "group")
+    assert perform(server, "drop", f"{group}.area")["dropped"] == [f"{group}.area"]
+    last = len(pick(server, "120 m²")["fields"]) - 1
+    server.versions.perform(Action("rename", index=last, name="size"))
+    perform(server, "save")
+    offline("learn", "wrapper.json", "pages", "-O", "wrapper.json")
+    assert offline("extract", "wrapper.json", "pages").items[0][group][0]["size"] == 120
+
+
+def test_requested_columns_follow_the_corrections(start):
+    server = start("pages", "--fields", "title,price,description")
+    perform(server, "drop", "description")
+    server.versions.perform(Action("rename", index=0, name="product"))
+    added = pick(server, "Free returns")["fields"][-1]["name"]
+    perform(server, "move", added, target=0)
+    perform(server, "save")
+    assert list(offline("extract", "wrapper.json", "pages").items[0])[:4] == [added, "product", "price", "currency"]
+
+
+def test_in_a_project_the_spider_and_its_store_are_found(start, tmp_path, monkeypatch):
+    spider = "import scrapy\nclass Shop(scrapy.Spider):\n name = 'shop'\n custom_settings = {'GI_STORE': 'own'}"
+    (tmp_path / "edited_spiders.py").write_text(spider)
+    monkeypatch.syspath_prepend(tmp_path)
+    arguments = ["pages", "--base-url", "https://shop.example/", "-s", "SPIDER_MODULES=edited_spiders"]
+    perform(server := start(*arguments), "drop", "image")
+    perform(server, "save")
+    assert (tmp_path / "own/shop/shop.example/list-1.json").exists()
+    view = start(*arguments).versions.perform(Action("restore"))
+    assert view["fields"][-1]["name"] == "image"
+    assert "no spider named" in offline("edit", *arguments, "--spider", "other").err
 
 
 def ask(server, method="POST", body='{"do": "save"}', path=None, **headers):

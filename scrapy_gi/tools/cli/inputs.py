@@ -83,15 +83,16 @@ class Job:
 
     def learn(self) -> Wrapper:
         """Learning again keeps to the list that was chosen in the editor."""
-        chosen = self.saved and not self.arguments.scope and self.saved.notes.get(CHOSEN_SCOPE)
-        wrapper = self.learn_list(chosen) if chosen else self._induce()
+        chosen = self.saved and self.saved.notes.get(CHOSEN_SCOPE)
+        scope = (chosen or self.arguments.command == "edit") and (self.arguments.scope or chosen)
+        wrapper = _noting(scope, self._induce(scope=scope)) if scope else self._induce()
         if lacking := unfilled(wrapper.requested, {field.name for field in wrapper.fields}):
             self.outcome.warnings.append(lacking)
         return wrapper
 
     def learn_list(self, scope: str) -> Wrapper:
         """Examples and selectors belong to the list that they were given for."""
-        return self._induce(scope=scope, kind="auto", examples=None, selectors=None)
+        return _noting(scope, self._induce(scope=scope, kind="auto", examples=None, selectors=None))
 
     def with_tried_lists(self, wrapper: Wrapper) -> Wrapper:
         """The wrapper with its other lists as their scopes really give them. Learning only estimates that."""
@@ -147,6 +148,10 @@ class Job:
             raise GIError(f"{path} is one of the inputs, and would be overwritten. Name another output")
         path.parent.mkdir(parents=True, exist_ok=True)
         return path
+
+
+def _noting(scope: str, wrapper: Wrapper) -> Wrapper:
+    return replace(wrapper, notes={**wrapper.notes, CHOSEN_SCOPE: scope})
 
 
 def _with_hints(project: Settings, hints: dict[str, Any]) -> Settings:

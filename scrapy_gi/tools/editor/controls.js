@@ -1,6 +1,6 @@
 const outcome = make("span", { id: "status", role: "status" });
 const undo = button("Undo", () => act({ do: "show", version: view.parent }), { title: "Ctrl+Z" });
-const save = button("Save", () => act({ do: "save" }), { className: "primary" });
+const save = button("Save", () => act({ do: "save" }), { id: "save" });
 /** Actions wait for each other, since each works on the version that the last one made. */
 let queue = Promise.resolve();
 
@@ -8,22 +8,29 @@ function button(text, onclick, properties = {}) {
   return make("button", { type: "button", onclick, data: { key: text }, ...properties }, text);
 }
 
-/** Has the server do something, and shows the result. `toPin` gives the field to pin in it. Each version is a step for Back. */
-function act(action, toPin) {
-  queue = queue.then(async () => {
-    const response = await fetch(location.pathname, { method: "POST", body: JSON.stringify({ version: view?.version, ...action }) })
-      .catch(() => { throw new Error("The editor has stopped. Run scrapy gi edit again."); });
-    if (!response.ok) throw new Error(await response.text());
-    const next = await response.json(), isStep = view && next.version !== history.state?.version;
-    history[isStep ? "pushState" : "replaceState"]({ version: next.version }, "");
+/** Has the server do something, and shows the result. `toPin` gives the field to pin in it. A new version is a step for Back. */
+function act(action, toPin, isStep = true) {
+  const { classList } = document.body;
+  // An index into a view that is about to be replaced, as from a double click, could mean another field.
+  if ("index" in action && classList.contains("busy")) return queue;
+  classList.add("busy");
+  return queue = queue.then(async () => {
+    const next = await ask({ version: view?.version, ...action }).finally(() => classList.remove("busy"));
+    if (isStep) history[view && next.version !== view.version ? "pushState" : "replaceState"]({ version: next.version }, "");
     if (toPin) Object.assign(place, { field: toPin(next)?.label ?? null, column: -1 });
-    const use = next.isInStore ? "The next crawl uses it." : "Copy it to GI_STORE/SPIDER/SITE/ for a crawl to use it.";
+    const use = next.isInStore ? "The next crawl uses it." : `It is in ${next.destination}.`;
     outcome.textContent = outcome.title = action.do === "save" ? use : "";
     undo.disabled = next.parent === null;
-    Object.assign(save, { disabled: next.isSaved, textContent: next.isSaved ? "Saved" : "Save", title: `Ctrl+S: to ${next.destination}` });
+    Object.assign(save, { className: next.isSaved ? "" : "primary", textContent: next.isSaved ? "Saved" : "Save", title: `Ctrl+S: to ${next.destination}` });
     await show(next);
   }).catch(error => one("#notice").replaceChildren(make("b", { role: "alert" }, error.message)));
-  return queue;
+}
+
+async function ask(action) {
+  const response = await fetch(location.pathname, { method: "POST", body: JSON.stringify(action) })
+    .catch(() => { throw new Error("The editor gave no answer. Look at the terminal where it was started."); });
+  if (!response.ok) throw new Error(await response.text());
+  return response.json();
 }
 
 const added = next => next.fields.find(field => !view.fields.some(old => old.label === field.label));
@@ -31,7 +38,7 @@ const move = (index, target) => act({ do: "move", index, target });
 
 hooks.fieldControls = (field, index) => {
   const rename = name => act({ do: "rename", index, name }, next => next.fields[index]);
-  const name = make("input", { value: field.name, ariaLabel: "Name", spellcheck: false, data: { key: "name" } });
+  const name = make("input", { value: field.name, ariaLabel: "Name", spellcheck: false, onchange: () => rename(name.value), data: { key: "name" } });
   const type = make("select", { ariaLabel: "Type", data: { key: "type" }, onchange: () => act({ do: "retype", index, type: type.value }) },
     view.types[index].map(each => make("option", { selected: each === field.type }, each)));
   const siblings = view.fields.flatMap((each, number) => each.group === field.group ? [number] : []);
@@ -116,11 +123,12 @@ document.onkeydown = event => {
   const control = (event.ctrlKey || event.metaKey) && !event.shiftKey && { s: save, z: event.target.localName !== "input" && undo }[event.key];
   if (!control) return;
   event.preventDefault();
+  if (event.target.localName === "input") event.target.blur(); // A name that is being typed is taken first.
   control.click();
 };
 addEventListener("popstate", ({ state }) => {
   Object.assign(place, state.place);
-  act({ do: "show", version: state.version });
+  act({ do: "show", version: state.version }, null, false);
 });
 one("#actions").append(outcome, undo, save);
 act({ do: "show", version: history.state?.version });

@@ -18,6 +18,7 @@ from scrapy_gi.extraction.generate import slot_reader
 from scrapy_gi.extraction.plan import Slot
 from scrapy_gi.fields import Column, Field, Sample, infer_fields, safe_name
 from scrapy_gi.fields.column import ColumnKind
+from scrapy_gi.fields.meaning.matching import converted_share
 from scrapy_gi.tools.editor.corrections import with_field
 from scrapy_gi.tools.report.marks import marks_of, origin_of
 from scrapy_gi.tools.report.view import snapshot_of
@@ -29,6 +30,8 @@ from scrapy_gi.wrapper.wrapper import Reading, Wrapper, language_of
 
 _MOST_PROPOSALS = 12
 _SAMPLES = 8
+#: A column stays text unless more than this share of it converts to the inferred type.
+_MOST_VALUES = 0.5
 _KINDS: dict[str, ColumnKind] = {"link": "link", "image": "image", "attribute": "attribute"}
 
 
@@ -111,7 +114,11 @@ def _with_column(
     column.machine = bool(wrapper.data and not wrapper.data.is_markup)
     inferred = infer_fields(Sample([column], urls, language_of(readings[0].document)), {"any": None})
     samples = tuple(dict.fromkeys(filter(None, values)))[:_SAMPLES]
-    field = inferred[0] if len(inferred) == 1 else Field("", "text", (slot.id,), samples=samples)
+    field = (
+        inferred[0]
+        if len(inferred) == 1 and converted_share(inferred[0]) > _MOST_VALUES
+        else Field("", "text", (slot.id,), samples=samples)
+    )
     if field.name in ("", *(each.name for each in (group.parts if group else wrapper.fields))):
         name = safe_name(label or "".join(names[:1])) or field.type
         field = replace(field, name=name, confidence=0.0, evidence=())

@@ -15,7 +15,7 @@ from scrapy_gi.tools.editor import corrections
 from scrapy_gi.tools.editor.destination import StoreDestination, open_wrapper
 from scrapy_gi.tools.editor.picking import with_unread_keys, with_value
 from scrapy_gi.tools.report.view import fields_and_parts, view_of
-from scrapy_gi.wrapper.continuity import CHOSEN_SCOPE, dropped_fields, remember
+from scrapy_gi.wrapper.continuity import dropped_fields, remember
 from scrapy_gi.wrapper.redaction import redacted
 from scrapy_gi.wrapper.wrapper import Wrapper
 
@@ -73,7 +73,7 @@ class Versions:
 
     def _changed(self, wrapper: Wrapper, action: Action) -> Wrapper:
         if action.do == "preview":
-            return self._other_list(wrapper.alternatives[action.index].scope)
+            return self._other_list(wrapper, wrapper.alternatives[action.index].scope)
         if action.do == "pick":
             return with_value(wrapper, self._job.sample, action.page, action.index, is_link=action.is_link)
         if action.do == "restore":
@@ -88,19 +88,19 @@ class Versions:
             return corrections.moved(wrapper, group, field, fields[action.target][1])
         return corrections.without(wrapper, group, field)
 
-    def _other_list(self, scope: str) -> Wrapper:
+    def _other_list(self, current: Wrapper, scope: str) -> Wrapper:
         """A list that the user has worked on before comes back as they left it."""
         learned = self._job.learn_list(scope)
         texts = self._job.texts_of(learned)
-        earlier = {each.wrapper.plan.anchor: each.wrapper for each in self._versions}.values()
+        earlier = {_list_of(each.wrapper): each.wrapper for each in self._versions}.values()
         if same := next((each for each in earlier if self._job.texts_of(each) == texts), None):
             return same
-        return self._job.with_tried_lists(replace(learned, notes={**learned.notes, CHOSEN_SCOPE: scope}))
+        return self._job.with_tried_lists(replace(learned, alternatives=learned.alternatives or current.alternatives))
 
     def _save(self, wrapper: Wrapper) -> None:
         if not self._ids(wrapper):
             raise GIError("The wrapper finds no records on these pages, so it isn't saved.")
-        has_profile = SampleProfile.of(wrapper) != SampleProfile()
+        has_profile = SampleProfile.of(wrapper) != SampleProfile() and not self._job.has_hints
         self.destination.save(wrapper if has_profile else profiled(wrapper, self._job.sample))
         note(f"Saved to {self.destination}")
 
@@ -112,7 +112,7 @@ class Versions:
         wrapper = version.wrapper
         readings = list(map(with_unread_keys(wrapper, sample).read, sample))
         ids = [record["record_id"] for reading in readings for record in reading.records]
-        is_first_list = wrapper.plan.anchor == self._versions[0].wrapper.plan.anchor
+        is_first_list = _list_of(wrapper) == _list_of(self._versions[0].wrapper)
         return view_of(sample, readings) | {
             "version": number,
             "parent": version.parent,
@@ -124,3 +124,8 @@ class Versions:
             "types": [corrections.types_for(field) for _, field in fields_and_parts(wrapper.fields)],
             "dropped": [f"{group.name}.{each.name}" if group else each.name for group, each in dropped_fields(wrapper)],
         }
+
+
+def _list_of(wrapper: Wrapper) -> tuple[str, str, str]:
+    """Where its records are. Corrections to the fields don't change that."""
+    return wrapper.plan.anchor, wrapper.plan.scope, wrapper.data.records if wrapper.data else ""

@@ -88,7 +88,7 @@ function point(index, scrolls = true) {
   const columns = view.columns.map((column, number) => ({ ...column, number })).filter(column => column.field === index);
   const column = columns.find(each => each.number === place.column) ?? columns.find(each => row?.cells[each.number]);
   const origin = !row ? "No record on this page has it."
-    : field?.origin ? `From ${field.origin}.` : target && !isShown(target) ? "From text that the page hides." : "";
+    : field?.origin ? `From ${field.origin}.` : target && isShown(target) ? "" : "From text that the page hides.";
   one("#detail").replaceChildren(...field ? [chip(column?.name ?? field.label, index), row?.cells[column?.number] ?? "", make("i", {}, origin)] : []);
 }
 

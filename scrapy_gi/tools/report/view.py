@@ -23,6 +23,8 @@ from scrapy_gi.wrapper.sites import site_of
 from scrapy_gi.wrapper.wrapper import Reading, Wrapper
 
 _MOST_ROWS = 500  # of each page
+#: The number that stands for a node which the copy lacks, such as one in the page's head.
+_NOT_COPIED = -1
 _LEAST_PROBABILITY = 0.03
 _FINDS_NOTHING = (
     "The wrapper finds nothing here. If this is another site or kind of page, run the command without the wrapper. "
@@ -117,7 +119,7 @@ def _page(response: HtmlResponse, reading: Reading, keys: list[Key]) -> dict[str
 
     def numbers(field: Field, row: int) -> list[int]:
         found = next((marks[id][row] for id in field.slots if id in marks and marks[id][row]), [])
-        return [number for node in found for number in copy.numbers_of(node)]
+        return [number for node in found for number in copy.numbers_of(node) or [_NOT_COPIED]]
 
     return {
         "url": response.url,
