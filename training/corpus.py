@@ -24,7 +24,7 @@ from scrapy_gi.fields.meaning.lexicon import suggestions
 from scrapy_gi.fields.meaning.model import observe
 from scrapy_gi.wrapper.draft import Draft
 from training import written
-from training.labels import Example, Want, bare, cell_text, holds, likeness, save
+from training.labels import ANYWHERE, Example, Want, bare, cell_text, holds, likeness, save
 
 EXAMPLES_FILE = Path(__file__).with_name("corpus.json.gz")
 WRITTEN_FILE = Path(__file__).with_name("written.json.gz")
@@ -111,7 +111,7 @@ def _want(entry: dict[str, Any], candidates: list[Candidate], rows: dict[int, in
         shown = {row: entry["cells"][str(n)] for row, n in rows.items() if str(n) in entry["cells"]}
         fits = [_resemblance(each, shown) for each in candidates]
     else:
-        return Want(entry["names"], [-1], required=False)
+        return Want(entry["names"], ANYWHERE, required=False)
     best = max(fits, default=0)
     holders = [place for place, fit in enumerate(fits) if fit >= max(0.4, best - 0.01)]
     return Want(entry["names"], holders, required="field" in entry and not entry.get("optional"))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +12,12 @@ import numpy as np
 from scrapy_gi.fields.meaning.model import WEIGHTS_FILE, Table, Weights, groups_of, probabilities
 from scrapy_gi.fields.meaning.vocabulary import OTHER, VOCABULARY
 from training.corpus import EXAMPLES_FILE, WRITTEN_FILE
-from training.labels import FOLDS, Example, fold_of, load
+from training.labels import ANYWHERE, FOLDS, Example, fold_of, load
 
 EPOCHS, BATCH, RATE = 6, 6, 0.15
 #: The penalty on a weight's square, for a wide group, a family and one meaning. Clues carry over to other sites best,
-#: class words worst, and whether a text is one value hardly depends on its meaning.
-RIDGE = {"clue": (0.3, 4, 6), "feature": (8, 8, 10), "word": (20, 20, 20), "structure": (1.5, 30, 60)}
+#: and whether a text is one value hardly depends on its meaning.
+RIDGE = {"clue": (0.3, 4, 6), "feature": (8, 8, 10), "structure": (1.5, 30, 60)}
 #: That penalty eases for weights beyond this size, so that a rare feature can still be decisive.
 TAIL = 0.7
 #: The penalty on a weight's size, which leaves most weights at zero.
@@ -97,24 +97,9 @@ def _padded(groups: tuple[str, ...]) -> tuple[str, ...]:
 
 def likeliest_truth(example: Example, scores: Table) -> dict[int, str]:
     """Labels allow several columns and names for a value. This is the choice that the model likes best."""
-    offers = []
-    for number, want in enumerate(example.wants):
-        names = [name for name in want.names if name in VOCABULARY]
-        names = names if want.names[0] in VOCABULARY else [OTHER, *names]
-        is_located = want.holders != [-1]
-        for place in want.holders if is_located else range(len(scores)):
-            for name, score in scores[place].items():
-                if name in names and (
-                    is_located or (name != OTHER and example.columns[place].outcomes[name] and score > -2)
-                ):
-                    offers.append(
-                        (is_located, True, want.required, score + FIRST_NAME * (name == names[0]), number, place, name)
-                    )
-                elif name == OTHER and is_located:
-                    offers.append((is_located, False, want.required, score, number, place, name))
     truth: dict[int, str] = {}
     met, split = set(), set()
-    for *_, number, place, name in sorted(offers, reverse=True):
+    for *_, number, place, name in sorted(_choices(example, scores), reverse=True):
         wholes, whole = [], example.columns[place].whole
         while whole is not None:
             wholes.append(whole)
@@ -127,19 +112,27 @@ def likeliest_truth(example: Example, scores: Table) -> dict[int, str]:
     return truth
 
 
+def _choices(example: Example, scores: Table) -> Iterator[tuple[tuple[bool, bool, bool, float], int, int, str]]:
+    """Each way to meet each want, as its merit, the want's number, a column's place and an outcome."""
+    for number, want in enumerate(example.wants):
+        names = [name for name in want.names if name in VOCABULARY]
+        names = names if want.names[0] in VOCABULARY else [OTHER, *names]
+        is_located = want.holders != ANYWHERE
+        for place in want.holders if is_located else range(len(scores)):
+            for name, score in scores[place].items():
+                is_plausible = is_located or (name != OTHER and score > -2)
+                if is_plausible and name in (*names, OTHER):
+                    merit = is_located, name in names, want.required, score + FIRST_NAME * (name == names[0])
+                    yield merit, number, place, name
+
+
 class Trainer:
     def __init__(self, examples: Sequence[Example]) -> None:
         self.statements, self.groups = Index(), Index({"": 0})
         self.encoded = [Encoded(each, self.statements, self.groups) for each in examples if each.columns]
         clues = set(np.concatenate([each.clues for each in self.encoded]).tolist())
         kinds = [
-            "clue"
-            if at in clues
-            else "word"
-            if " says " in str(each)
-            else "structure"
-            if str(each).startswith("as a ")
-            else "feature"
+            "clue" if at in clues else "structure" if str(each).startswith("as a ") else "feature"
             for each, at in self.statements.items()
         ]
         levels = [2 if group in VOCABULARY else int(str(group).startswith("any ")) for group in self.groups]

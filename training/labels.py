@@ -6,7 +6,6 @@ import gzip
 import re
 import unicodedata
 import zlib
-from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -19,9 +18,9 @@ import msgspec
 from scrapy_gi.fields.meaning.candidate import Candidate, as_text
 from scrapy_gi.fields.meaning.model import Observation
 
-#: A feature is kept if this many sites have it, so that no weight is about one site's words.
-LEAST_SITES = 4
 FOLDS = 5
+#: The holders of a value that is known to be in the record, but not where.
+ANYWHERE = [-1]
 
 _NOISE = re.compile(r"[\W_]+")
 
@@ -54,15 +53,7 @@ def fold_of(site: str) -> int | None:
 
 def save(examples: list[Example], path: Path) -> None:
     """Writes the examples without any of the pages' text."""
-    sites = Counter(
-        feature
-        for site in {each.site for each in examples}
-        for feature in {f for each in examples if each.site == site for c in each.columns for f in c.features}
-    )
     for column in (column for each in examples for column in each.columns):
-        column.features = [
-            feature for feature in column.features if sites[feature] >= LEAST_SITES or " says " not in feature
-        ]
         column.outcomes = {name: dict.fromkeys(clues, "") for name, clues in column.outcomes.items()}
     path.write_bytes(gzip.compress(msgspec.json.encode(examples), mtime=0))
 

@@ -85,31 +85,31 @@ def facts_of(kind: str, count: int, random: Random) -> list[Fact]:
             [name.lower(), random.choice([word for word in words[:14] if word.isascii()] or ["extra"])]
         ).lower()
         format = random.choice(formats).replace(" @", f" {label}").replace("@ ", f"{label} ")
-        values: list[Any] = [expand(format, row, random) for row in range(count)]
-        if format == "=price":
-            values = [
-                re.sub(r"\d+", lambda n: str(int(n[0]) * 5 // 4 + 1), each, count=1) for each in facts["price"].values
-            ]
-        if name in VOCABULARY and VOCABULARY[name].type == "list":
-            values = [
-                sorted({expand(format, row, random) for _ in range(random.randint(2, 5))}) for row in range(count)
-            ]
-        fill = (
-            0.4
-            if format == "=price"
-            else 1
-            if "?" not in names
-            else random.choice([1, 1, 1, 1, 0.8, 0.5] + [0.15] * 3 * (name in ("badge", "status")))
+        values = (
+            _values(name, format, count, random) if format != "=price" else list(map(_raised, facts["price"].values))
         )
+        fills = [1, 1, 1, 1, 0.8, 0.5, *[0.15] * 3 * (name in ("badge", "status"))]
+        fill = 0.4 if format == "=price" else random.choice(fills) if "?" in names else 1
         values = [value if random.random() < fill else "" for value in values]
-        has_words = bool(re.search(r"[^\W\d]|[%★(]", format)) and (label in format or name not in ("fees", "plot_area"))
-        is_plain = (
-            name in _PLAIN
-            or name == "Note"
-            or (name in VOCABULARY and has_words and name not in ("updated", "end_date", "district"))
-        )
-        facts[name] = Fact(name, label.capitalize(), key.replace("_", " "), values, is_plain)
+        facts[name] = Fact(name, label.capitalize(), key.replace("_", " "), values, _is_plain(name, label, format))
     return [fact for fact in facts.values() if any(fact.values)]
+
+
+def _values(name: str, format: str, count: int, random: Random) -> list[Any]:
+    if name in VOCABULARY and VOCABULARY[name].type == "list":
+        return [sorted({expand(format, row, random) for _ in range(random.randint(2, 5))}) for row in range(count)]
+    return [expand(format, row, random) for row in range(count)]
+
+
+def _raised(price: str) -> str:
+    return re.sub(r"\d+", lambda number: str(int(number[0]) * 5 // 4 + 1), price, count=1)
+
+
+def _is_plain(name: str, label: str, format: str) -> bool:
+    """Whether a card may show the fact with no label."""
+    has_words = re.search(r"[^\W\d]|[%★(]", format) and (label in format or name not in ("fees", "plot_area"))
+    is_told = has_words and name in VOCABULARY and name not in ("updated", "end_date", "district")
+    return name in (*_PLAIN, "Note") or bool(is_told)
 
 
 def sites() -> Iterator[tuple[dict[str, Any], list[TextResponse], list[dict[str, Any]]]]:
@@ -151,6 +151,16 @@ def _data(facts: list[Fact], random: Random) -> list[TextResponse]:
             fact.values = [float(n[1]) if n and "." in n[1] else int(n[1]) if n else "" for n in numbers]
         first, *rest = fact.key.split()
         columns[first + "".join(map(str.title, rest)) if is_camel else "_".join([first, *rest])] = fact.values
+    columns = _data_junk(count, random) | columns
+    keys = random.sample(list(columns), len(columns))
+    rows = [{key: columns[key][row] for key in keys if columns[key][row] != ""} for row in range(count)]
+    body, headers = json.dumps({"results": rows}), {"Content-Type": "application/json"}
+    return [TextResponse("https://example.com/api", body=body, encoding="utf-8", headers=headers)]
+
+
+def _data_junk(count: int, random: Random) -> dict[str, list[Any]]:
+    """Keys for tracking and layout, and objects that are about something else."""
+    columns: dict[str, list[Any]] = {}
     for keys, formats in random.choices(blocks()["data junk"], k=random.randint(2, 9)):
         format = random.choice(formats)
         texts = [expand(format, row, random) for row in range(count)]
@@ -166,10 +176,7 @@ def _data(facts: list[Fact], random: Random) -> list[TextResponse]:
         }
         nested = ({key: expand(formats.get(key, "{1..9}{a/}"), row, random) for key in keys} for row in range(count))
         columns[owner] = list(nested)
-    keys = random.sample(list(columns), len(columns))
-    rows = [{key: columns[key][row] for key in keys if columns[key][row] != ""} for row in range(count)]
-    body, headers = json.dumps({"results": rows}), {"Content-Type": "application/json"}
-    return [TextResponse("https://example.com/api", body=body, encoding="utf-8", headers=headers)]
+    return columns
 
 
 def _pages(facts: list[Fact], style: str, ids: list[int], random: Random) -> list[TextResponse]:

@@ -95,7 +95,7 @@ def test_the_weights_are_for_the_features_that_the_code_has():
     site, pages, records = next(written.sites())
     [example] = corpus.examples_of(site, corpus.sample_of(site, pages), records)
     saved = {feature for each in load(corpus.EXAMPLES_FILE) for column in each.columns for feature in column.features}
-    assert {feature for each in example.columns for feature in each.features if " says " not in feature} <= saved
+    assert {feature for each in example.columns for feature in each.features} <= saved
     assert {want.names[0] for want in example.wants} == {entry["field"] for entry in site["columns"]}
 
 

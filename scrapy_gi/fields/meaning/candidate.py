@@ -76,6 +76,10 @@ class Candidate:
     def rows(self) -> frozenset[int]:
         return frozenset(row for row, value in enumerate(self.values) if value)
 
+    @cached_property
+    def first_rows(self) -> list[int]:
+        return nsmallest(ROWS_COMPARED, self.rows)
+
     @property
     def fill(self) -> float:
         return len(self.rows) / len(self.values)
@@ -141,11 +145,8 @@ class Candidate:
         if self.type != "text" or self.length > 70 or 2 * sum(map(bool, map(DIGIT.search, self.some))) < len(self.some):
             return self.type
         # "3 days ago" is typed only where the page has a time, and means the same where it has none.
-        return (
-            "date"
-            if self.length < 30 and 2 * sum(map(resembles_date, self.some[:3])) > len(self.some[:3])
-            else "figures"
-        )
+        is_date = self.length < 30 and 2 * sum(map(resembles_date, self.some[:3])) > len(self.some[:3])
+        return "date" if is_date else "figures"
 
     @cached_property
     def format(self) -> Format:
@@ -156,14 +157,13 @@ class Candidate:
     @cached_property
     def items(self) -> dict[int, dict[str, Any]]:
         """What its first records would get, under the name "value"."""
-        fill = self.kind not in _KINDS and filler(
-            Field("value", self.type, (), replace(self.format, piece=None, line=None))
-        )
-        items: dict[int, dict[str, Any]] = {}
-        for row in nsmallest(ROWS_COMPARED, self.rows):
-            items[row] = {} if fill else {"value": self.values[row]}
-            if fill:
-                fill(self.values[row], items[row])
+        rows = self.first_rows
+        whole = Field("value", self.type, (), replace(self.format, piece=None, line=None))
+        if self.kind in _KINDS or not (fill := filler(whole)):
+            return {row: {"value": self.values[row]} for row in rows}
+        items: dict[int, dict[str, Any]] = {row: {} for row in rows}
+        for row, item in items.items():
+            fill(self.values[row], item)
         return items
 
     @cached_property
@@ -202,6 +202,9 @@ class Candidate:
     @property
     def slots(self) -> set[int]:
         return {column.slot for column in (*self.columns, *self.copies)}
+
+    def ratios_to(self, other: Candidate) -> list[float]:
+        return [amount / theirs for row, amount in self.numbers.items() if (theirs := other.numbers.get(row))]
 
     def absorb(self, other: Candidate) -> None:
         """Takes what is known about a column that is dropped in this one's favour."""
@@ -283,6 +286,13 @@ def candidates_of(columns: Sequence[Column], site: Format, detail: bool = False)
 def wholes_of(candidate: Candidate) -> list[Candidate]:
     """The candidates that include this one, from the inside out."""
     return [candidate.whole, *wholes_of(candidate.whole)] if candidate.whole else []
+
+
+def parts_by_whole(candidates: Sequence[Candidate]) -> dict[Candidate | None, list[Candidate]]:
+    parts: dict[Candidate | None, list[Candidate]] = {}
+    for each in candidates:
+        parts.setdefault(each.whole, []).append(each)
+    return parts
 
 
 def _without_false_label(candidate: Candidate) -> Candidate:

@@ -75,7 +75,7 @@ _NUMBER_OR_MARK = re.compile(r"[\d\W_]+")
 
 def clues_of(candidate: Candidate, layout: Layout) -> Clues:
     clues: Clues = {}
-    for source, text in _wordings(candidate, layout):
+    for source, text in (*_for_readers(candidate, layout), *_for_programs(candidate, layout)):
         for meaning, how in readings(text.replace("²", "")).items():
             clues.setdefault(meaning, {}).setdefault(f"{source} {how}", text)
     for meaning, clue in _from_place(candidate, layout):
@@ -102,34 +102,33 @@ def _from_place(candidate: Candidate, layout: Layout) -> Iterator[tuple[str, str
         yield "details", "its values are shaped like"
     if "address" in candidate.column.tags[:2]:
         yield "address", "its values are shaped like"
-    if any(
-        head.get("title", "").startswith(value)
-        for head, value in zip(layout.heads, candidate.values, strict=False)
-        if isinstance(value, str) and len(value) > 3
-    ):
+    starts = zip((head.get("title", "") for head in layout.heads), candidate.values, strict=False)
+    if any(isinstance(value, str) and len(value) > 3 and title.startswith(value) for title, value in starts):
         yield "title", "it fits the page's other values, as with"
 
 
-def _wordings(candidate: Candidate, layout: Layout) -> Iterator[tuple[str, str]]:
-    """What the page says about the value, by where it says it."""
+def _for_readers(candidate: Candidate, layout: Layout) -> Iterator[tuple[str, str]]:
+    """What the page tells readers about the value, by where it says it."""
     yield "its label" if candidate.is_labelled else "the text or icon beside it", candidate.label
-    if candidate.is_data:
-        yield from (("a key around it", name) for names in candidate.column.names for name in names)
     if candidate.kind != "class" and not layout.facts[candidate]:
         is_label = candidate.type == "text" and candidate.caption.rstrip().endswith((":", "："))
         yield "its label" if is_label else "its caption", candidate.caption or _recurring_words(candidate)
+    link = candidate if candidate.form in ("link", "image") else layout.link_of(candidate)
+    if link and (link is candidate or link is not layout.main_link):
+        paths = [set(_NUMBER_OR_MARK.split(url.split("/", 3)[-1][:80].lower())) for url in link.some[:3]]
+        yield from (("a word in its link", word) for word in sorted(set.intersection(*paths)) if len(word) > 2)
+
+
+def _for_programs(candidate: Candidate, layout: Layout) -> Iterator[tuple[str, str]]:
+    """What keys and classes say about the value."""
+    if candidate.is_data:
+        yield from (("a key around it", name) for names in candidate.column.names for name in names)
     yield from (("its key", key) for key in candidate.program_names())
     keys = Counter(layout.described.get(value) for value in candidate.some) if layout.described else {}
     yield from (("its key in JSON-LD", key) for key, count in keys.items() if key and 2 * count > len(candidate.some))
     for name, depth, share in candidate.classes():
         if share >= 0.3:
             yield "its class" if share >= OWN and depth < 2 else "a class around it", name
-    link = candidate if candidate.form in ("link", "image") else layout.link_of(candidate)
-    if link and (link is candidate or link is not layout.main_link):
-        paths = [set(_NUMBER_OR_MARK.split(url.split("/", 3)[-1][:80].lower())) for url in link.some[:3]]
-        yield from (("a word in its link", word) for word in sorted(set.intersection(*paths)) if len(word) > 2)
-    if candidate.whole and len(layout.parts.get(candidate.whole, ())) < 4:
-        yield "the label of its line", candidate.whole.label or candidate.whole.caption
 
 
 def _recurring_words(candidate: Candidate) -> str:
@@ -213,9 +212,7 @@ def _points(clue: str) -> int:
         return 5
     if clue == "the text or icon beside it hints at":
         return 2
-    if clue.endswith("hints at") or clue.startswith(
-        ("some", "a class around", "a key around", "the label of its line")
-    ):
+    if clue.endswith("hints at") or clue.startswith(("some", "a class around", "a key around")):
         return 1
     if clue.startswith(("its label", "its caption", "its key")):
         return 2 if clue.endswith("has") else 5 if clue.endswith("is") else 3

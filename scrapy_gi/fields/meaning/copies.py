@@ -4,18 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from datetime import date
-from heapq import nsmallest
 from typing import Any
 
-from scrapy_gi.fields.meaning.candidate import (
-    HEADINGS,
-    QUANTITIES,
-    READABLE,
-    ROWS_COMPARED,
-    Candidate,
-    as_text,
-    wholes_of,
-)
+from scrapy_gi.fields.meaning.candidate import HEADINGS, QUANTITIES, READABLE, Candidate, as_text, wholes_of
 from scrapy_gi.fields.values.types import resembles_date
 
 #: The share of their common records in which a value for machines must agree with a shown one to be its copy.
@@ -89,10 +80,10 @@ def _keys(candidate: Candidate) -> dict[int, Any]:
     if candidate.type in QUANTITIES:
         values = {row: item.get("value", item.get("value_text")) for row, item in candidate.items.items()}
         return {row: (value.toordinal(),) if isinstance(value, date) else value for row, value in values.items()}
-    rows, prefix = nsmallest(ROWS_COMPARED, candidate.rows), candidate.format.prefix
     if candidate.kind == "link":
-        return {row: candidate.values[row].partition("#")[0] for row in rows}
-    return {row: as_text(candidate.values[row]).removeprefix(prefix).lower() for row in rows}
+        return {row: candidate.values[row].partition("#")[0] for row in candidate.first_rows}
+    prefix = candidate.format.prefix
+    return {row: as_text(candidate.values[row]).removeprefix(prefix).lower() for row in candidate.first_rows}
 
 
 def _is_loose(candidate: Candidate) -> bool:
@@ -121,19 +112,11 @@ def _is_copy(copy: Candidate, original: Candidate, ours: dict[int, Any], theirs:
 
 def _agree_by_chance(copy: Candidate, original: Candidate) -> bool:
     """Whether two shown columns that agree in the records compared are different facts all the same."""
-    if (
-        len(original.rows) > ROWS_COMPARED
-        and copy.type not in QUANTITIES
-        and copy.kind == "text" == original.kind
-        and any(copy.values[row].lower()[-8:] != original.values[row].lower()[-8:] for row in copy.rows & original.rows)
-    ):
+    later = (copy.rows & original.rows).difference(copy.first_rows) if copy.type == "text" == original.type else ()
+    if any(copy.values[row].lower()[-8:] != original.values[row].lower()[-8:] for row in later):
         return True
-    if (
-        copy.label
-        and original.label
-        and copy.label != original.label
-        and len(copy.distinct) < (6 if copy.length < 8 else 2)
-    ):
+    are_named_apart = copy.label and original.label and copy.label != original.label
+    if are_named_apart and len(copy.distinct) < (6 if copy.length < 8 else 2):
         return True
     if copy.type in ("number", "boolean") and len(copy.distinct) < 4:
         is_described = bool(copy.caption or copy.label or copy.unit)
@@ -190,16 +173,19 @@ def unions(candidates: Sequence[Candidate]) -> Iterator[Candidate]:
             partial.setdefault((each.kind, each.type, each.unit), []).append(each)
     for alike in partial.values():
         for at, first in enumerate(alike[:MOST_UNIONS]):
-            others = [other for other in alike[at + 1 :] if _may_join(first, other)]
-            others.sort(key=lambda other: (other.column.tags != first.column.tags, -len(other.rows)))
-            for second in others[:MOST_UNIONS]:
-                union, members = first, [first]
-                for other in dict.fromkeys((second, *others)):
-                    if union.rows.isdisjoint(other.rows):
-                        union, members = union.joined(other), [*members, other]
-                union.members = tuple(members)
-                if union.fill > 0.9 or first.type == "money" or first.column.tags == second.column.tags:
-                    yield union
+            yield from _unions_with(first, [other for other in alike[at + 1 :] if _may_join(first, other)])
+
+
+def _unions_with(first: Candidate, others: list[Candidate]) -> Iterator[Candidate]:
+    others.sort(key=lambda other: (other.column.tags != first.column.tags, -len(other.rows)))
+    for second in others[:MOST_UNIONS]:
+        union, members = first, [first]
+        for other in dict.fromkeys((second, *others)):
+            if union.rows.isdisjoint(other.rows):
+                union, members = union.joined(other), [*members, other]
+        union.members = tuple(members)
+        if union.fill > 0.9 or first.type == "money" or first.column.tags == second.column.tags:
+            yield union
 
 
 def _may_join(one: Candidate, other: Candidate) -> bool:

@@ -63,11 +63,8 @@ def _typed_for(candidate: Candidate, name: str) -> Candidate:
     elif meaning.family in ("code", "contact"):
         type = "text"
     elif type == "text" and meaning.type in ("money", "number"):
-        type = infer_type(
-            candidate.distinct,
-            site_for(candidate.column, candidate.site),
-            {"price" if meaning.type == "money" else name},
-        )
+        hint = "price" if meaning.type == "money" else name
+        type = infer_type(candidate.distinct, site_for(candidate.column, candidate.site), {hint})
     return candidate if type == candidate.type else candidate.typed(type)
 
 

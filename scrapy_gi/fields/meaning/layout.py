@@ -9,14 +9,14 @@ from functools import cached_property
 
 from scrapy_gi.fields.column import Column, Sample
 from scrapy_gi.fields.field import Format
-from scrapy_gi.fields.meaning.candidate import HEADINGS, Candidate, as_text, candidates_of, wholes_of
+from scrapy_gi.fields.meaning.candidate import HEADINGS, Candidate, candidates_of, parts_by_whole, wholes_of
 from scrapy_gi.fields.meaning.copies import unions, with_alternatives_joined, without_copies
 from scrapy_gi.fields.meaning.lexicon import telling_words
 from scrapy_gi.fields.meaning.nesting import without_misreadings
 from scrapy_gi.fields.meaning.sieve import sifted
 from scrapy_gi.fields.values.locale import leaves
 from scrapy_gi.fields.values.pieces import first_link, pieces_of
-from scrapy_gi.wordlists import terms, words
+from scrapy_gi.wordlists import phrase, terms, words
 
 _DOCUMENT = re.compile(r"\.(pdf|docx?|xlsx?|csv|zip|mp3|epub)$|/(pdf)/", re.IGNORECASE)
 
@@ -25,18 +25,33 @@ class Layout:
     def __init__(self, columns: Sequence[Column], sample: Sample, site: Format) -> None:
         self.sample = sample
         self.setting = "data" if columns and columns[0].tags[:1] == ("data",) else sample.kind
-        self._rows: dict[int, list[tuple[Candidate, str]]] = {}
         #: One candidate for each column, before any is left out.
         self.columns = candidates_of(columns, site, sample.kind == "detail")
         plain = without_misreadings(list(sifted(self.columns, sample.kind == "detail")), self.columns)
         plain = with_alternatives_joined(without_copies(plain))
         self.by_slot: dict[int | None, Candidate] = {slot: each for each in plain for slot in each.slots}
         self._relink(plain)
+        self.parts = parts_by_whole(plain)
         self.candidates = _with_facts(plain, sample.strategy)
-        if not any(each.kind == "link" for each in plain):
-            self.candidates += [first_link(each) for each in plain if each.kind == "links"][:1]
+        #: How many facts were taken from each line.
+        self.facts = Counter(each.line for each in self.candidates)
+        self.shown = [each for each in self.candidates if self._is_shown(each)]
+        self.candidates += _first_links(plain)
         self.unions = list(unions(plain))
         self.candidates += self.unions
+
+        self.amounts = [each for each in self.shown if each.type == "money" and each.numbers][:8]
+        self.forms = Counter(each.form for each in self.candidates)
+        self.row_sets = Counter(each.rows for each in self.shown)
+        self.labels = {phrase(column.label) for column in columns} - {""}
+        self.longest = max((each.length for each in self.shown if each.fill > 0.3), default=0)
+        #: The <title> and og: properties of the first records' pages, if each record has a page to itself.
+        self.heads = [sample.metadata.get(url, {}) for url in sample.page_urls[:5] if sample.kind == "detail"]
+
+    def _is_shown(self, candidate: Candidate) -> bool:
+        """Whether it is a visible text that is not made of other candidates."""
+        is_text = candidate.kind in ("text", "list") and not candidate.unseen
+        return is_text and candidate not in self.parts and not self.facts[candidate]
 
     def _relink(self, candidates: list[Candidate]) -> None:
         """Points each part to the nearest of its wholes that is left, which may have been merged with a copy."""
@@ -46,19 +61,6 @@ class Layout:
         for each, wholes in above.items():
             each.whole = next((whole for whole in wholes if whole and each not in (whole, *wholes_of(whole))), None)
 
-    @cached_property
-    def parts(self) -> dict[Candidate | None, list[Candidate]]:
-        parts: dict[Candidate | None, list[Candidate]] = {}
-        for each in self.candidates:
-            if not each.members and not each.line:
-                parts.setdefault(each.whole, []).append(each)
-        return parts
-
-    @cached_property
-    def facts(self) -> Counter[Candidate | None]:
-        """How many facts were taken from each line."""
-        return Counter(each.line for each in self.candidates)
-
     def link_of(self, candidate: Candidate) -> Candidate | None:
         """The link that a text or picture is in."""
         links = (self.by_slot.get(column.link) for column in (*candidate.columns, *candidate.copies))
@@ -67,10 +69,8 @@ class Layout:
     @cached_property
     def link_texts(self) -> dict[Candidate | None, Candidate]:
         """For each link, the most varied text that is on it."""
-        texts = sorted(
-            (each for each in self.columns if each.kind == "text"),
-            key=lambda each: len(each.distinct) * min(each.length, 20),
-        )
+        texts = [each for each in self.columns if each.kind == "text"]
+        texts.sort(key=lambda each: len(each.distinct) * min(each.length, 20))
         return {self.by_slot.get(each.column.link): each for each in texts if each.column.link in self.by_slot}
 
     @cached_property
@@ -82,9 +82,8 @@ class Layout:
             wording = min(text.length, 40) * text.variety / 80 if text else 0
             return len(link.distinct) * (1 + wording + 0.1 * min(3, len(link.copies)) - 0.6 * is_action_link(link))
 
-        return max(
-            (each for each in self.candidates if each.form == "link" and not each.members), key=merit, default=None
-        )
+        links = (each for each in self.candidates if each.form == "link" and not each.members)
+        return max(links, key=merit, default=None)
 
     @cached_property
     def lead(self) -> Candidate | None:
@@ -95,10 +94,8 @@ class Layout:
             is_linked = self.main_link is not None and self.link_of(text) is self.main_link
             return text.fill * text.variety * (1 + is_linked + (9 - level) / 4) * min(text.length, 12)
 
-        texts = (
-            each for each in self.candidates if each.type == "text" == each.kind and not (each.unseen or each.line)
-        )
-        return max(texts, key=prominence, default=None)
+        texts = (each for each in self.candidates if each.type == "text" == each.kind)
+        return max((each for each in texts if not (each.unseen or each.line)), key=prominence, default=None)
 
     @cached_property
     def order(self) -> dict[Candidate, int]:
@@ -107,43 +104,21 @@ class Layout:
         order: dict[Candidate, int] = {}
         for each in self.candidates:
             order[each] = order[each.members[0]] if each.members else before[each.form]
-            before[each.form] += each.fill > 0.5 and not (
-                each.constant or each.unseen or each in self.parts or bool(each.line)
-            )
+            is_minor = each.constant or each.unseen or each.line or each in self.parts
+            before[each.form] += each.fill > 0.5 and not is_minor
         return order
-
-    @cached_property
-    def shown(self) -> list[Candidate]:
-        """The visible texts that are not made of other candidates."""
-        texts = (each for each in self.candidates if each.kind in ("text", "list") and not each.unseen)
-        return [each for each in texts if each not in self.parts and not each.members and not self.facts[each]]
-
-    def texts_with(self, row: int, text: str) -> list[Candidate]:
-        """The visible columns that hold the text in this record."""
-        if row not in self._rows:
-            self._rows[row] = [(each, as_text(each.values[row])) for each in self.shown if each.values[row]]
-        return [each for each, value in self._rows[row] if text in value]
 
     @cached_property
     def class_words(self) -> Counter[str]:
         """How many of the visible texts have each word in their own classes."""
-        own = (
-            {word for name in each.column.names[0] for word in telling_words(name)}
-            for each in self.shown
-            if each.column.names
-        )
-        return Counter(word for found in own for word in found)
-
-    @cached_property
-    def amounts(self) -> list[Candidate]:
-        """The first few columns of money."""
-        return [each for each in self.shown if each.type == "money" and each.numbers][:8]
+        classes = (names for each in self.shown for names in each.column.names[:1])
+        return Counter(word for names in classes for word in {word for name in names for word in telling_words(name)})
 
     def ratios(self, candidate: Candidate) -> Iterator[tuple[Candidate, list[float]]]:
         """The other amounts that a price or a bare number stands beside, each with its ratios to them."""
         is_amount = candidate.type == "money" or not (candidate.caption or candidate.unit or candidate.label)
         for other in self.amounts if is_amount and candidate.numbers else ():
-            ratios = [ours / theirs for row, ours in candidate.numbers.items() if (theirs := other.numbers.get(row))]
+            ratios = candidate.ratios_to(other)
             if ratios and other not in (candidate, *candidate.members) and other.unit == candidate.unit:
                 yield other, ratios
 
@@ -156,12 +131,6 @@ class Layout:
             for value, path in found
             if len(value) > 2
         }
-
-    @cached_property
-    def heads(self) -> list[dict[str, str]]:
-        """The <title> and og: properties of the first records' pages, if each record has a page to itself."""
-        urls = self.sample.page_urls[:5] if self.sample.kind == "detail" else []
-        return [self.sample.metadata.get(url, {}) for url in urls]
 
 
 def _with_facts(candidates: list[Candidate], strategy: str) -> list[Candidate]:
@@ -177,6 +146,12 @@ def _with_facts(candidates: list[Candidate], strategy: str) -> list[Candidate]:
                 fact.whole = line.whole
                 facts[line].append(fact)
     return [each for line in candidates for each in (line, *facts[line])]
+
+
+def _first_links(candidates: list[Candidate]) -> list[Candidate]:
+    """A record that has only a list of links may have its own as the first."""
+    has_link = any(each.kind == "link" for each in candidates)
+    return [] if has_link else [first_link(each) for each in candidates if each.kind == "links"][:1]
 
 
 def _signature(candidate: Candidate) -> object:

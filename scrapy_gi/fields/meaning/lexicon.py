@@ -56,8 +56,10 @@ def readings(text: str) -> dict[str, str]:
         for meaning in (*cues.get(term, ()), *names.get(term, ()) * (term not in found))
     }
     result |= {meaning: "has" for term in held for meaning in names.get(term, ())}
-    endings = (" ".join(found[-3:]), " ".join(found[-2:]), *telling[-1:])
-    return result | dict.fromkeys(next(filter(None, map(names.get, endings)), []), "ends in")
+    ending = next((each for each in (" ".join(found[-3:]), " ".join(found[-2:]), *telling[-1:]) if each in names), "")
+    # "Compare at price" names an old price, and no longer a price.
+    result |= {meaning: "hints at" for word in ending.split() for meaning in names.get(word, ())}
+    return result | dict.fromkeys(names.get(ending, ()), "ends in")
 
 
 def suggestions(text: str) -> list[str]:

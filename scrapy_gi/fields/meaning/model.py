@@ -52,31 +52,32 @@ class Observation:
 def observe(layout: Layout) -> list[Observation]:
     clues = {each: clues_of(each, layout) for each in layout.candidates}
     expected = expected_meanings(clues)
-    places = {each: place for place, each in enumerate(layout.candidates)}
+    places: dict[Candidate | None, int] = {each: place for place, each in enumerate(layout.candidates)}
     observations = []
-    before: list[str] = []
     for each, own in clues.items():
         strengths = {name: strength_of(found) for name, found in own.items() if name == OTHER or _allows(each, name)}
         best = max(strengths.values(), default=0)
-        # A mere hint can't give a meaning that such records seldom have.
-        offered = [name for name in strengths if name != OTHER and (strengths[name] > 1 or name in expected)]
-        offered += [name for name in expected if each.form in VOCABULARY[name].usual_forms and _allows(each, name)]
-        if each.unseen and layout.setting == "list" and any(other.rows & each.rows for other in layout.amounts):
-            offered = [name for name in offered if name != "price"]  # what a person sees wins over microdata
         outcomes = {
             name: expected.get(name, {}) | own.get(name, {}) | dict.fromkeys(_standing(each, name, own, best), "")
-            for name in offered
+            for name in _meanings_offered(each, strengths, expected, layout)
         }
-        features = [*features_of(each, layout), *before]
+        outcomes[OTHER] = own.get(OTHER, {})
+        features = features_of(each, layout) + [f"any clues reach {step}" for step in range(1, min(best, 4) + 1)]
         features += [f"a clue points to {name}" for name, strength in strengths.items() if strength > 1]
-        features += [f"any clues reach {step}" for step in range(1, min(best, 4) + 1)]
-        if each.kind == "text" and each.fill > 0.3 and each not in layout.parts:
-            before = [f"the text before it says {name}" for name, strength in strengths.items() if strength == best > 1]
-        whole = places[each.whole] if each.whole else None
-        observations.append(
-            Observation((layout.setting, each.form), features, outcomes | {OTHER: own.get(OTHER, {})}, whole)
-        )
+        observations.append(Observation((layout.setting, each.form), features, outcomes, places.get(each.whole)))
     return observations
+
+
+def _meanings_offered(candidate: Candidate, strengths: dict[str, int], expected: Clues, layout: Layout) -> list[str]:
+    """A mere hint can't give a meaning that such records seldom have."""
+    offered = [name for name in strengths if name != OTHER and (strengths[name] > 1 or name in expected)]
+    offered += [
+        name for name in expected if candidate.form in VOCABULARY[name].usual_forms and _allows(candidate, name)
+    ]
+    # A detail page's own address is its page_url, and the price that a person sees wins over one in microdata.
+    is_shown_too = candidate.unseen and any(candidate.rows & each.rows for each in layout.amounts)
+    barred = "url" if layout.setting == "detail" else "price" if is_shown_too else ""
+    return [name for name in dict.fromkeys(offered) if name != barred]
 
 
 def _standing(candidate: Candidate, name: str, clues: Clues, best: int) -> Iterator[str]:
@@ -92,8 +93,6 @@ def _standing(candidate: Candidate, name: str, clues: Clues, best: int) -> Itera
     is_called = OTHER in clues or candidate.is_labelled or candidate.caption or candidate.column.itemprop
     if is_called and not any(clue.startswith(("its label", "its caption", "its key")) for clue in own):
         yield "the page calls it something else"
-        if not candidate.is_data and "td" not in candidate.column.tags[:3]:
-            yield "the page calls it something else, and not in a table"
     if not strength and name not in FIRST:
         yield "nothing points to it"
 
@@ -103,15 +102,9 @@ def _allows(candidate: Candidate, name: str) -> bool:
     meaning = VOCABULARY[name]
     if name == "price" and (candidate.column.struck or candidate.label == "minor units"):
         return False
-    if (
-        candidate.form == "figures"
-        and meaning.family in ("count", "small", "measure")
-        and _CODE.fullmatch(candidate.first)
-    ):
+    if candidate.form not in meaning.forms or (meaning.type == "number" and _CODE.fullmatch(candidate.first)):
         return False
-    return candidate.form in meaning.forms and (
-        not candidate.numbers or meaning.least <= candidate.median <= meaning.most
-    )
+    return not candidate.numbers or meaning.least <= candidate.median <= meaning.most
 
 
 @cache
@@ -167,28 +160,31 @@ def probabilities(scores: Table, wholes: Sequence[int | None]) -> Table:
             below[whole].append(column)
             whole = wholes[whole]
     inside_out = sorted(range(len(odds)), key=lambda column: -len(above[column]))
-    # The chance that no rival takes the meaning. A column's wholes and parts are no rivals: they exclude it anyway.
     free = [dict.fromkeys(each, 1.0) for each in odds]
     for _ in range(_ROUNDS):
-        beliefs = _nested(odds, free, wholes, inside_out)
-        claims: Table = [{} for _ in odds]
-        totals: defaultdict[str, float] = defaultdict(float)
-        for column, belief in enumerate(beliefs):
-            for name, chance in belief.items():
-                taken = chance
-                if above[column] or below[column]:
-                    taken += sum(beliefs[other].get(name, 0) for other in above[column])
-                    taken += max((beliefs[other].get(name, 0) for other in below[column]), default=0)
-                claims[column][name] = claim = chance / max(1 - taken, 1e-12) / free[column][name]
-                totals[name] += claim
-        for column, own in enumerate(claims):
-            relatives = above[column] + below[column]
-            for name in own.keys() - {OTHER}:
-                rivals = (
-                    totals[name] - own[name] - (sum(claims[at].get(name, 0) for at in relatives) if relatives else 0)
-                )
-                free[column][name] = 1 / (1 + max(rivals, 0))
+        free = _unclaimed(_nested(odds, free, wholes, inside_out), free, above, below)
     return _nested(odds, free, wholes, inside_out)
+
+
+def _unclaimed(beliefs: Table, free: Table, above: list[list[int]], below: list[list[int]]) -> Table:
+    """The chance that no rival takes each meaning. A column's wholes and parts exclude it anyway, so are no rivals."""
+    claims: Table = [{} for _ in beliefs]
+    totals: defaultdict[str, float] = defaultdict(float)
+    for column, belief in enumerate(beliefs):
+        for name, chance in belief.items():
+            taken = chance
+            if above[column] or below[column]:
+                taken += sum(beliefs[other].get(name, 0) for other in above[column])
+                taken += max((beliefs[other].get(name, 0) for other in below[column]), default=0)
+            claims[column][name] = claim = chance / max(1 - taken, 1e-12) / free[column][name]
+            totals[name] += claim
+    chances: Table = [{OTHER: 1.0} for _ in beliefs]
+    for column, own in enumerate(claims):
+        relatives = above[column] + below[column]
+        for name in own.keys() - {OTHER}:
+            rivals = totals[name] - own[name] - (sum(claims[at].get(name, 0) for at in relatives) if relatives else 0)
+            chances[column][name] = 1 / (1 + max(rivals, 0))
+    return chances
 
 
 def _nested(odds: Table, free: Table, wholes: Sequence[int | None], inside_out: list[int]) -> Table:

@@ -74,12 +74,16 @@ def page_labels(candidate: Candidate, layout: Layout) -> Iterator[tuple[str, str
         yield "the text or icon beside it is", candidate.label
     if candidate.unit and candidate.type == "number":
         yield "its unit measures", index("units").get(candidate.unit.lower(), candidate.unit)
+    yield from (("its class is", text) for text in _class_words(candidate, layout))
+
+
+def _class_words(candidate: Candidate, layout: Layout) -> Iterator[str]:
     for name, depth, share in candidate.classes():
         # A word that several columns' classes have is about the record or its looks.
         telling = [word for word in telling_words(name) if layout.class_words[word] < 2][-2:]
         telling = [word for word in telling if readings(word).get(OTHER) == "is"] or telling
         if share >= OWN and depth < 3 and telling and all(map(_is_sayable, telling)):
-            yield "its class is", " ".join(telling)
+            yield " ".join(telling)
 
 
 def _is_sayable(word: str) -> bool:

@@ -30,10 +30,8 @@ def settle_prices(verdicts: Sequence[Verdict]) -> None:
     # A currency or a period that has an element to itself takes the key that it would have had.
     own = {"": True, "currency": bool(price.candidate.format.currency), "price_unit": bool(price.candidate.unit)}
     for each in free:
-        if (
-            abs(each.candidate.column.slot - price.candidate.column.slot) <= 2
-            and not own[key := sign_name(each.candidate)]
-        ):
+        is_beside = abs(each.candidate.column.slot - price.candidate.column.slot) <= 2
+        if is_beside and not own[key := sign_name(each.candidate)]:
             each.name, each.confidence, each.evidence = key, price.confidence, ("it stands beside the price",)
             own[key] = True
 
@@ -46,20 +44,16 @@ def _settle_doubt(amounts: list[Verdict]) -> None:
         amounts[0].take("price", amounts[0].chances["price"])
     elif len(amounts) == 2:
         for low, high in (amounts, amounts[::-1]):
-            ratios = _ratios(low.candidate, high.candidate)
+            ratios = low.candidate.ratios_to(high.candidate)
             if high.chances.get("old_price", 0) >= STATED and min(ratios, default=1) < 1 and max(ratios) <= 1:
                 low.take("price", low.chances["price"])
                 high.take("old_price", high.chances["old_price"])
 
 
-def _ratios(one: Candidate, other: Candidate) -> list[float]:
-    return [amount / theirs for row, amount in one.numbers.items() if (theirs := other.numbers.get(row))]
-
-
 def _is_sale_price(sale: Candidate, regular: Candidate) -> bool:
     """Whether a reduction is added beside the regular price in some records."""
     said = (" ".join(name_words(text)) for text in (*sale.own_words(), sale.caption))
-    ratios = _ratios(sale, regular)
+    ratios = sale.ratios_to(regular)
     is_lower = 0.3 < min(ratios, default=0) < 1 and max(ratios) <= 1
     is_marked = any(mentions(text, "reduced") for text in said)
     return _read_alike(sale, regular) and sale.rows <= regular.rows and is_lower and is_marked

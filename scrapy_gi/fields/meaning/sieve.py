@@ -14,6 +14,7 @@ from scrapy_gi.fields.values.numbers import read_amount
 from scrapy_gi.wordlists import index, phrase, table, terms
 
 _ALPHANUMERIC = re.compile(r"[^\W_]|[★☆⭐✓✔✗✘✅❌]")
+_ADDRESS = re.compile(r"http|ftp|file:|tel:|mailto:[^?]*@")
 _COUNTER = re.compile(r"\+ ?\d\d?(?: \w+)?|1 ?/ ?\d+|1, 2, 3\b[\d, ]*")
 _NUMBER = re.compile(r"\d+(?:[-_.]\d)?")
 
@@ -25,10 +26,9 @@ def sifted(candidates: Sequence[Candidate], detail: bool) -> Iterator[Candidate]
         if each.kind == "class":
             yield from _from_classes(each)
         elif each.kind in ("link", "links"):
-            if any(
-                url.startswith(("http", "ftp", "file:", "tel:")) or "@" in url.partition("?")[0] for url in each.some
-            ):
-                yield from [each] * (len(each.distinct) > 1 or len(each.rows) < 3 - detail)
+            is_fixed = len(each.distinct) == 1 and len(each.rows) > (1 if detail else 2)
+            if not is_fixed and any(map(_ADDRESS.match, each.some)):
+                yield each
         elif not (_is_mark(each) or _is_technical(each) or _is_fixed(each, labels, detail)):
             yield each
 
@@ -57,19 +57,13 @@ def _is_fixed(candidate: Candidate, labels: set[str], detail: bool) -> bool:
         return False
     if first.endswith((":", "：")) or phrase(first) in labels - {""} or is_currency(first):
         return True
-    if (
-        not candidate.column.itemprop
-        and (candidate.unseen or "button" in candidate.column.tags[:2])
-        and candidate.constant
-    ):
-        return candidate.kind != "data"
     if any(name.startswith("material-") for names in candidate.column.names[:1] for name in names):
         return True  # a font draws these words as icons
-    return (
-        detail
-        and candidate.constant
-        and not (any(map(suggestions, candidate.own_words())) or (len(first) < 40 and value_meanings(first)))
-    )
+    if not candidate.constant or candidate.kind == "data":
+        return False
+    if not candidate.column.itemprop and (candidate.unseen or "button" in candidate.column.tags[:2]):
+        return True
+    return detail and not (any(map(suggestions, candidate.own_words())) or value_meanings(first[:40]))
 
 
 def _lend_currencies(texts: list[Candidate]) -> None:

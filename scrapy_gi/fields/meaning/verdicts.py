@@ -18,7 +18,7 @@ SURE = 0.6
 #: Less is enough for a standard field or a name that the markup states, and less again for one that a label states.
 LIKELY, STATED = 0.45, 0.25
 #: Any other column is kept if it is this likely to be wanted: under the page's label, or under another name.
-WANTED_LABELLED, WANTED_NAMELESS = 0.35, 0.55
+WANTED_LABELLED, WANTED_NAMELESS = 0.35, 0.5
 #: What is added to that probability for a column that plainly holds data.
 LEEWAY = 0.25
 
@@ -99,7 +99,9 @@ def _sure_meanings(verdict: Verdict) -> Iterator[tuple[str, float]]:
         clues = verdict.observation.outcomes[name]
         chance += sum(verdict.chances.get(narrower, 0) for narrower in BROADER.get(name, ()))
         is_likely = name in FIRST or "its class is" in clues or "its key is" in clues
-        if chance >= (STATED if "its label is" in clues else LIKELY if is_likely else SURE):
+        # "In stock" is kept however dull it looks, since it may turn to "Out of stock" on any later page.
+        is_stock = name == "availability" and "most values are usual ones, as" in clues and not verdict.candidate.unseen
+        if is_stock or chance >= (STATED if "its label is" in clues else LIKELY if is_likely else SURE):
             yield name, chance
 
 
@@ -123,7 +125,11 @@ def _leeway(candidate: Candidate, layout: Layout) -> float:
     """Losing data is worse than keeping a column too many, so the plainest kinds of data need less evidence."""
     if candidate.kind == "class":
         return candidate.type == "boolean"
-    if candidate.constant or layout.setting == "detail":
+    if layout.setting == "detail":
+        # A few pages often agree by chance, so a labelled fact needn't vary.
+        is_plain = candidate.fill > 0.5 and not (candidate.unseen or candidate.line)
+        return LEEWAY * candidate.column.relevance * is_plain * (candidate.is_labelled + (not candidate.constant))
+    if candidate.constant:
         return LEEWAY * 2 * (len(layout.candidates) == 1)
     if candidate.is_data:
         is_outermost = len(candidate.column.names) == 1 or candidate.column.inherited
