@@ -16,21 +16,10 @@ from scrapy_gi.fields.meaning.vocabulary import OTHER, VOCABULARY
 from scrapy_gi.wordlists import index, phrase, terms
 
 MAX_LENGTH = 40
-#: What a field is called, by its form, when nothing tells more.
-NEUTRAL_NAMES = {
-    "link": "link",
-    "links": "links",
-    "url": "link",
-    "contact": "contact",
-    "image": "picture",
-    "images": "pictures",
-    "money": "amount",
-    "number": "number",
-    "date": "day",
-    "list": "list",
-    "group": "items",
-    "boolean": "flag",
-}
+#: What a field is called, by its form, when nothing tells more. Other forms go by their type.
+_NEUTRAL_NAMES = {"image": "picture", "images": "pictures", "money": "amount", "date": "day", "group": "items"}
+#: From this length, a text is the body of an article or the like.
+_BODY = 400
 
 #: These endings belong to the keys that accompany a field.
 _COMPANIONS = ("_text", "_unit", "_currency", "_max")
@@ -102,6 +91,18 @@ def label_name(candidate: Candidate, layout: Layout) -> tuple[str, str]:
         if name and name not in VOCABULARY:
             return f"{name}_value" if name.endswith(_COMPANIONS) else name, f"{source} “{text}”"
     return "", ""
+
+
+def is_body(text: Candidate) -> bool:
+    return text.form == "text" and text.length > _BODY
+
+
+def neutral_name(candidate: Candidate, layout: Layout) -> str:
+    if layout.facts[candidate]:
+        return "details"
+    if candidate.form in ("link", "links", "url", "contact"):
+        return "link"
+    return "body" if is_body(candidate) else _NEUTRAL_NAMES.get(candidate.form, candidate.type)
 
 
 def unused(name: str, taken: Container[str]) -> str:

@@ -9,13 +9,13 @@ from scrapy_gi.fields.meaning import model
 from scrapy_gi.fields.meaning.candidate import Candidate, wholes_of
 from scrapy_gi.fields.meaning.features import is_for_machines
 from scrapy_gi.fields.meaning.layout import Layout, leads_to_documents
-from scrapy_gi.fields.meaning.names import NEUTRAL_NAMES, label_name, unused
+from scrapy_gi.fields.meaning.names import is_body, label_name, neutral_name, unused
 from scrapy_gi.fields.meaning.vocabulary import BROADER, FIRST, OTHER
 from scrapy_gi.wordlists import mentions
 
 #: A column takes a name from the vocabulary if that is this likely to be true of it.
 SURE = 0.6
-#: Less is enough for a standard field or a name that the markup states, and less again for one that a label states.
+#: Less is enough for a standard field or a name that a class states, and less again if a label or key states it.
 LIKELY, STATED = 0.45, 0.25
 #: Any other column is kept if it is this likely to be wanted: under the page's label, or under another name.
 WANTED_LABELLED, WANTED_NAMELESS = 0.35, 0.5
@@ -98,10 +98,11 @@ def _sure_meanings(verdict: Verdict) -> Iterator[tuple[str, float]]:
     for name, chance in verdict.chances.items():
         clues = verdict.observation.outcomes[name]
         chance += sum(verdict.chances.get(narrower, 0) for narrower in BROADER.get(name, ()))
-        is_likely = name in FIRST or "its class is" in clues or "its key is" in clues
+        is_likely = name in FIRST or "its class is" in clues
         # "In stock" is kept however dull it looks, since it may turn to "Out of stock" on any later page.
         is_stock = name == "availability" and "most values are usual ones, as" in clues and not verdict.candidate.unseen
-        if is_stock or chance >= (STATED if "its label is" in clues else LIKELY if is_likely else SURE):
+        is_stated = "its label is" in clues or ("its key is" in clues and not verdict.candidate.unseen)
+        if is_stock or chance >= (STATED if is_stated else LIKELY if is_likely else SURE):
             yield name, chance
 
 
@@ -114,8 +115,7 @@ def _name_by_page(verdicts: Sequence[Verdict], layout: Layout) -> None:
         name, reason = label_name(candidate, layout)
         is_stated = reason.startswith(("its label", "its caption"))
         if wanted >= WANTED_NAMELESS or is_stated:
-            neutral = "details" if layout.facts[candidate] else NEUTRAL_NAMES.get(candidate.form, "text")
-            each.name = unused(name or neutral, taken)
+            each.name = unused(name or neutral_name(candidate, layout), taken)
             each.confidence = each.wanted if name else 0
             each.evidence = (reason or "nothing on the page tells what it is",)
             taken.add(each.name)
@@ -128,6 +128,8 @@ def _leeway(candidate: Candidate, layout: Layout) -> float:
     if layout.setting == "detail":
         # A few pages often agree by chance, so a labelled fact needn't vary.
         is_plain = candidate.fill > 0.5 and not (candidate.unseen or candidate.line)
+        if is_plain and candidate.column.itemprop and is_body(candidate):
+            return 1
         return LEEWAY * candidate.column.relevance * is_plain * (candidate.is_labelled + (not candidate.constant))
     if candidate.constant:
         return LEEWAY * 2 * (len(layout.candidates) == 1)
