@@ -28,8 +28,8 @@ from training.labels import ANYWHERE, Example, Want, bare, cell_text, holds, lik
 
 EXAMPLES_FILE = Path(__file__).with_name("corpus.json.gz")
 WRITTEN_FILE = Path(__file__).with_name("written.json.gz")
-#: A column is judged by this many of the sample's first records, which is as many as a candidate converts.
-ROWS = 40
+#: How far apart in their lists a sample record and its labelled record may be.
+REACH = 40
 
 Record = dict[str, dict[str, Any]]
 
@@ -89,7 +89,7 @@ def _paired(sample: Sample, records: list[Record]) -> dict[int, int]:
     scores = []
     for row in range(len(sample.page_urls)):
         ours = {bare(column.values[row]) for column in sample.columns if column.values[row]}
-        near = range(max(0, row - ROWS), min(len(records), row + ROWS))
+        near = range(max(0, row - REACH), min(len(records), row + REACH))
         scores += [(-len(ours & theirs[number]), abs(number - row), row, number) for number in near]
     rows: dict[int, int] = {}
     taken = set()

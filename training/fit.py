@@ -30,7 +30,7 @@ WRITTEN_WEIGHT = 0.5
 #: When a person would accept several names, the first counts as this much likelier, in log odds.
 FIRST_NAME = 2.0
 #: Smaller weights are not saved.
-LEAST_WEIGHT = 0.02
+LEAST_WEIGHT = 0.04
 
 
 class Index(dict[object, int]):

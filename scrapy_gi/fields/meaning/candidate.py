@@ -24,7 +24,7 @@ HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 #: Attributes that are written for readers, and whose own name says nothing of their value.
 READABLE = frozenset({"title", "alt", "aria-label"})
 #: How many of its records a column is converted for, to be judged or compared with another.
-ROWS_COMPARED = 40
+ROWS_COMPARED = 30
 #: How many of its different values a column's wording is judged by.
 VALUES_READ = 6
 #: A class is about the value itself if the value makes up this share of its element.
@@ -235,17 +235,22 @@ class Candidate:
             elif column.attribute.startswith("data-"):
                 yield column.attribute.removeprefix("data-")
 
-    def classes(self) -> Iterator[tuple[str, int, float]]:
+    @cached_property
+    def classes(self) -> list[tuple[str, int, float]]:
         """The class names around the value, from the inside out, each with its depth and the value's share of it."""
-        for column in () if self.is_data else self.columns:
-            for depth, (names, share) in enumerate(zip(column.names, self.shares, strict=False)):
-                yield from ((name, depth, share) for name in names[:8] if not is_utility(name))
+        return [
+            (name, depth, share)
+            for column in (() if self.is_data else self.columns)
+            for depth, (names, share) in enumerate(zip(column.names, self.shares, strict=False))
+            for name in names[:8]
+            if share >= 0.3 and not is_utility(name)
+        ]
 
     def own_words(self) -> Iterator[str]:
         """The label, keys and classes that are about this value alone."""
         yield self.label
         yield from self.program_names()
-        yield from (name for name, _, share in self.classes() if share >= OWN)
+        yield from (name for name, _, share in self.classes if share >= OWN)
 
     def joined(self, other: Candidate) -> Candidate:
         """One candidate that has this one's values, and the other's where it has none."""

@@ -76,7 +76,7 @@ _NUMBER_OR_MARK = re.compile(r"[\d\W_]+")
 def clues_of(candidate: Candidate, layout: Layout) -> Clues:
     clues: Clues = {}
     for source, text in (*_for_readers(candidate, layout), *_for_programs(candidate, layout)):
-        for meaning, how in readings(text.replace("²", "")).items():
+        for meaning, how in readings(text).items():
             clues.setdefault(meaning, {}).setdefault(f"{source} {how}", text)
     for meaning, clue in _from_place(candidate, layout):
         clues.setdefault(meaning, {})[clue] = candidate.first
@@ -126,9 +126,8 @@ def _for_programs(candidate: Candidate, layout: Layout) -> Iterator[tuple[str, s
     yield from (("its key", key) for key in candidate.program_names())
     keys = Counter(layout.described.get(value) for value in candidate.some) if layout.described else {}
     yield from (("its key in JSON-LD", key) for key, count in keys.items() if key and 2 * count > len(candidate.some))
-    for name, depth, share in candidate.classes():
-        if share >= 0.3:
-            yield "its class" if share >= OWN and depth < 2 else "a class around it", name
+    for name, depth, share in candidate.classes:
+        yield "its class" if share >= OWN and depth < 2 else "a class around it", name
 
 
 def _recurring_words(candidate: Candidate) -> str:
@@ -140,7 +139,7 @@ def _recurring_words(candidate: Candidate) -> str:
 
 
 def _from_values(candidate: Candidate) -> Iterator[tuple[str, str, str]]:
-    if candidate.form in ("link", "links", "image", "images", "group"):
+    if candidate.form in ("link", "links", "image", "images", "group") or candidate.type == "date":
         return
     if unit := candidate.unit:
         kind = index("units").get(unit.lstrip("/ ").lower(), "period" if candidate.type == "money" else "")

@@ -21,7 +21,7 @@ _HASHED = re.compile(
 @lru_cache(maxsize=4096)
 def name_words(name: str) -> tuple[str, ...]:
     """The words of a class name, an attribute's name or a label."""
-    return tuple(words(_CAMEL.sub(" ", _HASH.sub("", name))))
+    return tuple(words(_CAMEL.sub(" ", _HASH.sub("", name.replace("²", "")))))
 
 
 @lru_cache(maxsize=4096)

@@ -10,9 +10,10 @@ from __future__ import annotations
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
+from itertools import repeat
 from math import exp
 from pathlib import Path
 
@@ -31,9 +32,10 @@ Table = list[dict[str, float]]
 _CODE = re.compile(r"\w+(?:[-_/]\w+){2,}")
 #: The features that start so make sense to a user.
 _TOLD = ("it ", "its form", "values ", "numbers ", "each record", "the page", "the heading", "a tooltip")
-_ROUNDS = 4
+_ZEROS = repeat(0.0)
+_ROUNDS = 3
 #: An outcome that scores this much below leaving out is not considered. Scores are capped to keep odds exact.
-_NEGLIGIBLE, _MOST = -6.0, 20.0
+_NEGLIGIBLE, _MOST = -5.0, 20.0
 
 
 @dataclass
@@ -57,10 +59,12 @@ def observe(layout: Layout) -> list[Observation]:
     for each, own in clues.items():
         strengths = {name: strength_of(found) for name, found in own.items() if name == OTHER or _allows(each, name)}
         best = max(strengths.values(), default=0)
-        outcomes = {
-            name: expected.get(name, {}) | own.get(name, {}) | dict.fromkeys(_standing(each, name, own, best), "")
-            for name in _meanings_offered(each, strengths, expected, layout)
-        }
+        is_called = bool(OTHER in own or each.is_labelled or each.caption or each.column.itemprop)
+        outcomes = {}
+        for name in _meanings_offered(each, strengths, expected, layout):
+            found = own.get(name, {})
+            standing = _standing(name, each.form, tuple(found), best, is_called)
+            outcomes[name] = {**expected.get(name, {}), **found, **standing}
         outcomes[OTHER] = own.get(OTHER, {})
         features = features_of(each, layout) + [f"any clues reach {step}" for step in range(1, min(best, 4) + 1)]
         features += [f"a clue points to {name}" for name, strength in strengths.items() if strength > 1]
@@ -80,21 +84,20 @@ def _meanings_offered(candidate: Candidate, strengths: dict[str, int], expected:
     return [name for name in dict.fromkeys(offered) if name != barred]
 
 
-def _standing(candidate: Candidate, name: str, clues: Clues, best: int) -> Iterator[str]:
-    """How a meaning's clues stand, in terms that all meanings share."""
-    own, meaning = clues.get(name, {}), VOCABULARY[name]
-    strength = strength_of(own)
-    yield from (f"clues reach {step}" for step in range(1, min(strength, 7) + 1))
-    yield from (f"clues favour another meaning by {gap}" for gap in (1, 3) if best > 1 and best - strength >= gap)
-    if candidate.form == meaning.type:
-        yield "its type is right"
-    if candidate.form not in meaning.usual_forms and meaning.usual_forms:
-        yield "its form is unusual"
-    is_called = OTHER in clues or candidate.is_labelled or candidate.caption or candidate.column.itemprop
-    if is_called and not any(clue.startswith(("its label", "its caption", "its key")) for clue in own):
-        yield "the page calls it something else"
-    if not strength and name not in FIRST:
-        yield "nothing points to it"
+@lru_cache(maxsize=4096)
+def _standing(name: str, form: str, clues: tuple[str, ...], best: int, is_called: bool) -> dict[str, str]:
+    """How a meaning's clues stand beside the column's best, as further clues that all meanings share."""
+    meaning, strength = VOCABULARY[name], strength_of(clues)
+    is_called_so = any(clue.startswith(("its label", "its caption", "its key")) for clue in clues)
+    statements = {
+        **{f"clues reach {step}": strength >= step for step in range(1, 8)},
+        **{f"clues favour another meaning by {gap}": best > 1 and best - strength >= gap for gap in (1, 3)},
+        "its type is right": form == meaning.type,
+        "its form is unusual": form not in meaning.usual_forms and bool(meaning.usual_forms),
+        "the page calls it something else": is_called and not is_called_so,
+        "nothing points to it": not strength and name not in FIRST,
+    }
+    return {statement: "" for statement, holds in statements.items() if holds}
 
 
 def _allows(candidate: Candidate, name: str) -> bool:
@@ -123,20 +126,23 @@ def fitted_weights() -> Weights:
 
 
 def scores_of(observation: Observation, weights: Weights) -> dict[str, float]:
-    totals: defaultdict[str, float] = defaultdict(float)
+    totals: dict[str, float] = {}
+    total = totals.get
     for row in filter(None, map(weights.get, observation.features)):
         for group, weight in row.items():
-            totals[group] += weight
+            totals[group] = total(group, 0) + weight
     scores = {}
     for outcome, clues in observation.outcomes.items():
         groups = groups_of(outcome, observation.setting)
-        scores[outcome] = sum(map(totals.__getitem__, groups)) + sum(_weight(weights, clue, groups) for clue in clues)
+        score = _weight(totals, groups)
+        for row in filter(None, map(weights.get, clues)):
+            score += _weight(row, groups)
+        scores[outcome] = score
     return scores
 
 
-def _weight(weights: Weights, statement: str, groups: Sequence[str]) -> float:
-    row = weights.get(statement, {})
-    return sum(row[group] for group in groups if group in row)
+def _weight(row: dict[str, float], groups: Sequence[str]) -> float:
+    return sum(map(row.get, groups, _ZEROS))
 
 
 def reasons(observation: Observation, outcome: str, weights: Weights) -> list[str]:
@@ -144,7 +150,7 @@ def reasons(observation: Observation, outcome: str, weights: Weights) -> list[st
     clues = {clue: text for clue, text in observation.outcomes[outcome].items() if text}
     found = [describe(clue, clues[clue]) for clue in sorted(clues, key=lambda clue: -strength_of([clue]))]
     groups = groups_of(outcome, observation.setting)[-2:]
-    features = {each: _weight(weights, each, groups) for each in observation.features if each.startswith(_TOLD)}
+    features = {each: _weight(weights.get(each, {}), groups) for each in observation.features if each.startswith(_TOLD)}
     best = [each for each in sorted(features, key=lambda each: -features[each]) if features[each] > 0.1]
     return [*list(dict.fromkeys(found))[:2], *best][:3] or ["it fits better than any other column"]
 

@@ -67,7 +67,7 @@ def page_labels(candidate: Candidate, layout: Layout) -> Iterator[tuple[str, str
 
 
 def _class_words(candidate: Candidate, layout: Layout) -> Iterator[str]:
-    for name, depth, share in candidate.classes():
+    for name, depth, share in candidate.classes:
         # A word that several columns' classes have is about the record or its looks.
         telling = [word for word in telling_words(name) if layout.class_words[word] < 2][-2:]
         telling = [word for word in telling if readings(word).get(OTHER) == "is"] or telling

@@ -8,15 +8,17 @@ from dataclasses import replace
 from scrapy_gi.fields.meaning.candidate import Candidate
 from scrapy_gi.fields.meaning.lexicon import name_words
 from scrapy_gi.fields.meaning.sieve import sign_name
-from scrapy_gi.fields.meaning.verdicts import STATED, Verdict
+from scrapy_gi.fields.meaning.verdicts import STATED, SURE, Verdict
 from scrapy_gi.fields.meaning.vocabulary import VOCABULARY
 from scrapy_gi.wordlists import mentions
 
 
 def settle_prices(verdicts: Sequence[Verdict]) -> None:
-    amounts = [each for each in verdicts if each.is_preferred and each.chances.get("price", 0) >= STATED]
-    if all(each in amounts for each in verdicts if each.name in ("price", "old_price")):
-        _settle_doubt(amounts)
+    amounts = [each for each in verdicts if each.is_preferred and STATED <= each.chances.get("price", 0) < SURE]
+    others = {each.name for each in verdicts if each not in amounts}
+    if len(amounts) == 2 and others.isdisjoint(("price", "old_price")):
+        _settle_doubt(*amounts)
+        _settle_doubt(*reversed(amounts))
     named = {each.name: each for each in verdicts}
     if not (price := named.get("price")):
         return
@@ -36,18 +38,12 @@ def settle_prices(verdicts: Sequence[Verdict]) -> None:
             own[key] = True
 
 
-def _settle_doubt(amounts: list[Verdict]) -> None:
-    """Where the model wavers between price and old price, a lone amount or the lower of two is the one to pay."""
-    if any(each.name not in ("price", "old_price") and each.name in VOCABULARY for each in amounts):
-        return
-    if len(amounts) == 1 and amounts[0].name == "old_price":
-        amounts[0].take("price", amounts[0].chances["price"])
-    elif len(amounts) == 2:
-        for low, high in (amounts, amounts[::-1]):
-            ratios = low.candidate.ratios_to(high.candidate)
-            if high.chances.get("old_price", 0) >= STATED and min(ratios, default=1) < 1 and max(ratios) <= 1:
-                low.take("price", low.chances["price"])
-                high.take("old_price", high.chances["old_price"])
+def _settle_doubt(low: Verdict, high: Verdict) -> None:
+    """Where the model wavers between two amounts and the higher may be an old price, the lower is the one to pay."""
+    ratios = low.candidate.ratios_to(high.candidate)
+    if high.chances.get("old_price", 0) >= STATED and min(ratios, default=1) < 1 and max(ratios) <= 1:
+        low.take("price", low.chances["price"])
+        high.take("old_price", high.chances["old_price"])
 
 
 def _is_sale_price(sale: Candidate, regular: Candidate) -> bool:

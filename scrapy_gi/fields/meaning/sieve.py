@@ -10,8 +10,8 @@ from scrapy_gi.fields.field import FieldType, Format
 from scrapy_gi.fields.meaning.candidate import READABLE, Candidate
 from scrapy_gi.fields.meaning.lexicon import name_words, readings, suggestions, value_meanings
 from scrapy_gi.fields.values.frames import currency_of
-from scrapy_gi.fields.values.numbers import read_amount
-from scrapy_gi.wordlists import index, phrase, table, terms
+from scrapy_gi.fields.values.numbers import DIGIT, read_amount
+from scrapy_gi.wordlists import index, mentions, phrase, table, terms
 
 _ALPHANUMERIC = re.compile(r"[^\W_]|[★☆⭐✓✔✗✘✅❌]")
 _ADDRESS = re.compile(r"http|ftp|file:|tel:|mailto:[^?]*@")
@@ -29,7 +29,7 @@ def sifted(candidates: Sequence[Candidate], detail: bool) -> Iterator[Candidate]
             is_fixed = len(each.distinct) == 1 and len(each.rows) > (1 if detail else 2)
             if not is_fixed and any(map(_ADDRESS.match, each.some)):
                 yield each
-        elif not (_is_mark(each) or _is_technical(each) or _is_fixed(each, labels, detail)):
+        elif not (_is_mark(each) or _is_control(each) or _is_technical(each) or _is_fixed(each, labels, detail)):
             yield each
 
 
@@ -38,6 +38,16 @@ def _is_mark(candidate: Candidate) -> bool:
     if candidate.is_labelled or not all(map(_COUNTER.fullmatch, candidate.some)):
         return not any(map(_ALPHANUMERIC.search, candidate.distinct[:40])) and not sign_name(candidate)
     return True
+
+
+def _is_control(candidate: Candidate) -> bool:
+    """Whether the texts are the same few words that ask the reader to act, or that name a fact without giving it."""
+    texts = candidate.distinct
+    if len(texts) > 2 or len(candidate.rows) < 3 or candidate.length > 35 or candidate.is_labelled:
+        return False
+    is_name = candidate.constant and phrase(texts[0]) in index("names") and phrase(texts[0]) not in terms("stand-alone")
+    is_action = all(mentions(text, "actions") and not any(value_meanings(text).values()) for text in texts)
+    return (is_name or is_action) and not DIGIT.search(texts[0]) and not candidate.column.itemprop
 
 
 def _is_technical(candidate: Candidate) -> bool:

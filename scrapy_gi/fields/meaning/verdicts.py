@@ -15,7 +15,7 @@ from scrapy_gi.wordlists import mentions
 
 #: A column takes a name from the vocabulary if that is this likely to be true of it.
 SURE = 0.6
-#: Less is enough for a standard field or a name that a class states, and less again if a label or key states it.
+#: Less is enough for a standard field or a name that a class or key states, and less again if a label states it.
 LIKELY, STATED = 0.45, 0.25
 #: Any other column is kept if it is this likely to be wanted: under the page's label, or under another name.
 WANTED_LABELLED, WANTED_NAMELESS = 0.35, 0.5
@@ -91,6 +91,11 @@ def _name_by_meaning(verdicts: Sequence[Verdict]) -> None:
         if name not in taken and not each.name:
             each.take(name, chance)
             taken.add(name)
+    # A record with no title has no subtitle, and one with no price no old price.
+    for each in verdicts:
+        first = {"subtitle": "title", "old_price": "price"}.get(each.name, OTHER)
+        if first not in taken and each.chances.get(first, 0) >= STATED:
+            each.take(first, each.chances[first] + each.confidence)
 
 
 def _sure_meanings(verdict: Verdict) -> Iterator[tuple[str, float]]:
@@ -98,11 +103,10 @@ def _sure_meanings(verdict: Verdict) -> Iterator[tuple[str, float]]:
     for name, chance in verdict.chances.items():
         clues = verdict.observation.outcomes[name]
         chance += sum(verdict.chances.get(narrower, 0) for narrower in BROADER.get(name, ()))
-        is_likely = name in FIRST or "its class is" in clues
+        is_likely = name in FIRST or "its class is" in clues or "its key is" in clues
         # "In stock" is kept however dull it looks, since it may turn to "Out of stock" on any later page.
         is_stock = name == "availability" and "most values are usual ones, as" in clues and not verdict.candidate.unseen
-        is_stated = "its label is" in clues or ("its key is" in clues and not verdict.candidate.unseen)
-        if is_stock or chance >= (STATED if is_stated else LIKELY if is_likely else SURE):
+        if is_stock or chance >= (STATED if "its label is" in clues else LIKELY if is_likely else SURE):
             yield name, chance
 
 
