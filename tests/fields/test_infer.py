@@ -253,7 +253,7 @@ def test_a_group_keeps_its_values_paired():
 
 
 def test_lists_stay_lists_but_paragraphs_are_one_text():
-    tags = column([[word, "new"] for word in WORDS], "list", "li")
+    tags = column([[word, "new"] for word in WORDS], "list", "li.tag")
     item = extract(titles(), tags, column([[text, "Ships today."] for text in PROSE], "list", "p"))[0]
     assert (item["tags"], item["description"]) == (["alpha", "new"], f"{PROSE[0]} Ships today.")
 

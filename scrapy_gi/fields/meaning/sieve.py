@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -22,7 +23,9 @@ _NUMBER = re.compile(r"\d+(?:[-_.]\d)?")
 def sifted(candidates: Sequence[Candidate], detail: bool) -> Iterator[Candidate]:
     _lend_currencies([each for each in candidates if each.kind == "text"])
     labels = {phrase(each.label) for each in candidates if each.is_labelled}
-    for each in candidates:
+    # Every card may hold all the variants of a badge, for a style sheet to show the right one.
+    variants = Counter(map(_varied_class, candidates))
+    for each in (each for each in candidates if not _varied_class(each) or variants[_varied_class(each)] == 1):
         if each.kind == "class":
             yield from _from_classes(each)
         elif each.kind in ("link", "links"):
@@ -31,6 +34,13 @@ def sifted(candidates: Sequence[Candidate], detail: bool) -> Iterator[Candidate]
                 yield each
         elif not (_is_mark(each) or _is_control(each) or _is_technical(each) or _is_fixed(each, labels, detail)):
             yield each
+
+
+def _varied_class(candidate: Candidate) -> str:
+    """For a text that every record has, "badge" if its class is such as "badge--new"."""
+    is_fixed = candidate.constant and candidate.fill == 1 and not candidate.is_labelled
+    names = (name for names in candidate.column.names[:1] for name in names if is_fixed and "--" in name)
+    return next((name.partition("--")[0] for name in names if "badge" in readings(name.partition("--")[0])), "")
 
 
 def _is_mark(candidate: Candidate) -> bool:
@@ -43,11 +53,12 @@ def _is_mark(candidate: Candidate) -> bool:
 def _is_control(candidate: Candidate) -> bool:
     """Whether the texts are the same few words that ask the reader to act, or that name a fact without giving it."""
     texts = candidate.distinct
-    if len(texts) > 2 or len(candidate.rows) < 3 or candidate.length > 35 or candidate.is_labelled:
+    if len(texts) > 2 or not len(texts) < len(candidate.rows) or candidate.length > 35 or candidate.is_labelled:
         return False
     is_name = candidate.constant and phrase(texts[0]) in index("names") and phrase(texts[0]) not in terms("stand-alone")
     is_action = all(mentions(text, "actions") and not any(value_meanings(text).values()) for text in texts)
-    return (is_name or is_action) and not DIGIT.search(texts[0]) and not candidate.column.itemprop
+    is_help = "a" in candidate.column.tags[:2] and candidate.constant and texts[0].endswith(("?", "？"))
+    return (is_name or is_action or is_help) and not DIGIT.search(texts[0]) and not candidate.column.itemprop
 
 
 def _is_technical(candidate: Candidate) -> bool:
