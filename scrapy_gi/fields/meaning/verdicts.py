@@ -16,7 +16,7 @@ from scrapy_gi.wordlists import mentions
 #: A column takes a name from the vocabulary if that is this likely to be true of it.
 SURE = 0.6
 #: Less is enough for a standard field or a name that a class or key states, and less again if a label states it.
-LIKELY, STATED = 0.45, 0.25
+LIKELY, STATED = 0.4, 0.25
 #: Any other column is kept if it is this likely to be wanted: under the page's label, or under another name.
 WANTED_LABELLED, WANTED_NAMELESS = 0.35, 0.5
 #: What is added to that probability for a column that plainly holds data.
@@ -103,7 +103,7 @@ def _sure_meanings(verdict: Verdict) -> Iterator[tuple[str, float]]:
     for name, chance in verdict.chances.items():
         clues = verdict.observation.outcomes[name]
         chance += sum(verdict.chances.get(narrower, 0) for narrower in BROADER.get(name, ()))
-        is_likely = name in FIRST or "its class is" in clues or "its key is" in clues
+        is_likely = name in FIRST or not clues.keys().isdisjoint(("its class is", "its key is", "its label ends in"))
         # "In stock" is kept however dull it looks, since it may turn to "Out of stock" on any later page.
         is_stock = name == "availability" and "most values are usual ones, as" in clues and not verdict.candidate.unseen
         if is_stock or chance >= (STATED if "its label is" in clues else LIKELY if is_likely else SURE):
