@@ -184,7 +184,7 @@ WORDS = ["alpha", "bravo", "delta", "gamma", "kilo", "lima"]
         ({"label": "学历："}, "学历"),
         ({"label": "बनावट:"}, "बनावट"),
         ({"label": "2nd choice:"}, "n_2nd_choice"),
-        ({"label": "Record ID:"}, "record_id_2"),
+        ({"label": "Files:"}, "files_2"),
         ({"label": "Price text:"}, "price_text_value"),
         ({"path": "span.JobCard_companyName__x1Yz9"}, "company"),
         ({"path": "span div.result-location"}, "location"),
