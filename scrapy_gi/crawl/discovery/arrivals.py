@@ -95,7 +95,7 @@ def sift(walk: SiteWalk, kind: ItemKind, result: Result) -> Result:
     """The result with only the records of the site's main kind."""
     page = result.page
     if page.kind == "detail":
-        records = result.records if not kind.is_priced or _is_vouched_for(kind, result) else []
+        records = result.records if kind.is_subject(result) else []
     else:
         result = _by_the_main_template(walk, result)
         records = kind.records_in(result, walk.catalogue.has) if is_list(result) else []
@@ -105,11 +105,6 @@ def sift(walk: SiteWalk, kind: ItemKind, result: Result) -> Result:
         page.is_dead_end = bool(result.records) or page.trail.number == 1
         walk.credit(page, route_of(page), new=0, is_list=False)
     return replace(result, records=records)
-
-
-def _is_vouched_for(kind: ItemKind, result: Result) -> bool:
-    """A shop's help pages may be built like its products' pages, but have neither their prices nor their addresses."""
-    return kind.has_address(result.page.url) or any("price" in record for record in result.records)
 
 
 def _pages_read(result: Result) -> int:

@@ -126,7 +126,11 @@ class Catalogue:
             self.aliases[key_of(url)] = first.record_id
             return True
         self._seen[key] = [*earlier[-_MOST_NAMESAKES:], tuple(ours)]
-        return False
+        if not self._redis:
+            return False
+        # A set can only be asked for an exact match, so across workers the links must have the same slug and numbers.
+        names = sorted(part for part in ours.parts if not part.isalpha()) or path_parts(url)[-1:]
+        return not self._redis.sadd(self._redis_key, f"{key} {site_of(url)} {record.get('price')} {names}")
 
     def conformed(self, records: list[Record], added: dict[str, str], *, may_widen: bool) -> list[Record]:
         """The records in the site's one item class. Unless they `may_widen` it, they keep only its columns."""

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 LINK_FIELDS = {"title", "url"}
 #: The share of their fields that two lists of one kind have in common: if their links agree, and if those don't tell.
-_MOST, _NEARLY_ALL = 0.5, 0.75
+_MOST, _NEARLY_ALL = 0.5, 0.9
 
 
 @dataclass(eq=False)
@@ -50,16 +50,20 @@ class ItemKind:
         names, urls, is_priced = names_in(result), links_of(result), has_prices(result)
         shared = len(names & self.fields) / len(names | self.fields)
         if not (urls and self.urls.patterns):
-            return shared > _NEARLY_ALL
+            return shared > (_NEARLY_ALL if urls or self.urls.patterns else _MOST)
         fitting = [each for each in map(self.urls.match, urls) if each is not None]
-        # A mere index only leads to the items, whose own pages will say more.
-        is_index = self.is_priced > is_priced or names <= LINK_FIELDS < self.fields or 3 * len(names) < len(self.fields)
+        is_index = self._is_index(names)
         if is_priced and self.is_priced and (shared > _MOST or (fitting and not is_index)):
             return True
         if 3 * sum(map(is_known, urls)) > len(urls) or 2 * sum(map(is_specific, fitting)) > len(urls):
             return not is_index or (shared > _MOST and "image" in names)
         is_alike = is_priced == self.is_priced and (names <= BARE_FIELDS) == (self.fields <= BARE_FIELDS)
         return is_alike and shared > (_MOST if fitting else _NEARLY_ALL)
+
+    def _is_index(self, names: set[str]) -> bool:
+        """Whether a list with these fields only leads to the items, whose own pages will say more."""
+        lacks_prices = self.is_priced and "price" not in names
+        return lacks_prices or names <= LINK_FIELDS < self.fields or 3 * len(names) < len(self.fields)
 
     def _is_foreign(self, record: Record, page: Page, among_priced: bool) -> bool:
         url = str(record.get("url", ""))
@@ -73,6 +77,13 @@ class ItemKind:
         """Whether the page is built like those of its items."""
         is_near = self.has_address(page.url)
         return any(are_alike(page.signature, each, neighbours=is_near) for each in self.signatures)
+
+    def is_subject(self, result: Result) -> bool:
+        """Help pages may be built like its items' pages, but have neither their addresses nor their prices or dates."""
+        marks = self.fields & ({"price"} if self.is_priced else {"date"})
+        if marks & names_in(result) or is_specific(self.urls.match(result.page.url) or ()):
+            return True
+        return not marks and self.urls.match(result.page.url) is not None
 
     def has_address(self, url: str) -> bool:
         """Whether the URL has a pattern that only its items are known to have."""
