@@ -23,7 +23,7 @@ def cards(pages, records):
 
 def crawl(pages):
     server = Server(lambda visit: pages[int(visit.query.get("page", 1)) - 1])
-    command = [sys.executable, "-m", "benchmarks.crawl", "learned", server.url("/")]
+    command = [sys.executable, "-m", "benchmarks.crawl", "learned", server.url("/for-sale")]
     figures = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
     server.close()
     size, stall = len(pages[0]) / 1e6, figures["longest stall, ms"]
