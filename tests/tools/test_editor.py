@@ -8,7 +8,7 @@ from scrapy.http import TextResponse
 
 from scrapy_gi import Wrapper, induce
 from scrapy_gi.wrapper.continuity import carry_over
-from tests.tools.cli import offline, title
+from tests.tools.cli import offline, saved, title
 from tests.tools.editing import start
 from tests.tools.reports import column, field, headings, visit, watched_tab
 
@@ -75,6 +75,16 @@ def test_a_tapped_value_becomes_a_column_and_back_takes_it_away(start, tab):
     expect(headings(tab)).to_have_text(NAMES)
     tab.go_forward()
     expect(headings(tab)).to_have_count(len(NAMES) + 1)
+
+
+def test_a_picture_and_a_link_become_columns(start, tab, tmp_path):
+    saved(tmp_path / "pages", store_page(extra='<img class="seal" src="/seal.png"><a href="/help">Help</a>'))
+    frame = visit(tab, start("pages", "--base-url", "https://shop.example/").url)
+    frame.locator(".seal").first.click()
+    expect(tab.locator("#detail")).to_contain_text("https://shop.example/seal.png")
+    tab.get_by_label("Value to add").select_option("the link of Help")
+    click(tab, "Add")
+    expect(tab.locator("#detail")).to_contain_text("https://shop.example/help")
 
 
 def test_the_keyboard_alone_adds_undoes_and_saves(start, tab):

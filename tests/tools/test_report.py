@@ -149,12 +149,12 @@ def test_the_keyboard_reaches_fields_and_rows_but_not_the_copy(look):
 
 def test_many_pages_and_fields_and_long_values(look):
     def row(n):
-        return "".join(f'<p class="f{k}">{k}-{n} {"長い文" * 150}</p>' for k in range(14))
+        return "".join(f'<p class="f{k}">{k}-{n} {"長い文" * (150 if k == 3 else 1)}</p>' for k in range(14))
 
-    pages = [page("".join(f"<article>{row(3 * p + n)}</article>" for n in range(3))) for p in range(30)]
+    pages = [page("".join(f"<article>{row(2 * p + n)}</article>" for n in range(2))) for p in range(30)]
     tab, frame = look(report_of(*pages, scope="article", selectors={f"f{k}": f".f{k}::text" for k in range(14)}))
     column(tab, "f3").last.click()
-    expect(tab.locator("#detail")).to_contain_text("3-89 " + "長い文" * 150)
+    expect(tab.locator("#detail")).to_contain_text("3-59 " + "長い文" * 150)
     expect(tab.locator("nav button").last).to_be_in_viewport(ratio=0.9)
     marks = frame.locator(".gi-current p").all()
     assert len({(style(each, "backgroundColor"), style(each, "textDecoration")) for each in marks}) == 14

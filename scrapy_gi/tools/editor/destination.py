@@ -70,7 +70,14 @@ def open_wrapper(job: Job) -> tuple[Wrapper, Destination]:
         if arguments.spider:
             raise GIError("--spider edits a wrapper in the store, so it can't go with a wrapper file or -O")
         return job.saved or job.learn(), FileDestination(job.destination(str(name)))
-    places = _places(job)
+    if places := _places(job):
+        return _open_stored(job, places)
+    if Path(_DEFAULT_FILE).exists():
+        raise GIError(f"{_DEFAULT_FILE} exists. Name it among the sources to edit it, or name another file with -O")
+    return job.learn(), FileDestination(Path(_DEFAULT_FILE))
+
+
+def _open_stored(job: Job, places: list[StoreDestination]) -> tuple[Wrapper, Destination]:
     stored = [
         (wrapper, replace(place, template=wrapper.notes["template_id"], revision=wrapper.notes["revision"]))
         for place in places
@@ -84,13 +91,9 @@ def open_wrapper(job: Job) -> tuple[Wrapper, Destination]:
     if readers:
         wrapper, place = readers[0]
         return carry_over(wrapper, job.learn(), edits_only=True) if job.has_hints else wrapper, place
-    if places:
-        wrapper, taken = job.learn(), {place.template for _, place in stored}
-        names = (f"{'detail' if wrapper.kind == 'detail' else 'list'}-{number}" for number in count(1))
-        return wrapper, replace(places[0], template=next(name for name in names if name not in taken))
-    if Path(_DEFAULT_FILE).exists():
-        raise GIError(f"{_DEFAULT_FILE} exists. Name it among the sources to edit it, or name another file with -O")
-    return job.learn(), FileDestination(Path(_DEFAULT_FILE))
+    wrapper, taken = job.learn(), {place.template for _, place in stored}
+    names = (f"{'detail' if wrapper.kind == 'detail' else 'list'}-{number}" for number in count(1))
+    return wrapper, replace(places[0], template=next(name for name in names if name not in taken))
 
 
 def _places(job: Job) -> list[StoreDestination]:

@@ -13,9 +13,10 @@ from scrapy_gi.documents.embedded import embedded_data
 from scrapy_gi.documents.pictures import image
 from scrapy_gi.documents.responses import data_of, document_of
 from scrapy_gi.documents.text import text
+from scrapy_gi.documents.urls import Base
 from scrapy_gi.errors import GIError
 from scrapy_gi.extraction.generate import slot_reader
-from scrapy_gi.extraction.plan import Slot
+from scrapy_gi.extraction.plan import Plan, Slot
 from scrapy_gi.fields import Column, Field, Sample, infer_fields, safe_name
 from scrapy_gi.fields.column import ColumnKind
 from scrapy_gi.fields.meaning.matching import converted_share
@@ -58,11 +59,9 @@ def with_value(
     record = next((each for each in (node, *node.ancestors) if each in reading.nodes), None)
     if not isinstance(record, Element) or not isinstance(element, Element):
         raise GIError("That is outside the records.")
-    reader = "link" if is_link else "image" if element.tag == "img" else "text"
+    reader = "link" if is_link else {"img": "image"}.get(element.tag, "text")
     # The grammar has slots for texts that became no field. Those were learned from all the records, so they go first.
-    marks = marks_of(wrapper.plan, wrapper.plan.slots, [record], reading.base)
-    own = [[node], *([child] for child in node if isinstance(child, Text))]
-    known = [(outer, slot) for outer, slot in _slots(wrapper, reader) if marks[slot.id][0] in own]
+    known = list(_slots_for_node(wrapper.plan, record, node, reader, reading.base))
     for group, field in dropped_fields(wrapper):
         if any(slot.id in field.slots for _, slot in known):
             return with_field(wrapper, group, field)
@@ -78,11 +77,14 @@ def with_value(
     return _with_column(wrapper, responses, slot, element, slot, None)
 
 
-def _slots(wrapper: Wrapper, reader: str) -> Iterator[tuple[Slot, Slot]]:
-    """The slots that read what this reader does, each after itself or after the slot of its sub-records."""
-    for outer in wrapper.plan.slots:
+def _slots_for_node(plan: Plan, record: Element, node: Node, reader: str, base: Base) -> Iterator[tuple[Slot, Slot]]:
+    """The slots that read just this node, each after itself or after the slot of its sub-records."""
+    marks = marks_of(plan, plan.slots, [record], base)
+    for outer in plan.slots:
         for slot in outer.parts if outer.reader == "group" else [outer]:
-            if slot.reader == reader or (reader == "text" and not slot.parts and not origin_of(slot)):
+            found = marks[slot.id][0]
+            is_node = node in found if outer is not slot else found in ([node], *([child] for child in node))
+            if is_node and (slot.reader == reader or (reader == "text" and not slot.parts and not origin_of(slot))):
                 yield outer, slot
 
 
@@ -112,15 +114,19 @@ def _with_column(
     column = Column(slot.id, _KINDS.get(slot.reader, "text"), values, (element.tag,), (names,), label=label)
     urls = [response.url for response, page in zip(responses, pages, strict=True) for _ in page]
     column.machine = bool(wrapper.data and not wrapper.data.is_markup)
-    inferred = infer_fields(Sample([column], urls, language_of(readings[0].document)), {"any": None})
-    samples = tuple(dict.fromkeys(filter(None, values)))[:_SAMPLES]
-    field = (
-        inferred[0]
-        if len(inferred) == 1 and converted_share(inferred[0]) > _MOST_VALUES
-        else Field("", "text", (slot.id,), samples=samples)
-    )
-    if field.name in ("", *(each.name for each in (group.parts if group else wrapper.fields))):
-        name = safe_name(label or "".join(names[:1])) or field.type
-        field = replace(field, name=name, confidence=0.0, evidence=())
-    wrapper = with_field(wrapper, group, replace(field, fill=round(sum(map(bool, values)) / len(values), 3)))
+    sample = Sample([column], urls, language_of(readings[0].document))
+    field = _field_for(sample, {each.name for each in (group.parts if group else wrapper.fields)})
+    wrapper = with_field(wrapper, group, replace(field, fill=round(sum(map(bool, values)) / max(1, len(values)), 3)))
     return wrapper if group else marked_as_edited(wrapper, "slots", wrapper.fields[-1].name)
+
+
+def _field_for(sample: Sample, taken: set[str]) -> Field:
+    """The field for the sample's one column. If its likeliest name is taken, it gets its key or class as its name."""
+    (column,), inferred = sample.columns, infer_fields(sample, {"any": None})
+    field = Field("", "text", (column.slot,), samples=tuple(dict.fromkeys(filter(None, column.values)))[:_SAMPLES])
+    if len(inferred) == 1 and converted_share(inferred[0]) > _MOST_VALUES:
+        field = inferred[0]
+    if field.name and field.name not in taken:
+        return field
+    name = safe_name(column.label or "".join(column.names[0][:1])) or field.type
+    return replace(field, name=name, confidence=0.0, evidence=())

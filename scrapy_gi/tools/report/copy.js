@@ -41,7 +41,7 @@ class PageCopy {
       fields.forEach((field, index) => {
         for (const element of this.elements(row.marks[index])) {
           element.dataset.giField = `${element.dataset.giField ?? ""} ${index}`.trim();
-          if (field.type !== "group" && (!field.origin || element.localName === "img")) element.dataset.giColour ??= index;
+          if (field.type !== "group" && (!field.origin || element.matches("img, gi-data *"))) element.dataset.giColour ??= index;
         }
       });
     });
@@ -96,8 +96,8 @@ class PageCopy {
 }
 
 function isShown(element) {
-  const { width, height } = element.getBoundingClientRect();
-  return width > 1 && height > 1 && element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+  const { width, height, right } = element.getBoundingClientRect(), isOffPage = right + element.ownerDocument.defaultView.scrollX < 0;
+  return width > 1 && height > 1 && !isOffPage && element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
 }
 
 /** The element, or for a hidden one the nearest around it that can be seen. */
