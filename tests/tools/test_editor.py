@@ -9,7 +9,7 @@ from scrapy.http import TextResponse
 from scrapy_gi import Wrapper, induce
 from scrapy_gi.wrapper.continuity import carry_over
 from tests.tools.cli import offline, saved, title
-from tests.tools.editing import start
+from tests.tools.editing import start, store_page
 from tests.tools.reports import column, field, headings, visit, watched_tab
 
 __all__ = ["start"]

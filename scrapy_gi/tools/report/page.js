@@ -83,13 +83,14 @@ function point(index, scrolls = true) {
   const elements = copy.elements(field ? row?.marks[index] : row?.marks.flat().sort((a, b) => a - b));
   only("gi-pointed", field ? copy.elements(rows.flatMap(each => each.marks[index])).map(shownAround) : [], copy.root);
   const target = elements.find(each => isShown(each) && (field || "giColour" in each.dataset)) ?? elements[0];
-  const record = field ? null : copy.elements(row?.nodes)[0];
-  for (const each of [record, target]) if (scrolls && each && each !== copy.root.body) copy.reveal(shownAround(each));
   const columns = view.columns.map((column, number) => ({ ...column, number })).filter(column => column.field === index);
   const column = columns.find(each => each.number === place.column) ?? columns.find(each => row?.cells[each.number]);
   const origin = !row ? "No record on this page has it."
     : field?.origin ? `From ${field.origin}.` : target && isShown(target) ? "" : "From text that the page hides.";
   one("#detail").replaceChildren(...field ? [chip(column?.name ?? field.label, index), row?.cells[column?.number] ?? "", make("i", {}, origin)] : []);
+  // That line takes room from the frame, so scrolling comes after it.
+  const record = field ? null : copy.elements(row?.nodes)[0];
+  for (const each of [record, target]) if (scrolls && each && each !== copy.root.body) copy.reveal(shownAround(each));
 }
 
 /** Pins a field, in the current record or else in the first that has it. */
@@ -131,7 +132,7 @@ function fieldItem({ field, index }) {
   const head = make("button", {
     className: "head", ariaExpanded: isOpen, data: { key: `field ${field.label}` },
     onclick: () => pin(isOpen ? -1 : index),
-    onpointerenter: event => event.pointerType === "mouse" && point(index),
+    onpointermove: event => event.pointerType === "mouse" && point(index),
     onpointerleave: () => place.field === null ? only("gi-pointed", [], copy?.root) : point(pinned()),
     onkeyup: event => event.key === "Tab" && point(index),
   }, chip(field.label, index), make("span", { className: "soft sample" }, field.samples[0]), make("span", {}, field.type),
