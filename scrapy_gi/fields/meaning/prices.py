@@ -8,13 +8,13 @@ from dataclasses import replace
 from scrapy_gi.fields.meaning.candidate import Candidate
 from scrapy_gi.fields.meaning.lexicon import name_words
 from scrapy_gi.fields.meaning.sieve import sign_name
-from scrapy_gi.fields.meaning.verdicts import STATED, SURE, Verdict
+from scrapy_gi.fields.meaning.verdicts import POSSIBLE, SURE, Verdict
 from scrapy_gi.fields.meaning.vocabulary import VOCABULARY
 from scrapy_gi.wordlists import mentions
 
 
 def settle_prices(verdicts: Sequence[Verdict]) -> None:
-    amounts = [each for each in verdicts if each.is_preferred and STATED <= each.chances.get("price", 0) < SURE]
+    amounts = [each for each in verdicts if each.is_preferred and POSSIBLE <= each.chances.get("price", 0) < SURE]
     others = {each.name for each in verdicts if each not in amounts}
     if len(amounts) == 2 and others.isdisjoint(("price", "old_price")):
         _settle_doubt(*amounts)
@@ -41,7 +41,7 @@ def settle_prices(verdicts: Sequence[Verdict]) -> None:
 def _settle_doubt(low: Verdict, high: Verdict) -> None:
     """Where the model wavers between two amounts and the higher may be an old price, the lower is the one to pay."""
     ratios = low.candidate.ratios_to(high.candidate)
-    if high.chances.get("old_price", 0) >= STATED and min(ratios, default=1) < 1 and max(ratios) <= 1:
+    if high.chances.get("old_price", 0) >= POSSIBLE and min(ratios, default=1) < 1 and max(ratios) <= 1:
         low.take("price", low.chances["price"])
         high.take("old_price", high.chances["old_price"])
 

@@ -14,13 +14,18 @@ from scrapy_gi.fields.meaning.vocabulary import BROADER, FIRST, OTHER
 from scrapy_gi.wordlists import mentions
 
 #: A column takes a name from the vocabulary if that is this likely to be true of it.
-SURE = 0.6
-#: Less is enough for a standard field or a name that a class or key states, and less again if a label states it.
-LIKELY, STATED = 0.4, 0.25
+SURE = 0.7
+#: Less is enough for a standard field, or for a name that a label, key or class states.
+LIKELY = 0.4
+#: From this probability, the record's other fields may settle a column's meaning.
+POSSIBLE = 0.25
+_STATED = ("its label is", "its label ends in", "its key is", "its class is")
 #: Any other column is kept if it is this likely to be wanted: under the page's label, or under another name.
 WANTED_LABELLED, WANTED_NAMELESS = 0.35, 0.5
 #: What is added to that probability for a column that plainly holds data.
 LEEWAY = 0.25
+#: On a detail page, a column needs this much relevance to the subject to get it.
+RELEVANT = 0.8
 
 
 @dataclass(eq=False)
@@ -94,7 +99,7 @@ def _name_by_meaning(verdicts: Sequence[Verdict]) -> None:
     # A record with no title has no subtitle, and one with no price no old price.
     for each in verdicts:
         first = {"subtitle": "title", "old_price": "price"}.get(each.name, OTHER)
-        if first not in taken and each.chances.get(first, 0) >= STATED:
+        if first not in taken and each.chances.get(first, 0) >= POSSIBLE:
             each.take(first, each.chances[first] + each.confidence)
 
 
@@ -103,10 +108,10 @@ def _sure_meanings(verdict: Verdict) -> Iterator[tuple[str, float]]:
     for name, chance in verdict.chances.items():
         clues = verdict.observation.outcomes[name]
         chance += sum(verdict.chances.get(narrower, 0) for narrower in BROADER.get(name, ()))
-        is_likely = name in FIRST or not clues.keys().isdisjoint(("its class is", "its key is", "its label ends in"))
+        is_likely = name in FIRST or not clues.keys().isdisjoint(_STATED)
         # "In stock" is kept however dull it looks, since it may turn to "Out of stock" on any later page.
         is_stock = name == "availability" and "most values are usual ones, as" in clues and not verdict.candidate.unseen
-        if is_stock or chance >= (STATED if "its label is" in clues else LIKELY if is_likely else SURE):
+        if is_stock or chance >= (LIKELY if is_likely else SURE):
             yield name, chance
 
 
@@ -130,11 +135,10 @@ def _leeway(candidate: Candidate, layout: Layout) -> float:
     if candidate.kind == "class":
         return candidate.type == "boolean"
     if layout.setting == "detail":
-        # A few pages often agree by chance, so a labelled fact needn't vary.
         is_plain = candidate.fill > 0.5 and not (candidate.unseen or candidate.line)
         if is_plain and candidate.column.itemprop and is_body(candidate):
             return 1
-        return LEEWAY * candidate.column.relevance * is_plain * (candidate.is_labelled + (not candidate.constant))
+        return LEEWAY * (is_plain and candidate.column.relevance >= RELEVANT and not candidate.constant)
     if candidate.constant:
         return LEEWAY * 2 * (len(layout.candidates) == 1)
     if candidate.is_data:
