@@ -67,3 +67,12 @@ def test_periods_and_other_calendars_give_no_wrong_date(text, value):
 )
 def test_bare_digits_are_read_by_their_column(sampled, value):
     assert later(sampled, sampled[0]) == value
+
+
+def test_a_count_beside_a_price_is_not_its_cents():
+    cards = "".join(
+        f'<li><h2><a href="/{n}">Flat {word}</a></h2><p><b>£{500 + 10 * n}</b> <i>{12 + 7 * n} photos</i></p></li>'
+        for n, word in enumerate("north south east west upper lower".split())
+    )
+    page = HtmlResponse("https://example.com/flats", body=f"<ul>{cards}</ul>", encoding="utf-8")
+    assert [record["price"] for record in induce([page]).extract(page)] == list(range(500, 560, 10))

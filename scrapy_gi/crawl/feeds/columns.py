@@ -102,13 +102,12 @@ def _selection(request: FieldRequest | None, record: Record, site: str) -> _Sele
     # What no wrapper declared was added by the spider, through gi_fields, and stays.
     constants = [name for name in learned if name not in type(record).fields and not name.startswith("detail_")]
     cls = requested_class((*request.columns, *((name, None) for name in constants)), types)
-    if request.is_class:
-        sources = {name: sources[name] for name in wanted if name in sources}
-        declared = {name: type for name, type in wanted.items() if type and (type, types.get(name)) not in _FINER}
-        types = {name: declared.get(name, types[name]) for name in sources}
-    else:
-        sources = {name: sources[name] for name in cls.fields if name in sources}
-    return _Selection(sources, types, cls)
+    sources = {name: sources[name] for name in (wanted if request.is_class else cls.fields) if name in sources}
+    return _Selection(sources, {name: _declared(wanted.get(name), types[name]) for name in sources}, cls)
+
+
+def _declared(wanted: str | None, learned: str) -> str:
+    return wanted if wanted and (wanted, learned) not in _FINER else learned
 
 
 def _sources(wanted: Mapping[str, str | None], learned: Mapping[str, str]) -> dict[str, str]:

@@ -10,7 +10,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from scrapy_gi.fields.values.frames import MINUS, PER, SCALE, Frame, Locale, frame_of, power_of
-from scrapy_gi.wordlists import mentions, phrase, table, terms
+from scrapy_gi.wordlists import index, longest_at_start, mentions, phrase, table, terms
 
 #: A longer text is prose, whatever numbers it holds.
 MAX_LENGTH = 120
@@ -187,12 +187,20 @@ def _masked(text: str) -> str:
     return text if SCALE.search(text) or PER.search(text) else _FREE_DIGITS.sub("2", text)
 
 
+def _starts_with_a_noun(text: str) -> bool:
+    """Whether the number before the text counts something, as in `£500 22 photos`, and so is no price's cents."""
+    follows_a_price = (index("currencies"), terms("period", "units"), terms("per", "wordings"))
+    return text[:1].isalpha() and not any(longest_at_start(text, listed) for listed in follows_a_price)
+
+
 def _with_cents(found: re.Match[str]) -> str:
     """`26 99` and `26€99` are 26.99, when they are the text's first number."""
     first = DIGITS.search(found.string)
     if not first or first.end() != found.start() or decimal_mark(first[0]):
         return found[0]
     if found["sign"] and found["sign"].strip() in found.string[: first.start()]:
+        return found[0]
+    if found[0] == f" {found['cents']}" and _starts_with_a_noun(found.string[found.end() :].lstrip()):
         return found[0]
     mark = "," if "." in first[0] else "."
     return f"{mark}{found['cents']}{(found['sign'] or '').rstrip()}"

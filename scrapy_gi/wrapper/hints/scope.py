@@ -3,6 +3,8 @@
 from collections import Counter
 from math import log
 
+from turbohtml import Element
+
 from scrapy_gi.errors import HintError
 from scrapy_gi.extraction.query import query
 from scrapy_gi.template.compile.lowering import anchor_of, anchors_of
@@ -33,9 +35,8 @@ def checked_scope(scope: str | None) -> str:
 def scoped_choices(scope: str, pages: Pages, ranked: list[Candidate], kind: str) -> list[Choice]:
     """What the scope may mean, the likeliest first. Empty if it matches nothing that has content."""
     elements = {element for document in pages.documents for element in query(scope).elements(document)}
-    for candidate in ranked if kind != "detail" else ():
-        if anchors_of(candidate)[0].element in elements and anchor_of(candidate, pages.documents) == scope:
-            return [ListChoice(candidate, pages, confined=True)]  # the scope of one of the wrapper's alternatives
+    if kind != "detail" and (offered := _offered_as(scope, elements, ranked, pages)):
+        return [ListChoice(offered, pages, confined=True)]
     matched = [node for body in pages.bodies for node in body.walk() if node.tag != TEXT and node.element in elements]
     matches = _without_nested([node for node in matched if node.weight])
     if not matches:
@@ -47,6 +48,12 @@ def scoped_choices(scope: str, pages: Pages, ranked: list[Candidate], kind: str)
     lists = _as_containers(scope, matches, pages)
     holding = [each for each in lists if _fills(each.candidate, matches, is_alone)]
     return [*holding, *_as_records(scope, matches, pages, ranked, is_alone), *(e for e in lists if e not in holding)]
+
+
+def _offered_as(scope: str, elements: set[Element], ranked: list[Candidate], pages: Pages) -> Candidate | None:
+    """The list for which a wrapper's alternatives give this very scope."""
+    starting_there = (each for each in ranked if anchors_of(each)[0].element in elements)
+    return next((each for each in starting_there if anchor_of(each, pages.documents) == scope), None)
 
 
 def _as_containers(scope: str, matches: list[Node], pages: Pages) -> list[ListChoice]:
