@@ -21,7 +21,7 @@ from scrapy_gi.fields import Column, Sample
 from scrapy_gi.fields.meaning.candidate import Candidate
 from scrapy_gi.fields.meaning.infer import layout_of
 from scrapy_gi.fields.meaning.lexicon import suggestions
-from scrapy_gi.fields.meaning.model import observe
+from scrapy_gi.fields.meaning.random_field import observe
 from scrapy_gi.wrapper.draft import Draft
 from training import written
 from training.labels import ANYWHERE, Example, Want, bare, cell_text, holds, likeness, save

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from scrapy_gi.fields.meaning.model import WEIGHTS_FILE, Table, Weights, groups_of, probabilities
+from scrapy_gi.fields.meaning.random_field import WEIGHTS_FILE, Table, Weights, groups_of, probabilities
 from scrapy_gi.fields.meaning.vocabulary import OTHER, VOCABULARY
 from training.corpus import EXAMPLES_FILE, WRITTEN_FILE
 from training.labels import ANYWHERE, FOLDS, Example, fold_of, load

@@ -15,7 +15,7 @@ from unittest.mock import patch
 from scrapy.http import TextResponse
 
 import scrapy_gi
-from scrapy_gi.fields.meaning import model
+from scrapy_gi.fields.meaning import random_field
 from scrapy_gi.wrapper.wrapper import Wrapper
 from training.labels import fold_of
 
@@ -28,11 +28,11 @@ def _sites() -> dict[str, str]:
 
 
 @cache
-def _weights(fold: int | None) -> model.Weights:
+def _weights(fold: int | None) -> random_field.Weights:
     return json.loads((Path(os.environ["FOLDS"]) / f"{fold}.json").read_bytes())
 
 
 def induce(responses: list[TextResponse], **hints: Any) -> Wrapper:
     weights = _weights(fold_of(_sites()[responses[0].url]))
-    with patch.object(model, "fitted_weights", lambda: weights):
+    with patch.object(random_field, "fitted_weights", lambda: weights):
         return scrapy_gi.induce(responses, **hints)

@@ -16,7 +16,7 @@ from urllib.parse import unquote
 import msgspec
 
 from scrapy_gi.fields.meaning.candidate import Candidate, as_text
-from scrapy_gi.fields.meaning.model import Observation
+from scrapy_gi.fields.meaning.random_field import Observation
 
 FOLDS = 5
 #: The holders of a value that is known to be in the record, but not where.

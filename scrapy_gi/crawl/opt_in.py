@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from scrapy.spiders import CrawlSpider, SitemapSpider
 
-from scrapy_gi.documents.formats import is_readable
+from scrapy_gi.documents.sniffing import is_readable
 
 if TYPE_CHECKING:
     from scrapy import Request, Spider

@@ -7,8 +7,8 @@ from html import unescape
 from typing import Any
 
 from scrapy_gi.documents.embedded.javascript import literal_at
-from scrapy_gi.documents.formats import JSON_OPENING, SHOWN_JSON
 from scrapy_gi.documents.references import linked
+from scrapy_gi.documents.sniffing import JSON_OPENING, SHOWN_JSON
 
 
 def decode_json(text: str) -> Any:

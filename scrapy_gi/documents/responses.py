@@ -12,9 +12,9 @@ from scrapy.http import Response, TextResponse
 from turbohtml import Document
 
 from scrapy_gi.documents.data.cells import text_of
-from scrapy_gi.documents.formats import format_of
 from scrapy_gi.documents.html import check_size, parse
 from scrapy_gi.documents.json import decode_json
+from scrapy_gi.documents.sniffing import format_of
 from scrapy_gi.documents.xml import decode_xml
 from scrapy_gi.errors import PageRefused
 

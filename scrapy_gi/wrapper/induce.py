@@ -20,9 +20,9 @@ from scrapy_gi.wrapper.from_data import learned
 from scrapy_gi.wrapper.hints import Examples, Hints, Rules
 from scrapy_gi.wrapper.hints.by_example import best_match, lists_around
 from scrapy_gi.wrapper.hints.choice import Choice, ListChoice, PageChoice
+from scrapy_gi.wrapper.hints.field_selectors import matches_nothing
 from scrapy_gi.wrapper.hints.requested import drafts_by_request
 from scrapy_gi.wrapper.hints.scope import scoped_choices
-from scrapy_gi.wrapper.hints.selectors import matches_nothing
 from scrapy_gi.wrapper.pagination import next_page
 from scrapy_gi.wrapper.wrapper import Alternative, Wrapper
 

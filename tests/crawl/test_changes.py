@@ -10,7 +10,7 @@ from scrapy.linkextractors import LinkExtractor
 from scrapy.spiders import CrawlSpider, Rule
 
 from scrapy_gi.errors import GIError
-from scrapy_gi.tools.explorer.sources import read_source, read_timelines
+from scrapy_gi.tools.explorer.loading import read_source, read_timelines
 from tests.crawl.market import Market, frame, good, rows, table
 from tests.crawl.worker import until
 from tests.server import Reply

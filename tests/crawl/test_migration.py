@@ -8,7 +8,7 @@ import scrapy
 
 from scrapy_gi.crawl.database.schema import FORMAT_VERSION, open_to_write
 from scrapy_gi.errors import GIError
-from scrapy_gi.tools.explorer.sources import read_source, read_timelines
+from scrapy_gi.tools.explorer.loading import read_source, read_timelines
 from tests.crawl.market import Market, good, rows
 from tests.tools.cli import offline
 

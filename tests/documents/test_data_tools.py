@@ -1,7 +1,7 @@
 import pytest
 
 from scrapy_gi import induce
-from scrapy_gi.tools.export.comparison import paging_differences, record_differences, run_spider
+from scrapy_gi.tools.export.agreement import paging_differences, record_differences, run_spider
 from scrapy_gi.tools.export.spider import spider_source
 from tests.documents.catalogue import api, products, shell
 from tests.documents.test_apis import ATOM, ENTRY, SHAPES, feed

@@ -9,7 +9,7 @@ from random import Random
 import pytest
 
 from scrapy_gi.fields import infer_fields
-from scrapy_gi.fields.meaning import model
+from scrapy_gi.fields.meaning import random_field
 from scrapy_gi.fields.meaning.infer import layout_of
 from scrapy_gi.fields.meaning.vocabulary import OTHER, VOCABULARY, is_doubtful
 from scrapy_gi.wordlists import phrase, table
@@ -40,7 +40,7 @@ def test_probabilities_are_close_to_the_exact_ones(seed):
     meanings = ["title", "price", "author", "brand", "date"]
     scores = [{name: random.uniform(-3, 3) for name in (*random.sample(meanings, 2), OTHER)} for _ in range(5)]
     wholes = [None, 0, 0, None, None]
-    for found, exact in zip(model.probabilities(scores, wholes), enumerated(scores, wholes), strict=True):
+    for found, exact in zip(random_field.probabilities(scores, wholes), enumerated(scores, wholes), strict=True):
         assert found == pytest.approx(exact, abs=0.12)
 
 
@@ -100,8 +100,8 @@ def test_the_weights_are_for_the_features_that_the_code_has():
 
 
 def test_a_fit_learns_what_its_examples_show():
-    columns = model.observe(layout_of(sample(titles(), column(["oak", "elm", "ash"] * 2))))
+    columns = random_field.observe(layout_of(sample(titles(), column(["oak", "elm", "ash"] * 2))))
     trainer = fit.Trainer([Example("site", columns, [Want(["category"], [0]), Want(["title"], [1])])] * 60)
     weights = trainer.table(trainer.fit())
-    chances = model.probabilities([model.scores_of(each, weights) for each in columns], [None, None])
+    chances = random_field.probabilities([random_field.scores_of(each, weights) for each in columns], [None, None])
     assert min(chances[0]["category"], chances[1]["title"]) > 0.7

@@ -14,9 +14,9 @@ from scrapy_gi.crawl.database.change_log import Timeline
 from scrapy_gi.crawl.database.schema import open_to_write
 from scrapy_gi.crawl.database.stored_values import sql_value
 from scrapy_gi.errors import GIError
-from scrapy_gi.tools.explorer import sources, write_explorer
-from scrapy_gi.tools.explorer.columns import describe
+from scrapy_gi.tools.explorer import loading, write_explorer
 from scrapy_gi.tools.explorer.history import add_history
+from scrapy_gi.tools.explorer.page_data import describe
 from scrapy_gi.tools.explorer.views import views_of
 from tests.crawl.market import Market, good
 
@@ -123,7 +123,7 @@ def test_any_records_give_columns_that_a_browser_can_read(records):
     ],
 )
 def test_a_source_that_cannot_be_explored_says_why(content, cause, tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "MAX_RECORDS", 2)
+    monkeypatch.setattr(loading, "MAX_RECORDS", 2)
     if content is not None:
         (tmp_path / "feed").write_bytes(content)
     with pytest.raises(GIError, match=cause):
@@ -174,7 +174,7 @@ def test_a_second_crawl_marks_what_is_new_cheaper_or_gone(serve, crawl, tmp_path
     market.goods.append(good(50))
     crawl(urls, settings)
 
-    records = {record["title"]: record for record in sources.read_source(tmp_path / "market.db")[0]}
+    records = {record["title"]: record for record in loading.read_source(tmp_path / "market.db")[0]}
     marked = {record["change_type"]: title for title, record in records.items() if record["change_type"] != "unchanged"}
     goods = {"cheaper": cheaper, "dearer": dearer, "gone": sold, "new": good(50)}
     assert marked == {mark: each["title"] for mark, each in goods.items()}

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from example_project.demo_sites import Agency, Register, generate_homes
 from scrapy_gi import induce
 from scrapy_gi.tools.export import paging_differences, record_differences, run_spider, spider_source
-from scrapy_gi.tools.export.source import laid_out, literal
+from scrapy_gi.tools.export.python_source import laid_out, literal
 from tests.tools.cli import ENVIRONMENT, NOUNS, card, offline, page, responses, saved, shop, title
 
 HOMES = generate_homes(80)

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from scrapy_gi.crawl.sampling.diagnosis import diagnose
 from scrapy_gi.crawl.sampling.page import is_home_address
-from scrapy_gi.documents.formats import format_of
+from scrapy_gi.documents.sniffing import format_of
 from scrapy_gi.errors import GIError
 from scrapy_gi.template.records.no_results import notice_before
 from scrapy_gi.wrapper.items import TRAILING_FIELDS

@@ -45,7 +45,7 @@ _MOST_STORED_LISTS = 2000
 
 
 @dataclass
-class Progress:
+class WalkProgress:
     """What a job has to remember of a site, beside its links and items."""
 
     kind: ItemKind | None = None
@@ -70,7 +70,7 @@ class SiteWalk:
         self._note_name, self._settings = f"routes-{name}", options.of(self.site).digest()
         self.frontier = Frontier(Path(job, JOB_FOLDER, f"links-{name}.sqlite") if job else None)
         self.fetcher = Fetcher(crawler, first.response, bounds)
-        self.progress: Progress = self.frontier.notes or Progress()
+        self.progress: WalkProgress = self.frontier.notes or WalkProgress()
         #: The template that has read most of the lists.
         self.template: Template | None = None
         #: Whether this worker has the start page, and whether there is nothing left to request.

@@ -24,7 +24,7 @@ def local_path(file: IO[bytes]) -> Path | None:
 
 
 @dataclass(frozen=True)
-class Layout:
+class CsvLayout:
     encoding: str = "utf-8"
     errors: str = "backslashreplace"
     header: bool = True
@@ -39,7 +39,7 @@ class CsvTable:
     The columns named in `last` come after all others.
     """
 
-    def __init__(self, path: Path, layout: Layout, start: int = 0, last: Sequence[str] = ()) -> None:
+    def __init__(self, path: Path, layout: CsvLayout, start: int = 0, last: Sequence[str] = ()) -> None:
         self._path, self._layout, self._start, self._last = path, layout, start, last
         self._encoding = layout.encoding
         self._header = layout.header

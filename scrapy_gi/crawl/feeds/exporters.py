@@ -23,7 +23,7 @@ from scrapy import exporters
 from scrapy.utils.python import is_listlike
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
-from scrapy_gi.crawl.feeds.csv_table import CsvTable, Layout, local_path
+from scrapy_gi.crawl.feeds.csv_table import CsvLayout, CsvTable, local_path
 from scrapy_gi.crawl.feeds.item_class import record_test
 from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record, plain
 
@@ -279,7 +279,7 @@ class CsvExporter(_RecordExporter, exporters.CsvItemExporter):
         if not self._fixed:
             self.fields_to_export = None  # Scrapy took them from the first item
         self.stream.flush()
-        layout = Layout(self.encoding or "utf-8", self._errors, self.include_headers_line, self._kwargs)
+        layout = CsvLayout(self.encoding or "utf-8", self._errors, self.include_headers_line, self._kwargs)
         start = self._earlier_bytes if others_came_first else 0
         table = CsvTable(self._path or self._start_spool(), layout, start, () if self._fixed else TRAILING_FIELDS)
         table.declare(self._chosen_headers(), keep_empty=True)

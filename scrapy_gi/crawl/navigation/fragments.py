@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from turbohtml import Element
 
-from scrapy_gi.documents.formats import format_of
+from scrapy_gi.documents.sniffing import format_of
 
 if TYPE_CHECKING:
     from scrapy.http import HtmlResponse

@@ -20,7 +20,7 @@ from scrapy_gi.crawl.navigation.scouting import Glance, Scout
 from scrapy_gi.crawl.navigation.trail import BEYOND_GAP, TEMPLATE, Trail, trail_of
 from scrapy_gi.crawl.opt_in import FORBIDDEN
 from scrapy_gi.crawl.sampling.page import off_the_loop_if_large
-from scrapy_gi.documents.formats import format_of
+from scrapy_gi.documents.sniffing import format_of
 from scrapy_gi.errors import GIError
 from scrapy_gi.wrapper.pagination import next_page, pager_of
 from scrapy_gi.wrapper.pagination.parameters import Parameters, Role, role_of

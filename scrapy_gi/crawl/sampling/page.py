@@ -17,8 +17,8 @@ from turbohtml import Document
 
 from scrapy_gi.crawl.navigation.trail import Trail
 from scrapy_gi.crawl.sampling.signature import Signature, signature_of
-from scrapy_gi.documents.formats import format_of
 from scrapy_gi.documents.responses import document_of
+from scrapy_gi.documents.sniffing import format_of
 from scrapy_gi.wrapper.items import Record
 from scrapy_gi.wrapper.pagination import next_page
 from scrapy_gi.wrapper.redaction import redacted

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from scrapy_gi.fields.meaning import model
+from scrapy_gi.fields.meaning import random_field
 from scrapy_gi.fields.meaning.candidate import Candidate, wholes_of
 from scrapy_gi.fields.meaning.features import is_for_machines
 from scrapy_gi.fields.meaning.layout import Layout, leads_to_documents
@@ -21,7 +21,7 @@ LIKELY = 0.4
 POSSIBLE = 0.25
 _STATED = ("its label is", "its label ends in", "its key is", "its class is")
 #: Any other column is kept if it is this likely to be wanted: under the page's label, or under another name.
-WANTED_LABELLED, WANTED_NAMELESS = 0.35, 0.5
+WANTED_LABELLED, WANTED_NAMELESS = 0.25, 0.45
 #: What is added to that probability for a column that plainly holds data.
 LEEWAY = 0.25
 #: On a detail page, a column needs this much relevance to the subject to get it.
@@ -31,7 +31,7 @@ RELEVANT = 0.8
 @dataclass(eq=False)
 class Verdict:
     candidate: Candidate
-    observation: model.Observation
+    observation: random_field.Observation
     scores: dict[str, float]
     #: The probability of each outcome. What is missing from 1 is that of junk or a copy.
     chances: dict[str, float]
@@ -48,19 +48,19 @@ class Verdict:
 
     def take(self, meaning: str, confidence: float) -> None:
         self.name, self.confidence = meaning, confidence
-        self.evidence = tuple(model.reasons(self.observation, meaning, model.fitted_weights()))
+        self.evidence = tuple(random_field.reasons(self.observation, meaning, random_field.fitted_weights()))
 
 
 def judge(layout: Layout) -> list[Verdict]:
     """A verdict on each of the layout's candidates."""
-    observations = model.observe(layout)
-    scores = [model.scores_of(each, model.fitted_weights()) for each in observations]
-    chances = model.probabilities(scores, [each.whole for each in observations])
+    observations = random_field.observe(layout)
+    scores = [random_field.scores_of(each, random_field.fitted_weights()) for each in observations]
+    chances = random_field.probabilities(scores, [each.whole for each in observations])
     verdicts = list(map(Verdict, layout.candidates, observations, scores, chances))
     preferred = _preferred(verdicts)
     if len(preferred) < len(verdicts):
         # With one reading of each text left, its probabilities are no longer shared with the other readings.
-        chances = model.probabilities([each.scores for each in preferred], [None] * len(preferred))
+        chances = random_field.probabilities([each.scores for each in preferred], [None] * len(preferred))
     for each, its_chances in zip(preferred, chances, strict=True):
         each.is_preferred, each.chances = True, its_chances
     _name_by_meaning(preferred)

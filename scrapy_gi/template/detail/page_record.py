@@ -17,7 +17,7 @@ from scrapy_gi.template.detail.placement import Placed, Placer
 from scrapy_gi.template.detail.relevance import relevant, within_reach
 from scrapy_gi.template.detail.scanning import facts_on
 from scrapy_gi.template.detail.specifications import labelled_facts
-from scrapy_gi.template.detail.statements import stated_slots
+from scrapy_gi.template.detail.stated_facts import stated_slots
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.structure.labels import is_struck, names_of
 from scrapy_gi.template.structure.parts import Part

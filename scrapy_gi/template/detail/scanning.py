@@ -13,7 +13,7 @@ from scrapy_gi.template.detail.fact import Fact, innermost, is_line, sized
 from scrapy_gi.template.detail.prose import prose_facts, title_in
 from scrapy_gi.template.detail.siblings import sibling_facts
 from scrapy_gi.template.detail.specifications import column_facts, is_row_of_data
-from scrapy_gi.template.detail.statements import is_about_subject
+from scrapy_gi.template.detail.stated_facts import is_about_subject
 from scrapy_gi.template.records.asides import DOCUMENT_FILES, HEADINGS, linked_size
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.records.wording import is_named

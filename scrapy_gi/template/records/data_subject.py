@@ -6,7 +6,7 @@ from typing import Any
 
 from scrapy_gi.documents.data.keys import key_has, key_words, keys_on, telling_keys
 from scrapy_gi.documents.data.paths import Path, branches
-from scrapy_gi.documents.formats import FEED_TAGS
+from scrapy_gi.documents.sniffing import FEED_TAGS
 from scrapy_gi.template.records.data_lists import meanings_of
 from scrapy_gi.template.records.data_pools import DataList, leaves, pools_of
 

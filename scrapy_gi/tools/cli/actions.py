@@ -12,7 +12,7 @@ from scrapy.settings import Settings
 from scrapy_gi.errors import GIError, PageRefused
 from scrapy_gi.tools.cli import crawling, describe, output
 from scrapy_gi.tools.cli.checking import Fit, profiled
-from scrapy_gi.tools.cli.inputs import Job, NoRecords
+from scrapy_gi.tools.cli.inputs import CommandInputs, NoRecords
 from scrapy_gi.tools.cli.terminal import many, note, say
 from scrapy_gi.wrapper.continuity import carry_over
 from scrapy_gi.wrapper.file_format import write_atomically
@@ -32,7 +32,7 @@ def run(arguments: Namespace, settings: Settings) -> int:
             from scrapy_gi.tools.cli.changes import changes
 
             changes(arguments)
-        elif not _ACTIONS[arguments.command](Job(arguments, settings, outcome)) or outcome.failures:
+        elif not _ACTIONS[arguments.command](CommandInputs(arguments, settings, outcome)) or outcome.failures:
             status = 1
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has all that it wants
@@ -54,7 +54,7 @@ def run(arguments: Namespace, settings: Settings) -> int:
     return status
 
 
-def extract(job: Job) -> bool:
+def extract(job: CommandInputs) -> bool:
     arguments = job.arguments
     if arguments.details and job.saved:
         raise GIError("--details learns the linked pages, so it can't go with a saved wrapper")
@@ -77,7 +77,7 @@ def extract(job: Job) -> bool:
     return True
 
 
-def _extract_with(wrapper: Wrapper, job: Job) -> None:
+def _extract_with(wrapper: Wrapper, job: CommandInputs) -> None:
     previous = None
     for page in job.pages():
         try:
@@ -93,7 +93,7 @@ def _extract_with(wrapper: Wrapper, job: Job) -> None:
         previous = ids
 
 
-def learn(job: Job) -> bool:
+def learn(job: CommandInputs) -> bool:
     if not job.arguments.output and Path(_DEFAULT_WRAPPER).exists():  # it may hold the user's edits
         raise GIError(f"{_DEFAULT_WRAPPER} exists. Replace it with -O {_DEFAULT_WRAPPER}, or name another file")
     path = job.destination(job.arguments.output or _DEFAULT_WRAPPER)
@@ -105,13 +105,13 @@ def learn(job: Job) -> bool:
     return True
 
 
-def show(job: Job) -> bool:
+def show(job: CommandInputs) -> bool:
     wrapper = job.saved or job.learn()
     say(*describe.everything(job.with_tried_lists(wrapper) if job.sources else wrapper))
     return wrapper.kind != "none"
 
 
-def check(job: Job) -> bool:
+def check(job: CommandInputs) -> bool:
     if not job.saved:
         raise GIError("name the wrapper to check: a .json file that `scrapy gi learn` or a crawl has saved")
     fit, verdicts = Fit(job.saved), []
@@ -133,7 +133,7 @@ def check(job: Job) -> bool:
     return bool(verdicts) and all(verdicts) and not vanished
 
 
-def report(job: Job) -> bool:
+def report(job: CommandInputs) -> bool:
     from scrapy_gi.tools.report import report_html
 
     path = job.destination(job.arguments.output or "report.html")
@@ -143,7 +143,7 @@ def report(job: Job) -> bool:
     return any(map(wrapper.extract, job.sample))
 
 
-def edit(job: Job) -> bool:
+def edit(job: CommandInputs) -> bool:
     from scrapy_gi.tools.editor import run_editor
 
     run_editor(job)
@@ -158,7 +158,7 @@ def explore(arguments: Namespace) -> None:
     note(f"Wrote {path}, with {many(count, 'record')}")
 
 
-def export(job: Job) -> bool:
+def export(job: CommandInputs) -> bool:
     from scrapy_gi.tools.export import paging_differences, record_differences, run_spider, spider_source
 
     path = job.destination(job.arguments.output) if job.arguments.output else None
@@ -191,6 +191,6 @@ def _with_records(wrapper: Wrapper) -> Wrapper:
     return wrapper
 
 
-_ACTIONS: dict[str, Callable[[Job], bool]] = {
+_ACTIONS: dict[str, Callable[[CommandInputs], bool]] = {
     action.__name__: action for action in (extract, learn, show, check, report, edit, export)
 }

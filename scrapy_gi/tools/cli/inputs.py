@@ -34,7 +34,7 @@ class NoRecords(GIError):
     """The input was fine, but there is nothing in it."""
 
 
-class Job:
+class CommandInputs:
     def __init__(self, arguments: Namespace, settings: Settings, outcome: crawling.Outcome) -> None:
         self.arguments, self.outcome = arguments, outcome
         named = [each for each in arguments.sources if each.lower().endswith(".json") and "://" not in each]

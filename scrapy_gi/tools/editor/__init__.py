@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
 
-from scrapy_gi.tools.cli.inputs import Job
+from scrapy_gi.tools.cli.inputs import CommandInputs
 from scrapy_gi.tools.cli.terminal import note, say
 from scrapy_gi.tools.editor.server import EditorServer
 from scrapy_gi.tools.editor.versions import Versions
@@ -16,7 +16,7 @@ from scrapy_gi.tools.editor.versions import Versions
 __all__ = ["run_editor"]
 
 
-def run_editor(job: Job) -> None:
+def run_editor(job: CommandInputs) -> None:
     """Runs until Ctrl-C."""
     versions = Versions(job)
     # Fetching the pages has left Scrapy's handlers in place.

@@ -13,7 +13,7 @@ from scrapy_gi.crawl.sampling.page_template import Template
 from scrapy_gi.crawl.stores import open_store
 from scrapy_gi.crawl.stores.store import Store
 from scrapy_gi.errors import GIError
-from scrapy_gi.tools.cli.inputs import Job
+from scrapy_gi.tools.cli.inputs import CommandInputs
 from scrapy_gi.wrapper.continuity import carry_over
 from scrapy_gi.wrapper.file_format import write_atomically
 from scrapy_gi.wrapper.sites import site_of
@@ -63,7 +63,7 @@ class StoreDestination:
 Destination = FileDestination | StoreDestination
 
 
-def open_wrapper(job: Job) -> tuple[Wrapper, Destination]:
+def open_wrapper(job: CommandInputs) -> tuple[Wrapper, Destination]:
     """The wrapper that was named, or else the one that a crawl would use for these pages, or else a new one."""
     arguments = job.arguments
     if name := arguments.output or job.wrapper_path:
@@ -77,7 +77,7 @@ def open_wrapper(job: Job) -> tuple[Wrapper, Destination]:
     return job.learn(), FileDestination(Path(_DEFAULT_FILE))
 
 
-def _open_stored(job: Job, places: list[StoreDestination]) -> tuple[Wrapper, Destination]:
+def _open_stored(job: CommandInputs, places: list[StoreDestination]) -> tuple[Wrapper, Destination]:
     stored = [
         (wrapper, replace(place, template=wrapper.notes["template_id"], revision=wrapper.notes["revision"]))
         for place in places
@@ -96,7 +96,7 @@ def _open_stored(job: Job, places: list[StoreDestination]) -> tuple[Wrapper, Des
     return wrapper, replace(places[0], template=next(name for name in names if name not in taken))
 
 
-def _places(job: Job) -> list[StoreDestination]:
+def _places(job: CommandInputs) -> list[StoreDestination]:
     """Where each of the project's spiders keeps its wrappers for these pages, if their site is known."""
     loader, given, url = get_spider_loader(job.settings), job.arguments.spider, job.sample[0].url
     if given and loader.list() and given not in loader.list():

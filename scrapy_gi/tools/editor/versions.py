@@ -9,7 +9,7 @@ from scrapy_gi.crawl.sampling.sample_profile import SampleProfile
 from scrapy_gi.errors import GIError
 from scrapy_gi.fields.field import FieldType
 from scrapy_gi.tools.cli.checking import profiled
-from scrapy_gi.tools.cli.inputs import Job
+from scrapy_gi.tools.cli.inputs import CommandInputs
 from scrapy_gi.tools.cli.terminal import note
 from scrapy_gi.tools.editor import corrections
 from scrapy_gi.tools.editor.destination import StoreDestination, open_wrapper
@@ -35,7 +35,7 @@ class Action(msgspec.Struct):
 
 
 @dataclass(frozen=True)
-class Version:
+class EditedWrapper:
     wrapper: Wrapper
     parent: int | None = None
     #: Whether it is of another list, which the user has not chosen yet.
@@ -43,10 +43,10 @@ class Version:
 
 
 class Versions:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: CommandInputs) -> None:
         self._job = job
         wrapper, self.destination = open_wrapper(job)
-        self._versions = [Version(remember(job.with_tried_lists(wrapper)))]
+        self._versions = [EditedWrapper(remember(job.with_tried_lists(wrapper)))]
         self._shown = 0
         is_stored = job.saved or "revision" in wrapper.notes
         self._saved = 0 if is_stored and not (job.arguments.output or job.has_hints) else None
@@ -66,7 +66,7 @@ class Versions:
         elif action.do == "choose":
             self._versions[number] = replace(self._versions[number], is_preview=False)
         elif action.do != "show":
-            self._versions.append(Version(self._changed(wrapper, action), number, action.do == "preview"))
+            self._versions.append(EditedWrapper(self._changed(wrapper, action), number, action.do == "preview"))
             number = len(self._versions) - 1
         view, self._shown = self._view(number), number
         return view

@@ -9,7 +9,7 @@ from pathlib import Path
 from string import Template
 
 from scrapy_gi.errors import GIError
-from scrapy_gi.tools.explorer.sources import read_source
+from scrapy_gi.tools.explorer.loading import read_source
 from scrapy_gi.tools.explorer.views import views_of
 
 __all__ = ["write_explorer"]

@@ -7,8 +7,8 @@ from hashlib import blake2b
 from typing import Any
 
 from scrapy_gi.crawl.database.stored_values import CHANGE_TYPE
-from scrapy_gi.tools.explorer.columns import as_list, describe
-from scrapy_gi.tools.explorer.sources import MAX_RECORDS
+from scrapy_gi.tools.explorer.loading import MAX_RECORDS
+from scrapy_gi.tools.explorer.page_data import as_list, describe
 from scrapy_gi.wrapper.sites import site_of
 
 

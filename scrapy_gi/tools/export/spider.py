@@ -15,8 +15,8 @@ from scrapy_gi.extraction.plan import Places, Slot, Start
 from scrapy_gi.extraction.stock import Stock
 from scrapy_gi.fields import Field
 from scrapy_gi.fields.values.formats import settled
-from scrapy_gi.tools.export.paging import next_link, stated_link
-from scrapy_gi.tools.export.source import Code, call, laid_out, literal, module_source
+from scrapy_gi.tools.export.next_link import next_link, stated_link
+from scrapy_gi.tools.export.python_source import Code, call, laid_out, literal, module_source
 from scrapy_gi.tools.export.stand_ins import stand_ins
 from scrapy_gi.wrapper.wrapper import Wrapper
 

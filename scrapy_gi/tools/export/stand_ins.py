@@ -8,7 +8,7 @@ from typing import Any
 from scrapy.http import TextResponse
 
 from scrapy_gi import wordlists
-from scrapy_gi.documents.formats import format_of
+from scrapy_gi.documents.sniffing import format_of
 from scrapy_gi.extraction.sales import Sales
 from scrapy_gi.extraction.stock import Stock
 from scrapy_gi.extraction.unplaced import rows_of_fields

@@ -18,9 +18,14 @@ from scrapy_gi.wrapper.hints.choice import Choice
 from scrapy_gi.wrapper.hints.domain_rules import by_rules, with_ruled
 from scrapy_gi.wrapper.hints.example_fields import Match
 from scrapy_gi.wrapper.hints.examples import Example, Examples, listed, load_examples
+from scrapy_gi.wrapper.hints.field_selectors import (
+    checked_selectors,
+    matches_nothing,
+    selected_fields,
+    selectors_matched,
+)
 from scrapy_gi.wrapper.hints.requested import with_requested
 from scrapy_gi.wrapper.hints.scope import checked_scope
-from scrapy_gi.wrapper.hints.selectors import checked_selectors, matches_nothing, selected_fields, selectors_matched
 from scrapy_gi.wrapper.sites import site_of
 from scrapy_gi.wrapper.wrapper import Wrapper
 

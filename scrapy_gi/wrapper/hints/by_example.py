@@ -12,7 +12,7 @@ from scrapy_gi.wrapper.draft import Pages
 from scrapy_gi.wrapper.hints.choice import Choice, ListChoice, PageChoice
 from scrapy_gi.wrapper.hints.example_fields import Match, haystack, resemblance
 from scrapy_gi.wrapper.hints.examples import Example, letters, listed
-from scrapy_gi.wrapper.hints.selectors import elements_of
+from scrapy_gi.wrapper.hints.field_selectors import elements_of
 
 _CHOICES_DRAFTED = 5
 _EXAMPLES_SOUGHT = 20

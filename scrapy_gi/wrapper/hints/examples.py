@@ -22,7 +22,7 @@ from scrapy_gi.errors import GIError, HintError
 from scrapy_gi.fields.meaning.candidate import as_text
 from scrapy_gi.fields.values.dates import read_date
 from scrapy_gi.fields.values.numbers import read_amount
-from scrapy_gi.wrapper.hints.selectors import OWN_KEYS
+from scrapy_gi.wrapper.hints.field_selectors import OWN_KEYS
 from scrapy_gi.wrapper.record_files import read_records
 
 _Source = str | os.PathLike[str] | Mapping[str, Any]

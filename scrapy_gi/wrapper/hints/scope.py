@@ -17,7 +17,7 @@ from scrapy_gi.template.records.subject import subjects_of
 from scrapy_gi.template.tree import TEXT, Node
 from scrapy_gi.wrapper.draft import Pages
 from scrapy_gi.wrapper.hints.choice import Choice, ListChoice, PageChoice
-from scrapy_gi.wrapper.hints.selectors import checked_selector
+from scrapy_gi.wrapper.hints.field_selectors import checked_selector
 
 #: The share of the matches' content that a list must make up for them to be its containers: one a page, or several.
 _SHARE_OF_ONE, _SHARE_OF_SEVERAL = 0.4, 0.75

@@ -6,7 +6,7 @@ from os.path import commonprefix
 from string import ascii_letters, digits
 from urllib.parse import urljoin, urlsplit
 
-from scrapy_gi.wrapper.pagination.labels import WORDS
+from scrapy_gi.wrapper.pagination.link_texts import WORDS
 from scrapy_gi.wrapper.sites import site_of
 
 _LONGEST_URL = 16_000  # longer than servers accept

@@ -9,7 +9,7 @@ from turbohtml import Document, Element
 
 from scrapy_gi.wrapper.pagination.addresses import Address, Move, followable
 from scrapy_gi.wrapper.pagination.controls import Evidence, ends, evidence_of, is_named_next, weigh
-from scrapy_gi.wrapper.pagination.labels import (
+from scrapy_gi.wrapper.pagination.link_texts import (
     Says,
     label_of,
     labels_of,

@@ -7,7 +7,7 @@ from itertools import islice
 from turbohtml import Element, Text
 
 from scrapy_gi.wrapper.pagination.addresses import Move
-from scrapy_gi.wrapper.pagination.labels import WORDS, Says, labels_of, meaning, page_numbers
+from scrapy_gi.wrapper.pagination.link_texts import WORDS, Says, labels_of, meaning, page_numbers
 
 Evidence = Says | Move | str
 

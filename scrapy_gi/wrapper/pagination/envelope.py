@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
-from scrapy_gi.wrapper.pagination.labels import WORDS
+from scrapy_gi.wrapper.pagination.link_texts import WORDS
 from scrapy_gi.wrapper.pagination.parameters import Role, role_of, whole_number
 from scrapy_gi.wrapper.pagination.turns import Claim, Keys
 
@@ -22,7 +22,7 @@ _NOTHING = (None, "", 0, "0", -1, "-1")
 _BARE_NAMES = frozenset({"href", "url", "uri", "link", "value", "text"})
 
 
-class Fact(NamedTuple):
+class StatedValue(NamedTuple):
     """A value outside the records."""
 
     name: str
@@ -68,12 +68,12 @@ class Envelope:
         more = [fact for fact in urls if fact.words - _BARE_NAMES - WORDS["results"] == {"load", "more"}]
         return [fact.value for fact in urls if fact.is_onward] + [fact.value for fact in more]
 
-    def next_values(self) -> list[Fact]:
+    def next_values(self) -> list[StatedValue]:
         """The cursors, page numbers and offsets that are given for the next page. Those called "next" come first."""
         given = [fact for fact in self.facts if _is_next_value(fact) and fact.value not in _NOTHING and not fact.is_url]
         return sorted(given, key=lambda fact: not fact.is_onward)
 
-    def echoed(self, role: Role) -> Fact | None:
+    def echoed(self, role: Role) -> StatedValue | None:
         """The page's own number or offset, as the response gives it."""
         numbers = (fact for fact in self.facts if whole_number(fact.value) is not None and not fact.is_onward)
         return next((fact for fact in numbers if role_of(fact.name) is role), None)
@@ -94,13 +94,13 @@ class Envelope:
             return stated._replace(more="" if total or not given.is_url else f"its “{given.name}” can't be followed")
         return stated._replace(is_last=bool(onward))
 
-    def _is_last_of(self, pages: Fact, number: int) -> bool:
+    def _is_last_of(self, pages: StatedValue, number: int) -> bool:
         if pages.words.isdisjoint({"last", "max"}):
             return number >= int(pages.value)
         # The last page's number may count from 0, so only the response's own number can be compared with it.
         return (own := self.echoed(Role.PAGE)) is not None and int(own.value) >= int(pages.value)
 
-    def _total(self, on_page: int) -> Fact | None:
+    def _total(self, on_page: int) -> StatedValue | None:
         plain = WORDS["results"] | WORDS["counted"] | WORDS["total"] | self._list_words
         totals = [
             fact
@@ -146,12 +146,12 @@ def _size(value: Any, depth: int) -> int:
     return min(len(value), 100) if isinstance(value, str) else 0
 
 
-def _facts_around(data: Any, keys: Keys) -> list[Fact]:
+def _facts_around(data: Any, keys: Keys) -> list[StatedValue]:
     """The facts in the objects that hold a list, from the nearest outwards."""
     holders = [data]
     for key in keys[:-1]:
         holders.append(holders[-1][key])
-    facts: list[Fact] = []
+    facts: list[StatedValue] = []
     for holder, key in zip(reversed(holders), reversed(keys or ("",)), strict=True):
         if isinstance(holder, dict):
             others = {name: value for name, value in holder.items() if name != key}
@@ -159,7 +159,7 @@ def _facts_around(data: Any, keys: Keys) -> list[Fact]:
     return facts
 
 
-def _facts(members: dict[Any, Any], holder: str, depth: int) -> Iterator[Fact]:
+def _facts(members: dict[Any, Any], holder: str, depth: int) -> Iterator[StatedValue]:
     """The object's own values, and then those of the objects in it, unless they belong to another list."""
     if len(members) > _MOST_MEMBERS:
         return
@@ -175,7 +175,7 @@ def _facts(members: dict[Any, Any], holder: str, depth: int) -> Iterator[Fact]:
             inner += [(name, link) for link in value[:20] if isinstance(link, dict)]
         elif not isinstance(value, (dict, list)) and words.isdisjoint({"rel", "relation", "type", "title", "method"}):
             is_part = words <= _BARE_NAMES or "next" in above
-            yield Fact(holder if words <= _BARE_NAMES else name, words | above if is_part else words, value)
+            yield StatedValue(holder if words <= _BARE_NAMES else name, words | above if is_part else words, value)
     for name, value in inner if depth < 3 else ():
         yield from _facts(value, name, depth + 1)
 
@@ -184,22 +184,22 @@ def _holds_list(members: dict[Any, Any]) -> bool:
     return any(isinstance(value, list) and (not value or isinstance(value[0], dict)) for value in members.values())
 
 
-def _header_facts(headers: Mapping[str, str]) -> Iterator[Fact]:
+def _header_facts(headers: Mapping[str, str]) -> Iterator[StatedValue]:
     for name, value in headers.items():
         if name.lower() == "content-range" and not value.startswith("bytes") and (end := _CONTENT_RANGE.search(value)):
-            yield Fact("total", words_of("total"), end[1])
+            yield StatedValue("total", words_of("total"), end[1])
         elif not (words := words_of(name)).isdisjoint({"total", "next", "page", "cursor", "continuation"}):
-            yield Fact(re.sub(r"(?i)^x-", "", name).lower().replace("-", "_"), words, value)
+            yield StatedValue(re.sub(r"(?i)^x-", "", name).lower().replace("-", "_"), words, value)
 
 
-def _is_next_value(fact: Fact) -> bool:
+def _is_next_value(fact: StatedValue) -> bool:
     if type(fact.value) not in (str, int) or not fact.words.isdisjoint(WORDS["not paging"] | {"has", "start"}):
         return False
     is_opaque_offset = fact.name == "offset" and whole_number(fact.value) is None
     return fact.is_onward or is_opaque_offset or role_of(fact.name) is Role.CURSOR
 
 
-def _says_more(fact: Fact) -> bool | None:
+def _says_more(fact: StatedValue) -> bool | None:
     """Whether a flag says that more pages follow. None if the fact is no such flag."""
     value = {"true": True, "false": False}.get(fact.value, fact.value) if isinstance(fact.value, str) else fact.value
     words = fact.words - WORDS["results"] - {"is", "has", "page", "pages", "available", "exists", "data", "x"}
@@ -208,7 +208,7 @@ def _says_more(fact: Fact) -> bool | None:
     return None
 
 
-def _counts_pages(fact: Fact) -> bool:
+def _counts_pages(fact: StatedValue) -> bool:
     words = fact.words - {"x", "wp", "of", "pagination"}
     counting = words - {"page", "pages"}
     if "pages" in words:

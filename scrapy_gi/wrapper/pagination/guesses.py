@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import parse_qsl
 
-from scrapy_gi.wrapper.pagination.envelope import Envelope, Fact
+from scrapy_gi.wrapper.pagination.envelope import Envelope, StatedValue
 from scrapy_gi.wrapper.pagination.parameters import Parameters, Role, role_of, whole_number
 from scrapy_gi.wrapper.pagination.turns import Turn
 
@@ -59,7 +59,7 @@ def _stated(request: Parameters, envelope: Envelope) -> Iterator[Change]:
         yield from ({request.place_for(name): fact.value} for name in names)
 
 
-def _uses_of(fact: Fact) -> tuple[list[Role], list[str]]:
+def _uses_of(fact: StatedValue) -> tuple[list[Role], list[str]]:
     """The roles of the parameters that might take a stated value, and their likely names."""
     name = _NEXT_PREFIX.sub(lambda found: found[1].lower(), fact.name)
     is_number, role = whole_number(fact.value) is not None, role_of(name)

@@ -23,7 +23,7 @@ from scrapy_gi.wrapper.pagination.controls import (
     number_before,
     weigh,
 )
-from scrapy_gi.wrapper.pagination.labels import labels_of, may_turn_page, page_numbers
+from scrapy_gi.wrapper.pagination.link_texts import labels_of, may_turn_page, page_numbers
 
 _MARKED = ("link[rel~=next i][href]", "a:is([rel~=next i], [class*=next i], [id*=next i], [data-testid*=next i])[href]")
 #: A label that more links than this have belongs to each record, and not to a pager.

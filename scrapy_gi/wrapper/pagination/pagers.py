@@ -20,7 +20,7 @@ from scrapy_gi.wrapper.pagination.buttons import Button, loaded_page, pager_butt
 from scrapy_gi.wrapper.pagination.envelope import Envelope
 from scrapy_gi.wrapper.pagination.forms import pager_form
 from scrapy_gi.wrapper.pagination.guesses import guesses
-from scrapy_gi.wrapper.pagination.labels import loads_more
+from scrapy_gi.wrapper.pagination.link_texts import loads_more
 from scrapy_gi.wrapper.pagination.links import Links, Place
 from scrapy_gi.wrapper.pagination.parameters import Parameters, Role
 from scrapy_gi.wrapper.pagination.statements import Statements

@@ -9,7 +9,7 @@ from typing import Any
 from turbohtml import Document, Element
 
 from scrapy_gi.documents.text import text
-from scrapy_gi.wrapper.pagination.labels import WORDS
+from scrapy_gi.wrapper.pagination.link_texts import WORDS
 from scrapy_gi.wrapper.pagination.turns import Claim
 
 _NOT_A_STATEMENT = "a, button, option, label, select, script, style, template, noscript, footer, aside, title"

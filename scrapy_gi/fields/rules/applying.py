@@ -11,9 +11,9 @@ from time import thread_time
 
 from scrapy_gi.fields.column import Sample
 from scrapy_gi.fields.field import Field
-from scrapy_gi.fields.rules.amounts import whole_amount
 from scrapy_gi.fields.rules.patterns import VALUE, compile_pattern
 from scrapy_gi.fields.rules.rule import Context, Rule
+from scrapy_gi.fields.rules.whole_numbers import whole_amount
 from scrapy_gi.fields.values.formats import settle
 from scrapy_gi.fields.values.locale import site_format
 

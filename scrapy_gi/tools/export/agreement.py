@@ -9,7 +9,7 @@ from typing import Any
 from scrapy import Request, Spider
 from scrapy.http import TextResponse
 
-from scrapy_gi.tools.export.paging import is_same_page
+from scrapy_gi.tools.export.next_link import is_same_page
 from scrapy_gi.wrapper.items import plain
 from scrapy_gi.wrapper.pagination import stops_short
 from scrapy_gi.wrapper.wrapper import Wrapper

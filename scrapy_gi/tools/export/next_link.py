@@ -13,8 +13,8 @@ from scrapy_gi.documents.data.cells import text_of
 from scrapy_gi.documents.data.paths import Path
 from scrapy_gi.documents.references import members_of
 from scrapy_gi.documents.responses import data_of
+from scrapy_gi.tools.export.python_source import Code, call
 from scrapy_gi.tools.export.reading import absolute
-from scrapy_gi.tools.export.source import Code, call
 
 _NAME = re.compile(r"[a-zA-Z][a-zA-Z_-]*")
 _QUOTABLE = re.compile(r"""[^"\\\d\x00-\x1f]{1,40}""")
