@@ -169,11 +169,11 @@ def test_records_of_two_table_rows_stay_in_their_table(look):
 
 def test_only_the_words_of_a_value_are_coloured(look):
     rows = (
-        f'<p class="row"><a href="/{n}">{title(n)}</a><br>Size: {n + 3} cm<br>Maker: {title(n * 3)}</p>'
+        f'<p class="row"><a href="/{n}">{title(n)}</a><br>Weight: {7 * n + 3} kg<br>Maker: {title(n * 3)}</p>'
         for n in range(9)
     )
     tab, frame = look(report_of(page("".join(rows))))
-    assert marked(tab, frame, "size").all_inner_texts() == [f"Size: {n + 3} cm" for n in range(9)]
+    assert marked(tab, frame, "weight").all_inner_texts() == [f"Weight: {7 * n + 3} kg" for n in range(9)]
 
 
 @pytest.mark.parametrize(

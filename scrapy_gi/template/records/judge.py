@@ -86,6 +86,8 @@ _LEAST_ODDS = 0.1
 _SUBJECT_LEAD = 3.0
 #: A separate list takes the place of the ranking's first if its evidence is greater by this much.
 _OVERRULING = 2.0
+#: That applies if the first is unlikely, or if the ranking scored the two within this of each other.
+_NEAR_TIE = 1.0
 _SOLE_RECORD_SUPPORT = 0.4
 _SAME_TEMPLATE = 0.5
 _STRIP_LENGTH = 10
@@ -158,9 +160,9 @@ class Judge:
 
     def _in_order(self, lists: list[Candidate]) -> list[Candidate]:
         """The ranking knows best which of some nested repeats is the record, but not which list is a side list."""
-        if lists and self._odds(lists[0]) < 1:
-            rivals = [each for each in lists[1:] if not each.overlaps(lists[0])]
-            if rivals and self._odds(rivals[0]) > max(1.0, exp(_OVERRULING) * self._odds(lists[0])):
+        if rivals := [each for each in lists[1:] if not each.overlaps(lists[0])]:
+            is_open = self._odds(lists[0]) < 1 or lists[0].score - rivals[0].score < _NEAR_TIE
+            if is_open and self._odds(rivals[0]) > max(1.0, exp(_OVERRULING) * self._odds(lists[0])):
                 return [*rivals, *(each for each in lists if each not in rivals)]
         return lists
 
@@ -232,6 +234,8 @@ class Judge:
             texts = [node for node in subject.texts if self._places[node] < end and node not in inside]
             signs.append(item_signs(subject, texts, self._own))
         evidence = {name: fmean(each[name] for each in signs) for name in signs[0]}
+        # Among many tick boxes, labelled rows are as likely to be a list's filters as an item's facts.
+        evidence["labelled facts"] *= 1 - evidence["filters"] / 2
         headings = {subject.heading and subject.heading.text for subject in self._subjects.values()}
         is_one_template = self._share_a_template()
         return evidence | {
