@@ -83,3 +83,16 @@ def test_more_records_give_more_support():
 )
 def test_a_page_about_the_site_has_no_record(title, main):
     assert induce([page(f"<h1>{title}</h1>{main}")]).kind == "none"
+
+
+def test_short_result_pages_under_a_table_of_filters_are_lists():
+    def filtered(seed):
+        rows = "".join(
+            f"<tr><th>{word.title()} {seed}:</th><td><label><input type=checkbox>{WORDS[n + seed]}</label> "
+            f"<label><input type=checkbox>{WORDS[n + 2 * seed]} ({n + seed})</label></td></tr>"
+            for n, word in enumerate(WORDS[:12])
+        )
+        return page(f"<h1>{WORDS[seed].title()}</h1><table>{rows}</table><ul>{tiles(things(4, seed))}</ul>")
+
+    wrapper = induce([filtered(1), filtered(2)])
+    assert [record["title"] for record in wrapper.extract(filtered(3))] == [each.title for each in things(4, 3)]

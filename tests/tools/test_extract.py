@@ -141,3 +141,10 @@ def test_other_commands_load_none_of_the_work():
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, env=ENVIRONMENT, check=True).stdout
     assert loaded.split() == [b"scrapy_gi", b"scrapy_gi.tools", b"scrapy_gi.tools.cli", b"scrapy_gi.tools.cli.command"]
+
+
+def test_a_saved_api_response_is_no_wrapper(tmp_path):
+    rows = [{"id": n, "name": title(n), "price": 9.5 + n} for n in range(6)]
+    (tmp_path / "api.json").write_text(json.dumps({"results": rows}))
+    done = gi("extract", "api.json", "--fields", "name", cwd=tmp_path)
+    assert [item["name"] for item in done.items] == [row["name"] for row in rows]

@@ -151,7 +151,7 @@ def _add_feed_arguments(command: argparse.ArgumentParser) -> None:
 
 def _add_page_arguments(group: Any, most_pages: int) -> None:
     group.add_argument("sources", nargs="+", metavar="SOURCE", help="a URL, a saved page, or a folder of saved pages")
-    group.add_argument("-w", "--wrapper", metavar="FILE", help="a saved wrapper; a .json source is taken as one too")
+    group.add_argument("-w", "--wrapper", metavar="FILE", help="a saved wrapper; it may also be given as a source")
     group.add_argument(
         "--max-pages",
         type=_count,

@@ -37,7 +37,7 @@ class NoRecords(GIError):
 class CommandInputs:
     def __init__(self, arguments: Namespace, settings: Settings, outcome: crawling.Outcome) -> None:
         self.arguments, self.outcome = arguments, outcome
-        named = [each for each in arguments.sources if each.lower().endswith(".json") and "://" not in each]
+        named = list(filter(_names_a_wrapper, arguments.sources))
         wrappers = [*named, *filter(None, [arguments.wrapper])]
         if len(wrappers) > 1:
             raise GIError(f"{wrappers[0]} and {wrappers[1]} are both wrappers. Give one")
@@ -152,6 +152,15 @@ class CommandInputs:
 
 def _noting(scope: str, wrapper: Wrapper) -> Wrapper:
     return replace(wrapper, notes={**wrapper.notes, CHOSEN_SCOPE: scope})
+
+
+def _names_a_wrapper(source: str) -> bool:
+    """A .json file may also be a saved API response. One that is missing is reported as a missing wrapper."""
+    if not source.lower().endswith(".json") or "://" in source:
+        return False
+    path = Path(source).expanduser()
+    # Without its zero bytes, UTF-16 has the same ASCII words.
+    return not path.is_file() or b'"format_version"' in path.read_bytes().replace(b"\0", b"")
 
 
 def _with_hints(project: Settings, hints: dict[str, Any]) -> Settings:
