@@ -205,7 +205,7 @@ class Paging:
         if not (turns := self._turns(page, pager, claim, len(glance.records), so_far)):
             self.endings.reached(page.site, page.url, trail, claim, so_far)
             return None
-        untried = None if turns[0].way in (trail.way, FORM) else tuple(map(tuple, turns[1:]))
+        untried = None if turns[0].way in (trail.way, FORM) else tuple((*turn,) for turn in turns[1:])
         onward = onward._replace(total=(claim.total, claim.quote), untried=untried, doubt=claim.more)
         if not trail.is_guess:
             self._note_records(trail, glance.contents.marks)
