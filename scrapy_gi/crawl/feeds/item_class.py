@@ -13,7 +13,6 @@ from itemadapter import ItemAdapter
 
 from scrapy_gi.crawl.options import item_class_of
 from scrapy_gi.wrapper.field_request import annotations_of
-from scrapy_gi.wrapper.items import TRAILING_FIELDS as TRAILING_FIELDS
 from scrapy_gi.wrapper.items import Record, plain, type_name
 
 if TYPE_CHECKING:
