@@ -89,6 +89,9 @@ def touch(page, *moves):
     session = page.context.new_cdp_session(page)
     kinds = ["touchStart", *["touchMove"] * (len(moves) - 1), "touchEnd"]
     for kind, fingers in zip(kinds, [*moves, []], strict=True):
+        if kind == "touchEnd":
+            # Fingers that lift while moving start a fling, and the next tap would only stop that.
+            page.wait_for_timeout(200)
         session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y} for x, y in fingers]})
 
 
@@ -316,6 +319,7 @@ def test_on_a_phone_nothing_is_cut_off_and_fingers_work(explore):
     touch(page, [(180, y), (220, y)], [(160, y), (240, y)], [(140, y), (260, y)])
     page.wait_for_function(f"() => {span} < {before / 2}")
     page.tap("#show-filters")
+    expect(page.get_by_label("price to", exact=True)).to_be_visible()
     box = page.get_by_label("price to", exact=True).bounding_box()
     touch(page, *([(box["x"] + box["width"] - left, box["y"] + 13)] for left in (13, 60, 150)))
     expect(page.locator("#count")).to_contain_text(" of ")
