@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 _KEPT_HEADERS = (b"Content-Type", b"Link", b"Referrer-Policy")
 
 
-class _Entry(NamedTuple):
+class _PageFile(NamedTuple):
     """What a file holds, as a plain tuple. New fields go last and have defaults, so that older files still open."""
 
     url: str
@@ -56,10 +56,10 @@ class KeptPage(NamedTuple):
     waiting: list[Record] | None
 
 
-def _entry(page: Page) -> _Entry:
+def _page_file(page: Page) -> _PageFile:
     response = page.response
     was_start = bool(response.request and response.request.dont_filter)
-    return _Entry(
+    return _PageFile(
         *(response.url, response.body, response.encoding, was_start, page.site, tuple(page.trail)),
         *(page.fields, page.record, page.selector),
         onward=None,
@@ -94,13 +94,13 @@ class Job:
             is_plain = onward is not None and not (onward.callback or onward.errback)
             request = onward.to_dict() if onward and is_plain else None
             if file := self._write(
-                _entry(page)._replace(onward=request and {**request, "meta": _plain(request["meta"])})
+                _page_file(page)._replace(onward=request and {**request, "meta": _plain(request["meta"])})
             ):
                 self._files[page] = file
 
     def keep_waiting(self, page: Page, records: list[Record]) -> bool:
         """Keep a list page's records for the next run, which will fetch their own pages. False if that fails."""
-        is_kept = self._write(_entry(page)._replace(body=b"", waiting=records)) is not None
+        is_kept = self._write(_page_file(page)._replace(body=b"", waiting=records)) is not None
         self.records_waiting += len(records) * is_kept
         return is_kept
 
@@ -111,11 +111,20 @@ class Job:
             except OSError as error:
                 self._warn(error)
 
-    def kept_pages(self) -> Iterator[KeptPage]:
+    def kept_pages(self) -> list[KeptPage]:
         """The pages that earlier runs have left. Each stays on disk until it is released."""
+        kept = list(self._read())
+        places = {(page.trail.list_id, page.trail.number) for page, _, _ in kept}
+        # A next page that was kept too needs no request.
+        return [
+            KeptPage(page, None if (page.trail.list_id, page.trail.number + 1) in places else onward, waiting)
+            for page, onward, waiting in kept
+        ]
+
+    def _read(self) -> Iterator[KeptPage]:
         for file in sorted(self._folder.glob("*.page")) if self._folder else ():
             try:
-                entry = _Entry(*pickle.loads(file.read_bytes()))
+                entry = _PageFile(*pickle.loads(file.read_bytes()))
             except Exception as error:  # A damaged pickle can raise anything.
                 logger.warning(f"{file} can't be read, and is left as it is: {error!r}")
                 continue
@@ -129,7 +138,7 @@ class Job:
             self._files[page] = file
             yield KeptPage(page, request_from_dict(entry.onward) if entry.onward else None, entry.waiting)
 
-    def _write(self, entry: _Entry) -> Path | None:
+    def _write(self, entry: _PageFile) -> Path | None:
         if self._folder is None:
             return None
         file = self._folder / f"{time.time_ns()}-{id(entry):x}.page"

@@ -34,7 +34,7 @@ class ShownAmount(NamedTuple):
     gap: str
 
 
-class _Standing(NamedTuple):
+class _Marking(NamedTuple):
     """What an element and those around it say of an amount inside."""
 
     is_shown: bool = True
@@ -72,7 +72,7 @@ def _sale_words() -> tuple[str, ...]:
 def amounts_in(scope: Element, pattern: re.Pattern[str], *, needs_sign: bool) -> Iterator[ShownAmount]:
     """In the order of the page. A number without a currency sign counts only if it has an element to itself."""
     gap, done = "", None
-    standings = {scope: _Standing()}
+    markings = {scope: _Marking()}
     for node in scope.descendants:
         if type(node) is not Text or type(holder := node.parent) is not Element:
             continue
@@ -80,8 +80,8 @@ def amounts_in(scope: Element, pattern: re.Pattern[str], *, needs_sign: bool) ->
             continue
         if not _DIGIT.search(node.data):
             gap += node.data
-        elif (standing := _standing_of(holder, standings)).is_shown:
-            done, role = _amount_element(holder, scope), standing.role
+        elif (marking := _marking_of(holder, markings)).is_shown:
+            done, role = _amount_element(holder, scope), marking.role
             if done is None:
                 yield from _amounts_in_text(node, pattern, role, gap, needs_sign=needs_sign)
             elif role == "old" or not needs_sign or _has_sign(done.text, pattern):
@@ -90,10 +90,10 @@ def amounts_in(scope: Element, pattern: re.Pattern[str], *, needs_sign: bool) ->
             gap = ""
 
 
-def _standing_of(element: Element, known: dict[Element, _Standing]) -> _Standing:
-    """`known` has the scope's standing. Amounts share their ancestors, so those are added to it."""
+def _marking_of(element: Element, known: dict[Element, _Marking]) -> _Marking:
+    """`known` has the scope's marking. Amounts share their ancestors, so those are added to it."""
     if element not in known:
-        is_shown, role, is_struck = _standing_of(cast("Element", element.parent), known)
+        is_shown, role, is_struck = _marking_of(cast("Element", element.parent), known)
         if element.tag in UNSEEN or "hidden" in element.attrs or HIDING_STYLE.search(element.attr("style") or ""):
             is_shown = False
         elif is_shown and role != "other" and (own := _own_role(element)):
@@ -101,7 +101,7 @@ def _standing_of(element: Element, known: dict[Element, _Standing]) -> _Standing
             # An element that holds other amounts too speaks of none, unless it is struck out.
             own = own if len(_NUMBERS.findall(element.text)) == 1 else ""
             role = "old" if is_struck and own != "other" else own or role
-        known[element] = _Standing(is_shown, role, is_struck)
+        known[element] = _Marking(is_shown, role, is_struck)
     return known[element]
 
 

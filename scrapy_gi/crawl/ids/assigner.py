@@ -29,7 +29,7 @@ _MATCHES = (
 )
 
 
-class _Standing(NamedTuple):
+class _Whereabouts(NamedTuple):
     """Where a record was found."""
 
     design: int
@@ -41,7 +41,7 @@ class _Standing(NamedTuple):
     days: int = 0
 
 
-def _is_same(traits: Traits, place: _Standing, other: Traits, other_place: _Standing) -> bool:
+def _is_same(traits: Traits, place: _Whereabouts, other: Traits, other_place: _Whereabouts) -> bool:
     """Whether two of a crawl's records with the same context and own id are one record."""
     if place.row != other_place.row:
         return False
@@ -121,7 +121,7 @@ class IdAssigner:
         self._other_ids.close()
         await self._memory.close()
 
-    def _entry(self, site: str, claim: IdClaim, place: _Standing) -> list[Any]:
+    def _entry(self, site: str, claim: IdClaim, place: _Whereabouts) -> list[Any]:
         """The entry of the same record if the crawl has seen it, or else a new one that has no id yet."""
         entry, claim.is_first = ["", *claim.traits, *place], True
         for key in _keys(site, claim, place):
@@ -132,7 +132,7 @@ class IdAssigner:
             claim.is_first = False
             if other[1] != claim.traits.context:
                 continue  # Searches with different `gi_fields` often share records, so this case is made quick.
-            other_place = _Standing._make(other[6:])
+            other_place = _Whereabouts._make(other[6:])
             if _is_same(claim.traits, place, Traits._make(other[1:6]), other_place):
                 # A list's record and its detail page have one id, but both come out.
                 claim.is_repeat = not (place.is_detail or other_place.is_detail)
@@ -187,7 +187,7 @@ class IdAssigner:
         return bool(first and first[0] == record_id)
 
 
-def _keys(site: str, claim: IdClaim, place: _Standing) -> Iterator[str]:
+def _keys(site: str, claim: IdClaim, place: _Whereabouts) -> Iterator[str]:
     """Ever narrower keys for a record. Its entry stands under the first that no other record has."""
     yield (key := f"{site} {claim.own_id}")
     context, title, dates, prices, rest = claim.traits
@@ -195,10 +195,10 @@ def _keys(site: str, claim: IdClaim, place: _Standing) -> Iterator[str]:
     yield f"{key} {rest}"
 
 
-def _places(page: Page, records: list[Record], wrapper: Wrapper) -> dict[IdClaim, _Standing]:
+def _places(page: Page, records: list[Record], wrapper: Wrapper) -> dict[IdClaim, _Whereabouts]:
     """A claim for each record, and where it stands."""
     reader, identity, context = reader_of(wrapper), wrapper.identity, context_of(page)
-    place = _Standing(reader.design, checksum(page.trail.start), wrapper.kind != "list")
+    place = _Whereabouts(reader.design, checksum(page.trail.start), wrapper.kind != "list")
     nth_row = cache(lambda nth: place._replace(row=checksum((place.listing, page.trail.number, nth))))
     places, equal_rows = {}, Counter[str]()
     for record in records:

@@ -20,7 +20,7 @@ _MOST_RESTING = 200
 
 
 @dataclass(eq=False)
-class _Entry:
+class _CachedSite:
     site: Site
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     is_open: bool = False
@@ -33,8 +33,8 @@ class Sites:
         self._max_bytes = max_bytes
         self._deliver = deliver
         # The sites that hold pages, and those that hold none. In both, the least recently used comes first.
-        self._holding: dict[str, _Entry] = {}
-        self._resting: dict[str, _Entry] = {}
+        self._holding: dict[str, _CachedSite] = {}
+        self._resting: dict[str, _CachedSite] = {}
         # Threads share one core, so learning runs side by side would only take more memory and starve the event loop.
         self._learning = asyncio.Lock()
         self.size = 0
@@ -46,12 +46,14 @@ class Sites:
     @asynccontextmanager
     async def use(self, name: str, create: Callable[[], Site]) -> AsyncIterator[Site]:
         """The site, for this caller alone. Its wrappers are loaded on first use."""
-        entry = self._holding.get(name) or self._resting.get(name) or self._resting.setdefault(name, _Entry(create()))
+        entry = (
+            self._holding.get(name) or self._resting.get(name) or self._resting.setdefault(name, _CachedSite(create()))
+        )
         async with self._use(name, entry):
             yield entry.site
 
     @asynccontextmanager
-    async def _use(self, name: str, entry: _Entry) -> AsyncIterator[None]:
+    async def _use(self, name: str, entry: _CachedSite) -> AsyncIterator[None]:
         entry.callers += 1
         try:
             async with entry.lock:
@@ -101,12 +103,12 @@ class Sites:
                     await self.learn(entry.site, final=True)
                     entry.site.forget_exemplars()
 
-    def _measure(self, entry: _Entry) -> None:
+    def _measure(self, entry: _CachedSite) -> None:
         size = sum(page.size for page in entry.site.held + entry.site.exemplars)
         self.size += size - entry.size
         entry.size = size
 
-    def _file(self, name: str, entry: _Entry) -> None:
+    def _file(self, name: str, entry: _CachedSite) -> None:
         """Put the site among the holding or the resting ones, and forget the oldest of too many resting ones."""
         self._measure(entry)
         self._holding.pop(name, None)
