@@ -21,6 +21,8 @@ class LinePart:
     values: tuple[str, ...] = ()
     #: Whether free text in this place may look like a labelled fact or a count: "Star Trek: Voyager", "Area 51".
     mixed: bool = False
+    #: Whether the sample showed that this free text can be left out.
+    optional: bool = False
 
 
 @dataclass(frozen=True)

@@ -142,17 +142,24 @@ def _place_free_text(
     """A fact with an unknown symbol is an extra one, unless it fills a place that had its like in the sample."""
     if len(run) == len(free) and all(not facts[at] or parts[part].mixed for at, part in zip(run, free, strict=True)):
         return dict(zip(run, free, strict=True))
-    return _free_places([at for at in run if not facts[at]], free, hints)
+    return _free_places([at for at in run if not facts[at]], free, parts, hints)
 
 
-def _free_places(run: list[int], free: list[int], hints: Sequence[int | None]) -> dict[int, int]:
-    """With a fact too few or too many, a text is placed only beside one that is known, so that none slides over."""
+def _free_places(
+    run: list[int], free: list[int], parts: Sequence[LinePart], hints: Sequence[int | None]
+) -> dict[int, int]:
+    """The places of a run of free texts. With one too few or too many, none may slide into its neighbour's place.
+
+    A text that the sample showed keeps its place. The others are placed only if they fill all the places that are
+    left, or all those that aren't optional.
+    """
     at = next((at for at, fact in enumerate(run) if hints[fact] in free), None)
     if len(run) == len(free) or at is None:
-        return dict(zip(run, free, strict=True)) if len(run) == len(free) else {}
+        taken = free if len(run) == len(free) else [part for part in free if not parts[part].optional]
+        return dict(zip(run, taken, strict=True)) if len(run) == len(taken) else {}
     place = free.index(hints[run[at]] or 0)
-    before, after = _free_places(run[:at], free[:place], hints), _free_places(run[at + 1 :], free[place + 1 :], hints)
-    return before | {run[at]: free[place]} | after
+    before = _free_places(run[:at], free[:place], parts, hints)
+    return before | {run[at]: free[place]} | _free_places(run[at + 1 :], free[place + 1 :], parts, hints)
 
 
 def split_line(text: str, separators: tuple[str, ...]) -> list[str]:

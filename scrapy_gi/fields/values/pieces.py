@@ -42,6 +42,8 @@ _NAMING = re.compile(r"[\d:：]")
 Terminal = tuple[str, int]
 #: The way from the root of a derivation to one of its terminals: the index of the child at each step.
 Place = tuple[int, ...]
+#: Lines of one or two facts share too little for an optional part to lower the cost, so they all open with this.
+_LINE_START: Terminal = ("", 0)
 
 
 def pieces_of(line: Candidate, strategy: str = "hill-climbing") -> Iterator[Candidate]:
@@ -82,14 +84,16 @@ def infer_line(texts: Sequence[str], strategy: str = "hill-climbing") -> Line | 
     if not (separators := _separators(texts)):
         return None
     strings = _strings([split_line(text, separators) for text in texts])
+    if max(map(len, strings)) <= 2:
+        strings = [(_LINE_START, *string) for string in strings]
     grammar = infer_grammar(strings, strategy=strategy, steps=SEARCH_STEPS, noise=0)
     symbols = _parts([derivation for string in strings if (derivation := grammar.derivations[string])])
     if not 1 < len(symbols) <= MOST_PARTS:
         return None
-    line = _with_sample(Line(separators, tuple(LinePart(symbol, mixed=True) for symbol in symbols)), texts)
+    line = _with_values(Line(separators, tuple(LinePart(symbol, mixed=True) for symbol in symbols)), texts)
     # Between dashes, texts that never recur are the clauses of a title.
     is_title = set(separators).isdisjoint(_CLEAR_MARKS) and not any(part.symbol or part.values for part in line.parts)
-    return None if is_title else line
+    return None if is_title else _with_optional_parts(line, texts)
 
 
 def _separators(texts: Sequence[str]) -> tuple[str, ...]:
@@ -111,7 +115,14 @@ def _separators(texts: Sequence[str]) -> tuple[str, ...]:
             gains = [old < new >= needed or (mark in "-/" and len(facts) > 2) for old, new, facts in named]
         if sum(gains) >= MOST * len(some):
             chosen += (mark,)
-    return chosen if chosen and sum(len(split_line(text, chosen)) > 1 for text in texts) >= MOST * len(texts) else ()
+    return chosen if chosen and _are_lines([split_line(text, chosen) for text in texts]) else ()
+
+
+def _are_lines(lines: list[list[str]]) -> bool:
+    """Whether most texts have several facts. Fewer will do if the facts recur, which the clauses of titles don't."""
+    counts = Counter(fact for facts in lines for fact in facts)
+    recur = len(counts) <= RARE * counts.total()
+    return sum(len(facts) > 1 for facts in lines) >= (RARE if recur else MOST) * len(lines)
 
 
 def _named_facts(lines: list[list[str]]) -> list[int]:
@@ -159,7 +170,7 @@ def _parts(derivations: list[Derivation]) -> list[str]:
         for terminal, place, is_repeated in _leaves(derivation):
             if terminal[0]:
                 named.setdefault(terminal, Counter())[place] += len(derivations) if follows_main else 1
-            elif is_regular and follows_main and not is_repeated:
+            elif is_regular and follows_main and not is_repeated and terminal != _LINE_START:
                 free[place] += 1
     parts = [(places.most_common(1)[0][0], symbol) for (symbol, _), places in named.items()]
     parts += [(place, "") for place, count in free.items() if count >= min(uses, max(2, uses / 10))]
@@ -181,7 +192,7 @@ def _leaves(
         yield child, tuple(place), len(set(above)) < len(above)
 
 
-def _with_sample(line: Line, texts: Sequence[str]) -> Line:
+def _with_values(line: Line, texts: Sequence[str]) -> Line:
     """The line with what its free parts held in the sample."""
     pairs = (pair for facts in parse_lines(line, texts) for pair in facts.items())
     found = Counter((at, fact) for at, fact in pairs if not line.parts[at].symbol)
@@ -191,6 +202,17 @@ def _with_sample(line: Line, texts: Sequence[str]) -> Line:
         counts = [(value, count) for (place, value), count in found.most_common() if place == at]
         own = [value for value, count in counts if count > 1 == places[value] and _is_memorable(value)]
         parts.append(LinePart(part.symbol, tuple(own[:VALUES_KEPT]), any(symbol_of(value) for value, _ in counts)))
+    return replace(line, parts=tuple(parts))
+
+
+def _with_optional_parts(line: Line, texts: Sequence[str]) -> Line:
+    """Marks the free parts that some line lacks although each of its facts has found a place."""
+    rows = zip(texts, parse_lines(line, texts), strict=True)
+    placed = [row for text, row in rows if len(row) == len(split_line(text, line.separators)) > 0]
+    parts = (
+        replace(part, optional=not part.symbol and any(at not in row for row in placed))
+        for at, part in enumerate(line.parts)
+    )
     return replace(line, parts=tuple(parts))
 
 

@@ -105,6 +105,17 @@ def test_a_missing_or_extra_fact_lets_no_other_slide_over(text, facts):
     assert parts(infer_line(texts), text) == facts
 
 
+def test_a_part_that_few_lines_have_is_optional():
+    kinds, notes = ["Flat to let", "House to let", "Barn to let"], ["no fee", "furnished"]
+    line = infer_line([kinds[n % 3] + f" · {notes[n % 2]}" * (n % 3 == 0 or n < 6) for n in range(36)])
+    assert parts(line, "House to let · no fee") == ["House to let", "no fee"]
+    assert parts(line, "Windmill to let") == ["Windmill to let", None]
+
+
+def test_a_mark_in_a_few_titles_separates_nothing():
+    assert infer_line([f"The {NOUNS[n % 12]} of {n}" + " | Home" * (n % 3 == 0) for n in range(36)]) is None
+
+
 def test_each_part_becomes_a_typed_field_of_a_saved_wrapper():
     texts = [f"{n + 90} KB ({n},675 words) - 15:34, {n} January 2017" for n in range(1, 9)]
     response = page(texts, "meta", "en")
