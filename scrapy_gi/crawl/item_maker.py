@@ -60,7 +60,7 @@ class ItemMaker:
         if not glance.records or glance.wrapper is None:
             self._reporter.count("pages/without_records")
             if self.tracker:
-                self.tracker.coverage.read_blank(page.trail)
+                await self.tracker.note_blank(page)
             return []
         records = [] if is_repeated_page else glance.records
         if records and (self._merges or ROUTE in page.response.meta):

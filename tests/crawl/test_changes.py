@@ -11,7 +11,7 @@ from scrapy.spiders import CrawlSpider, Rule
 
 from scrapy_gi.errors import GIError
 from scrapy_gi.tools.explorer.loading import read_source, read_timelines
-from tests.crawl.market import Market, frame, good, rows, table
+from tests.crawl.market import Market, cards, frame, good, rows, table
 from tests.crawl.worker import until
 from tests.server import Reply
 from tests.tools.cli import offline
@@ -64,7 +64,8 @@ def test_only_what_is_new_changed_gone_or_back_comes_out(day, market, path):
     ]
     assert second[-1] in [item | {"change_type": "gone"} for item in first]
     printed = offline("changes", path).items
-    assert [{name: value for name, value in item.items() if name != "change_time"} for item in printed] == second
+    assert all(item.pop("change_time") for item in printed)
+    assert sorted(printed, key=str) == sorted(second, key=str)
     assert day() == []
 
     market.goods.append(sold | {"price": 4})
@@ -133,6 +134,46 @@ def test_nothing_is_gone_from_a_list_with_a_bad_page(day, market, path, address,
     found = news(day())
     assert "gone" not in dict(found)
     assert news(offline("changes", path).items) == found
+
+
+BASKET = "<aside><p>No products in your basket.</p></aside>"
+NOTHING = "<h1>Goods</h1><p>No results were found.</p>"
+SUGGESTED = f"<p>No results for this search. You may also like:</p>{cards(map(good, range(60, 64)))}"
+
+
+@pytest.mark.parametrize("notice", [NOTHING, SUGGESTED], ids=["notice", "suggestions"])
+def test_all_is_gone_from_a_list_that_says_it_is_empty_and_from_no_other_page_without_records(day, market, notice):
+    market.design = lambda goods: BASKET + cards(goods)
+    market.replies["/start"] = frame(NOTHING)
+    titles = [item["title"] for item in day()]
+    for reply in (
+        frame(f"{BASKET}<h1>Goods</h1>"),
+        frame(f"<h1>Something went wrong</h1>{NOTHING}"),
+        frame(f"{NOTHING}<p>Too many requests.</p>"),
+        frame(f'{NOTHING}<form><input type="password"></form>'),
+        frame(f"<div hidden>{NOTHING}</div>"),
+        Reply(frame(NOTHING), 503),
+        Reply(status=302, headers={"Location": "/start"}),
+    ):
+        market.replies["/goods"] = reply
+        assert day() == []
+    market.replies["/goods"] = frame(BASKET + notice)
+    assert news(day()) == sorted(("gone", title) for title in titles)
+    assert day() == []
+    market.replies.clear()
+    assert news(day()) == sorted(("returned", title) for title in titles)
+
+
+def test_all_is_gone_from_an_api_whose_list_is_empty_unless_it_reports_a_failure(day, market):
+    def answer(**data):
+        market.replies["/api"] = Reply(
+            json.dumps({"warnings": [], **data}), headers={"Content-Type": "application/json"}
+        )
+        return [item["change_type"] for item in day("/api")]
+
+    assert answer(success=True, goods=market.goods) == ["new"] * 20
+    assert answer(goods=[], error="The index is being rebuilt") == answer(success=False, goods=[]) == answer() == []
+    assert answer(success=True, error=None, goods=[]) == ["gone"] * 20
 
 
 def test_nothing_is_gone_until_each_list_that_held_it_is_crawled_to_its_end(day, market, tmp_path):

@@ -11,7 +11,7 @@ from scrapy.exceptions import DropItem
 
 from scrapy_gi.crawl.database import archive
 from scrapy_gi.crawl.database.schema import FORMAT_VERSION, open_to_write
-from scrapy_gi.crawl.database.stored_values import sql_value
+from scrapy_gi.crawl.database.stored_values import sql_values
 from scrapy_gi.crawl.feeds.item_class import ORIGINS
 from scrapy_gi.errors import GIError
 from tests.crawl.test_item_class import AsDataclass
@@ -33,12 +33,15 @@ def query(path):
 
 
 def seen(record_id, schema, *values, site="a"):
-    return archive.RecordRow(site, record_id, "http://a/", "2024-03-12", tuple(schema.items()), list(values))
+    return archive.PageRecords(
+        site, "http://a/", "2024-03-12", tuple(schema.items()), {record_id: dict(zip(schema, values, strict=True))}
+    )
 
 
 def merge(path, *rows, key=()):
     with closing(open_to_write(path)) as sql:
-        archive.merge(sql, rows)
+        for row in rows:
+            archive.Archive(sql).merge(row)
         return archive.fill_match_keys(sql, key) if key else None
 
 
@@ -156,7 +159,7 @@ def test_a_value_that_has_gone_is_emptied_and_a_field_not_asked_for_is_kept(path
 
 @pytest.mark.parametrize(("value", "stored"), [("a\ud800", "a\ufffd"), (10**20, str(10**20)), (b"x", "b'x'")])
 def test_values_that_sqlite_would_refuse_become_text(value, stored):
-    assert sql_value(value) == stored
+    assert sql_values([None, value]) == [None, stored]
 
 
 def test_any_name_gets_its_own_column_of_its_own_type(path, query):
@@ -171,7 +174,7 @@ def test_fields_past_sqlites_column_limit_overflow_into_json(path, query):
     with closing(open_to_write(path)) as sql:
         sql.setlimit(sqlite3.SQLITE_LIMIT_COLUMN, 20)
         for last in (8, 9):
-            archive.merge(sql, [seen("1", dict.fromkeys("abcdefghijklmno", "number"), *range(1, 15), last)])
+            archive.Archive(sql).merge(seen("1", dict.fromkeys("abcdefghijklmno", "number"), *range(1, 15), last))
     ((a, m, overflow),) = query("SELECT a, m, overflow FROM records")
     assert (a, m, json.loads(overflow)) == (1, 13, {"n": 14, "o": 9})
 

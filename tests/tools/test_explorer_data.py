@@ -9,10 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scrapy_gi.crawl.database.archive import RecordRow, merge
+from scrapy_gi.crawl.database.archive import Archive, PageRecords
 from scrapy_gi.crawl.database.change_log import Timeline
 from scrapy_gi.crawl.database.schema import open_to_write
-from scrapy_gi.crawl.database.stored_values import sql_value
 from scrapy_gi.errors import GIError
 from scrapy_gi.tools.explorer import loading, write_explorer
 from scrapy_gi.tools.explorer.history import add_history
@@ -68,10 +67,10 @@ def test_every_kind_of_feed_gives_the_same_columns(text, tmp_path):
 
 def test_a_database_gives_those_columns_and_the_site(tmp_path):
     schema = tuple(zip(FLATS[0], ["text", "money", "boolean", "date", "text", "list"], strict=True))
-    rows = [[sql_value(value) for value in flat.values()] for flat in FLATS]
     path, time = tmp_path / "homes #1?.db", "1970-01-03T10:00:00Z"
     with closing(open_to_write(path)) as database:
-        merge(database, [RecordRow(f"site{n}", "1", "", time, schema, row) for n, row in enumerate(rows)])
+        for n, flat in enumerate(FLATS):
+            Archive(database).merge(PageRecords(f"site{n}", "", time, schema, {"1": flat}))
     seen = ("date", [2 * DAY, 2 * DAY])
     assert columns_of(path) == {
         "site": ("category", ["site0", "site1"]),

@@ -6,16 +6,23 @@ import itertools
 import json
 import sqlite3
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from operator import attrgetter
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import regex
 
-from scrapy_gi.crawl.database.schema import quoted, select_among
-from scrapy_gi.crawl.database.stored_values import Schema, StoredRecords, from_sql, layout_id, save_layout, sql_value
+from scrapy_gi.crawl.database.bulk import for_ids, quoted, upsert
+from scrapy_gi.crawl.database.stored_values import (
+    StoredRecords,
+    from_sql,
+    layout_id,
+    save_layout,
+    sql_text,
+    sql_value,
+    sql_values,
+)
 from scrapy_gi.crawl.database.watch import Version, Watch
+from scrapy_gi.wrapper.items import Schema
 
 #: Types with the same SQL type can share a column.
 _SQL_TYPES = {
@@ -28,179 +35,137 @@ _SQL_TYPES = {
     "list": "JSON",
     "group": "JSON",
 }
+_AT_RECORD = "WHERE site = ? AND record_id = ?"
 
 
-class RecordRow(NamedTuple):
-    """A record as one crawl saw it, ready to be stored."""
+class PageRecords(NamedTuple):
+    """The records of one page that have the same fields, as the project's pipelines left them."""
 
     site: str
-    record_id: str
     page_url: str
     time: str
     #: A field that is in the schema and has no value is emptied. One that isn't in the schema is left alone.
     schema: Schema
-    values: list[Any]
+    #: Each record's values, by its id.
+    values: dict[str, dict[str, Any]]
     watch: Watch = Watch()
 
 
-def merge(sql: sqlite3.Connection, rows: Sequence[RecordRow]) -> None:
-    # A record that comes twice waits for a second round, where it is compared with what the first has stored.
-    comings: Counter[tuple[str, str]] = Counter()
-    groups: dict[tuple[int, str, Schema, Watch], dict[str, RecordRow]] = defaultdict(dict)
-    for (site, schema, watch), run in itertools.groupby(rows, attrgetter("site", "schema", "watch")):
-        rounds = defaultdict(list)
-        for row in run:
-            comings[site, row.record_id] += 1
-            rounds[comings[site, row.record_id]].append((row.record_id, row))
-        for number, found in rounds.items():
-            groups[number, site, schema, watch].update(found)
-    for _, by_id in sorted(groups.items(), key=lambda group: group[0][0]):
-        _Merger(sql, by_id).merge()
+class Archive:
+    """It lasts for one transaction, since another crawl may add columns between two."""
 
+    def __init__(self, sql: sqlite3.Connection) -> None:
+        self._sql, self._stored, self._layouts = sql, StoredRecords(sql), set[int]()
+        fields = sql.execute("SELECT column_name, name, type FROM fields")
+        self._columns = {(name, _SQL_TYPES[kind]): column for column, name, kind in fields}
 
-class _Merger:
-    """Merges different records that have one site and the same fields."""
+    def merge(self, page: PageRecords) -> int:
+        """Store the records, and return the layout that their rows now have."""
+        ids, records = sql_values([*page.values]), page.values.values()
+        layout = layout_id(page.watch.design, page.schema)
+        types, cells, columns, overflow = {}, {}, {}, {}
+        for key, kind in page.schema:
+            name, values = sql_text(str(key)), sql_values([*map(dict.get, records, itertools.repeat(key))])
+            types[name] = kind
+            if column := self._columns.get((name, _SQL_TYPES[kind])) or self._add_column(name, kind, values):
+                cells[name], columns[name] = values, column
+            elif values.count(None) < len(values):
+                overflow[name] = values
+        if layout not in self._layouts:
+            self._layouts.add(layout)
+            save_layout(self._sql, layout, (*types.items(),))
 
-    def __init__(self, sql: sqlite3.Connection, rows: dict[str, RecordRow]) -> None:
-        first = next(iter(rows.values()))
-        self._sql, self._rows, self._site, self._schema, self._watch = sql, rows, first.site, first.schema, first.watch
-        self._stored = StoredRecords(sql)
-        self._types, self._layout = dict(first.schema), layout_id(first.watch.design, first.schema)
-        #: The columns of the fields, by their places in the schema, and the places of filled fields that have none.
-        self._columns: dict[int, str] = {}
-        self._overflowing: list[int] = []
-        self._find_columns()
+        query = "SELECT record_id FROM records WHERE site = ? AND record_id IN"
+        if known := {record_id for (record_id,) in for_ids(self._sql, query, [page.site], ids)}:
+            rows = {each: row for each, *row in zip(ids, *cells.values(), strict=True) if each in known}
+            self._compare(page, Version({}, types, layout), columns, rows)
+        (last_row,) = self._sql.execute("SELECT coalesce(max(rowid), 0) FROM records").fetchone()
+        own = {"site": page.site, "page_url": page.page_url, "first_seen": page.time, "last_seen": page.time}
+        filled = {columns[name]: values for name, values in cells.items()}
+        upsert(self._sql, "records", {**own, "record_id": ids, **filled}, first_seen="first_seen")
+        self._note_new(last_row, types, columns)
+        if overflow:
+            self._write_overflow(page.site, ids, overflow)
+        return layout
 
-    def merge(self) -> None:
-        sql, site, rows = self._sql, self._site, self._rows
-        columns = "".join(f", records.{quoted(column)}" for column in self._columns.values())
-        query = f"""SELECT record_id, stored_layout, gone.since{columns} FROM records
-            LEFT JOIN gi_listings USING (site, record_id) LEFT JOIN gone USING (site, record_id)
-            WHERE site = ? AND record_id IN"""
-        changes, unchanged = dict.fromkeys(rows, "new"), set()
-        for record_id, layout, gone, *stored in select_among(sql, query, site, list(rows)):
-            row = rows[record_id]
-            if layout == self._layout and stored == [row.values[place] for place in self._columns]:
-                unchanged.add(record_id)
-                del changes[record_id]
-            elif self._note_history(row, layout, stored):
-                changes[record_id] = "changed"
-            else:
-                del changes[record_id]
-            if gone:
-                changes[record_id] = "returned"
-                sql.execute("DELETE FROM gone WHERE site = ? AND record_id = ?", (site, record_id))
-        sql.executemany(
-            "UPDATE records SET last_seen = ?, page_url = ? WHERE site = ? AND record_id = ?",
-            ((row.time, row.page_url, site, row.record_id) for row in rows.values() if row.record_id in unchanged),
-        )
-        sql.executemany(
-            "INSERT INTO changes VALUES (?, ?, ?, ?)",
-            ((site, record_id, change, rows[record_id].time) for record_id, change in changes.items()),
-        )
-        self._write([row for row in rows.values() if row.record_id not in unchanged])
-        self._write_overflow()
-
-    def _find_columns(self) -> None:
-        rows = self._sql.execute("SELECT column_name, name, type FROM fields")
-        known = {(name, _SQL_TYPES[kind]): column for column, name, kind in rows}
-        for place, (name, kind) in enumerate(self._schema):
-            column = known.get((name, _SQL_TYPES[kind]))
-            if column is None and any(row.values[place] is not None for row in self._rows.values()):
-                column = self._add_column(name, kind)
-                if column is None:
-                    self._overflowing.append(place)
-            if column is not None:
-                self._columns[place] = column
-
-    def _add_column(self, name: str, kind: str) -> str | None:
-        """A new column for the field, or None once SQLite allows no more."""
+    def _add_column(self, name: str, kind: str, values: list[Any]) -> str | None:
+        """A new column for the field. None if the field is empty, or SQLite allows no more columns."""
+        if values.count(None) == len(values):
+            return None
         taken = {row[1].lower() for row in self._sql.execute("PRAGMA table_info(records)")}
         if len(taken) >= self._sql.getlimit(sqlite3.SQLITE_LIMIT_COLUMN):
             return None
         stem = name.replace("\0", "_") or "field"
         choices = itertools.chain([stem, f"{stem}_{kind}"], (f"{stem}_{kind}_{n}" for n in itertools.count(2)))
-        column = next(choice for choice in choices if choice.lower() not in taken)
+        column = self._columns[name, _SQL_TYPES[kind]] = next(each for each in choices if each.lower() not in taken)
         self._sql.execute(f"ALTER TABLE records ADD COLUMN {quoted(column)} {_SQL_TYPES[kind]}")
         self._sql.execute("INSERT INTO fields VALUES (?, ?, ?)", (column, name, kind))
         return column
 
-    def _note_history(self, row: RecordRow, layout: int | None, stored: list[Any]) -> bool:
-        """Add the row's differences from the stored record to `history`, and say whether any is a change."""
-        if layout == self._layout:
-            fields = (self._schema[place] for place in self._columns)
-            old = Version(_json_values(fields, stored), self._types, layout)
-        else:
-            old = Version(*self._stored.fields(self._stored.row(self._site, row.record_id), layout), layout)
-        kept = (None if place in self._overflowing else value for place, value in enumerate(row.values))
-        new = Version(_json_values(self._schema, kept), self._types, self._layout)
-        differences = self._watch.differences(old, new)
-        changes = self._watch.changes(old, new, differences)
-        self._sql.executemany(
-            "INSERT INTO history VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (
-                (
-                    self._site,
-                    row.record_id,
-                    name,
-                    sql_value(was),
-                    sql_value(new.values[name]),
-                    row.time,
-                    name in changes,
-                )
-                for name, was in (differences | changes).items()
-            ),
-        )
+    def _note_new(self, last_row: int, types: Mapping[str, str], columns: Mapping[str, str]) -> None:
+        """Add the records after this rowid to `changes`, and their first prices to `prices`."""
+        new = "first_seen FROM records WHERE rowid > ?"
+        self._sql.execute(f"INSERT INTO changes SELECT site, record_id, 'new', {new}", [last_row])
+        for name in (name for name in columns if types[name] == "money"):
+            price, currency = quoted(columns[name]), columns.get(_currency_of(name, types))
+            selected = f"site, record_id, ?, {price}, {quoted(currency) if currency else 'NULL'}"
+            self._sql.execute(f"INSERT INTO prices SELECT {selected}, {new} AND {price} NOTNULL", [name, last_row])
+
+    def _compare(
+        self, page: PageRecords, blank: Version, columns: Mapping[str, str], rows: Mapping[str, list[Any]]
+    ) -> None:
+        """Note how these rows differ from those that they will replace. `blank` has their types and layout."""
+        selected = "".join(f", records.{quoted(column)}" for column in columns.values())
+        query = f"""SELECT record_id, stored_layout, gone.since{selected} FROM records
+            LEFT JOIN gi_listings USING (site, record_id) LEFT JOIN gone USING (site, record_id)
+            WHERE site = ? AND record_id IN"""
+
+        def version(row: list[Any]) -> Version:
+            values = {name: from_sql(value, blank.types[name]) for name, value in zip(columns, row, strict=True)}
+            return blank._replace(values=values)
+
+        found = {record_id: rest for record_id, *rest in for_ids(self._sql, query, [page.site], [*rows])}
+        for record_id, row in rows.items():
+            (layout, gone_since, *stored), key, has_changed = found[record_id], (page.site, record_id), False
+            if layout != blank.layout or stored != row:
+                old, new = version(stored), version(row)
+                self._note_prices(key, page.time, old, new)
+                if layout != blank.layout:
+                    old = self._stored.version(*key)
+                has_changed = self._note_history(key, page, old, new)
+            if gone_since:
+                self._sql.execute(f"DELETE FROM gone {_AT_RECORD}", key)
+            if gone_since or has_changed:
+                change = "returned" if gone_since else "changed"
+                self._sql.execute("INSERT INTO changes VALUES (?, ?, ?, ?)", (*key, change, page.time))
+
+    def _note_prices(self, key: tuple[str, str], time: str, old: Version, new: Version) -> None:
+        for name in (name for name in new.values if new.types[name] == "money"):
+            (was, old_currency), (price, currency) = (
+                (each.values[name], each.values.get(_currency_of(name, new.types))) for each in (old, new)
+            )
+            if price != was or (price is not None and old_currency and currency and old_currency != currency):
+                self._sql.execute("INSERT INTO prices VALUES (?, ?, ?, ?, ?, ?)", (*key, name, price, currency, time))
+
+    def _note_history(self, key: tuple[str, str], page: PageRecords, old: Version, new: Version) -> bool:
+        """Add the differences to `history`, and say whether any of them is a change."""
+        differences = page.watch.differences(old, new)
+        changes = page.watch.changes(old, new, differences)
+        for name, was in (differences | changes).items():
+            row = *key, name, sql_value(was), sql_value(new.values.get(name)), page.time, name in changes
+            self._sql.execute("INSERT INTO history VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         return bool(changes)
 
-    def _write(self, rows: list[RecordRow]) -> None:
-        updated = [quoted(column) for column in ("last_seen", "page_url", *self._columns.values())]
-        self._sql.executemany(
-            f"INSERT INTO records (site, record_id, first_seen, {', '.join(updated)}) "
-            f"VALUES (?, ?, ?{', ?' * len(updated)}) ON CONFLICT (site, record_id) "
-            f"DO UPDATE SET {', '.join(f'{column} = excluded.{column}' for column in updated)}",
-            ((r.site, r.record_id, r.time, r.time, r.page_url, *[r.values[i] for i in self._columns]) for r in rows),
-        )
-        save_layout(self._sql, self._layout, self._schema)
-        self._sql.executemany(
-            """INSERT INTO gi_listings (site, record_id, lists, seen, stored_layout) VALUES (?, ?, '', ?, ?)
-            ON CONFLICT (site, record_id) DO UPDATE SET stored_layout = excluded.stored_layout""",
-            ((row.site, row.record_id, row.time, self._layout) for row in rows),
-        )
-        self._note_prices(rows)
-
-    def _write_overflow(self) -> None:
-        where = "WHERE site = ? AND record_id = ?"
-        for row in self._rows.values() if self._overflowing else ():
-            (stored,) = self._sql.execute(f"SELECT overflow FROM records {where}", row[:2]).fetchone()
-            values = json.loads(stored or "{}") | {self._schema[i][0]: row.values[i] for i in self._overflowing}
-            filled = {name: value for name, value in values.items() if value is not None}
-            self._sql.execute(f"UPDATE records SET overflow = ? {where}", (json.dumps(filled), *row[:2]))
-
-    def _note_prices(self, rows: list[RecordRow]) -> None:
-        """Add a row for each price that isn't what it last was."""
-        places = {name: place for place, (name, _) in enumerate(self._schema)}
-        for name in (name for name, kind in self._schema if kind == "money"):
-            currency = places.get(f"{name}_currency", places.get("currency"))
-            self._sql.executemany(
-                """INSERT INTO prices SELECT ?1, ?2, ?3, ?4, ?5, ?6 WHERE ?4 IS NOT (
-                    SELECT value FROM prices WHERE site = ?1 AND record_id = ?2 AND field = ?3
-                    ORDER BY rowid DESC LIMIT 1)""",
-                (
-                    (
-                        *row[:2],
-                        name,
-                        row.values[places[name]],
-                        None if currency is None else row.values[currency],
-                        row.time,
-                    )
-                    for row in rows
-                ),
-            )
+    def _write_overflow(self, site: str, ids: list[str], cells: Mapping[str, list[Any]]) -> None:
+        for record_id, *row in zip(ids, *cells.values(), strict=True):
+            (stored,) = self._sql.execute(f"SELECT overflow FROM records {_AT_RECORD}", (site, record_id)).fetchone()
+            values = json.loads(stored or "{}") | dict(zip(cells, row, strict=True))
+            filled = json.dumps({name: value for name, value in values.items() if value is not None})
+            self._sql.execute(f"UPDATE records SET overflow = ? {_AT_RECORD}", (filled, site, record_id))
 
 
-def _json_values(fields: Iterable[tuple[str, str]], stored: Iterable[Any]) -> dict[str, Any]:
-    return {name: from_sql(value, kind) for (name, kind), value in zip(fields, stored, strict=True)}
+def _currency_of(price: str, types: Mapping[str, str]) -> str:
+    return f"{price}_currency" if f"{price}_currency" in types else "currency"
 
 
 def fill_match_keys(sql: sqlite3.Connection, key: Sequence[str]) -> list[str]:

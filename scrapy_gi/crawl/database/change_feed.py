@@ -8,27 +8,26 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
-from scrapy_gi.crawl.database.pipeline import schema_of
-from scrapy_gi.crawl.database.schema import select_among
+from scrapy_gi.crawl.database.bulk import for_ids
 from scrapy_gi.crawl.database.stored_values import (
     CHANGE_TYPE,
     PREVIOUS_VALUES,
-    Schema,
     StoredRecords,
+    ids_of,
     layout_id,
     save_layout,
-    sql_text,
+    schema_of,
     typed,
 )
 from scrapy_gi.crawl.database.watch import Version, Watch
 from scrapy_gi.crawl.feeds.exporters import to_json
-from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record, item_class
+from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record, Schema, add_to_each, item_class
 from scrapy_gi.wrapper.sites import site_of
 
 if TYPE_CHECKING:
@@ -36,22 +35,22 @@ if TYPE_CHECKING:
 
 #: For each column that the user asks for, the record's field that fills it. None if all fields go out as they are.
 Sources = Mapping[str, str] | None
-_BATCH = 500
 _ENCODER = msgspec.json.Encoder(decimal_format="number", enc_hook=str)
 #: A list's record and its detail page may both come out, under one id. Each is compared with its own last values.
 _SELECT = """SELECT record_id, {0}_layout, {0}, is_reported_gone OR gone.since IS NOT NULL,
     stored_layout IS NOT NULL AND reported IS NULL AND detail IS NULL
     FROM gi_listings LEFT JOIN gone USING (site, record_id) WHERE site = ? AND record_id IN"""
-_REPORT = "UPDATE gi_listings SET {0}_layout = ?, {0} = ?, is_reported_gone = ? WHERE site = ? AND record_id = ?"
-_UNREPORTED = "INSERT INTO gi_unreported VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+_UNKNOWN: tuple[Any, ...] = (None, None, False, False)
+#: A record's id, the type of its change, and its earlier values.
+_Change = tuple[str, str, Mapping[str, Any] | None]
 
 
-def marked(record: Record, change_type: str, previous: Mapping[str, Any] | None = None) -> Record:
-    """The record, saying what has happened to it. It always has a place for earlier values, so tables stay alike."""
-    record[CHANGE_TYPE], record[PREVIOUS_VALUES] = change_type, previous
-    if not previous:
+def marked(records: list[Record], change_type: str, previous: Mapping[str, Any] | None = None) -> list[Record]:
+    """The records, saying what has happened. They always have a field for earlier values, so tables stay alike."""
+    add_to_each(records, {CHANGE_TYPE: change_type, PREVIOUS_VALUES: previous})
+    for record in () if previous else records:
         del record._values[PREVIOUS_VALUES]
-    return record
+    return records
 
 
 def rebuilt(
@@ -68,17 +67,11 @@ def rebuilt(
     }
     cls = item_class({**dict(list(version.types.items())[:learned]), "record_id": "text", "page_url": "url"})
     record = cls(values | {"record_id": record_id, "page_url": page_url})
-    return marked(record, change_type, _typed_all(previous, version.types))
+    return marked([record], change_type, _typed_all(previous, version.types))[0]
 
 
 def _typed_all(values: Mapping[str, Any], types: Mapping[str, str], sources: Sources = None) -> dict[str, Any]:
     return {name: typed(value, types.get((sources or {}).get(name, name))) for name, value in values.items()}
-
-
-def _compare(watch: Watch, old: Version, new: Version, was_gone: bool) -> tuple[str, dict[str, Any]]:
-    """The type of change, which is empty if there is none, and the earlier values."""
-    previous = watch.changes(old, new, watch.differences(old, new))
-    return "returned" if was_gone else "changed" if previous else "", previous
 
 
 def _with_changes(old: Version, new: Version, changed: Collection[str], sources: Sources) -> bytes:
@@ -87,7 +80,7 @@ def _with_changes(old: Version, new: Version, changed: Collection[str], sources:
     return _encode({**old.values, **{name: new.values.get(name) for name in names}})
 
 
-def _encode(values: Mapping[str, Any]) -> bytes:
+def _encode(values: object) -> bytes:
     try:
         return _ENCODER.encode(values)
     except (TypeError, UnicodeError):  # A text has a lone surrogate, or gi_fields hold something unusual.
@@ -118,112 +111,107 @@ class ChangeFeed:
         self._owed = {key for (key,) in sql.execute("SELECT DISTINCT list FROM gi_unreported")}
 
     def sift(
-        self, records: Sequence[Record], watch: Watch, sources: Sources, list_key: str, *, lacks_details: bool
+        self, records: list[Record], watch: Watch, sources: Sources, list_key: str, *, lacks_details: bool
     ) -> Sifted:
         """Compare one page's records with their last values.
 
         A detail page's `list_key` is empty. `lacks_details` says that the records' own pages failed.
         """
-        page_url = records[0]["page_url"]
-        site, ids = site_of(page_url), [sql_text(record._values["record_id"]) for record in records]
-        column = "reported" if list_key else "detail"
-        earlier = {row[0]: row[1:] for row in select_among(self._sql, _SELECT.format(column), site, ids)}
-        sifted, reports, unreported = Sifted([], [], []), [], []
-        for record_id, record in zip(ids, records, strict=True):
-            old_layout, old_data, is_gone, is_stored = earlier.get(record_id, (None, None, False, False))
-            schema, values = schema_of(record), record._values.copy()
-            del values["record_id"], values["page_url"]
-            layout, data = (
-                self._layout(watch.design, schema, len(type(record).fields) - len(TRAILING_FIELDS)),
-                _encode(values),
-            )
-            if data == old_data and layout == old_layout and not is_gone:
+        page_url, ids, column = records[0]["page_url"], ids_of(records), "reported" if list_key else "detail"
+        site, (layouts, datas) = site_of(page_url), self._encoded(records, watch.design)
+        earlier = {row[0]: row[1:] for row in for_ids(self._sql, _SELECT.format(column), [site], ids)}
+        sifted, changes, new_records = Sifted([], [], []), list[_Change](), []
+        for place, (record_id, record) in enumerate(zip(ids, records, strict=True)):
+            old_layout, old_data, is_gone, is_stored = earlier.get(record_id, _UNKNOWN)
+            if not (old_data or is_stored):
+                changes.append((record_id, "new", None))
+                new_records.append(record)
+                sifted.news.append(record)
+                continue
+            if old_data == datas[place] and old_layout == layouts[place] and not is_gone:
                 sifted.equal.append(record)
                 continue
-            change, previous, kept = "new", dict[str, Any](), (layout, data)
-            if old_data or is_stored:
-                new = Version(json.loads(data), dict(schema), layout)
-                old = self._reported(old_layout, old_data) if old_data else self._archived(site, record_id)
-                # The archive's columns have the names that the user asked for already.
-                change, previous = _compare(
-                    watch, _as_asked(old, sources if old_data else None), _as_asked(new, sources), is_gone
-                )
-                if lacks_details and old_data:
-                    kept = old_layout, _with_changes(old, new, previous, sources)
-            reports.append((*kept, False, site, record_id))
-            if change:
-                row = list_key or site, self._crawl, site, record_id, page_url, layout, data, change, _encode(previous)
-                unreported.append(row)
-                sifted.news.append(marked(record, change, _typed_all(previous, dict(schema), sources)))
+            new = Version(json.loads(datas[place]), dict(schema_of(record)), layouts[place])
+            old = self._stored.decoded(old_layout, old_data) if old_data else self._stored.version(site, record_id)
+            # The archive's columns have the names that the user asked for already.
+            pair = _as_asked(old, sources if old_data else None), _as_asked(new, sources)
+            previous = watch.changes(*pair, watch.differences(*pair))
+            if lacks_details and old_data:
+                layouts[place], datas[place] = old_layout, _with_changes(old, new, previous, sources)
+            if change := "returned" if is_gone else "changed" if previous else "":
+                changes.append((record_id, change, previous))
+                sifted.news.extend(marked([record], change, _typed_all(previous, new.types, sources)))
             else:
                 sifted.moved.append(record)
-        self._writer.add_many(_REPORT.format(column), reports)
-        self._writer.add_many(_UNREPORTED, unreported)
+        marked(new_records, "new")
+        if len(sifted.equal) < len(records):
+            cells = {f"{column}_layout": layouts, column: datas, "is_reported_gone": 0}
+            self._writer.set_listings(site, ids, **cells)
+            self._owe(list_key or site, site, page_url, column, changes)
         return sifted
 
-    def gone(self, found: Sequence[tuple[str, str, str]]) -> list[Record]:
-        """The records, given by site, id and list, with their last values."""
+    def gone(self, site: str, record_id: str, list_key: str) -> list[Record]:
+        """The record with its last values, if any are known."""
         query = "SELECT reported_layout, reported FROM gi_listings WHERE site = ? AND record_id = ?"
-        records, reports, unreported = [], [], []
-        for site, record_id, list_key in found:
-            layout, data = self._sql.execute(query, (site, record_id)).fetchone()
-            reports.append((layout, data, True, site, record_id))
-            row = self._stored.row(site, record_id)
-            if data or row:
-                last = self._reported(layout, data) if data else self._archived(site, record_id)
-                # A record that a pipeline has always dropped has no row, and so no page.
-                page_url = row.get("page_url") or f"http://{site}/"
-                layout = layout if data else self._layout(0, tuple(last.types.items()))
-                entry = list_key, self._crawl, site, record_id, page_url, layout, _encode(last.values), "gone", b"{}"
-                unreported.append(entry)
-                records.append(rebuilt(last, record_id, page_url, "gone", {}, self._learned(layout)))
-        self._writer.add_many(_REPORT.format("reported"), reports)
-        self._writer.add_many(_UNREPORTED, unreported)
-        return records
+        layout, data = self._sql.execute(query, (site, record_id)).fetchone()
+        if not ((row := self._stored.row(site, record_id)) or data):
+            return []
+        last = self._stored.decoded(layout, data) if data else self._stored.version(site, record_id)
+        # A record that a pipeline has always dropped has no row, and so no page.
+        page_url = row.get("page_url") or f"http://{site}/"
+        self._writer.set_listings(site, [record_id], is_reported_gone=1)
+        self._owe(list_key, site, page_url, "reported", [(record_id, "gone", None)])
+        return [rebuilt(last, record_id, page_url, "gone", {}, self._stored.learned(last.layout))]
 
     def owed(self, list_key: str) -> Iterator[list[Record]]:
-        """The list's changes that an earlier crawl found and didn't report, in batches. They are now this crawl's."""
+        """The list's changes that an earlier crawl found and didn't report, page by page. They are now this crawl's."""
         if list_key not in self._owed:
             return
         self._owed.remove(list_key)
-        query = f"""SELECT rowid, record_id, page_url, layout, record, change_type, previous FROM gi_unreported
-            WHERE list = ? AND crawl != ? AND rowid > ? ORDER BY rowid LIMIT {_BATCH}"""
-        after = 0
-        while rows := self._sql.execute(query, (list_key, self._crawl, after)).fetchall():
-            after = rows[-1][0]
-            taken = [(self._crawl, row[0]) for row in rows]
-            self._writer.add_many("UPDATE gi_unreported SET crawl = ? WHERE rowid = ?", taken)
-            yield [
-                rebuilt(
-                    self._reported(layout, data),
-                    record_id,
-                    page_url,
-                    change,
-                    json.loads(previous),
-                    self._learned(layout),
-                )
-                for _, record_id, page_url, layout, data, change, previous in rows
-            ]
+        query = """SELECT rowid, site, page_url, source, changes FROM gi_unreported
+            WHERE list = ? AND crawl != ? AND rowid > ? ORDER BY rowid LIMIT 1"""
+        rowid = 0
+        while row := self._sql.execute(query, (list_key, self._crawl, rowid)).fetchone():
+            rowid, site, page_url, column, changes = row
+            self._writer.add_many("UPDATE gi_unreported SET crawl = ? WHERE rowid = ?", [(self._crawl, rowid)])
+            records = []
+            for record_id, change, previous in json.loads(changes):
+                ((_, layout, data, is_gone, _),) = for_ids(self._sql, _SELECT.format(column), [site], [record_id])
+                if is_gone or change != "gone":  # It may have returned in another list since.
+                    last = self._stored.decoded(layout, data) if data else self._stored.version(site, record_id)
+                    learned = self._stored.learned(last.layout)
+                    records.append(rebuilt(last, record_id, page_url, change, previous or {}, learned))
+            yield records
 
     def settle(self, failed: Collection[tuple[str, str]], sql: sqlite3.Connection) -> None:
         """Forget this crawl's changes, now that its feeds have them, except those of these sites and ids."""
-        sql.create_function("has_failed", 2, lambda *key: key in failed)
-        sql.execute("DELETE FROM gi_unreported WHERE crawl = ? AND NOT has_failed(site, record_id)", (self._crawl,))
 
-    def _reported(self, layout: int, data: bytes) -> Version:
-        return Version(json.loads(data), self._stored.types(layout), layout)
+        def of_failed(site: str, changes: bytes) -> bytes:
+            return _encode([each for each in json.loads(changes) if (site, each[0]) in failed] if failed else [])
 
-    def _archived(self, site: str, record_id: str) -> Version:
-        """The record as the last crawl stored it, if that crawl was without GI_CHANGES."""
-        query = "SELECT stored_layout FROM gi_listings WHERE site = ? AND record_id = ?"
-        (layout,) = self._sql.execute(query, (site, record_id)).fetchone()
-        return Version(*self._stored.fields(self._stored.row(site, record_id), layout), layout)
+        sql.create_function("of_failed", 2, of_failed)
+        sql.execute("UPDATE gi_unreported SET changes = of_failed(site, changes) WHERE crawl = ?", [self._crawl])
+        sql.execute("DELETE FROM gi_unreported WHERE changes = ?", [_encode([])])
 
-    def _learned(self, layout: int) -> int | None:
-        row = self._sql.execute("SELECT learned FROM gi_layouts WHERE id = ?", (layout,)).fetchone()
-        return row[0] if row else None
+    def _owe(self, list_key: str, site: str, page_url: str, column: str, changes: list[_Change]) -> None:
+        if changes:
+            row = list_key, self._crawl, site, page_url, column, _encode(changes)
+            self._writer.add_many("INSERT INTO gi_unreported VALUES (?, ?, ?, ?, ?, ?)", [row])
 
-    def _layout(self, design: int, schema: Schema, learned: int | None = None) -> int:
+    def _encoded(self, records: list[Record], design: int) -> tuple[list[int], list[bytes]]:
+        """The records' layouts, and their values in JSON."""
+        layouts, datas, fields, layout = [], [], None, 0
+        for record in records:
+            if record.fields is not fields:
+                fields = record.fields
+                layout = self._layout(design, schema_of(record), len(type(record).fields) - len(TRAILING_FIELDS))
+            values = record._values.copy()
+            del values["record_id"], values["page_url"]
+            layouts.append(layout)
+            datas.append(_encode(values))
+        return layouts, datas
+
+    def _layout(self, design: int, schema: Schema, learned: int) -> int:
         layout = layout_id(design, schema)
         if layout not in self._saved_layouts:
             self._saved_layouts.add(layout)

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 from scrapy_gi.fields.identity.record_id import digest
 from scrapy_gi.wrapper.pagination.parameters import Parameters
+from scrapy_gi.wrapper.pagination.turns import Claim
 from scrapy_gi.wrapper.sites import site_of
 
 if TYPE_CHECKING:
     from scrapy_gi.crawl.navigation.trail import Trail
     from scrapy_gi.crawl.sampling.page import Page
-    from scrapy_gi.wrapper.pagination.turns import Claim
 
 #: A page with less than this share of the usual number of records is a list's last, or was only partly read.
 _SHORT = 0.8
@@ -38,6 +38,8 @@ class _Run:
     #: Whether the pages may be those of a block or a login, which show other records than the list's.
     is_strange: bool = False
     is_familiar: bool = False
+    #: Whether its first page says that there are no records.
+    is_emptied: bool = False
 
     def is_whole(self) -> bool:
         last = max(self.sizes, default=0)
@@ -66,7 +68,9 @@ class CoveredList:
     def is_whole(self) -> bool:
         records = sum(sum(run.sizes.values()) for run in self.runs.values())
         has_ended = self.has_first_page and self.ending is not None and not self.ending.shortfall(records)
-        return has_ended and self.awaited <= self.urls and all(run.is_whole() for run in self.runs.values())
+        # A page that says "no results" among others that have records may be a passing fault.
+        is_whole = (run.is_whole() if records else run.is_emptied for run in self.runs.values())
+        return has_ended and self.awaited <= self.urls and all(is_whole)
 
 
 class Coverage:
@@ -92,10 +96,7 @@ class Coverage:
         run.contents.add(contents)
         run.is_strange |= is_strange
         run.is_familiar |= is_familiar
-        covered.sites.add(site_of(page.url))
-        covered.urls.update((page.url, trail.start))
-        if trail.number == 1 and not Parameters(trail.start).is_past_start:
-            covered.has_first_page = True
+        self._visit(page)
 
     def read_again(self, trail: Trail) -> None:
         """A page has repeated an earlier one. Many sites answer so when a page past the end is guessed."""
@@ -106,6 +107,14 @@ class Coverage:
         """A page has no records. That says nothing if it was only tried in case it exists."""
         if trail.number > 1 and not trail.is_mere_guess:
             self._run(trail).blanks.add(trail.number)
+
+    def read_emptied(self, page: Page) -> None:
+        """A start request's page says that it has no records. If it is its list's first page, the list ends there."""
+        self._run(page.trail).is_emptied = True
+        covered = self._visit(page)
+        if not Parameters(page.trail.start).is_past_start:
+            covered.ending = Claim(is_last=True)
+        self._unjudged.add(page.trail.list_id)
 
     def reached(self, trail: Trail, claim: Claim, next_url: str) -> None:
         """The crawl follows the list no further, because it has ended or because `next_url` is left to the spider."""
@@ -124,6 +133,14 @@ class Coverage:
         while self._unjudged:
             if self._lists[list_id := self._unjudged.pop()].is_whole():
                 yield self._lists.pop(list_id)
+
+    def _visit(self, page: Page) -> CoveredList:
+        covered = self._lists[page.trail.list_id]
+        covered.sites.add(site_of(page.url))
+        covered.urls.update((page.url, page.trail.start))
+        if page.trail.number == 1 and not Parameters(page.trail.start).is_past_start:
+            covered.has_first_page = True
+        return covered
 
     def _run(self, trail: Trail) -> _Run:
         return self._lists[trail.list_id].runs[list_key(trail)]

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
-from scrapy_gi.crawl.database.pipeline import schema_of
-from scrapy_gi.crawl.database.schema import select_among
-from scrapy_gi.crawl.database.stored_values import now, sql_text
+from scrapy_gi.crawl.database.bulk import for_ids
+from scrapy_gi.crawl.database.stored_values import ids_of, now, schema_of, sql_text
 from scrapy_gi.crawl.database.watch import Version, Watch
 from scrapy_gi.crawl.ids.traits import checksum
 from scrapy_gi.wrapper.items import plain
@@ -31,9 +30,9 @@ class DetailAges:
 
     def split(self, site: str, records: Sequence[Record], watch: Watch) -> tuple[list[Record], list[Record]]:
         """The records whose page has to be read, and those that are unchanged since it was, not long ago."""
-        ids = [sql_text(record["record_id"]) for record in records]
+        ids = ids_of(records)
         oldest = (datetime.now(UTC) - self._max_age).isoformat()
-        rows = select_among(self._sql, _SELECT, site, ids)
+        rows = for_ids(self._sql, _SELECT, [site], ids)
         current = {record_id: summary for record_id, summary, detailed in rows if detailed > oldest}
         due, unchanged = [], []
         for record_id, record in zip(ids, records, strict=True):
@@ -49,11 +48,11 @@ class DetailAges:
         key = site, sql_text(record["record_id"])
         if (summary := self._summaries.pop(key, None)) is None:
             return False
-        where = "WHERE site = ? AND record_id = ?"
         if has_details:
-            self._writer.add_many(f"UPDATE gi_listings SET summary = ?, detailed = ? {where}", [(summary, now(), *key)])
+            self._writer.set_listings(site, [key[1]], summary=summary, detailed=now())
             return False
-        return bool(self._sql.execute(f"SELECT 1 FROM gi_listings {where} AND detailed IS NOT NULL", key).fetchone())
+        query = "SELECT 1 FROM gi_listings WHERE site = ? AND record_id = ? AND detailed IS NOT NULL"
+        return bool(self._sql.execute(query, key).fetchone())
 
 
 def _summary(record: Record, watch: Watch) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from scrapy_gi.crawl.database.stored_values import now
 
@@ -19,18 +19,19 @@ _BATCH = 500
 
 
 def mark_gone(
-    sql: sqlite3.Connection, writer: Writer, whole: Sequence[CoveredList], started: str
+    sql: sqlite3.Connection, writer: Writer, whole: Sequence[CoveredList], started: str, last_row: int
 ) -> Iterator[list[tuple[str, str, str]]]:
     """Take the records not seen since `started` off the lists that were seen whole, and mark those that no list holds.
 
-    Yields the site, id and last list of each of them, a batch at a time.
+    Yields the site, id and last list of each of them, a batch at a time. `last_row` is the last rowid that gi_listings
+    had when the crawl started.
     """
     keys = {key for covered in whole for key in covered.runs}
     # A record from a database of format 1 has no lists, so it belongs to the one that has the page it was last on.
     by_page = {url: next(iter(covered.runs)) for covered in whole for url in covered.urls}
     recently = (datetime.fromisoformat(started) - _ABANDONED).isoformat()
     others = {key for (key,) in sql.execute("SELECT list FROM gi_lists WHERE seen > ?", (recently,))} - keys
-    for rows in _unseen(sql, {site for covered in whole for site in covered.sites}, started):
+    for rows in _unseen(sql, {site for covered in whole for site in covered.sites}, started, last_row):
         remaining, gone = [], []
         for site, record_id, lists, page_url in rows:
             holders = [by_page.get(page_url)] if lists is None else lists.split()
@@ -47,12 +48,13 @@ def mark_gone(
         yield gone
 
 
-def _unseen(sql: sqlite3.Connection, sites: set[str], started: str) -> Iterator[list[tuple[str, str, str | None, str]]]:
+def _unseen(sql: sqlite3.Connection, sites: set[str], started: str, last_row: int) -> Iterator[list[Any]]:
     """The site, id, lists and page of the listed records that no crawl has seen since the time."""
     query = f"""SELECT site, record_id, lists, page_url FROM gi_listings LEFT JOIN records USING (site, record_id)
-        WHERE site = ? AND record_id > ? AND seen < ? AND lists IS NOT '' ORDER BY record_id LIMIT {_BATCH}"""
+        WHERE site = ? AND record_id > ? AND +gi_listings.rowid <= ? AND seen < ? AND lists IS NOT ''
+        ORDER BY record_id LIMIT {_BATCH}"""
     for site in sorted(sites):
         after = ""
-        while rows := sql.execute(query, (site, after, started)).fetchall():
+        while rows := sql.execute(query, (site, after, last_row, started)).fetchall():
             yield rows
             after = rows[-1][1]

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import json
 import sqlite3
 import struct
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from scrapy_gi.crawl.database.bulk import for_ids
+from scrapy_gi.crawl.database.emptiness import is_troubled, signs_of_emptiness
 from scrapy_gi.crawl.database.recognition import Recogniser
-from scrapy_gi.crawl.database.schema import select_among
-from scrapy_gi.crawl.database.stored_values import now, sql_text
+from scrapy_gi.crawl.database.stored_values import now, sql_text, sql_values
 from scrapy_gi.crawl.ids.id_memory import IdMemory
 from scrapy_gi.crawl.ids.traits import Traits, reader_of
 from scrapy_gi.wrapper.sites import site_of
@@ -22,13 +24,12 @@ if TYPE_CHECKING:
     from scrapy_gi.wrapper.wrapper import Wrapper
 
 _TRAITS = struct.Struct(f"<{len(Traits._fields)}I")
-_SELECT = "SELECT coalesce(own_id, record_id), record_id, rowid, traits, design, lists FROM gi_listings"
+_SELECT = "SELECT coalesce(own_id, record_id), record_id, traits, design, lists FROM gi_listings"
 
 
 class Listing(NamedTuple):
     own_id: str
     record_id: str
-    rowid: int
     #: These three are None for a record that was last seen in a database of format 1.
     traits: bytes | None
     design: int | None
@@ -42,20 +43,21 @@ class Listings(IdMemory):
         self._sql, self._writer = sql, writer
         self._recogniser = Recogniser(sql)
         # After a crawl without GI_CHANGES, the next one with it has to compare with the stored record.
-        self._forgetting = ", reported = NULL, detail = NULL, is_reported_gone = NULL" if forget_reports else ""
+        self._forgetting = dict.fromkeys(("reported", "detail", "is_reported_gone") if forget_reports else ())
         self._lists: set[tuple[str, int]] = set()
-        #: The rows that were recalled for the present page, by own id.
+        self._notices: dict[tuple[str, int], str] = {}
+        #: The rows that were recalled for the present page by own id, and whether each own id is some record's id.
         self._recalled: dict[str, list[Listing]] = {}
+        self._is_used: dict[str, bool] = {}
 
     async def recall(self, site: str, own_ids: Collection[str]) -> Mapping[str, Sequence[Holder]]:
-        keys, self._recalled = list(map(sql_text, own_ids)), defaultdict(list)
+        keys, self._recalled = sql_values([*own_ids]), defaultdict(list)
+        by_id = for_ids(self._sql, f"{_SELECT} WHERE site = ? AND record_id IN", [site], keys)
+        self._is_used = dict.fromkeys(keys, False) | {row[1]: True for row in by_id}
         # Without the hint, SQLite would go through all of the site's records.
-        for rest in (
-            "WHERE own_id IS NULL AND site = ? AND record_id IN",
-            "INDEXED BY gi_listings_by_own_id WHERE own_id IS NOT NULL AND site = ? AND own_id IN",
-        ):
-            for row in select_among(self._sql, f"{_SELECT} {rest}", site, keys):
-                self._recalled[row[0]].append(Listing._make(row))
+        query = f"{_SELECT} INDEXED BY gi_listings_by_own_id WHERE own_id IS NOT NULL AND site = ? AND own_id IN"
+        for row in [row for row in by_id if row[0] == row[1]] + for_ids(self._sql, query, [site], keys):
+            self._recalled[row[0]].append(Listing._make(row))
         return {
             own_id: [(row.record_id, Traits._make(_TRAITS.unpack(row.traits))) for row in rows if row.traits]
             for own_id, rows in self._recalled.items()
@@ -67,38 +69,42 @@ class Listings(IdMemory):
         return self._recogniser.recognise(page, wrapper, claims, self._recalled, is_taken)
 
     def is_used(self, site: str, own_id: str, record_id: str) -> bool:
+        if record_id in self._is_used:
+            return self._is_used[record_id]
         query = "SELECT 1 FROM gi_listings WHERE site = ? AND record_id = ?"
         return bool(self._sql.execute(query, (site, sql_text(record_id))).fetchone())
 
     def note(self, page: Page, wrapper: Wrapper, claims: Sequence[IdClaim], list_key: str) -> bool:
         """Note the page's records, right after they got their ids. Returns whether the list held any of them before."""
-        site, design, time = site_of(page.url), reader_of(wrapper).design, now()
-        known = {row.record_id: row for rows in self._recalled.values() for row in rows}
-        unchanged, others, is_familiar = [], [], False
-        for claim in claims:
-            row, traits = known.get(claim.record_id), _TRAITS.pack(*claim.traits)
-            is_held = row is not None and row.lists is not None and list_key in row.lists
-            is_familiar = is_familiar or is_held or claim.is_recognised
-            if row and is_held and (claim.is_repeat or (row.traits == traits and row.design == design)):
-                unchanged.append((time, row.rowid))
-            else:
-                own_id = None if claim.own_id == claim.record_id else sql_text(claim.own_id)
-                others.append((site, sql_text(claim.record_id), own_id, traits, design, list_key, time))
-        self._writer.add_many(f"UPDATE gi_listings SET seen = ?{self._forgetting} WHERE rowid = ?", unchanged)
-        self._writer.add_many(
-            f"""INSERT INTO gi_listings (site, record_id, own_id, traits, design, lists, seen)
-            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (site, record_id) DO UPDATE SET
-            own_id = ?3, traits = ?4, design = ?5, seen = ?7{self._forgetting},
-            lists = CASE WHEN instr(lists, ?6) THEN lists ELSE trim(coalesce(lists, '') || ' ' || ?6) END""",
-            others,
+        site, firsts = site_of(page.url), [claim for claim in claims if not claim.is_repeat]
+        held = {row.record_id for rows in self._recalled.values() for row in rows if list_key in (row.lists or "-")}
+        seen = {"lists": list_key, "seen": now(), **self._forgetting}
+        self._writer.set_listings(
+            site,
+            sql_values([claim.record_id for claim in firsts]),
+            own_id=sql_values([None if claim.own_id == claim.record_id else claim.own_id for claim in firsts]),
+            traits=[_TRAITS.pack(*claim.traits) for claim in firsts],
+            design=reader_of(wrapper).design,
+            **seen,
         )
-        return is_familiar
+        self._writer.set_listings(site, [sql_text(claim.record_id) for claim in claims if claim.is_repeat], **seen)
+        return any(claim.is_recognised or claim.record_id in held for claim in claims)
 
-    def note_list(self, list_key: str, design: int) -> bool:
+    def note_list(self, page: Page, list_key: str, design: int) -> bool:
         """Note that the list is being crawled. Returns whether its pages have another design than they ever had."""
         if (list_key, design) in self._lists:
             return False
         self._lists.add((list_key, design))
-        self._writer.add_many("INSERT OR REPLACE INTO gi_lists VALUES (?, ?, ?)", [(list_key, design, now())])
+        site = site_of(page.url)
+        if (site, design) not in self._notices:
+            self._notices[site, design] = json.dumps(sorted(signs_of_emptiness(page)))
+        row = list_key, design, now(), site, self._notices[site, design]
+        self._writer.add_many("INSERT OR REPLACE INTO gi_lists VALUES (?, ?, ?, ?, ?)", [row])
         designs = {each for (each,) in self._sql.execute("SELECT design FROM gi_lists WHERE list = ?", (list_key,))}
         return bool(designs) and design not in designs
+
+    def is_emptied(self, page: Page, list_key: str) -> bool:
+        """Whether a known list's page says that it has no records, in words that it didn't have while it had some."""
+        query = "SELECT notices FROM gi_lists WHERE list = ? AND site = ?"
+        usual = [json.loads(notices) for (notices,) in self._sql.execute(query, (list_key, site_of(page.url)))]
+        return bool(usual) and bool(signs_of_emptiness(page).difference(*usual)) and not is_troubled(page)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 from weakref import WeakValueDictionary
@@ -13,15 +13,14 @@ from weakref import WeakValueDictionary
 from itemadapter import ItemAdapter
 from scrapy import signals
 
-from scrapy_gi.crawl.database.archive import RecordRow, fill_match_keys
+from scrapy_gi.crawl.database.archive import fill_match_keys
 from scrapy_gi.crawl.database.change_options import ChangeOptions
-from scrapy_gi.crawl.database.stored_values import CHANGE_TYPE, PREVIOUS_VALUES, Schema, now, sql_text, sql_value
+from scrapy_gi.crawl.database.stored_values import CHANGE_TYPE, PREVIOUS_VALUES, guessed_schema, schema_of
 from scrapy_gi.crawl.database.watch import Watch
 from scrapy_gi.crawl.database.writer import Writer
 from scrapy_gi.crawl.feeds.item_class import ORIGINS, record_test
 from scrapy_gi.crawl.navigation.duplicates import Recent
-from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record, type_name
-from scrapy_gi.wrapper.sites import site_of
+from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record, Schema
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -33,35 +32,10 @@ logger = logging.getLogger(__name__)
 _PRIORITY = 1000
 #: By the id of its crawler, which keeps it alive.
 _PIPELINES: WeakValueDictionary[int, DatabasePipeline] = WeakValueDictionary()
-_type_name: Callable[[Any], str | None] = lru_cache(maxsize=256)(type_name)
-_site_of = lru_cache(maxsize=256)(site_of)
 
 
 def install(settings: BaseSettings) -> None:
     settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", DatabasePipeline, _PRIORITY)
-
-
-def schema_of(record: Record, left_out: tuple[str, ...] = TRAILING_FIELDS) -> Schema:
-    """The fields that the record's class declares, and the others that it fills."""
-    declared = _declared(type(record))
-    if "fields" not in vars(record):
-        return declared
-    added = [name for name in record._values if name not in type(record).fields and name not in left_out]
-    return declared + _guessed(record._values, added)
-
-
-@lru_cache(maxsize=1024)
-def _declared(cls: type[Record]) -> Schema:
-    return tuple((name, meta.get("type", "text")) for name, meta in cls.fields.items() if name not in TRAILING_FIELDS)
-
-
-def _guessed(values: dict[str, Any], names: list[str]) -> Schema:
-    return tuple((name, _type_name(type(values[name])) or "text") for name in names if values[name] is not None)
-
-
-@lru_cache(maxsize=1024)
-def _for_sql(schema: Schema) -> Schema:
-    return tuple((sql_text(str(name)), kind) for name, kind in schema)
 
 
 class DatabasePipeline:
@@ -115,17 +89,12 @@ class DatabasePipeline:
             self._warn_of_origin(item)
         elif not (self.options.enabled and values.get(CHANGE_TYPE) == "gone"):
             schema = schema_of(item, self._left_out) if _is_generated(item) else self._schema_of_other(item, values)
-            cells = [value if (value := values.get(name)) is None else sql_value(value) for name, _ in schema]
-            watch = self.watch_of(page_url)
-            row = RecordRow(
-                _site_of(page_url), sql_text(str(record_id)), page_url, now(), _for_sql(schema), cells, watch
-            )
-            self.writer.add_row(row)
+            self.writer.page(page_url, schema, self.watch_of)[str(record_id)] = values.copy()
 
     def _schema_of_other(self, item: Any, values: dict[str, Any]) -> Schema:
         types = ORIGINS[id(item)][2] if id(item) in ORIGINS else {}
         declared = tuple((name, kind) for name, kind in types.items() if name not in self._left_out)
-        return declared + _guessed(values, [name for name in values if name not in (*types, *self._left_out)])
+        return declared + guessed_schema(values, [name for name in values if name not in (*types, *self._left_out)])
 
     def _warn_of_origin(self, item: Any) -> None:
         if not self._warned_of_origin:

@@ -78,7 +78,7 @@ class Recogniser:
         """Pair records with stored ones, the most alike first. `namesakes` are those that had the same own ids."""
         site, design, pairs = site_of(page.url), reader_of(wrapper).design, []
         has_strays = bool(claims) and self._index_strays(page, site, design)
-        for claim in claims:
+        for claim in claims if has_strays or namesakes else ():
             rows = namesakes.get(claim.own_id, ())
             # Where several records of this design share an id, their traits have decided already.
             is_edit = len(rows) == 1 and wrapper.identity.source != "values"

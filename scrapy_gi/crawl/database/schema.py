@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from scrapy_gi.errors import GIError
 
@@ -15,8 +14,6 @@ FORMAT_VERSION = 2
 _BUSY_SECONDS = 30
 #: The first release with window functions.
 _OLDEST_SQLITE = (3, 25)
-#: Before version 3.32, SQLite takes 999 parameters in a statement.
-_MOST_PARAMETERS = 900
 
 _FORMAT_1 = (
     """CREATE TABLE records (
@@ -61,8 +58,8 @@ _FORMAT_2 = (
         own_id TEXT,              -- the id that the wrapper makes, if that is not record_id
         traits BLOB,              -- checksums that tell records with one own id apart
         design INTEGER,           -- a checksum of the wrapper that last read it
-        lists TEXT,               -- the keys of the lists that hold it; NULL for a record from format 1
-        seen TEXT NOT NULL,
+        lists TEXT DEFAULT '',    -- the keys of the lists that hold it; NULL for a record from format 1
+        seen TEXT,
         stored_layout INTEGER,    -- the layout of its row in records, which is 0 for a row from format 1
         reported_layout INTEGER,
         reported BLOB,            -- for GI_CHANGES, its values as they were last extracted, in JSON
@@ -73,16 +70,20 @@ _FORMAT_2 = (
         detailed TEXT,            -- when that was
         PRIMARY KEY (site, record_id))""",
     "CREATE INDEX gi_listings_by_own_id ON gi_listings (site, own_id) WHERE own_id IS NOT NULL",
-    "INSERT INTO gi_listings (site, record_id, seen, stored_layout) SELECT site, record_id, last_seen, 0 FROM records",
+    """INSERT INTO gi_listings (site, record_id, lists, seen, stored_layout)
+        SELECT site, record_id, NULL, last_seen, 0 FROM records""",
     # A layout is the names and types of a record's fields, under one design of its site. The first `learned` of them
     # are the wrapper's, and the others were added to the record, as gi_fields are.
     "CREATE TABLE gi_layouts (id INTEGER PRIMARY KEY, types TEXT NOT NULL, learned INTEGER)",
+    # A list's `notices` are the signs of emptiness that its pages show even when they have records.
     """CREATE TABLE gi_lists (
-        list TEXT NOT NULL, design INTEGER NOT NULL, seen TEXT NOT NULL, PRIMARY KEY (list, design))""",
-    # Changes that have been found, but are not known to be in a feed yet.
+        list TEXT NOT NULL, design INTEGER NOT NULL, seen TEXT NOT NULL, site TEXT NOT NULL, notices JSON NOT NULL,
+        PRIMARY KEY (list, design))""",
+    # The changes of a page that are not known to be in a feed yet. Each is a record's id, the type of change and the
+    # earlier values. `source` names the column of gi_listings that has the records' values.
     """CREATE TABLE gi_unreported (
-        list TEXT NOT NULL, crawl TEXT NOT NULL, site TEXT NOT NULL, record_id TEXT NOT NULL, page_url TEXT NOT NULL,
-        layout INTEGER NOT NULL, record BLOB NOT NULL, change_type TEXT NOT NULL, previous BLOB)""",
+        list TEXT NOT NULL, crawl TEXT NOT NULL, site TEXT NOT NULL, page_url TEXT NOT NULL, source TEXT NOT NULL,
+        changes BLOB NOT NULL)""",
     "CREATE INDEX gi_unreported_by_list ON gi_unreported (list)",
 )
 #: What turns a file of each format version into the next. An empty file has version 0.
@@ -95,6 +96,7 @@ def open_to_write(path: Path) -> sqlite3.Connection:
         path.parent.mkdir(parents=True, exist_ok=True)
         sql = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
         try:
+            sql.execute("PRAGMA page_size = 16384")  # Larger pages take fewer system calls to write.
             with transaction(sql):
                 version = _version(sql) if sql.execute("SELECT 1 FROM sqlite_master").fetchone() else 0
                 for number, statements in enumerate(_MIGRATIONS[version:], version + 1):
@@ -143,14 +145,3 @@ def transaction(sql: sqlite3.Connection) -> Iterator[None]:
     with sql:
         sql.execute("BEGIN IMMEDIATE")
         yield
-
-
-def select_among(sql: sqlite3.Connection, query: str, site: str, keys: Sequence[str]) -> Iterator[Any]:
-    """The rows of a query that ends in "site = ? AND COLUMN IN", for any number of keys."""
-    for start in range(0, len(keys), _MOST_PARAMETERS):
-        some = keys[start : start + _MOST_PARAMETERS]
-        yield from sql.execute(f"{query} ({', '.join('?' * len(some))})", (site, *some)).fetchall()
-
-
-def quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'

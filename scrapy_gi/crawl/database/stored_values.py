@@ -5,23 +5,24 @@ from __future__ import annotations
 import json
 import re
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from functools import lru_cache
 from hashlib import blake2b
+from types import NoneType
 from typing import Any
 
+from scrapy_gi.crawl.database.watch import Version
 from scrapy_gi.crawl.feeds.exporters import to_json
-from scrapy_gi.wrapper.items import plain
+from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record, Schema, plain, type_name
 
-#: Each field's name and type.
-Schema = tuple[tuple[str, str], ...]
 #: The fields that GI_CHANGES adds to a record.
 CHANGE_TYPE, PREVIOUS_VALUES = "change_type", "previous_values"
 #: How many columns of `records` come before those of the fields.
 OWN_COLUMNS = 7
+_type_name: Callable[[Any], str | None] = lru_cache(maxsize=256)(type_name)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -38,8 +39,47 @@ def sql_value(value: Any) -> str | int | float | None:
     return sql_text(value)
 
 
+def sql_values(values: list[Any]) -> list[Any]:
+    """`sql_value` of each value. Most columns hold one type, and can be checked or converted in one go."""
+    if not {Decimal, date, datetime}.isdisjoint(types := set(map(type, values))):
+        values = [*map(plain, values)]
+        types = set(map(type, values))
+    if types <= {str, NoneType}:
+        text = "".join(filter(None, values))
+        is_ready = sql_text(text) is text
+    else:
+        is_ready = types <= {int, float, bool, NoneType} and max(map(abs, filter(None, values)), default=0) < 2**63
+    return values if is_ready else [*map(sql_value, values)]
+
+
 def sql_text(text: str) -> str:
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+    """The text without lone surrogates, which have no UTF-8."""
+    try:
+        text.encode()
+    except UnicodeError:
+        return _SURROGATE.sub("\ufffd", text)
+    return text
+
+
+def ids_of(records: Iterable[Record]) -> list[str]:
+    return sql_values([record._values["record_id"] for record in records])
+
+
+def schema_of(record: Record, left_out: tuple[str, ...] = TRAILING_FIELDS) -> Schema:
+    """The fields that the record's class declares, and the others that it fills."""
+    declared, added = _fields_of(type(record), (*record.fields,), left_out)
+    return declared + guessed_schema(record._values, added) if added else declared
+
+
+@lru_cache(maxsize=1024)
+def _fields_of(cls: type[Record], names: tuple[str, ...], left_out: tuple[str, ...]) -> tuple[Schema, list[str]]:
+    declared = ((name, meta.get("type", "text")) for name, meta in cls.fields.items() if name not in TRAILING_FIELDS)
+    return (*declared,), [name for name in names if name not in (*cls.fields, *left_out)]
+
+
+def guessed_schema(values: Mapping[str, Any], names: Iterable[str]) -> Schema:
+    """Those of the names that have a value, each with the type of its value."""
+    return tuple((name, _type_name(type(values[name])) or "text") for name in names if values.get(name) is not None)
 
 
 def from_sql(stored: Any, kind: str) -> Any:
@@ -86,12 +126,27 @@ class StoredRecords:
             self._layouts[layout] = json.loads(types)
         return self._layouts[layout]
 
+    def learned(self, layout: int | None) -> int | None:
+        """How many of the layout's fields are the wrapper's own, if that is known."""
+        row = self._sql.execute("SELECT learned FROM gi_layouts WHERE id = ?", (layout,)).fetchone()
+        return row[0] if row else None
+
     def row(self, site: str, record_id: str) -> dict[str, Any]:
         """The record's row by column name, which is empty if there is none."""
         cursor = self._sql.execute("SELECT * FROM records WHERE site = ? AND record_id = ?", (site, record_id))
         return {
             column[0]: value for row in cursor.fetchall() for column, value in zip(cursor.description, row, strict=True)
         }
+
+    def version(self, site: str, record_id: str) -> Version:
+        """The record as its row has it."""
+        query = "SELECT stored_layout FROM gi_listings WHERE site = ? AND record_id = ?"
+        (layout,) = self._sql.execute(query, (site, record_id)).fetchone() or [None]
+        return Version(*self.fields(self.row(site, record_id), layout), layout)
+
+    def decoded(self, layout: int, data: bytes) -> Version:
+        """The record from the values that gi_listings has of it."""
+        return Version(json.loads(data), self.types(layout), layout)
 
     def fields(self, row: Mapping[str, Any], layout: int | None = 0) -> tuple[dict[str, Any], dict[str, str]]:
         """The values and types of a row's fields: those that it fills, and any others of its layout."""

@@ -15,13 +15,14 @@ from typing import TYPE_CHECKING, Any, Self
 from scrapy import Request, signals
 from scrapy.http import Response
 
+from scrapy_gi.crawl.database.bulk import for_ids
 from scrapy_gi.crawl.database.change_feed import ChangeFeed, Sources, marked
 from scrapy_gi.crawl.database.coverage import Coverage, list_key
 from scrapy_gi.crawl.database.detail_ages import DetailAges
 from scrapy_gi.crawl.database.gone import mark_gone
 from scrapy_gi.crawl.database.listings import Listings
 from scrapy_gi.crawl.database.pipeline import DatabasePipeline, identify
-from scrapy_gi.crawl.database.stored_values import CHANGE_TYPE, now, sql_text
+from scrapy_gi.crawl.database.stored_values import CHANGE_TYPE, ids_of, now
 from scrapy_gi.crawl.database.watch import Watch
 from scrapy_gi.crawl.emit import emit, is_closing
 from scrapy_gi.crawl.feeds.item_class import ORIGINS
@@ -53,6 +54,7 @@ class Tracker:
         self._pipeline, self._writer, self._started = pipeline, pipeline.writer, now()
         # A second connection, so that reading never waits for a batch that is being written.
         self._sql = sqlite3.connect(self._writer.path, isolation_level=None, check_same_thread=False)
+        (self._last_row,) = self._sql.execute("SELECT coalesce(max(rowid), 0) FROM gi_listings").fetchone()
         wants_changes = pipeline.options.enabled
         self.listings = Listings(self._sql, self._writer, forget_reports=not wants_changes)
         self.coverage = Coverage()
@@ -87,15 +89,20 @@ class Tracker:
         page_url = claims[0].record["page_url"]
         self._pipeline.watches[page_url], self._lists[page_url] = watch, key
         if is_list:
-            is_strange = self.listings.note_list(key, reader.design) or "redirect_urls" in page.response.meta
+            is_strange = self.listings.note_list(page, key, reader.design) or "redirect_urls" in page.response.meta
             contents = [(claim.own_id, claim.traits) for claim in claims]
             self.coverage.read(page, contents, is_strange=is_strange, is_familiar=is_familiar)
-        # Changes that belong to no list are kept under their site.
-        for owed in {key, site_of(page_url)}:
-            for records in self._feed.owed(owed) if self._feed else ():
-                await self._send(records)
+        await self._send_owed(key, site_of(page_url))
         if self._writer.is_full:
             await self._writer.flush()
+
+    async def note_blank(self, page: Page) -> None:
+        """Note a page that has no records."""
+        self.coverage.read_blank(page.trail)
+        key = list_key(page.trail)
+        if page.trail.number == 1 and self.listings.is_emptied(page, key):
+            self.coverage.read_emptied(page)
+            await self._send_owed(key, site_of(page.url))
 
     def split_for_details(self, records: list[Record]) -> tuple[list[Record], list[Record]]:
         """The list's records whose own pages are to be read, and the unchanged ones, which go no further."""
@@ -138,9 +145,9 @@ class Tracker:
         whole = list(self.coverage.take_whole_lists())
         if not whole or is_closing(self._crawler) or not await self._writer.flush():
             return
-        for found in mark_gone(self._sql, self._writer, whole, self._started):
+        for found in mark_gone(self._sql, self._writer, whole, self._started, self._last_row):
             if self._feed:
-                await self._send(self._feed.gone(found))
+                await self._send([record for each in found for record in self._feed.gone(*each)])
             await self._writer.flush()
 
     def _sources(self, record: Record, site: str) -> Sources:
@@ -148,23 +155,27 @@ class Tracker:
             # The user's item class has fields for the change, and would be said to lack their values.
             blank = record_of(type(record), {})
             blank.update(record._values)
-            record = marked(blank, "new")
+            (record,) = marked([blank], "new")
         return self._columns.sources(record, site)
 
     def _keep_back(self, records: list[Record]) -> None:
         if records:
-            page_url, time = records[0]["page_url"], now()
-            site = site_of(page_url)
-            rows = [(time, page_url, site, sql_text(record._values["record_id"])) for record in records]
-            self._writer.add_many(
-                "UPDATE records SET last_seen = ?, page_url = ? WHERE site = ? AND record_id = ?", rows
-            )
+            page_url = records[0]["page_url"]
+            update = "UPDATE records SET last_seen = ?, page_url = ? WHERE site = ? AND record_id IN"
+            shared = now(), page_url, site_of(page_url)
+            self._writer.add(partial(for_ids, statement=update, shared=shared, ids=ids_of(records)))
             self._stats.inc_value("gi/changes/unchanged", len(records))
 
     def _count(self, records: list[Record]) -> None:
         self._sent += len(records)
-        for change_type, count in Counter(record[CHANGE_TYPE] for record in records).items():
+        for change_type, count in Counter([record._values[CHANGE_TYPE] for record in records]).items():
             self._stats.inc_value(f"gi/changes/{change_type}", count)
+
+    async def _send_owed(self, key: str, site: str) -> None:
+        """Emit the list's changes that an earlier crawl left. Changes that belong to no list are kept by their site."""
+        for owed in (key, site):
+            for records in self._feed.owed(owed) if self._feed else ():
+                await self._send(records)
 
     async def _send(self, records: list[Record]) -> None:
         """Emit records that come from the database, and from no response."""

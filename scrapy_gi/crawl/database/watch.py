@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from scrapy_gi.fields.identity.lasting_urls import lasting_url
 from scrapy_gi.fields.identity.stability import has_moving_name, is_state
@@ -17,8 +17,7 @@ _WORD = re.compile(r"\w+")
 _PICTURE = re.compile(r"[^?#]+\.(?:avif|gif|jpe?g|png|svg|webp)(?=\?)", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Version:
+class Version(NamedTuple):
     """A record at one time. A field that has a type and no value was empty."""
 
     values: Mapping[str, Any]

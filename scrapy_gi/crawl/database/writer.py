@@ -6,22 +6,59 @@ import asyncio
 import logging
 import sqlite3
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from scrapy_gi.crawl.database.archive import RecordRow, merge
+from scrapy_gi.crawl.database.archive import Archive, PageRecords
+from scrapy_gi.crawl.database.bulk import upsert
 from scrapy_gi.crawl.database.schema import open_to_write, transaction
+from scrapy_gi.crawl.database.stored_values import now, sql_values
+from scrapy_gi.wrapper.sites import site_of
 
 if TYPE_CHECKING:
     from scrapy.statscollectors import StatsCollector
 
+    from scrapy_gi.crawl.database.watch import Watch
+    from scrapy_gi.wrapper.items import Schema
+
 logger = logging.getLogger(__name__)
 
-_BATCH_ROWS = 2000
+_BATCH_ROWS = 10_000
 _BATCH_SECONDS = 1.0
 _Result = TypeVar("_Result")
 _Write = Callable[[sqlite3.Connection], object]
+#: A listing's list is added to those that it has.
+_ADD_LIST = """CASE WHEN instr(lists, excluded.lists) THEN lists
+    ELSE trim(coalesce(lists, '') || ' ' || excluded.lists) END"""
+
+
+@dataclass
+class _Batch:
+    writes: list[_Write] = field(default_factory=list)
+    #: The cells for gi_listings, by a site and the ids of a page's records. Several steps of a crawl add to a page's
+    #: cells, which are then written in one go.
+    listings: dict[tuple[str, ...], dict[str, Any]] = field(default_factory=dict)
+    pages: list[PageRecords] = field(default_factory=list)
+
+    @property
+    def records(self) -> int:
+        return sum(len(page.values) for page in self.pages)
+
+    def write(self, sql: sqlite3.Connection) -> None:
+        for write in self.writes:
+            write(sql)
+        archive, listings = Archive(sql), self.listings.copy()
+        for page in self.pages:
+            key = page.site, *sql_values([*page.values])
+            _write_listings(sql, key, {**listings.pop(key, {}), "stored_layout": archive.merge(page)})
+        for key, cells in listings.items():
+            _write_listings(sql, key, cells)
+
+
+def _write_listings(sql: sqlite3.Connection, key: tuple[str, ...], cells: dict[str, Any]) -> None:
+    upsert(sql, "gi_listings", {"site": key[0], "record_id": [*key[1:]], **cells}, lists=_ADD_LIST)
 
 
 class Writer:
@@ -30,26 +67,39 @@ class Writer:
     def __init__(self, path: Path, stats: StatsCollector) -> None:
         self.path, self._stats = path, stats
         self._sql = open_to_write(path)
-        self._writes: list[_Write] = []
-        #: Records for the archive. They are written after the other writes of their batch.
-        self._rows: list[RecordRow] = []
+        #: The last batch is being filled. Any before it are being written, or have failed to be.
+        self._batches = [_Batch()]
+        #: The pages of the last batch, by their URLs and fields.
+        self._pages: dict[tuple[str, Schema], PageRecords] = {}
         self._size = 0
         self._lock = asyncio.Lock()
         self._timer: asyncio.Task[None] | None = None
 
     def add(self, write: _Write) -> None:
         """Queue a write. All those that are added without an `await` between them are in one transaction."""
-        self._writes.append(write)
+        self._batches[-1].writes.append(write)
         self._grow(1)
 
     def add_many(self, statement: str, parameters: list[Any]) -> None:
         if parameters:
-            self._writes.append(lambda sql: sql.executemany(statement, parameters))
-            self._grow(len(parameters))
+            self.add(lambda sql: sql.executemany(statement, parameters))
 
-    def add_row(self, row: RecordRow) -> None:
-        self._rows.append(row)
+    def set_listings(self, site: str, ids: list[str], **cells: Any) -> None:
+        """Set columns of gi_listings, each to one value or to a list with a value for each id."""
+        if ids:
+            listings, key = self._batches[-1].listings, (site, *ids)
+            if "lists" in cells and "lists" in listings.get(key, ()):  # Another list has the very same records.
+                self.add(partial(_write_listings, key=key, cells={"lists": listings[key]["lists"]}))
+            listings.setdefault(key, {}).update(cells)
+            self._grow(len(ids))
+
+    def page(self, url: str, schema: Schema, watch_of: Callable[[str], Watch]) -> dict[str, dict[str, Any]]:
+        """Where the values of the page's records with these fields are to be put, by their ids."""
+        if (page := self._pages.get((url, schema))) is None:
+            page = self._pages[url, schema] = PageRecords(site_of(url), url, now(), schema, {}, watch_of(url))
+            self._batches[-1].pages.append(page)
         self._grow(1)
+        return page.values
 
     @property
     def is_full(self) -> bool:
@@ -57,18 +107,17 @@ class Writer:
 
     async def flush(self) -> bool:
         """Write what is queued, and say whether that worked. If not, it is kept for the next attempt."""
-        self._size = 0
+        self._size, self._pages = 0, {}
+        self._batches.append(_Batch())
         async with self._lock:
-            writes, rows, self._writes, self._rows = self._writes, self._rows, [], []
-            try:
-                if writes or rows:
-                    await asyncio.to_thread(self.run, partial(_write_all, writes, rows))
-            except sqlite3.Error as error:
-                self._writes[:0], self._rows[:0] = writes, rows
-                self._stats.inc_value("gi/database/errors")
-                logger.error(f"Can't write to {self.path} ({error}). Its records are kept for the next attempt.")
-                return False
-            self._stats.inc_value("gi/database/records", len(rows))
+            while len(self._batches) > 1:
+                try:
+                    await asyncio.to_thread(self.run, self._batches[0].write)
+                except sqlite3.Error as error:
+                    self._stats.inc_value("gi/database/errors")
+                    logger.error(f"Can't write to {self.path} ({error}). Its records are kept for the next attempt.")
+                    return False
+                self._stats.inc_value("gi/database/records", self._batches.pop(0).records)
             return True
 
     def run(self, work: Callable[[sqlite3.Connection], _Result]) -> _Result:
@@ -78,7 +127,8 @@ class Writer:
 
     async def finish(self) -> None:
         if not await self.flush():
-            logger.error(f"{len(self._rows)} records could not be written to {self.path}.")
+            lost = sum(batch.records for batch in self._batches)
+            logger.error(f"{lost} records could not be written to {self.path}.")
         async with self._lock:
             if self._timer:
                 self._timer.cancel()
@@ -94,9 +144,3 @@ class Writer:
         await asyncio.sleep(_BATCH_SECONDS)
         self._timer = None
         await self.flush()
-
-
-def _write_all(writes: list[_Write], rows: list[RecordRow], sql: sqlite3.Connection) -> None:
-    for write in writes:
-        write(sql)
-    merge(sql, rows)

@@ -37,10 +37,14 @@ def notice_before(record: Element) -> Notice:
     return _notice_in(_joined(nodes)) and _notice_in(_joined(filter(_is_shown, nodes)))
 
 
+def notices_in(element: Element) -> Iterator[str]:
+    """The short texts in the element that are notices."""
+    texts = (node for node in element.descendants if type(node) is Text and len(node.data) < _MOST_CHARACTERS)
+    return (words for node in texts if _notice_in(words := _joined([node])) and _is_shown(node))
+
+
 def has_notice(element: Element) -> bool:
-    """Whether any short text in the element is a notice."""
-    texts = (node for node in element.descendants if type(node) is Text)
-    return any(len(node.data) < _MOST_CHARACTERS and _notice_in(_joined([node])) and _is_shown(node) for node in texts)
+    return any(notices_in(element))
 
 
 def _texts_before(record: Element) -> Iterator[Text]:

@@ -4,8 +4,9 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
+from scrapy_gi.crawl.database.bulk import quoted
 from scrapy_gi.crawl.database.change_log import Timeline, timelines
-from scrapy_gi.crawl.database.schema import quoted, reading
+from scrapy_gi.crawl.database.schema import reading
 from scrapy_gi.crawl.database.stored_values import from_sql
 from scrapy_gi.errors import GIError
 from scrapy_gi.tools.explorer.history import add_history
