@@ -111,15 +111,24 @@ class ChangeFeed:
         self._owed = {key for (key,) in sql.execute("SELECT DISTINCT list FROM gi_unreported")}
 
     def sift(
-        self, records: list[Record], watch: Watch, sources: Sources, list_key: str, *, lacks_details: bool
+        self,
+        records: list[Record],
+        watch: Watch,
+        sources: Sources,
+        list_key: str,
+        *,
+        lacks_details: bool,
+        is_first: bool,
     ) -> Sifted:
         """Compare one page's records with their last values.
 
-        A detail page's `list_key` is empty. `lacks_details` says that the records' own pages failed.
+        A detail page's `list_key` is empty. `lacks_details` says that the records' own pages failed, and
+        `is_first` that no crawl can have seen the records before.
         """
         page_url, ids, column = records[0]["page_url"], ids_of(records), "reported" if list_key else "detail"
         site, (layouts, datas) = site_of(page_url), self._encoded(records, watch.design)
-        earlier = {row[0]: row[1:] for row in for_ids(self._sql, _SELECT.format(column), [site], ids)}
+        rows = [] if is_first else for_ids(self._sql, _SELECT.format(column), [site], ids)
+        earlier = {row[0]: row[1:] for row in rows}
         sifted, changes, new_records = Sifted([], [], []), list[_Change](), []
         for place, (record_id, record) in enumerate(zip(ids, records, strict=True)):
             old_layout, old_data, is_gone, is_stored = earlier.get(record_id, _UNKNOWN)

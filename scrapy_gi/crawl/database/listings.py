@@ -44,20 +44,31 @@ class Listings(IdMemory):
         self._recogniser = Recogniser(sql)
         # After a crawl without GI_CHANGES, the next one with it has to compare with the stored record.
         self._forgetting = dict.fromkeys(("reported", "detail", "is_reported_gone") if forget_reports else ())
+        self._known_sites: dict[str, bool] = {}
         self._lists: set[tuple[str, int]] = set()
         self._notices: dict[tuple[str, int], str] = {}
-        #: The rows that were recalled for the present page by own id, and whether each own id is some record's id.
+        #: The rows that were recalled for the present page, by own id.
         self._recalled: dict[str, list[Listing]] = {}
-        self._is_used: dict[str, bool] = {}
+
+    def knows(self, site: str) -> bool:
+        """Whether an earlier crawl has left records of the site. If none has, there is nothing to look up."""
+        if site not in self._known_sites:
+            found = self._sql.execute("SELECT 1 FROM gi_listings WHERE site = ? LIMIT 1", [site]).fetchall()
+            self._known_sites[site] = bool(found)
+        return self._known_sites[site]
 
     async def recall(self, site: str, own_ids: Collection[str]) -> Mapping[str, Sequence[Holder]]:
-        keys, self._recalled = sql_values([*own_ids]), defaultdict(list)
-        by_id = for_ids(self._sql, f"{_SELECT} WHERE site = ? AND record_id IN", [site], keys)
-        self._is_used = dict.fromkeys(keys, False) | {row[1]: True for row in by_id}
+        self._recalled = defaultdict(list)
+        if not self.knows(site):
+            return {}
+        keys = sql_values([*own_ids])
         # Without the hint, SQLite would go through all of the site's records.
-        query = f"{_SELECT} INDEXED BY gi_listings_by_own_id WHERE own_id IS NOT NULL AND site = ? AND own_id IN"
-        for row in [row for row in by_id if row[0] == row[1]] + for_ids(self._sql, query, [site], keys):
-            self._recalled[row[0]].append(Listing._make(row))
+        for rest in (
+            "WHERE own_id IS NULL AND site = ? AND record_id IN",
+            "INDEXED BY gi_listings_by_own_id WHERE own_id IS NOT NULL AND site = ? AND own_id IN",
+        ):
+            for row in for_ids(self._sql, f"{_SELECT} {rest}", [site], keys):
+                self._recalled[row[0]].append(Listing._make(row))
         return {
             own_id: [(row.record_id, Traits._make(_TRAITS.unpack(row.traits))) for row in rows if row.traits]
             for own_id, rows in self._recalled.items()
@@ -66,23 +77,24 @@ class Listings(IdMemory):
     def recognise(
         self, page: Page, wrapper: Wrapper, claims: Sequence[IdClaim], is_taken: IsTaken
     ) -> Iterable[tuple[IdClaim, str]]:
+        if not self.knows(site_of(page.url)):
+            return ()
         return self._recogniser.recognise(page, wrapper, claims, self._recalled, is_taken)
 
     def is_used(self, site: str, own_id: str, record_id: str) -> bool:
-        if record_id in self._is_used:
-            return self._is_used[record_id]
         query = "SELECT 1 FROM gi_listings WHERE site = ? AND record_id = ?"
-        return bool(self._sql.execute(query, (site, sql_text(record_id))).fetchone())
+        return self.knows(site) and bool(self._sql.execute(query, (site, sql_text(record_id))).fetchone())
 
     def note(self, page: Page, wrapper: Wrapper, claims: Sequence[IdClaim], list_key: str) -> bool:
         """Note the page's records, right after they got their ids. Returns whether the list held any of them before."""
         site, firsts = site_of(page.url), [claim for claim in claims if not claim.is_repeat]
         held = {row.record_id for rows in self._recalled.values() for row in rows if list_key in (row.lists or "-")}
+        own_ids = [None if claim.own_id == claim.record_id else claim.own_id for claim in firsts]
         seen = {"lists": list_key, "seen": now(), **self._forgetting}
         self._writer.set_listings(
             site,
             sql_values([claim.record_id for claim in firsts]),
-            own_id=sql_values([None if claim.own_id == claim.record_id else claim.own_id for claim in firsts]),
+            own_id=sql_values(own_ids) if any(own_ids) else None,
             traits=[_TRAITS.pack(*claim.traits) for claim in firsts],
             design=reader_of(wrapper).design,
             **seen,

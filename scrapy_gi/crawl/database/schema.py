@@ -52,7 +52,6 @@ _HISTORY = (
 )
 _FORMAT_2 = (
     *(statement.format(temporary="") for statement in _HISTORY),
-    "CREATE INDEX changes_by_time ON changes (time)",
     """CREATE TABLE gi_listings (
         site TEXT NOT NULL, record_id TEXT NOT NULL,
         own_id TEXT,              -- the id that the wrapper makes, if that is not record_id
@@ -105,6 +104,7 @@ def open_to_write(path: Path) -> sqlite3.Connection:
             # With a write-ahead log, someone who browses the database never holds up the crawl.
             sql.execute("PRAGMA journal_mode = WAL")
             sql.execute("PRAGMA synchronous = NORMAL")
+            sql.execute("PRAGMA cache_size = -16000")  # A whole batch fits into these 16 MB.
         except BaseException:
             sql.close()
             raise

@@ -130,7 +130,10 @@ class Tracker:
             has_details = page.record is not None and record is not page.record
             lacks_details |= self._ages.arrived(site, record, has_details=has_details)
         key = self._lists.get(page_url, site)  # A record that has waited in the JOBDIR has no known list.
-        news, moved, equal = self._feed.sift(records, watch, sources, key, lacks_details=lacks_details)
+        is_first = bool(key) and not (self.listings.knows(site) or page.is_awaited)
+        news, moved, equal = self._feed.sift(
+            records, watch, sources, key, lacks_details=lacks_details, is_first=is_first
+        )
         if not (self._has_own_pipelines or lacks_details):
             # No pipeline could have had anything to say, so the database can have their counts and positions too.
             for item in (self._columns.item(record, page.site) for record in moved):
