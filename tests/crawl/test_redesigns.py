@@ -253,3 +253,24 @@ def test_texts_that_looked_swapped_on_a_sampled_page_are_no_drift_later():
     wrapper = induce(usual)
     assert Fit(profiled(wrapper, usual)).of_page(odd)[1].kind == "moved"
     assert Fit(profiled(wrapper, [*usual, odd])).of_page(odd) == (shop.PER_PAGE, None)
+
+
+def with_pictures(markup):
+    """Cards of which five in six have this picture."""
+
+    def design(homes):
+        pictures = (markup.format(home["id"]) * (n % 6 > 0) for n, home in enumerate(homes))
+        return re.sub("<img[^>]*>", lambda _: next(pictures), estate.cards(homes))
+
+    return design
+
+
+def test_an_optional_field_that_moves_is_found_again(serve, crawl):
+    old, new = with_pictures('<img src="/{}.jpg">'), with_pictures('<div style="background: url(/{}.jpg)"></div>')
+    done = crawl(serve(site(*[old] * 4, *[new] * 3)).url(), SMALL_SAMPLE)
+    assert sum("image" in item for item in done.items) == 70
+
+
+def test_pages_without_an_optional_field_are_no_drift(serve, crawl):
+    done = crawl(serve(site(*[with_pictures('<img src="/{}.jpg">')] * 4, *[with_pictures("")] * 3)).url(), SMALL_SAMPLE)
+    assert (len(done.items), done.messages(), done.stats.get("gi/drift")) == (84, [], None)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import permutations
+from math import log2
 from typing import TYPE_CHECKING, Literal
 
 from scrapy_gi.documents.text import wording
@@ -16,18 +17,27 @@ if TYPE_CHECKING:
     from scrapy_gi.wrapper.items import Record
     from scrapy_gi.wrapper.wrapper import Reading
 
-#: Fewer records than this can all say "POA", or all have short titles, by chance.
+#: Fewer records than this can all have short titles by chance.
 _ENOUGH_RECORDS = 4
 _RECORDS_COMPARED = 8
 #: Values whose mean surprise is above so many bits are not like those of the grammar's slot.
 _SURPRISING = 3.5
 
+#: A sample can't show that a value is always or never there, so no probability is taken to be nearer to 0 or 1.
+_NEVER = 0.01
+#: The share of a field's texts that are sure to convert. Some prices are "POA".
+_CONVERTING = 0.7
+#: The share of unchanged pages that wholly lack a field, if every sampled record had it and if most did.
+_PAGES_WITHOUT_USUAL, _PAGES_WITHOUT_OPTIONAL = 0.003, 0.03
+#: The bits of evidence at which a field counts as gone, and at which it is worth a learning run to look for it.
+_GONE, _UNUSUAL = 5.5, 4.0
 _likelihood = lru_cache(maxsize=1024)(Likelihood)
 
 
 @dataclass(frozen=True)
 class Misfit:
-    kind: Literal["no records", "missing", "moved", "new text"]
+    #: An "unusual" page has new text or lacks an optional field. It is learned from, but is no failure.
+    kind: Literal["no records", "missing", "moved", "unusual"]
     reason: str
     fields: tuple[str, ...] = ()
 
@@ -35,33 +45,36 @@ class Misfit:
 NO_RECORDS = Misfit("no records", "its records are no longer found")
 
 
-def missing(fields: Sequence[Field], records: Sequence[Record]) -> Misfit | None:
-    """Fields that every sampled record had, and most of these lack."""
-    names = []
-    for field in fields:
-        if field.fill >= 1 and field.name not in records[0]:
-            lacking = [record for record in records if field.name not in record]
-            blank = sum(f"{field.name}_text" not in record for record in lacking)
-            # Some prices are "POA". When nearly none converts, the column holds something else.
-            unconverted = len(lacking) >= max(_ENOUGH_RECORDS, 0.9 * len(records))
-            if unconverted or 2 * blank > len(records):
-                names.append(field.name)
-    return Misfit("missing", f"{', '.join(names)} went empty", tuple(names)) if names else None
+def _absence_bits(probability: float, lacking: int, records: int) -> float:
+    """By how many bits a page is likelier if a field is gone than if each record has it with this probability."""
+    chance = min(max(probability, _NEVER), 1 - _NEVER)
+    return lacking * log2((1 - _NEVER) / (1 - chance)) + (records - lacking) * log2(_NEVER / chance)
 
 
-def as_read(fields: Sequence[Field], sample: Sequence[Sequence[Record]]) -> tuple[Field, ...]:
-    """The fields, with the true fill of any that a sampled page lacks, so that a later crawl doesn't report it as gone.
-
-    A field's fill counts raw texts, of which some don't convert and some only repeat another field.
-    """
-    lacking = {name for records in sample if (misfit := missing(fields, records)) for name in misfit.fields}
-    records = [record for page in sample for record in page]
-    return tuple(
-        replace(field, fill=min(0.999, round(sum(field.name in each for each in records) / len(records), 3)))
-        if field.name in lacking
-        else field
-        for field in fields
+def _emptiness(field: Field, records: Sequence[Record]) -> float:
+    """The bits of evidence that the field is gone from this page, or that its slot now holds something else."""
+    # A page's records are not independent: whole pages lack a field now and then, and this caps the evidence.
+    whole_pages = _PAGES_WITHOUT_USUAL if field.fill >= 1 else max(_PAGES_WITHOUT_OPTIONAL, (1 - field.fill) / 4)
+    if -log2(whole_pages) <= _UNUSUAL:
+        return 0.0
+    lacking = [record for record in records if field.name not in record]
+    blank = sum(f"{field.name}_text" not in record for record in lacking)
+    bits = max(
+        _absence_bits(field.fill, blank, len(records)),
+        _absence_bits(field.fill * _CONVERTING, len(lacking), len(records)),
     )
+    return -log2(whole_pages + 2 ** -max(bits, 0))
+
+
+def missing(fields: Iterable[Field], records: Sequence[Record]) -> Misfit | None:
+    """The fields that these records lack far more often than the grammar expects."""
+    # This runs for every page, so most fields are passed on the first record.
+    evidence = {field.name: _emptiness(field, records) for field in fields if field.name not in records[0]}
+    if gone := tuple(name for name, bits in evidence.items() if bits > _GONE):
+        return Misfit("missing", f"{', '.join(gone)} went empty", gone)
+    if rare := tuple(name for name, bits in evidence.items() if bits > _UNUSUAL):
+        return Misfit("unusual", f"its records lack {', '.join(rare)}, which most of the sample had", rare)
+    return None
 
 
 def header_of(reading: Reading) -> str:
@@ -108,4 +121,4 @@ def new_text(reading: Reading, least_share: float) -> Misfit | None:
     found = [texts for texts in reading.unmatched() if texts] if least_share < 1 else []
     if len(found) <= least_share * len(reading.records):
         return None
-    return Misfit("new text", f"its records have text that no field takes, such as {found[0][0][:40]!r}")
+    return Misfit("unusual", f"its records have text that no field takes, such as {found[0][0][:40]!r}")

@@ -11,8 +11,9 @@ from scrapy_gi.crawl.sampling import drift, rivals
 from scrapy_gi.crawl.sampling.comparison import Readings, is_teaser
 from scrapy_gi.crawl.sampling.evidence import SURE
 from scrapy_gi.crawl.sampling.page import Page
-from scrapy_gi.crawl.sampling.sample_profile import MOST_ROUTES, SampleProfile, route_of
+from scrapy_gi.crawl.sampling.sample_profile import MOST_ROUTES, SampleProfile, route_of, source_key
 from scrapy_gi.crawl.sampling.signature import Signature, are_alike, decode, longest, repeated
+from scrapy_gi.fields import Field
 from scrapy_gi.wrapper.continuity import is_edited
 from scrapy_gi.wrapper.wrapper import Reading, Wrapper
 
@@ -31,7 +32,7 @@ class Template:
         #: The serial number of the newest page that it has read.
         self.last_read = 0
         self.pages_read = 0
-        #: How many learning runs its unmatched text has caused.
+        #: How many learning runs its unusual pages have caused.
         self.alarms = 0.0
         #: The sizes of the pages on which no rival to its records was found. See `rivals.size_beside`.
         self.uncontested: set[int] = set()
@@ -158,4 +159,10 @@ class Template:
         if swap and swap.reason not in self.profile.false_swaps:
             return swap
         alarms = max(0, self.alarms - (self.pages_read // _FIRST_DOUBLING).bit_length())
-        return drift.missing(self.wrapper.fields, reading.records) or drift.new_text(reading, alarms / _PATIENCE)
+        return drift.missing(self._expected_fields(), reading.records) or drift.new_text(reading, alarms / _PATIENCE)
+
+    def _expected_fields(self) -> list[Field]:
+        """An optional field gets one learning run in a crawl. If that doesn't find it, the pages simply lack it."""
+        optional = self.profile.optional
+        fields = (each for each in self.wrapper.fields if each.fill >= 1 or not self.alarms)
+        return [each for each in fields if not optional or source_key(each) not in optional]

@@ -47,7 +47,7 @@ class Relearner:
         previous = template.wrapper
         reading = template.read(pages[0])
         misfit = template.misfit(reading)
-        if not misfit or misfit.kind != "new text" or len(sample) == 1:
+        if not misfit or misfit.kind != "unusual" or misfit.fields or len(sample) == 1:
             return None
         if (
             self._library.is_contested(pages[0], template, reading)
@@ -109,11 +109,11 @@ class Relearner:
             template = Template(replace(wrapper, notes={}))
         else:
             template = self._library.add(profiled(wrapper, new, self._library.new_profile()))
-        if misfit.kind == "new text":
+        if misfit.kind == "unusual":
             template.alarms = earlier.alarms = earlier.alarms + 1
         else:
             self._tell_drift(earlier, pages, misfit)
-        return self._relearned(template, earlier.wrapper, pages, misfit.reason if misfit.kind == "new text" else "")
+        return self._relearned(template, earlier.wrapper, pages, misfit.reason if misfit.kind == "unusual" else "")
 
     def keep(self, template: Template, pages: list[Page], misfit: Misfit | None = None) -> list[Result]:
         """Learning gave no better wrapper, so keep the current one and stop holding pages like these."""
@@ -123,26 +123,25 @@ class Relearner:
             if self._strict:
                 return self.fail(template, pages, misfit)
             self._tell_drift(template, pages, misfit)
-        if misfit and misfit.kind == "new text":
+        if misfit and misfit.kind == "unusual":
             template.alarms += 1
         template.hold_its_place(readings)
         # One page is too little to change what is saved.
         if len(readings) > 1 and not self._strict:
-            self._widen(template, readings, optional=misfit.fields if misfit else ())
+            self._widen(template, readings)
         return self._library.accept_all(template, pages)
 
-    def _widen(self, template: Template, readings: Readings, optional: Sequence[str]) -> None:
+    def _widen(self, template: Template, readings: Readings) -> None:
         """Save that these pages are the template's too, and that the fields they lack are optional."""
         wrapper, profile = template.wrapper, template.profile.including(readings)
-        fields = tuple(replace(each, fill=0.5) if each.name in optional else each for each in wrapper.fields)
         if template.is_chosen_by_user:  # A stronger list that it leaves out must be noticed and named on every crawl.
             profile = replace(profile, side_lists=template.profile.side_lists)
-        if (profile, fields) != (template.profile, wrapper.fields):
-            self._library.save(template.name, profile.noted_in(replace(wrapper, fields=fields)))
+        if profile != template.profile:
+            self._library.save(template.name, profile.noted_in(wrapper))
 
     def fail(self, template: Template, pages: list[Page], misfit: Misfit) -> list[Result]:
-        """What strict mode does in place of learning again. Pages that only have more text still give their records."""
-        if misfit.kind == "new text":
+        """What strict mode does in place of learning again. Pages that are only unusual still give their records."""
+        if misfit.kind == "unusual":
             self._tell_drift(template, pages, misfit)
             return self.keep(template, pages, misfit)
         self._tell_drift(template, pages, misfit, "gi_missing_field" if misfit.kind == "missing" else "gi_drift")

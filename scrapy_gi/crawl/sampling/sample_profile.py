@@ -13,6 +13,7 @@ from scrapy_gi.crawl.sampling.comparison import Readings, is_paginated
 from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.crawl.sampling.rivals import lists_beside, script_characters
 from scrapy_gi.crawl.sampling.signature import decode, encode, longest, merged, place_of
+from scrapy_gi.fields import Field
 from scrapy_gi.wrapper.wrapper import Reading, Wrapper
 
 _NOTE = "template"
@@ -33,6 +34,8 @@ class SampleProfile:
     signature: str = ""
     #: The swaps that the sample itself seemed to show, and which therefore say nothing about a later page.
     false_swaps: tuple[str, ...] = ()
+    #: The fields that whole pages of the template are known to lack, each as `source_key` gives it.
+    optional: tuple[str, ...] = ()
     #: The signature of the repeated text outside the records: the lists that the records were preferred to.
     side_lists: str = ""
     #: The most characters that a page had in its scripts, where a copy of its list may be embedded.
@@ -60,6 +63,7 @@ class SampleProfile:
             addresses=_union(self.addresses, (page.address for page in readings)),
             routes=_union(self.routes, (route_of(page, reading) for page, reading in readings.items())),
             headers=_union(self.headers, map(drift.header_of, readings.values())),
+            optional=tuple(sorted({*self.optional, *(key for each in readings.values() for key in _lacking(each))})),
             records_per_page=self.records_per_page or median_low(len(each.records) for each in readings.values()),
             records=max(self.records, sum(len(reading.records) for reading in readings.values())),
             signature=self.signature or encode(merged([page.signature for page in readings])),
@@ -70,11 +74,19 @@ class SampleProfile:
 
 
 def profiled(wrapper: Wrapper, readings: Readings, profile: SampleProfile) -> Wrapper:
-    """A newly learned wrapper, with the profile of its sample and with each field's fill as that sample has it."""
-    fields = drift.as_read(wrapper.fields, [reading.records for reading in readings.values()])
+    """A newly learned wrapper, with the profile of its sample."""
     swaps = {swap.reason for reading in readings.values() if (swap := drift.swapped(reading))}
-    profile = replace(profile, false_swaps=tuple(sorted(swaps)), anchor=wrapper.plan.anchor)
-    return profile.including(readings).noted_in(replace(wrapper, fields=fields))
+    profile = replace(profile, false_swaps=tuple(sorted(swaps)), optional=(), anchor=wrapper.plan.anchor)
+    return profile.including(readings).noted_in(wrapper)
+
+
+def source_key(field: Field) -> str:
+    """What the field reads. Unlike its name, this stays when the user edits the wrapper."""
+    return f"{field.slots[0]} {field.format.piece}"
+
+
+def _lacking(reading: Reading) -> list[str]:
+    return [source_key(field) for field in reading.wrapper.fields if drift.missing([field], reading.records)]
 
 
 def route_of(page: Page, reading: Reading) -> str:

@@ -121,7 +121,7 @@ def check(job: CommandInputs) -> bool:
         except PageRefused as error:
             job.outcome.failures.append(str(error))
             continue
-        fits = not misfit or (misfit.kind == "new text" and not job.arguments.strict)
+        fits = not misfit or (misfit.kind == "unusual" and not job.arguments.strict)
         verdicts.append(fits)
         say(
             f"{'ok  ' if fits else 'FAIL'}  {page.url}: {many(count, 'record')}"
