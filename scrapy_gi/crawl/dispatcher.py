@@ -88,8 +88,11 @@ class Dispatcher:
             self.reporter.redirected(self._options.site_of(redirects[0]), site)
         return site
 
-    async def take(self, response: Response) -> AsyncIterator[Any]:
-        """The page's next-page request and items. If it has to be held, its items are sent on later instead."""
+    async def take(self, response: Response, *, yields_items: bool) -> AsyncIterator[Any]:
+        """Yields the page's next-page request. Its items are yielded too, or else sent to the pipelines from here.
+
+        The items of a page that has to be held are always sent later.
+        """
         assert response.request is not None
         if response.request in self._extracted:
             return
@@ -113,8 +116,11 @@ class Dispatcher:
         self.reporter.publish()
         if request:
             yield request
-        for item in items:
-            yield item
+        if yields_items:
+            for item in items:
+                yield item
+        else:
+            await emit(self._crawler, items, response)
         if is_due:
             async with self._site_for(page) as site:
                 await self._sites.learn(site, final=False)
@@ -209,10 +215,8 @@ class Dispatcher:
 
     async def _take_kept(self, response: Response) -> None:
         """Take a page that navigation has fetched and put aside."""
-        outputs = [output async for output in self.take(response)]
-        for request in (each for each in outputs if isinstance(each, Request)):
+        async for request in self.take(response, yields_items=False):
             self._next.schedule(request, response.request)
-        await emit(self._crawler, [each for each in outputs if not isinstance(each, Request)], response)
 
     def _glance_at(self, result: Result) -> Glance:
         if self._starts.is_hub(result):

@@ -86,9 +86,9 @@ class Extension:
             self._notes.pop(0)(dispatcher)
         return dispatcher
 
-    async def take(self, response: Response) -> AsyncIterator[Any]:
+    async def take(self, response: Response, *, yields_items: bool) -> AsyncIterator[Any]:
         self.taken.add(response)
-        return (await self.dispatcher()).take(response)
+        return (await self.dispatcher()).take(response, yields_items=yields_items)
 
     def note(self, tell: Callable[[Dispatcher], None]) -> None:
         """Tell the dispatcher something, without waiting for it to load."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from operator import methodcaller
 from typing import TYPE_CHECKING, Any, Self
 from weakref import WeakSet
@@ -19,18 +20,20 @@ if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from scrapy.http import Response
 
+_ITEM_HOOKS = ("process_spider_output", "process_spider_output_async", "get_processed_item", "_get_processed")
+
 
 class Middleware:
     """The spider middleware. It passes on what callbacks yield, and adds each page's records and next-page request."""
 
-    def __init__(self, extension: Extension) -> None:
-        self._extension = extension
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler, self._extension = crawler, Extension.of(crawler)
         # Both hooks see a response whose callback yields and then raises. The output hook is first, and keeps it.
         self._handled: WeakSet[Response] = WeakSet()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Extension.of(crawler))
+        return cls(crawler)
 
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for output in start:
@@ -49,7 +52,7 @@ class Middleware:
         except Exception as raised:
             error = raised
         if response is not None and is_ours:
-            async for output in await self._extension.take(response):
+            async for output in await self._extension.take(response, yields_items=self._are_items_read):
                 yield output
         if error:
             raise error
@@ -66,10 +69,15 @@ class Middleware:
 
     async def _recover(self, response: Response, is_ours: bool, error: Exception | None) -> AsyncIterator[Any]:
         if is_ours:
-            async for output in await self._extension.take(response):
+            async for output in await self._extension.take(response, yields_items=self._are_items_read):
                 yield output
         if error:
             raise error
+
+    @cached_property
+    def _are_items_read(self) -> bool:
+        """Whether another spider middleware looks at items. If none does, records go straight to the pipelines."""
+        return any(map(_reads_items, self._crawler.engine.scraper.spidermw.middlewares))
 
     def _claim(self, response: Response) -> bool:
         """Whether there may be records in the response. True only once."""
@@ -83,6 +91,12 @@ class Middleware:
         if flaw := flaw_of(response):
             self._extension.note(methodcaller("pass_over", response, flaw))
         return not flaw
+
+
+def _reads_items(middleware: object) -> bool:
+    """Scrapy's own middlewares and ours pass items on as they are, so only a hook from elsewhere counts."""
+    hooks = (getattr(middleware, name, None) for name in _ITEM_HOOKS)
+    return any(hook and not getattr(hook, "__module__", "").startswith(("scrapy.", __name__)) for hook in hooks)
 
 
 class Delivery:
