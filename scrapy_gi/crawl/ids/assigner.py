@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -29,32 +29,43 @@ _MATCHES = (
 )
 
 
-class _Whereabouts(NamedTuple):
-    """Where a record was found."""
+class _Sighting(NamedTuple):
+    """What the crawl keeps of each record. It is stored as a plain list, called its entry, which is much cheaper."""
 
+    record_id: str
+    #: These five are the record's `Traits`.
+    context: int
+    title: int
+    dates: int
+    prices: int
+    rest: int
+    #: Checksums of its wrapper and of its list's first URL.
     design: int
     listing: int
     is_detail: bool
     #: For a row without an id or link of its own, its page and its place there. Such rows all count, even equal ones.
-    row: int = 0
+    row: int
     #: For any other record, the days of its relative dates, which may be all that tells two showings of a film apart.
-    days: int = 0
+    days: int
 
 
-def _is_same(traits: Traits, place: _Whereabouts, other: Traits, other_place: _Whereabouts) -> bool:
+_IS_DETAIL = _Sighting._fields.index("is_detail")
+_LIKENESS = itemgetter(*map(_Sighting._fields.index, ("row", "days", "context", "title", "dates", "prices")))
+_REST = itemgetter(_Sighting._fields.index("rest"))
+
+
+def _is_same(*entries: list[Any]) -> bool:
     """Whether two of a crawl's records with the same context and own id are one record."""
-    if place.row != other_place.row:
+    one, other = map(_Sighting._make, entries)
+    if one.row != other.row:
         return False
-    if place.design != other_place.design:
-        if place.is_detail or other_place.is_detail:
-            return True
+    if one.design != other.design:
         # One template may show a price or a date that another leaves out.
-        pairs = (traits.dates, other.dates), (traits.prices, other.prices)
-        return traits.title == other.title and all(one == two or not (one and two) for one, two in pairs)
-    if place.days != other_place.days:
-        return False
+        pairs = (one.dates, other.dates), (one.prices, other.prices)
+        agree = one.title == other.title and all(ours == theirs or not (ours and theirs) for ours, theirs in pairs)
+        return agree or one.is_detail or other.is_detail
     # Two searches may show one record with different excerpts or distances, but one list doesn't.
-    return traits[:-1] == other[:-1] and (traits.rest == other.rest or place.listing != other_place.listing)
+    return _LIKENESS(one) == _LIKENESS(other) and (one.rest == other.rest or one.listing != other.listing)
 
 
 class _Holders:
@@ -82,8 +93,7 @@ class IdAssigner:
 
     def __init__(self, memory: IdMemory, jobdir: str | None) -> None:
         self._memory = memory
-        #: An entry is a record's id, traits and place in one list. The first record with an own id is under
-        #: "SITE OWN_ID", and later ones have their traits added to that key.
+        #: The first record with an own id has its entry under "SITE OWN_ID". Later ones add their traits to that key.
         self._seen = SpillingDict(Path(jobdir, JOB_FOLDER, "records.sqlite") if jobdir else None)
         #: The ids that have been given, except those that are simply the own id of the first record that had it.
         self._other_ids = SpillingDict(Path(jobdir, JOB_FOLDER, "ids.sqlite") if jobdir else None)
@@ -94,59 +104,58 @@ class IdAssigner:
     async def assign(self, page: Page, records: list[Record], wrapper: Wrapper) -> list[IdClaim]:
         """Set the ids of a page's records."""
         site = site_of(page.url)
-        places = _places(page, records, wrapper)
-        own_ids = {claim.own_id for claim in places if (site, claim.own_id) not in self._holders}
+        claims = _claims(page, records, wrapper)
+        own_ids = {claim.own_id for claim in claims if (site, claim.own_id) not in self._holders}
         earlier = await self._memory.recall(site, own_ids)
         # Nothing is awaited from here on, so no other page can take an id between its look-up and its entry.
-        entries = {claim: self._entry(site, claim, place) for claim, place in places.items()}
-        waiting = {claim: entry for claim, entry in entries.items() if not (entry[0] or claim.is_repeat)}
+        waiting = [claim for claim in claims if self._enter(site, claim)]
         for claim, record_id in self._matches(site, waiting, earlier):
-            self._give(site, claim, record_id, waiting.pop(claim))
-        for claim, record_id in self._memory.recognise(page, wrapper, list(waiting), partial(self._is_taken, site)):
-            self._give(site, claim, record_id, waiting.pop(claim))
-        for claim, entry in waiting.items():
-            is_free = self._is_free(site, claim, claim.own_id)
-            self._give(site, claim, claim.own_id if is_free else self._extended_id(site, claim, page, wrapper), entry)
-        for claim, entry in entries.items():
-            claim.record_id = claim.record._values["record_id"] = entry[0]
+            self._give(site, claim, record_id)
+        unmatched = [claim for claim in waiting if not claim.entry[0]]
+        for claim, record_id in self._memory.recognise(page, wrapper, unmatched, partial(self._is_taken, site)):
+            self._give(site, claim, record_id)
+        for claim in unmatched:
+            if not claim.entry[0]:
+                self._give(site, claim, self._new_id(site, claim, page, wrapper))
+        for claim in claims:
+            claim.record_id = claim.record._values["record_id"] = claim.entry[0]
             if claim.record_id != claim.own_id or (site, claim.own_id) in self._holders:
-                first = self._seen.get(f"{site} {claim.own_id}")
-                self._memory.note_sharers(site, claim.own_id, [(first[0], first[1:6]), (entry[0], entry[1:6])])
+                self._memory.note_sharers(site, claim.own_id, claim.first or claim.entry, claim.entry)
         self._seen.relieve()
         self._other_ids.relieve()
-        return list(entries)
+        return claims
 
     async def close(self) -> None:
         self._seen.close()
         self._other_ids.close()
         await self._memory.close()
 
-    def _entry(self, site: str, claim: IdClaim, place: _Whereabouts) -> list[Any]:
-        """The entry of the same record if the crawl has seen it, or else a new one that has no id yet."""
-        entry, claim.is_first = ["", *claim.traits, *place], True
-        for key in _keys(site, claim, place):
-            other: list[Any] | None = self._seen.get(key)
-            if other is None:
+    def _enter(self, site: str, claim: IdClaim) -> bool:
+        """File the claim's entry and return True or, if the crawl has seen the same record, take over that one's."""
+        # The entry goes under the first of three ever narrower keys that no other record has.
+        key, entry = f"{site} {claim.own_id}", claim.entry
+        for narrower in (None, _LIKENESS, _REST):
+            if narrower:
+                key = f"{key} {narrower(entry)}"
+            if (other := self._seen.get(key)) is None:
                 self._seen[key] = entry
-                break
-            claim.is_first = False
-            if other[1] != claim.traits.context:
-                continue  # Searches with different `gi_fields` often share records, so this case is made quick.
-            other_place = _Whereabouts._make(other[6:])
-            if _is_same(claim.traits, place, Traits._make(other[1:6]), other_place):
+                return True
+            claim.first = claim.first or other
+            if other[1] == claim.traits.context and _is_same(entry, other):
                 # A list's record and its detail page have one id, but both come out.
-                claim.is_repeat = not (place.is_detail or other_place.is_detail)
-                if other_place.is_detail:
+                claim.is_repeat = not (entry[_IS_DETAIL] or other[_IS_DETAIL])
+                if other[_IS_DETAIL]:
                     self._seen[key] = other = [other[0], *entry[1:]]
-                return other
-        return entry
+                claim.entry = other
+                return not (other[0] or claim.is_repeat)
+        return True
 
     def _matches(
-        self, site: str, waiting: Collection[IdClaim], earlier: Mapping[str, Sequence[Holder]]
+        self, site: str, waiting: Sequence[IdClaim], earlier: Mapping[str, Sequence[Holder]]
     ) -> Iterator[tuple[IdClaim, str]]:
         """The records whose traits match those of an earlier crawl's record, with its id."""
         doubtful, is_taken = [], partial(self._is_taken, site)
-        for claim in list(waiting) if earlier or self._holders else ():
+        for claim in waiting if earlier or self._holders else ():
             key, holders = (site, claim.own_id), earlier.get(claim.own_id, ())
             if len(holders) > 1 and key not in self._holders:
                 self._holders[key] = _Holders(holders)
@@ -158,56 +167,47 @@ class IdAssigner:
                 doubtful.append((claim, _Holders(holders)))
         for way in range(len(_MATCHES)):
             for claim, indexed in doubtful:
-                if claim in waiting and (record_id := indexed.take(claim.traits, way, is_taken)):
+                if not claim.entry[0] and (record_id := indexed.take(claim.traits, way, is_taken)):
                     yield claim, record_id
 
-    def _extended_id(self, site: str, claim: IdClaim, page: Page, wrapper: Wrapper) -> str:
+    def _new_id(self, site: str, claim: IdClaim, page: Page, wrapper: Wrapper) -> str:
+        """The record's own id if that is free, or else that id with a digest of its values and perhaps a number."""
+        own_id = claim.own_id
+        if not (self._is_taken(site, own_id, claim) or self._memory.is_used(site, own_id, own_id)):
+            return own_id
         keys = digest_of_keys(claim.record._values, wrapper.identity.keys)
         addition = digest(f"{keys} {claim.traits.context}") if page.fields else keys
-        record_id = stem = claim.own_id if claim.own_id.endswith(addition) else f"{claim.own_id}#{addition}"
-        while not self._is_free(site, claim, record_id):
+        record_id = stem = own_id if own_id.endswith(addition) else f"{own_id}#{addition}"
+        while self._is_taken(site, record_id, claim) or self._memory.is_used(site, own_id, record_id):
             self._numbers[site, stem] += 1
             record_id = f"{stem}{ALIKE}{self._numbers[site, stem] + 1}"
         return record_id
 
-    def _give(self, site: str, claim: IdClaim, record_id: str, entry: list[Any]) -> None:
-        entry[0] = record_id
-        if not (claim.is_first and record_id == claim.own_id):
+    def _give(self, site: str, claim: IdClaim, record_id: str) -> None:
+        claim.entry[0] = record_id
+        if claim.first or record_id != claim.own_id:
             self._other_ids[f"{site} {record_id}"] = True
-
-    def _is_free(self, site: str, claim: IdClaim, record_id: str) -> bool:
-        return not (self._is_taken(site, record_id, claim) or self._memory.is_used(site, claim.own_id, record_id))
 
     def _is_taken(self, site: str, record_id: str, asker: IdClaim | None = None) -> bool:
         key = f"{site} {record_id}"
-        if self._other_ids.get(key):
-            return True
-        # The usual case needs no look-up, which may go to disk.
-        first = None if asker and asker.is_first and record_id == asker.own_id else self._seen.get(key)
-        return bool(first and first[0] == record_id)
+        # The asker already knows the first record with its own id, which spares a look-up that may go to disk.
+        first = asker.first if asker and record_id == asker.own_id else self._seen.get(key)
+        return bool((first and first[0] == record_id) or self._other_ids.get(key))
 
 
-def _keys(site: str, claim: IdClaim, place: _Whereabouts) -> Iterator[str]:
-    """Ever narrower keys for a record. Its entry stands under the first that no other record has."""
-    yield (key := f"{site} {claim.own_id}")
-    context, title, dates, prices, rest = claim.traits
-    yield (key := f"{key} {place.row} {place.days} {context} {title} {dates} {prices}")
-    yield f"{key} {rest}"
-
-
-def _places(page: Page, records: list[Record], wrapper: Wrapper) -> dict[IdClaim, _Whereabouts]:
-    """A claim for each record, and where it stands."""
+def _claims(page: Page, records: list[Record], wrapper: Wrapper) -> list[IdClaim]:
     reader, identity, context = reader_of(wrapper), wrapper.identity, context_of(page)
-    place = _Whereabouts(reader.design, checksum(page.trail.start), wrapper.kind != "list")
-    nth_row = cache(lambda nth: place._replace(row=checksum((place.listing, page.trail.number, nth))))
-    places, equal_rows = {}, Counter[str]()
+    listing = checksum(page.trail.start)
+    place = reader.design, listing, wrapper.kind != "list"
+    nth_row = cache(lambda nth: checksum((listing, page.trail.number, nth)))
+    claims, equal_rows = [], Counter[str]()
     for record in records:
         values = record._values
         own = own_id(values["record_id"], identity)
         if identity.source == "values" or (identity.source == "url" and "/" not in own):
             equal_rows[own] += 1
-            places[IdClaim(record, own, reader.read(values, context, rest=place.listing))] = nth_row(equal_rows[own])
+            traits, row, days = reader.read(values, context, listing), nth_row(equal_rows[own]), 0
         else:
-            claim, days = IdClaim(record, own, reader.read(values, context)), reader.days(values)
-            places[claim] = place._replace(days=days) if days else place
-    return places
+            traits, row, days = reader.read(values, context), 0, reader.days(values)
+        claims.append(IdClaim(record, own, traits, ["", *traits, *place, row, days]))
+    return claims

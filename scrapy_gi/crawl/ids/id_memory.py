@@ -7,6 +7,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from scrapy_gi.crawl.ids.traits import Traits
@@ -24,6 +25,7 @@ Holder = tuple[str, Traits]
 IsTaken = Callable[[str], bool]
 _MOST_STORED = 50_000
 _NOTE = "shared-ids"
+_TRAITS_IN = itemgetter(*range(1, 1 + len(Traits._fields)))
 
 
 @dataclass(slots=True, eq=False)
@@ -34,10 +36,12 @@ class IdClaim:
     #: The id that the wrapper makes for it, which other records may have too.
     own_id: str
     traits: Traits
+    #: What the crawl keeps of the record: a list that starts with its id, once it has one, and its traits.
+    entry: list[Any]
     #: The id that it is given.
     record_id: str = ""
-    #: Whether it is the crawl's first record with that id of its own.
-    is_first: bool = False
+    #: The entry of the crawl's first record with the same own id, unless that is this one.
+    first: list[Any] | None = None
     #: Whether it is a list's record that the crawl has seen in a list before.
     is_repeat: bool = False
     #: Whether the database has found it by its values.
@@ -61,7 +65,7 @@ class IdMemory:
         """Whether an earlier record has this id, which is one that could be made from the own id."""
         return False
 
-    def note_sharers(self, site: str, own_id: str, holders: Iterable[tuple[str, Sequence[int]]]) -> None:
+    def note_sharers(self, site: str, own_id: str, *entries: list[Any]) -> None:
         """Remember the ids and traits of records that have the same id of their own, unless it keeps all."""
 
     async def close(self) -> None:
@@ -88,10 +92,10 @@ class StoredIds(IdMemory):
             return False
         return record_id.removeprefix(own_id) in self._earlier.get(digest(f"{site} {own_id}"), ())
 
-    def note_sharers(self, site: str, own_id: str, holders: Iterable[tuple[str, Sequence[int]]]) -> None:
+    def note_sharers(self, site: str, own_id: str, *entries: list[Any]) -> None:
         ends = self._noted[site, own_id]
-        for record_id, traits in holders:
-            ends[record_id.removeprefix(own_id)] = tuple(traits)
+        for entry in entries:
+            ends[entry[0].removeprefix(own_id)] = _TRAITS_IN(entry)
 
     async def close(self) -> None:
         if self._noted:
