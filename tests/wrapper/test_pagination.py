@@ -1,10 +1,14 @@
+from itertools import product
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scrapy.http import HtmlResponse
 
+from scrapy_gi.documents.responses import document_of
 from scrapy_gi.errors import HintError
-from scrapy_gi.wrapper.pagination import next_page, stops_short
+from scrapy_gi.wrapper.pagination import next_page, pager_of, stops_short
+from scrapy_gi.wrapper.pagination.places import KnownPlaces
 
 SITE = "https://example.com"
 MENU = '<nav><a href="/">Home</a> <a href="/about">About us</a> <a href="/services">More</a></nav>'
@@ -176,3 +180,22 @@ def test_any_address_gives_a_page_of_the_same_site_or_none(parts):
 def test_no_page_is_skipped_in_a_pager_that_lists_hundreds(current):
     pager = numbers(lambda n: f"?start={25 * n - 25}", current, last=400)
     assert next_page(page(pager, f"/flats?start={25 * current - 25}")) == f"{SITE}/flats?start={25 * current}"
+
+
+def test_known_places_never_change_what_a_page_is_found_to_say():
+    bodies = [
+        '<p class="count">1-20 of 45</p> <div class="pager"><a href="?page=2">Next</a></div>',
+        '<p class="count">Nothing to say</p> <h2>Page 1 of 3</h2> <a rel="next" href="?page=2">›</a>',
+        '<p class="count">1-5 of 5</p> <div class="pager disabled"><a href="?page=2">Next</a></div>',
+        '<footer><p class="count">1-20 of 45</p></footer> <div class="pager"><a href="/shop">Next</a></div>',
+        "<p>No pager</p>",
+    ]
+
+    def found(body, known):
+        response = page(body)
+        pager = pager_of(response, lambda: document_of(response), known=known)
+        return pager.stated(), pager.claim(1, 20, 20)
+
+    for earlier, later in product(bodies, repeat=2):
+        found(earlier, known := KnownPlaces())
+        assert found(later, known) == found(later, None)

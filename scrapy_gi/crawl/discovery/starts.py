@@ -64,9 +64,9 @@ class Starts:
     def is_hub(self, result: Result) -> bool:
         """Whether a start page has nothing but links. An empty list or a block page is none."""
         page, had_records = result.page, self._undecided.pop(result.page, None)
-        if had_records is None or result.failed or page.next_link:
+        if had_records is None or result.failed:
             return False
-        if max(self._counts[page.site], self._watched[page.site]) > _FEW_STARTS:
+        if max(self._counts[page.site], self._watched[page.site]) > _FEW_STARTS or page.next_link:
             return False
         if result.records and result.template:
             is_bare = all("url" in record and record._values.keys() <= BARE_FIELDS for record in result.records)

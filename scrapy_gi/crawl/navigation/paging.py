@@ -24,6 +24,7 @@ from scrapy_gi.documents.sniffing import format_of
 from scrapy_gi.errors import GIError
 from scrapy_gi.wrapper.pagination import next_page, pager_of
 from scrapy_gi.wrapper.pagination.parameters import Parameters, Role, role_of
+from scrapy_gi.wrapper.pagination.places import KnownPlaces
 from scrapy_gi.wrapper.pagination.turns import FORM, LINK, LOADED, Claim, Turn
 
 if TYPE_CHECKING:
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
     from scrapy_gi.crawl.options import Options
     from scrapy_gi.crawl.reporter import Reporter
     from scrapy_gi.crawl.sampling.page import Page
-    from scrapy_gi.wrapper.pagination.links import Place
     from scrapy_gi.wrapper.pagination.pagers import Pager
 
 logger = logging.getLogger(__name__)
@@ -56,8 +56,7 @@ class Paging:
         self._scout = Scout(options)
         #: Start URLs skip Scrapy's duplicate filter, which therefore can't keep a link from fetching them again.
         self._start_urls: Recent[str, None] = Recent()
-        #: Where each site's next-page link last stood.
-        self._places: Recent[str, Place | None] = Recent()
+        self._places: Recent[str, KnownPlaces] = Recent()
         #: How often guessing has failed in each section of a site, if it has never worked there.
         self._failed_trials: Recent[str, float] = Recent()
         #: The lists that have given records, the pages that each has shown, and for guessed pages their records too.
@@ -113,7 +112,7 @@ class Paging:
         trail = page.trail
         if glance.is_list:
             so_far = trail.so_far(len(glance.records), glance.usual)
-            claim = await off_the_loop_if_large(page, lambda _: _claim(page, _pager(page), glance, so_far))
+            claim = await off_the_loop_if_large(page, lambda _: _claim(page, self._pager(page), glance, so_far))
             self.endings.reached(page.site, page.url, trail, claim, so_far)
         elif not glance.records and trail.number > 1 and trail.way == LINK and trail.list_id in self._shown:
             return self._step_over(page.response, trail, page.site, "it has no records")  # It may be a block page.
@@ -167,11 +166,13 @@ class Paging:
         else:
             glance.is_repeat = not (is_new or glance.has_news)
 
+    def _pager(self, page: Page) -> Pager:
+        known = self._places[page.site] = self._places.get(page.site) or KnownPlaces()
+        return pager_of(page.response, lambda: page.document, page.trail.way, known)
+
     def _stated(self, page: Page) -> tuple[Pager, Turn | None]:
-        pager = _pager(page)
-        turn = pager.stated(page.selector, self._places.get(page.site))
-        if pager.place:
-            self._places[page.site] = pager.place
+        pager = self._pager(page)
+        turn = pager.stated(page.selector)
         page.next_link = turn.url if turn else None  # Sampling asks for it too.
         return pager, turn
 
@@ -284,10 +285,6 @@ class Paging:
             return None
         self._reporter.count("pagination/followed")
         return trail._replace(way=turn.way).attach_to(request)
-
-
-def _pager(page: Page) -> Pager:
-    return pager_of(page.response, lambda: page.document, page.trail.way)
 
 
 def _claim(page: Page, pager: Pager, glance: Glance, so_far: int) -> Claim:

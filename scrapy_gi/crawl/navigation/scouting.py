@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from scrapy_gi.crawl.navigation.duplicates import Contents, Recent, contents_of
+from scrapy_gi.crawl.sampling.page import Page, learn_from
 from scrapy_gi.errors import GIError
 
 if TYPE_CHECKING:
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from turbohtml import Element
 
     from scrapy_gi.crawl.options import Options
-    from scrapy_gi.crawl.sampling.page import Page
     from scrapy_gi.wrapper.items import Record
     from scrapy_gi.wrapper.wrapper import Reading, Wrapper
 
@@ -63,14 +63,12 @@ class Scout:
         return Glance(reading.records, reading.wrapper, len(reading.records), reading.nodes) if reading else Glance([])
 
     def _read(self, page: Page, *, may_learn: bool) -> Reading | None:
-        from scrapy_gi.wrapper.induce import induce
-
         known = self._wrappers.get(page.trail.list_id) or self._wrappers.get(page.site)
         try:
             if known and ((reading := known.read(page.response, page.document)).records or not may_learn):
                 return reading
             hints = {name: hint for name, hint in self._options.of(page.site).hints.items() if name != "examples"}
-            reading = induce([page.response], **hints).read(page.response, page.document)
+            reading = learn_from([page], hints).read(page.response, page.document)
         except GIError:  # Sampling meets the same error, and reports it.
             return None
         if reading.records:

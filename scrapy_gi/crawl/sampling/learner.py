@@ -10,6 +10,7 @@ from scrapy_gi.crawl.sampling import events, evidence, rivals
 from scrapy_gi.crawl.sampling.comparison import Readings, is_paginated, kept_share, read_all
 from scrapy_gi.crawl.sampling.drift import NO_RECORDS, Misfit
 from scrapy_gi.crawl.sampling.events import Event, count_pages
+from scrapy_gi.crawl.sampling.page import Page, learn_from
 from scrapy_gi.crawl.sampling.relearner import Relearner
 from scrapy_gi.crawl.sampling.sample_profile import profiled
 from scrapy_gi.crawl.sampling.signature import Signature, repeated_characters
@@ -20,7 +21,6 @@ from scrapy_gi.wrapper.shared_names import share_names
 
 if TYPE_CHECKING:
     from scrapy_gi.crawl.sampling.library import Library, Result
-    from scrapy_gi.crawl.sampling.page import Page
     from scrapy_gi.crawl.sampling.page_template import Template
     from scrapy_gi.wrapper.wrapper import Reading, Wrapper
 
@@ -132,21 +132,19 @@ class Learner:
         return any(record.get("url") in (page.url, page.trail.start) for each in readings for record in each.records)
 
     def _induce(self, pages: Sequence[Page], **defaults: Any) -> Wrapper:
-        from scrapy_gi.wrapper.induce import induce
-
         if pages[0].kind != "auto":
             defaults["kind"] = pages[0].kind
-        responses, hints = [page.response for page in pages], {**defaults, **self.library.options.hints}
+        hints = {**defaults, **self.library.options.hints}
         for template in self.library.templates:
             if (scope := template.wrapper.notes.get(CHOSEN_SCOPE)) and template.read(pages[0]).records:
                 hints.setdefault("scope", scope)
         try:
-            return induce(responses, **hints)
+            return learn_from(pages, hints)
         except HintError as error:
             if hints.pop("examples", None) is None:
                 raise
             # Examples go out of date, and stand on one page only. Once a wrapper has their names, those carry over.
-            wrapper = induce(responses, **hints)
+            wrapper = learn_from(pages, hints)
             if not self.library.templates and wrapper.kind != "none":
                 self.library.tell(Event("hint", f"learning without the examples: {error}", pages))
             return wrapper

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -22,6 +22,7 @@ from scrapy_gi.documents.sniffing import format_of
 from scrapy_gi.wrapper.items import Record
 from scrapy_gi.wrapper.pagination import next_page
 from scrapy_gi.wrapper.redaction import redacted
+from scrapy_gi.wrapper.wrapper import Wrapper
 
 #: A page up to this many bytes is read in some tens of milliseconds at most, and a thread would add a quarter.
 _LARGE = 2_000_000
@@ -53,6 +54,8 @@ class Page:
     kind: str = "auto"
     #: Whether navigation has no use for the list's next pages.
     is_dead_end: bool = False
+    #: The hints and the wrapper of the last learning run that had only this page.
+    learned_alone: tuple[dict[str, Any], Wrapper] | None = None
     #: Grows with the order of arrival.
     serial: int = field(default_factory=count(1).__next__)
 
@@ -120,6 +123,18 @@ for _property in (Page.document, Page.signature, Page.next_link):
 
 async def off_the_loop_if_large(page: Page, work: Callable[[Page], _Outcome]) -> _Outcome:
     return work(page) if len(page.response.body) < _LARGE else await asyncio.to_thread(work, page)
+
+
+def learn_from(pages: Sequence[Page], hints: dict[str, Any]) -> Wrapper:
+    """The pages' wrapper. A page that scouting has learned from often stays its site's whole sample."""
+    from scrapy_gi.wrapper.induce import induce  # A crawl with saved wrappers never needs it.
+
+    if len(pages) > 1:
+        return induce([page.response for page in pages], **hints)
+    page = pages[0]
+    if page.learned_alone is None or page.learned_alone[0] != hints:
+        page.learned_alone = dict(hints), induce([page.response], **hints)
+    return page.learned_alone[1]
 
 
 def is_home_address(url: str) -> bool:

@@ -2,14 +2,17 @@
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 from os.path import commonprefix
 from string import ascii_letters, digits
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
+from scrapy_gi.documents.urls import Base, url_parts
 from scrapy_gi.wrapper.pagination.link_texts import WORDS
 from scrapy_gi.wrapper.sites import site_of
 
 _LONGEST_URL = 16_000  # longer than servers accept
+_ORIGIN = re.compile(r"(?:https?://[^/?]*)?")
 _PARAMETER = re.compile(r"(?:^|[?&;])([^=&;?/]{1,40})=(\d{1,9})(?=[&;]|$)")
 _PATH_NUMBER = re.compile(r"(?<![a-z%])([a-z]{0,20})[-_/:,=]?(\d{1,9})(?![a-z\d])")
 _PAGE_NAME = re.compile(r"pag|seite|stron|sayfa|^(?:p|pg|pn|pno|pgn|pnum|sida|side|sivu|strana|oldal)$")
@@ -18,6 +21,7 @@ _SIZE_NAME = re.compile(r"size|per_?pag|pro_?seite|limit$|count|total|max|date|t
 _CURSOR = re.compile(r"[?&][^=&]{0,30}(?:cursor|after|token|continu|next)[^=&]{0,30}=[^&]")
 _DATE = re.compile(r"(?<!\d)(?:19|20)\d\d[-/](?:0?[1-9]|1[0-2])(?:[-/]\d\d?)?(?!\d)")
 _NAMES = re.compile(r"[?&;]([^=&;\s]+)=")
+_NUMBER_OR_EXTENSION = re.compile(r"\d+|\.\w{3,4}$")
 _DIRECTION = re.compile(r"=next")
 
 
@@ -31,17 +35,24 @@ class Move(Enum):
     UNKNOWN = auto()
 
 
-def followable(href: str, base: str, page_url: str) -> str | None:
+def followable(href: str, base: Base, page_url: str) -> str | None:
     """The link's absolute address, if it is another http(s) page of the same site."""
-    if len(href) + len(base) > _LONGEST_URL:
+    href = href.strip()
+    if href[:1] in ("", "#") or len(href) + len(base.url) > _LONGEST_URL:
         return None
+    url = (base.absolute(href) or "").partition("#")[0]
+    site = _site_at(_ORIGIN.match(url)[0])  # type: ignore[index]
+    return url if site and site == site_of(page_url) and url != page_url.partition("#")[0] else None
+
+
+@lru_cache(maxsize=256)
+def _site_at(origin: str) -> str:
+    """The site of a URL's scheme, host and port, or "" if they are malformed."""
     try:
-        url = urljoin(urljoin(page_url, base.strip()), href.strip()).partition("#")[0]
-        scheme, _port = (parts := urlsplit(url)).scheme, parts.port
+        _ = urlsplit(origin).port
     except ValueError:
-        return None
-    stays = href.lstrip()[:1] in ("", "#") or url == page_url.partition("#")[0]
-    return url if scheme in ("http", "https") and not stays and site_of(url) == site_of(page_url) else None
+        return ""
+    return site_of(origin)
 
 
 def are_alike(url: str, others: list[str]) -> bool:
@@ -50,22 +61,27 @@ def are_alike(url: str, others: list[str]) -> bool:
     return url.startswith(start) and set(_NAMES.findall(url)) <= set(_NAMES.findall(" ".join(others)))
 
 
+@lru_cache(maxsize=1024)
+def _counted_by(name: str) -> str:
+    """What a number with this name counts: "records", "pages", or "" if it is no place in a list."""
+    if _SIZE_NAME.search(name):
+        return ""
+    return "records" if _OFFSET_NAME.search(name) else "pages" if _PAGE_NAME.search(name) else ""
+
+
 class Address:
     """A URL as a place in a list: its path, and the numbers it holds under their names."""
 
     def __init__(self, url: str) -> None:
-        parts = urlsplit(url.lower())
-        self.path = parts.path.rstrip("/")
-        self.whole = f"{self.path}?{parts.query}".rstrip("?")
+        _, host_and_path, query, _ = url_parts(url.lower())
+        self.path = f"/{host_and_path.removeprefix('//').partition('/')[2]}".rstrip("/")
+        self.whole = f"{self.path}{query}".rstrip("?")
         named = _PATH_NUMBER.findall(self.path) + _PARAMETER.findall(self.whole)
         self.numbers = {name: int(number) for name, number in named}
-        paging = [name for name in self.numbers if not _SIZE_NAME.search(name)]
-        self.offsets = [name for name in paging if _OFFSET_NAME.search(name)]
-        self.pages = [name for name in paging if _PAGE_NAME.search(name) and name not in self.offsets]
-
-    @property
-    def is_paged(self) -> bool:
-        return bool(self.pages or self.offsets or _CURSOR.search(self.whole))
+        self.offsets = [name for name in self.numbers if _counted_by(name) == "records"]
+        self.pages = [name for name in self.numbers if _counted_by(name) == "pages"]
+        self.is_paged = bool(self.pages or self.offsets or _CURSOR.search(self.whole))
+        self._stem = _NUMBER_OR_EXTENSION.sub("", self.path)
 
     def move_to(self, link: "Address") -> Move:
         changed = self._changed_in(link)
@@ -106,6 +122,5 @@ class Address:
 
     def is_same_list(self, link: "Address") -> bool:
         """Whether the paths differ by no more than numbers and a short ending, as `/flats` and `/flats/page-2` do."""
-        here, there = (re.sub(r"\d+|\.\w{3,4}$", "", address.path) for address in (self, link))
-        ending = there.removeprefix(here) if there.startswith(here) else None
+        ending = link._stem.removeprefix(self._stem) if link._stem.startswith(self._stem) else None
         return ending == "" or (ending is not None and len(ending) <= 10 and link.numbers != self.numbers)

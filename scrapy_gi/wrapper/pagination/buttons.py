@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from turbohtml import Document, Element
 
+from scrapy_gi.documents.urls import Base
 from scrapy_gi.wrapper.pagination.addresses import Address, Move, followable
 from scrapy_gi.wrapper.pagination.controls import Evidence, ends, evidence_of, is_named_next, weigh
 from scrapy_gi.wrapper.pagination.link_texts import (
@@ -86,7 +87,7 @@ def _may_suffice(labels: list[str]) -> bool:
     return any(may_turn_page(label) and (page_numbers(label) or meaning(label) in telling) for label in labels)
 
 
-def loaded_page(document: Document, buttons: list[Button], base: str, page_url: str) -> Turn | None:
+def loaded_page(document: Document, buttons: list[Button], base: Base, page_url: str) -> Turn | None:
     """The page that a button or infinite scroll would load, if the markup names its URL or its number."""
     for element in [button.element for button in buttons]:
         if turn := next(_named_by(element, base, page_url), None):
@@ -100,7 +101,7 @@ def loaded_page(document: Document, buttons: list[Button], base: str, page_url: 
     return None
 
 
-def _named_by(element: Element, base: str, page_url: str) -> Iterator[Turn]:
+def _named_by(element: Element, base: Base, page_url: str) -> Iterator[Turn]:
     if element.matches("[hx-post], [data-method=post i]"):
         return
     values = {name: element.attr(name) or "" for name in element.attrs if name.startswith(("data-", "hx-get", "src"))}

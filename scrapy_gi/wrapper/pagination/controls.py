@@ -1,7 +1,7 @@
 """The evidence that a link or button turns the page, and its weights."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from turbohtml import Element, Text
@@ -60,8 +60,8 @@ _NEXT_NAME = re.compile(r"(?<![a-z])next|next(?![a-z])|Next")
 _BACK_NAME = re.compile(r"prev|last", re.IGNORECASE)
 
 
-def weigh(evidence: set[Evidence]) -> float:
-    return sum(WEIGHTS[sign] for sign in evidence)
+def weigh(evidence: Iterable[Evidence]) -> float:
+    return sum(map(WEIGHTS.__getitem__, evidence))
 
 
 def ends(elements: list[Element], count: int) -> list[Element]:
@@ -81,12 +81,17 @@ def evidence_of(control: Element) -> set[Evidence]:
         "named": is_named_next(control),
         "number": in_run,
         "successor": in_run and before is not None and _is_current(before[1], control),
-        "pager": (before is not None and not in_run) or any(element.matches(_PAGER) for element in around),
+        "pager": (before is not None and not in_run) or _is_in(around, _PAGER),
         "closes list": len(labels) == 1 and labels[0].lower() in WORDS["onward"] and _closes_list(around),
-        "widget": any(element.matches(_WIDGET) for element in around),
-        "disabled": any(element.matches(_DISABLED) for element in around[:2]),
+        "widget": _is_in(around, _WIDGET),
+        "disabled": _is_in(around[:2], _DISABLED),
     }
     return {sign for sign, present in signs.items() if present} | {Says.NOTHING if numbers else _says(labels)}
+
+
+def _is_in(around: list[Element], selector: str) -> bool:
+    """Whether the control, which comes first, or one of these ancestors matches."""
+    return around[0].closest(selector) in around
 
 
 def number_before(control: Element) -> tuple[int, Text] | None:

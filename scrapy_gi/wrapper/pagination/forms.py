@@ -6,6 +6,7 @@ from urllib.parse import urlencode, urljoin
 from scrapy.http import TextResponse
 from turbohtml import Element
 
+from scrapy_gi.documents.urls import Base
 from scrapy_gi.wrapper.pagination.addresses import Address, followable
 from scrapy_gi.wrapper.pagination.buttons import Button
 from scrapy_gi.wrapper.pagination.parameters import Role, role_of, whole_number
@@ -21,7 +22,7 @@ _NAMES_AN_ACTION = re.compile(r"wizard|step|checkout|cart|basket|delete|remove|l
 _QUESTIONS = "textarea, input:is([type=password], [type=file], [type=email], [required]:not([value]))"
 
 
-def pager_form(button: Button, response: TextResponse, base: str, *, says_more: bool) -> Turn | None:
+def pager_form(button: Button, response: TextResponse, base: Base, *, says_more: bool) -> Turn | None:
     """The request that a pager's button would make. `says_more` is whether the page states that it is not the last."""
     control = button.element
     form, clicked = _click(control)

@@ -1,6 +1,5 @@
 """Finding the link to a list's next page."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -8,6 +7,7 @@ from typing import NamedTuple
 
 from turbohtml import Document, Element
 
+from scrapy_gi.documents.urls import Base
 from scrapy_gi.errors import HintError
 from scrapy_gi.extraction.query import query
 from scrapy_gi.wrapper.pagination.addresses import Address, Move, are_alike, followable
@@ -24,6 +24,7 @@ from scrapy_gi.wrapper.pagination.controls import (
     weigh,
 )
 from scrapy_gi.wrapper.pagination.link_texts import labels_of, may_turn_page, page_numbers
+from scrapy_gi.wrapper.pagination.places import KnownPlaces, selector_of
 
 _MARKED = ("link[rel~=next i][href]", "a:is([rel~=next i], [class*=next i], [id*=next i], [data-testid*=next i])[href]")
 #: A label that more links than this have belongs to each record, and not to a pager.
@@ -31,16 +32,7 @@ _COMMON = 6
 #: Of many like links, only so many of the first and of the last are weighed.
 _AT_EACH_END = 100
 _ESSENTIAL: set[Evidence] = {"same list", Move.STEP}
-_PLAIN_CLASS = re.compile(r"[a-zA-Z][a-zA-Z_-]*")
-
-
-class Place(NamedTuple):
-    """Where a site's next-page link stood, and what spoke for it."""
-
-    selector: str
-    #: Its text, or None if that is a page number.
-    label: str | None
-    evidence: frozenset[Evidence]
+_MOST_FOR_AN_ADDRESS = weigh({"same list", "paged", Move.STEP})
 
 
 class _Link(NamedTuple):
@@ -50,14 +42,12 @@ class _Link(NamedTuple):
 
 
 class Links:
-    def __init__(self, url: str, document: Document) -> None:
+    def __init__(self, url: str, document: Document, known: KnownPlaces) -> None:
         self.url = url
         self.document = document
-        base = document.select_one("base[href]")
-        self.base = (base and base.attr("href")) or ""
+        self.base = Base(document, url)
         self.by_label: defaultdict[str, list[Element]] = defaultdict(list)
-        #: Where the link that was found stands.
-        self.place: Place | None = None
+        self._known = known
 
     @cached_property
     def _address(self) -> Address:
@@ -76,25 +66,28 @@ class Links:
             hrefs = [link.attr("href") or "" for link in links if link]
         return next(filter(None, (followable(href, self.base, self.url) for href in hrefs)), None)
 
-    def at(self, place: Place) -> str | None:
-        """The link that stands where an earlier page's did, if it has the same evidence. This spares the search."""
-        links = self.document.select(place.selector)
-        if place.label is None:
+    def find(self) -> str | None:
+        return self._at_known_place() or self._search()
+
+    def _at_known_place(self) -> str | None:
+        """The link that stands where an earlier page's did, if as much speaks for it."""
+        known = self._known
+        links = self.document.select(known.link) if known.link else []
+        if known.label is None:
             links = [link for link in ends(links, 15) if page_numbers(link.text.strip()) and follows_current(link)]
         else:
-            links = [link for link in links if link.text.strip() == place.label]
+            links = [link for link in links if link.text.strip() == known.label]
         for _, url, evidence in self._weighable(links if len(links) <= _COMMON else []):
-            if weigh(evidence) >= weigh(set(place.evidence)) and evidence >= place.evidence & _ESSENTIAL:
-                self.place = place
+            if weigh(evidence) >= weigh(known.evidence) and evidence >= known.evidence & _ESSENTIAL:
                 return url
         return None
 
-    def best(self) -> str | None:
+    def _search(self) -> str | None:
         links: list[_Link] = []
         for candidates in self._candidates():
             for link in self._weighable(candidates):
                 if weigh(link.evidence) >= SURE and link.evidence >= _ESSENTIAL and "number" not in link.evidence:
-                    self.place = _place_of(link)
+                    self._remember(link)
                     return link.url
                 links.append(link)
         successors = {link.url: link for link in links if "successor" in link.evidence}
@@ -111,8 +104,13 @@ class Links:
         link = ranks[max(ranks)]
         if link.evidence.isdisjoint({Move.STEP, "successor"}) and self._is_past_last_number(link.url):
             return None
-        self.place = _place_of(link if weigh(link.evidence) >= ENOUGH else successors[link.url])
+        self._remember(link if weigh(link.evidence) >= ENOUGH else successors[link.url])
         return link.url
+
+    def _remember(self, link: _Link) -> None:
+        known, (element, _, evidence) = self._known, link
+        known.link = selector_of(element) + ("[rel~=next i][href]" if "rel" in evidence else "[href]")
+        known.label, known.evidence = None if "number" in evidence else element.text.strip(), frozenset(evidence)
 
     def _is_past_last_number(self, url: str) -> bool:
         """Whether a run of page numbers ends at this page, and the address is unlike those that the numbers have."""
@@ -145,31 +143,22 @@ class Links:
             numbers = page_numbers(label)
             if numbers and not ((before := number_before(link)) and numbers[0] == before[0] + 1):
                 continue
-            if url := followable(link.attr("href") or "", self.base, self.url):
-                here, there = self._address, Address(url)
-                evidence = evidence_of(link)
-                move = here.move_to(there)
-                if numbers and there.is_paged and not here.is_paged:
-                    # Sites count from 0 or from 1, so from a first page only the label tells a step.
-                    move = Move.STEP if numbers[0] == 2 else Move.UNKNOWN
-                signs = {
-                    "same list": here.is_same_list(there),
-                    "paged": there.is_paged,
-                    "other list": here.is_left_for(there),
-                    "common": len(self.by_label.get(label, ())) > _COMMON,
-                }
-                yield _Link(link, url, evidence | {move} | {sign for sign, present in signs.items() if present})
+            if not (url := followable(link.attr("href") or "", self.base, self.url)):
+                continue
+            evidence = evidence_of(link)
+            if len(self.by_label.get(label, ())) > _COMMON:
+                evidence.add("common")
+            if weigh(evidence) + _MOST_FOR_AN_ADDRESS >= ENOUGH or "successor" in evidence:
+                yield _Link(link, url, evidence | self._evidence_of_address(Address(url), numbers))
 
-
-def _place_of(link: _Link) -> Place:
-    def step(element: Element) -> str:
-        names = filter(_PLAIN_CLASS.fullmatch, [element.tag, *(element.attr("class") or "").split()[:1]])
-        return ".".join(names) if _PLAIN_CLASS.fullmatch(element.tag) else "*"
-
-    element, _, evidence = link
-    selector = " > ".join(step(each) for each in (element.parent, element) if isinstance(each, Element))
-    selector += "[rel~=next i][href]" if "rel" in evidence else "[href]"
-    return Place(selector, None if "number" in evidence else element.text.strip(), frozenset(evidence))
+    def _evidence_of_address(self, there: Address, numbers: tuple[int, int] | None) -> set[Evidence]:
+        here = self._address
+        move = here.move_to(there)
+        if numbers and there.is_paged and not here.is_paged:
+            # Sites count from 0 or from 1, so from a first page only the label tells a step.
+            move = Move.STEP if numbers[0] == 2 else Move.UNKNOWN
+        signs = {"same list": here.is_same_list(there), "paged": there.is_paged, "other list": here.is_left_for(there)}
+        return {move, *(sign for sign, present in signs.items() if present)}
 
 
 def _is_pager_icon(link: Element) -> bool:

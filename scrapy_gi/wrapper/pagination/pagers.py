@@ -15,14 +15,16 @@ from scrapy_gi.documents.data.paths import search
 from scrapy_gi.documents.embedded import embedded_data
 from scrapy_gi.documents.html import parse
 from scrapy_gi.documents.responses import data_of, document_of
+from scrapy_gi.documents.urls import Base
 from scrapy_gi.wrapper.pagination.addresses import Address, followable
 from scrapy_gi.wrapper.pagination.buttons import Button, loaded_page, pager_buttons
 from scrapy_gi.wrapper.pagination.envelope import Envelope
 from scrapy_gi.wrapper.pagination.forms import pager_form
 from scrapy_gi.wrapper.pagination.guesses import guesses
 from scrapy_gi.wrapper.pagination.link_texts import loads_more
-from scrapy_gi.wrapper.pagination.links import Links, Place
+from scrapy_gi.wrapper.pagination.links import Links
 from scrapy_gi.wrapper.pagination.parameters import Parameters, Role
+from scrapy_gi.wrapper.pagination.places import KnownPlaces
 from scrapy_gi.wrapper.pagination.statements import Statements
 from scrapy_gi.wrapper.pagination.turns import LINK, LOADED, Claim, Keys, Turn
 
@@ -49,22 +51,24 @@ def stops_short(response: TextResponse, records_so_far: int, document: Document 
     return pager.claim(1, records_so_far, records_so_far).shortfall(records_so_far)
 
 
-def pager_of(response: TextResponse, document: Callable[[], Document], way: Keys = LINK) -> "Pager":
-    """`document` gives the page's tree, if that is needed. `way` is that of the turn that led to the page."""
+def pager_of(
+    response: TextResponse, document: Callable[[], Document], way: Keys = LINK, known: KnownPlaces | None = None
+) -> "Pager":
+    """`document` gives the page's tree, if that is needed. `way` is that of the turn that led to the page.
+
+    `known` has the places where the site's earlier pages had their pager, and gets this page's.
+    """
     data = data_of(response)
-    return HtmlPager(response, way, document()) if data is None else DataPager(response, way, data)
+    return HtmlPager(response, way, document(), known) if data is None else DataPager(response, way, data)
 
 
 class Pager(ABC):
-    #: Where the next-page link stood, if one was found by searching.
-    place: Place | None = None
-
     def __init__(self, response: TextResponse, way: Keys) -> None:
         self._response, self._way = response, way
 
     @abstractmethod
-    def stated(self, selector: str | None = None, place: Place | None = None) -> Turn | None:
-        """The next page, if its address is given. `place` is where the site's last such link stood."""
+    def stated(self, selector: str | None = None) -> Turn | None:
+        """The next page, if its address is given."""
 
     @abstractmethod
     def claim(self, number: int, on_page: int, so_far: int) -> Claim:
@@ -90,7 +94,8 @@ class Pager(ABC):
         return self._first_followable(_LINK_HEADER.findall(header))
 
     def _first_followable(self, hrefs: list[str]) -> str | None:
-        return next(filter(None, (followable(href, "", self._response.url) for href in hrefs)), None)
+        url = self._response.url
+        return next(filter(None, (followable(href, Base(None, url), url) for href in hrefs)), None)
 
 
 class DataPager(Pager):
@@ -99,7 +104,7 @@ class DataPager(Pager):
         self._data = data
         self._envelopes: dict[int, Envelope] = {}
 
-    def stated(self, selector: str | None = None, place: Place | None = None) -> Turn | None:
+    def stated(self, selector: str | None = None) -> Turn | None:
         if selector:
             found = search(self._data, selector)
             url = self._first_followable([found] if isinstance(found, str) else [])
@@ -147,19 +152,15 @@ class DataPager(Pager):
 
 
 class HtmlPager(Pager):
-    def __init__(self, response: TextResponse, way: Keys, document: Document) -> None:
+    def __init__(self, response: TextResponse, way: Keys, document: Document, known: KnownPlaces | None = None) -> None:
         super().__init__(response, way)
-        self._document = document
-        self._links = Links(response.url, document)
+        self._document, self._known = document, known or KnownPlaces()
+        self._links = Links(response.url, document, self._known)
 
-    def stated(self, selector: str | None = None, place: Place | None = None) -> Turn | None:
-        if selector:
-            url = self._links.selected(selector)
-        else:
-            url = (place and self._links.at(place)) or self._links.best() or self._in_link_header()
-            self.place = self._links.place
-        if url:
-            is_loaded = self.place is not None and loads_more(self.place.label or "")
+    def stated(self, selector: str | None = None) -> Turn | None:
+        link = self._links.selected(selector) if selector else self._links.find()
+        if url := link or (None if selector else self._in_link_header()):
+            is_loaded = link and not selector and loads_more(self._known.label or "")
             return Turn(self._as_sent(url), LOADED if is_loaded else LINK)
         return None if selector else loaded_page(self._document, self._buttons, self._links.base, self._response.url)
 
@@ -207,7 +208,7 @@ class HtmlPager(Pager):
 
     @cached_property
     def _position(self) -> Claim | None:
-        return self._statements.position()
+        return self._statements.position(self._known)
 
     def _embedded_claim(self, number: int, on_page: int) -> Claim | None:
         """What the page's embedded data says, if it says it of a list or page of this very length."""

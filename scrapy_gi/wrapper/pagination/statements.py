@@ -1,15 +1,16 @@
 """What a page's text says about the length of its list: "Page 2 of 9", "21-40 of 345" or "345 results"."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+from itertools import chain, islice, takewhile
 from typing import Any
 
 from turbohtml import Document, Element
 
-from scrapy_gi.documents.text import text
+from scrapy_gi.documents.text import one_line, text
 from scrapy_gi.wrapper.pagination.link_texts import WORDS
+from scrapy_gi.wrapper.pagination.places import KnownPlaces, selector_of
 from scrapy_gi.wrapper.pagination.turns import Claim
 
 _NOT_A_STATEMENT = "a, button, option, label, select, script, style, template, noscript, footer, aside, title"
@@ -19,6 +20,7 @@ _SLACK = 1.05
 _LONGEST_STATEMENT = 160
 _MOST_MARKUP = 16
 _MOST_MATCHES = 12
+_MOST_CUES = 500
 
 
 def _any_of(name: str) -> str:
@@ -40,50 +42,66 @@ class Statements:
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        words = document.to_text().lower()
-        cues = list(islice(_compiled(_CUE).finditer(words), 500))
-        passages = [" ".join(words[max(0, cue.start() - 24) : cue.end() + 24].split()) for cue in cues]
-        self._passages = "\n".join(dict.fromkeys(passages))
 
-    def position(self) -> Claim | None:
+    def position(self, known: KnownPlaces) -> Claim | None:
         """What the page says about its own place in the list."""
-        for pattern in (_PAGE_OF, _RANGE_OF):
-            if match := next(self._stated(pattern, 0), None):
-                is_last = _count(match[1]) >= _count(match[2])
-                return Claim("" if is_last else f"it says “{match[0]}”", is_last=is_last)
-        return None
+        places = self._document.select(known.position)[:_MOST_MATCHES] if known.position else []
+        usual = (_first(pattern, [each for each in places if _may_state(each)]) for pattern in (_PAGE_OF, _RANGE_OF))
+        searched = (self._search(pattern, 0) for pattern in (_PAGE_OF, _RANGE_OF))
+        if not (found := next(filter(None, chain(usual, searched)), None)):
+            return None
+        match, known.position = found[0], selector_of(found[1])
+        is_last = _count(match[1]) >= _count(match[2])
+        return Claim("" if is_last else f"it says “{match[0]}”", is_last=is_last)
 
     def total(self, records_so_far: int) -> Claim | None:
         """The stated number of records, if it is clearly more than have been found."""
-        match = next(self._stated(_TOTAL, records_so_far * _SLACK), None)
-        return Claim(total=int(_count(match[1]) / _SLACK), quote=match[0]) if match else None
+        found = self._search(_TOTAL, records_so_far * _SLACK)
+        return Claim(total=int(_count(found[0][1]) / _SLACK), quote=found[0][0]) if found else None
 
-    def _stated(self, pattern: str, least: float) -> Iterator[re.Match[str]]:
-        """The pattern's matches in short passages of their own, if the first match of all has a total above `least`."""
-        totals = dict.fromkeys(match[match.lastindex or 0] for match in _compiled(pattern).finditer(self._passages))
-        if any(_count(total) > least for total in totals):
-            for total in islice(totals, _MOST_MATCHES):
-                matches = map(_compiled(pattern).search, self._passages_with(total))
-                if match := next(filter(None, matches), None):
-                    if _count(match[match.lastindex or 0]) > least:
-                        yield match
-                    return
+    @cached_property
+    def _passages(self) -> str:
+        """The text around each number that may belong to a statement."""
+        words = self._document.to_text().lower()
+        cues = islice(_compiled(_CUE).finditer(words), _MOST_CUES)
+        return "\n".join(dict.fromkeys(one_line(words[max(0, cue.start() - 24) : cue.end() + 24]) for cue in cues))
 
-    def _passages_with(self, number: str) -> Iterator[str]:
+    def _search(self, pattern: str, least: float) -> tuple[re.Match[str], Element] | None:
+        """The page's first statement of this pattern, if its total is above `least`."""
+        totals = dict.fromkeys(map(_total_in, _compiled(pattern).finditer(self._passages)))
+        if not any(_count(total) > least for total in totals):
+            return None
+        statements = (_first(pattern, self._elements_with(total)) for total in islice(totals, _MOST_MATCHES))
+        found = next(filter(None, statements), None)
+        return found if found and _count(_total_in(found[0])) > least else None
+
+    def _elements_with(self, number: str) -> Iterator[Element]:
         digits = max(re.findall(r"\d+", number), key=len)
-        holders: Any = self._document.xpath(f"//text()[contains(., '{digits}')]/..")
+        holders: Any = self._document.xpath("//text()[contains(., $digits)]/..", digits=digits)
         for holder in holders:
-            if isinstance(holder, Element) and not holder.closest(_NOT_A_STATEMENT):
-                for element in (holder, *islice(holder.ancestors, 3)):
-                    inside = [part.tag for part in islice(element.iter_elements(), _MOST_MARKUP)]
-                    if (
-                        len(inside) == _MOST_MARKUP
-                        or not _BLOCKS.isdisjoint(inside)
-                        or not isinstance(element, Element)
-                    ):
-                        break
-                    if len(passage := text(element)) <= _LONGEST_STATEMENT:
-                        yield passage.lower()
+            around = (each for each in (holder, *islice(holder.ancestors, 3)) if isinstance(each, Element))
+            yield from takewhile(_may_state, around)
+
+
+def _may_state(element: Element) -> bool:
+    """Whether the element is a line of text, and no part of a control or an aside."""
+    if element.closest(_NOT_A_STATEMENT):
+        return False
+    inside = [part.tag for part in islice(element.iter_elements(), _MOST_MARKUP)]
+    return len(inside) < _MOST_MARKUP and _BLOCKS.isdisjoint(inside)
+
+
+def _first(pattern: str, elements: Iterable[Element]) -> tuple[re.Match[str], Element] | None:
+    for element in elements:
+        if len(passage := text(element)) <= _LONGEST_STATEMENT and (
+            match := _compiled(pattern).search(passage.lower())
+        ):
+            return match, element
+    return None
+
+
+def _total_in(match: re.Match[str]) -> str:
+    return match[match.lastindex or 0]
 
 
 def _count(digits: str) -> int:
