@@ -14,6 +14,7 @@ from scrapy_gi.extraction.chunks import chunk_of, rule_values
 from scrapy_gi.extraction.locating import batches, headings
 from scrapy_gi.extraction.plan import UNIT, Places, Plan, Slot, Step
 from scrapy_gi.extraction.sibling_rows import Row
+from scrapy_gi.extraction.statements import embedded_state, linked_data
 from scrapy_gi.fields import Field, Identity, identifier
 from scrapy_gi.fields.values.fillers import page_filler
 from scrapy_gi.fields.values.page_context import PageContext
@@ -24,7 +25,7 @@ SlotReader = Callable[[list[Element], Base], dict[int, list[Any]]]
 Locator = Callable[[list[Element]], list[Any]]
 
 #: What generated code calls, besides the functions of `reading`.
-_CALLED = (Row, background, batches, chunk_of, headings, image, rule_values, runs, text)
+_CALLED = (Row, background, batches, chunk_of, embedded_state, headings, image, linked_data, rule_values, runs, text)
 _MOVES = {"+": "next_element(e)", "..": "e.parent"}
 _EXPRESSIONS = {
     "text": "text(e)",
@@ -39,6 +40,7 @@ _EXPRESSIONS = {
     "attribute": "attribute(e, {0.name!r})",
     "classes": "classes(e, {0.constants!r})",
     "data": "e.get({0.name!r})",
+    "state": "e.get({0.name!r})",
     "selector": "next(iter(selected(e, {0.name!r}, base)), None)",
     "matches": "selected(e, {0.name!r}, base)",
 }
@@ -65,8 +67,8 @@ class _Function:
             values = f"nested({self._member_reader(slot)}, {elements}, base)"
         else:
             through = self._let(f"frozenset({slot.through!r})", self.page_lines) if slot.through else "()"
-            if slot.reader == "data":
-                elements = self._each("linked_data(e)", elements)
+            if slot.reader in ("data", "state"):
+                elements = self._each("linked_data(e)" if slot.reader == "data" else "embedded_state(e)", elements)
             elif slot.reader in ("run", "labelled"):
                 elements = self._each(self._parsed(f"runs(e, {through})", slot.places), elements)
             values = _for_each(_EXPRESSIONS[slot.reader].format(slot, through=through), elements)

@@ -27,6 +27,7 @@ Reader = Literal[
     "attribute",  # the attribute `name`
     "classes",  # the class names other than `constants`
     "data",  # the value at the dotted path `name` of a JSON-LD script
+    "state",  # the same, of the object in the page's scripts that has the element's text
     "selector",  # the first value of the user's selector `name`
     "matches",  # all its values
     "rule",  # what the domain rule `name`, in JSON, finds in the text, outside the CSS `constants`

@@ -1,20 +1,17 @@
 """What a plan's steps and readers do to a record. Generated extractors call these, and so does the learner."""
 
-import json
 from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
 from itertools import groupby, islice
 from typing import Any, TypeVar
 
 from turbohtml import Element, Node
 
 from scrapy_gi.documents.pictures import LAZY_SOURCES
-from scrapy_gi.documents.text import KEYS, LINKED_DATA, is_invisible, label_of, one_line, spaced, text
+from scrapy_gi.documents.text import KEYS, is_invisible, label_of, one_line, spaced, text
 from scrapy_gi.documents.urls import Base
 from scrapy_gi.extraction.query import query
 
 _Value = TypeVar("_Value")
-_SITE_TYPES = frozenset(["None", "BreadcrumbList", "ImageObject", "ItemList", "Organization", "WebPage", "WebSite"])
 
 
 def nth(row: Sequence[_Value], index: int) -> _Value | None:
@@ -41,7 +38,7 @@ def without_keys(elements: list[Element], key: str, keys: Collection[str]) -> li
 
 
 def after(element: Element, through: Collection[str]) -> str:
-    return one_line(spaced(element.next_siblings, through, None))
+    return one_line(spaced(element.next_siblings, through, None)).lstrip(":： ")
 
 
 def own(element: Element, through: Collection[str], wrapper: str) -> str:
@@ -92,29 +89,6 @@ def selected(element: Element, selector: str, base: Base) -> list[str]:
     values = compiled.values(element)
     is_address = compiled.attribute in ("href", "data-href", "src", "poster") or compiled.attribute in LAZY_SOURCES
     return [url for value in values if (url := base.absolute(value))] if is_address else values
-
-
-def linked_data(element: Element) -> dict[str, str]:
-    """The plain values of the fullest thing that JSON-LD in the element describes, by their dotted paths."""
-    things: list[Any] = []
-    for script in element.iter_elements("script", include_self=True):
-        if script.attr("type") == LINKED_DATA:
-            with suppress(ValueError, RecursionError):
-                things.append(json.loads(script.text, strict=False, parse_float=str, parse_int=str))
-    for thing in things:
-        members = thing.get("@graph") if isinstance(thing, dict) else thing
-        things += members if isinstance(members, list) else []
-    subjects = (thing for thing in things if isinstance(thing, dict) and str(thing.get("@type")) not in _SITE_TYPES)
-    pending: list[tuple[str, Any]] = [("", max(subjects, key=len, default=None))]
-    values = {}
-    for path, value in pending:
-        if isinstance(value, dict):
-            pending.extend((f"{path}.{key}" if path else key, member) for key, member in value.items())
-        elif isinstance(value, list):
-            pending.extend((path, member) for member in value[:1])  # one slot, one value
-        elif isinstance(value, str):
-            values[path] = " ".join(value.encode(errors="replace").decode().split())
-    return values
 
 
 def nested(

@@ -13,7 +13,7 @@ ColumnKind = Literal[
     "image",  # the absolute URL of the real picture
     "attribute",  # a value in the markup: datetime, content, title, alt, aria-label, id, data-*
     "class",  # the class names that vary on an element
-    "data",  # a value in the record's own JSON-LD
+    "data",  # a value in the record's own JSON-LD, or in a script's state
     "list",  # a list of texts
     "links",  # a list of absolute URLs
     "images",  # a list of pictures' absolute URLs
@@ -48,6 +48,8 @@ class Column:
     inherited: bool = False
     #: On a detail page, the probability that the value is a fact about the page's subject, by its place and markup.
     relevance: float = 1.0
+    #: On a detail page, plain statements about the value's place, such as "it is in a table of facts".
+    signs: tuple[str, ...] = ()
     #: A group's own columns, with one value for each sub-record of all the sample records.
     parts: list[Column] = field(default_factory=list)
 

@@ -89,7 +89,9 @@ class Draft:
         kept = [verdicts[slots] for slots in filled] or [True] * len(matches)
         records = list(compress(matches, kept))
         values = {slot: list(compress(column, kept)) for slot, column in values.items()}
-        columns = [_column(found, values[found.slot.id]) for found in template.slots]
+        columns = [
+            _column(found, values[found.slot.id]) for found in template.slots if found.slot.id not in template.spares
+        ]
         sample = Sample(
             [column for column in columns if any(column.values)],
             list(compress(urls, kept)),
@@ -110,6 +112,8 @@ class Draft:
         self.plan = plan_of(self.grammar)
 
     def wrapper(self, fields: Sequence[Field], identity: Identity | None = None) -> Wrapper:
+        spares = self.template.spares
+        fields = [replace(f, slots=(*f.slots, *[id for id in spares if spares[id] in f.slots][:1])) for f in fields]
         identity = identity or infer_identity(self.sample, tuple(fields))
         used = {*(slot for each in fields for slot in each.slots), identity.slot}
         # It saves time to tell records by slots that are read anyway, if those judge the sample just as well.

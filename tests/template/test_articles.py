@@ -1,6 +1,7 @@
 """An article gives its title, author, date and whole body."""
 
 import random
+import re
 from datetime import date
 
 import pytest
@@ -66,6 +67,14 @@ LAYOUTS = {
             between='<div class="ad">Advertisement</div>'
             f'<figure><img src="/p/{t.id}.jpg"><figcaption>{t.name} at home</figcaption></figure>',
         ),
+    ),
+    "in sections, each with its picture": lambda t: (
+        f'<article><h1>{t.title}</h1><p class="meta">{byline(t)}</p>'
+        + "".join(
+            f'<section class="p{n}"><div class="text">{html}</div><div class="credit">Photo {t.id}</div></section>'
+            for n, html in enumerate(re.split("(?<=</p>)(?=<p>.{80})", body(t), maxsplit=1))
+        )
+        + "</article>"
     ),
     "ending in links to share it": lambda t: wrapped(
         t, body(t) + f'<div class="share"><a href="//a.example/?u={t.id}">Post</a> <a href="mailto:">Mail</a></div>'

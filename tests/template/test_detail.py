@@ -1,8 +1,11 @@
 """Pages of one record each."""
 
+import json
+
 import pytest
 
-from scrapy_gi import induce
+from scrapy_gi import Wrapper, induce
+from scrapy_gi.tools.export import run_spider, spider_source
 from tests.template.pages import card, link, listing, page, things
 
 
@@ -210,3 +213,60 @@ def test_like_boxes_of_labelled_facts_are_not_other_items():
 
     for thing, record in records_of(editions):
         assert (record["pages"], record["publisher"]) == (thing.area, thing.name)
+
+
+def stating(thing, body, statement):
+    script = f'<script type="application/ld+json">{json.dumps(statement)}</script>'
+    return page(f"<main><h1>{thing.title}</h1>{body}</main>{script}", thing.id)
+
+
+def test_json_ld_is_read_of_the_thing_that_bears_the_title():
+    def stated(thing):
+        shop = {"@type": "Store", "name": "Shop", "sku": "none", **dict.fromkeys("abcdefgh", "x")}
+        writer = {"@type": "Person", "@id": "#writer", "name": thing.name}
+        book = {"@type": "Book", "name": thing.title, "author": {"@id": "#writer"}, "sku": f"B-{thing.id}"}
+        return stating(thing, amount(thing.price), {"@graph": [shop, writer, book]})
+
+    items = things(5)
+    wrapper = induce(map(stated, items[:3]), fields=["author", "sku"])
+    for thing in items:
+        [record] = wrapper.extract(stated(thing))
+        assert (record["author"], record["sku"]) == (thing.name, f"B-{thing.id}")
+
+
+def test_a_stated_value_is_no_second_column_and_fills_in_for_the_shown_one():
+    def stated(thing):
+        shown = f'<p class="maker">{thing.name}</p>' * (thing.n < 4) + amount(thing.price)
+        return stating(thing, shown, {"@type": "Product", "name": thing.title, "brand": {"name": thing.name}})
+
+    items = things(5)
+    wrapper = induce(map(stated, items[:3]))
+    for thing in items:
+        [record] = wrapper.extract(stated(thing))
+        assert [name for name, value in record.items() if value in (thing.name, thing.title)] == ["title", "brand"]
+
+
+def test_a_fact_that_only_a_script_has_is_read_and_exported():
+    def scripted(thing):
+        others = [{"title": other.title, "sku": f"B-{other.id}"} for other in things(3, thing.id)]
+        state = json.dumps({"seen": others, "item": {"title": thing.title, "sku": f"B-{thing.id}", "theme": "dark"}})
+        return product(thing, after=f"<script>window.state = {state};</script>")
+
+    items = things(5)
+    pages = list(map(scripted, items))
+    wrapper = Wrapper.from_json(induce(pages[:3], fields=["title", "price", "sku"]).to_json())
+    exported = run_spider(spider_source(wrapper, pages, "shop", []), pages)
+    for records in (map(wrapper.extract, pages), exported):
+        assert [record["sku"] for [record] in records] == [f"B-{thing.id}" for thing in items]
+
+
+def test_a_teaser_for_a_like_page_gives_no_value():
+    def job(thing):
+        [other] = things(1, thing.id)
+        teaser = f'<div><h3><a href="/jobs/{other.id}">{other.title}</a></h3><p class="company">{other.name}</p></div>'
+        return product(thing, after=teaser).replace(url=f"https://shop.example/jobs/{thing.id}")
+
+    items = things(3)
+    [record] = induce(map(job, items)).extract(job(items[0]))
+    assert record["title"] == items[0].title
+    assert things(1, items[0].id)[0].name not in record.values()

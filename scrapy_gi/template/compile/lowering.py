@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from turbohtml import Document, Element
 
@@ -32,6 +32,8 @@ class RecordTemplate:
     parts: Part
     start: Start
     slots: list[Found]
+    #: The slots that are no columns, each with the slot whose value it gives on a page that doesn't show that one.
+    spares: dict[int, int] = field(default_factory=dict)
 
     def grammar(self) -> RecordGrammar:
         """Its values have no probabilities or shapes yet, since those are measured by reading the sample."""

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import Literal
 
 from scrapy_gi.documents.text import INLINE
 from scrapy_gi.extraction.plan import Key
 from scrapy_gi.template.tree import TEXT, Node
 
+_SERIAL = re.compile(r"\d\d")
 #: How a fact's value is read from its element.
 Form = Literal[
     "text",
@@ -54,6 +57,21 @@ class Fact:
             return " ".join(node.text for node in self.value)
         names = (self.attribute,) if self.attribute else ("href", "data-src", "src")
         return next(filter(None, map(self.value[0].element.attr, names)), "")
+
+    @cached_property
+    def surroundings(self) -> set[str]:
+        """The first marks of the elements around it. Those with digits are often one page's own."""
+        marks = (node.marks[0] for node in self.node.ancestors() if node.marks and node.parent)
+        return {mark for mark in marks if not _SERIAL.search(mark)}
+
+    @property
+    def is_one_of_many(self) -> bool:
+        """Whether it is in one of several siblings that are built alike."""
+        for node in islice((self.node, *self.node.ancestors()), 4):
+            siblings = node.parent.children[:20] if node.parent else ()
+            if sum(each.size > 0 and (each.tag, each.features) == (node.tag, node.features) for each in siblings) > 2:
+                return True
+        return False
 
     @cached_property
     def table(self) -> Node | None:

@@ -1,6 +1,7 @@
 """The slot that reads a fact in all the forms that the sample pages gave it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from scrapy_gi.documents.text import EMPHASIS, INLINE, label_of
 from scrapy_gi.extraction.plan import Slot, Step
@@ -30,6 +31,11 @@ def slot_for(step: Step, facts: list[Fact], subjects: Mapping[Node, Subject]) ->
     if prose := [fact for fact in facts if fact.form == "prose"]:
         return Slot(0, (step,), "prose", constants=prose_selectors(prose, subjects))
     return (_labelled_list(step, facts) if step.key == "label" else None) or _text_slot(step, facts)
+
+
+def joining_slot(prose: Slot, css: str) -> Slot:
+    """The slot that reads every match of the selector, as one text."""
+    return replace(prose, path=(Step(".."), Step(f"body:has({css})")), constants=(css, prose.constants[1]))
 
 
 def _text_slot(step: Step, facts: list[Fact]) -> Slot:

@@ -51,7 +51,7 @@ def shared_pictures(subjects: Sequence[Subject], facts: Sequence[list[Fact]]) ->
 
 
 def with_chosen_pictures(facts: list[Fact], subject: Subject, shared: Container[str]) -> list[Fact]:
-    """The facts, with no other pictures than the main one and its gallery."""
+    """The facts, with no other pictures than the main one, its gallery and a logo."""
     scores = _scores(facts, subject, shared)
     main = max((fact for fact in scores if scores[fact] > 0), key=scores.__getitem__, default=None)
     chosen = [fact for fact in facts if fact.form != "image" or fact is main]
@@ -59,7 +59,18 @@ def with_chosen_pictures(facts: list[Fact], subject: Subject, shared: Container[
         main.role = "image"
         own = [fact.node for fact in scores if source_of(fact.node) not in shared]
         chosen[chosen.index(main) + 1 : 0] = _gallery(main.node, own)
+    logos = (fact for fact in scores if fact is not main and _is_logo(fact.node) and source_of(fact.node) not in shared)
+    # One page doesn't show whether a logo is the site's own.
+    if shared and (logo := next(logos, None)):
+        logo.role = "logo"
+        chosen.append(logo)
     return chosen
+
+
+def _is_logo(node: Node) -> bool:
+    """Whether it is called the logo or the portrait of a seller, an employer or an author."""
+    is_called = any(is_named(each, "logo marks") for each in (node, *list(node.ancestors())[:2]))
+    return is_called or "logo" in (node.element.attr("alt") or "").lower() + source_of(node).lower()
 
 
 def _scores(facts: list[Fact], subject: Subject, shared: Container[str]) -> dict[Fact, float]:

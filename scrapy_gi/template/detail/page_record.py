@@ -1,7 +1,7 @@
 """The record of a detail page: a sequence of optional facts, each with a slot that finds it from the top."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from statistics import fmean
@@ -11,33 +11,38 @@ from scrapy_gi.extraction.plan import Slot, Start, Step
 from scrapy_gi.template.compile.lowering import RecordTemplate
 from scrapy_gi.template.compile.slots import Found
 from scrapy_gi.template.detail.fact import Fact, innermost
-from scrapy_gi.template.detail.fact_slots import opening_slot, slot_for
+from scrapy_gi.template.detail.fact_slots import joining_slot, opening_slot, slot_for
 from scrapy_gi.template.detail.main_picture import shared_pictures, with_chosen_pictures
 from scrapy_gi.template.detail.placement import Placed, Placer
-from scrapy_gi.template.detail.relevance import relevant, within_reach
 from scrapy_gi.template.detail.scanning import facts_on
+from scrapy_gi.template.detail.selection import Selection, within_reach
 from scrapy_gi.template.detail.specifications import labelled_facts
-from scrapy_gi.template.detail.stated_facts import stated_slots
+from scrapy_gi.template.detail.stated_facts import microdata_of, stated_slots
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.structure.labels import is_struck, names_of
 from scrapy_gi.template.structure.parts import Part
 from scrapy_gi.template.tree import TEXT, Node, joined
 
 _LEVELS_NAMED = 6
-_LEAST_BODY = 150
 
 
 def lower_pages(subjects: Sequence[Subject]) -> RecordTemplate:
     facts = _facts(subjects)
     places = {fact: number / len(found) for found in facts for number, fact in enumerate(found)}
-    relevance = relevant(Placer(subjects, facts).placed(), facts)
-    placed = sorted(relevance, key=lambda each: fmean(map(places.__getitem__, each.facts.values())))
+    placer = Placer(subjects, facts)
+    selection = Selection(subjects, facts, placer.placed())
+    body = selection.body
+    css, sequels = placer.stretches(body) if body else ("", set())
+    kept = (each for each in selection.kept if sequels.isdisjoint(each.facts.values()))
+    placed = sorted(kept, key=lambda each: fmean(map(places.__getitem__, each.facts.values())))
     page = Part({number: subject.body for number, subject in enumerate(subjects)})
     by_page = {subject.body.page: subject for subject in subjects}
     shown = {each: _found(each, page, by_page) for each in placed}
-    _name_the_body(shown.values())
     for each, found in shown.items():
-        found.evidence["relevance"] = relevance[each]
+        found.evidence |= {"itemprop": _property_of(each, body), "signs": selection.signs(each)}
+        found.evidence["relevance"] = selection.relevance(each)
+    if body and css:
+        shown[body].slot = joining_slot(shown[body].slot, css)
     page.children = [found.part for found in shown.values()]
     slots: list[Found] = []
     relations = []
@@ -45,7 +50,8 @@ def lower_pages(subjects: Sequence[Subject]) -> RecordTemplate:
         opening, link = _opening_of(each, found), _link_of(each, found, subjects)
         slots += filter(None, (found, opening, link))
         relations += [(opening, "whole", found), (found, "link", link), (found, "whole", _whole_of(each, shown))]
-    slots += stated_slots(subjects, page, list(shown.values()))
+    stated = list(stated_slots(subjects, page, list(shown.values())))
+    slots += [found for found, _ in stated]
     # Fields are ordered by their slots' ids, which therefore follow the page. A list's member takes the odd id.
     for number, found in enumerate(slots):
         members = tuple(replace(member, id=2 * number + 1) for member in found.slot.parts)
@@ -53,7 +59,7 @@ def lower_pages(subjects: Sequence[Subject]) -> RecordTemplate:
     for one, relation, other in relations:
         if one and other:
             one.evidence[relation] = other.slot.id
-    return RecordTemplate(page, Start("body"), slots)
+    return RecordTemplate(page, Start("body"), slots, {spare.slot.id: twin.slot.id for spare, twin in stated if twin})
 
 
 def _facts(subjects: Sequence[Subject]) -> list[list[Fact]]:
@@ -105,13 +111,11 @@ def _link_of(placed: Placed, text: Found, subjects: Sequence[Subject]) -> Found 
 def _evidence(placed: Placed) -> dict[str, Any]:
     facts, first = list(placed.facts.values()), placed.first
     levels = [Part(dict(enumerate(level))) for level in zip(*map(_outwards, facts), strict=False)]
-    properties = (name for level in levels[:3] if (name := level.first.element.attr("itemprop")))
     is_shared = first.key or len({fact.label for fact in facts}) == 1
     return {
         "tags": tuple(level.tag for level in levels),
         "names": tuple(map(names_of, levels)),
         "attribute": first.attribute,
-        "itemprop": first.role or next(properties, ""),
         "label": first.label if is_shared else "",
         "struck": any(map(is_struck, levels)),
     }
@@ -124,13 +128,10 @@ def _outwards(fact: Fact) -> Iterator[Node]:
     return islice((node, *node.ancestors()), _LEVELS_NAMED)
 
 
-def _name_the_body(shown: Collection[Found]) -> None:
-    """The longest text is the subject's description, unless microdata names another."""
-
-    def size(found: Found) -> int:
-        return sum(node.size for node in found.part.nodes.values())
-
-    body = max((found for found in shown if found.kind == "text"), key=size, default=None)
-    is_long = body and (body.slot.reader == "prose" or size(body) >= _LEAST_BODY * len(body.part.nodes))
-    if body and is_long and not any(found.evidence["itemprop"] == "description" for found in shown):
-        body.evidence["itemprop"] = body.evidence["itemprop"] or "description"
+def _property_of(placed: Placed, body: Placed | None) -> str:
+    """What the value is known to be, as a schema.org property. Only one value is the name, and one the description."""
+    first = placed.first
+    if placed is body or first.role:
+        return first.role or "description"
+    name = microdata_of(first.node if first.form in ("prose", "own", "piece") else innermost(first.value[0]))
+    return {"description": "abstract", "name": ""}.get(name, name)

@@ -25,9 +25,10 @@ from scrapy_gi.template.tree import TEXT, Node
 _MARKS_TRIED = 3
 _DEEPEST_PATH = 7
 _GENERIC_TAGS = ("div", "span", "p", "a", "li", "td")
+_SAME_PART = 0.8
 _STRUCK = "del, s, strike"
 #: Forms in which one fact may appear on different pages.
-_FAMILIES = {"own": "text", "prose": "text", "next": "text", "after": "text", "run": "text"}
+_FAMILIES = {"own": "text", "prose": "text", "next": "text", "after": "text"}
 
 
 @dataclass(eq=False)
@@ -40,6 +41,10 @@ class Placed:
     @property
     def first(self) -> Fact:
         return next(iter(self.facts.values()))
+
+    @property
+    def is_by_position(self) -> bool:
+        return ":nth-" in self.step.css and not self.step.key
 
 
 class Placer:
@@ -67,6 +72,18 @@ class Placer:
                     found.append(self._by_selector(fact, page))
         placed = list(filter(None, [*found, *map(self._by_key, by_key.values())]))
         return [each for each in placed if not each.first.role] + self._one_for_each_role(placed)
+
+    def stretches(self, body: Placed) -> tuple[str, set[Fact]]:
+        """For a text that pictures or adverts have cut up, the selector that finds all its stretches and no more."""
+        page, first = next(iter(body.facts.items()))
+        is_open = first.form == "prose" and first.node.marks and not any(f.label for f in body.facts.values())
+        for css in _by_marks(first.node, self._subjects[page]) if is_open else ():
+            matches = (element for subject in self._subjects for element in subject.body.element.select(css))
+            found = [self._free.get((element, "text")) for element in matches]
+            facts = [fact for fact in found if fact and fact.value == [fact.node]]
+            if len(facts) == len(found) and set(facts) > set(body.facts.values()):
+                return css, set(facts).difference(body.facts.values())
+        return "", set()
 
     def _one_for_each_role(self, placed: list[Placed]) -> list[Placed]:
         """A page has one title and one picture. Where templates put them in different places, either place will do."""
@@ -99,11 +116,15 @@ class Placer:
         for page, element in enumerate(self._first_matches[css]):
             node = self._nodes.get(element) if element else None
             fact = self._free.get((node.element, _family(like))) if node else None
-            if fact and fact not in self._taken and fact.role == like.role:
+            is_free = fact is not None and fact not in self._taken and fact.role == like.role
+            if fact and is_free and (like.role or _are_alike(fact, like) or self._is_unique(css)):
                 facts[page] = fact
             elif (fact and not like.role) or self._is_aside(element, page):
                 return {}
         return facts
+
+    def _is_unique(self, css: str) -> bool:
+        return all(len(subject.body.element.select(css)) < 2 for subject in self._subjects)
 
     def _selectors(self, fact: Fact, page: int) -> Iterator[str]:
         is_amount = fact.form == "text" and is_price(fact.node)
@@ -141,18 +162,22 @@ class Placer:
         return node is not None and node.weight > 0 and self._subjects[page].aside_around(node) is not None
 
 
+def _are_alike(fact: Fact, other: Fact) -> bool:
+    """Whether they stand in the same part of their pages. A class that is used all over a page doesn't show that."""
+    return len(fact.surroundings & other.surroundings) >= _SAME_PART * min(
+        len(fact.surroundings), len(other.surroundings)
+    )
+
+
 def _is_keyed(fact: Fact) -> bool:
     return fact.key is not None and fact.form != "run"
 
 
 def _family(fact: Fact) -> str:
     """Facts of one family can be read in one way."""
-    if fact.form == "run":
-        return f"run {fact.label}"
-    if fact.form == "piece":
-        return f"piece {fact.index}"
+    detail = {"run": fact.label, "piece": str(fact.index)}.get(fact.form, fact.attribute)
     is_struck = fact.node.element.closest(_STRUCK) is not None
-    return f"{_FAMILIES.get(fact.form, fact.form)} {fact.attribute} {is_struck}"
+    return _FAMILIES.get(fact.form, fact.form) + detail + " struck" * is_struck
 
 
 def _wrappers(fact: Fact) -> list[Node]:

@@ -37,7 +37,7 @@ def prose_facts(subject: Subject, labels: Sequence[Node]) -> list[Fact]:
     # Siblings that are marked alike are the pieces of one text.
     pieces: dict[tuple[Node, object], dict[Node, None]] = defaultdict(dict)
     goes_on: dict[object, bool] = {}  # Like siblings get the same answer, which is worked out once.
-    for block in _paragraphs(subject, labelled):
+    for block in _paragraphs(subject, labelled, structure):
         while (parent := block.parent) and parent not in structure:
             if (kind := (parent, _marking(block))) not in goes_on:
                 goes_on[kind] = _goes_on(block, parent, subject)
@@ -51,7 +51,7 @@ def prose_facts(subject: Subject, labels: Sequence[Node]) -> list[Fact]:
     return [fact for fact in facts if fact.value[0] not in inside]
 
 
-def _paragraphs(subject: Subject, labelled: Container[Node]) -> list[Node]:
+def _paragraphs(subject: Subject, labelled: Container[Node], structure: Container[Node]) -> list[Node]:
     found, stack = [], [subject.body]
     while stack:
         node = stack.pop()
@@ -59,6 +59,8 @@ def _paragraphs(subject: Subject, labelled: Container[Node]) -> list[Node]:
             continue
         if node not in subject.frame and _is_paragraph(node):
             found.append(node)
+        elif node not in structure and _is_written(node):
+            found += sized(node)
         else:
             stack += [child for child in reversed(node.children) if child.tag not in (TEXT, "a", "figure", "button")]
     return found
@@ -71,6 +73,15 @@ def _is_paragraph(node: Node) -> bool:
         return False
     words = (child for child in node.children if child.tag == TEXT or (child.tag in INLINE and is_line(child)))
     return sum(width(child.text) for child in words if child.tag != "a") >= _LEAST_PARAGRAPH
+
+
+def _is_written(node: Node) -> bool:
+    """Whether it holds only an author's lines and lists, which may all be short."""
+    blocks = sized(node)
+    is_flow = len(blocks) > 1 and all(block.tag in _FLOW and not _is_classed(block) for block in blocks)
+    if not is_flow or node.size < 2 * _LEAST_PARAGRAPH or all(block.tag != "p" for block in blocks):
+        return False
+    return 2 * linked_size(node) < node.size and not any(map(_is_classed, islice(node.walk(), 1, 200)))
 
 
 def _is_lead(block: Node) -> bool:

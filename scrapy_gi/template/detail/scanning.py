@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Container, Iterator
 from itertools import groupby, islice
 
-from scrapy_gi.documents.text import EMPHASIS
+from scrapy_gi.documents.text import EMPHASIS, KEYS
 from scrapy_gi.limits import check_time
 from scrapy_gi.template.detail.fact import Fact, innermost, is_line, sized
 from scrapy_gi.template.detail.prose import prose_facts, title_in
 from scrapy_gi.template.detail.siblings import sibling_facts
 from scrapy_gi.template.detail.specifications import column_facts, is_row_of_data
-from scrapy_gi.template.detail.stated_facts import is_about_subject
+from scrapy_gi.template.detail.stated_facts import microdata_of
 from scrapy_gi.template.records.asides import DOCUMENT_FILES, HEADINGS, linked_size
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.records.wording import is_named
@@ -29,6 +29,7 @@ _LONGEST_SECTION = 4000
 _MOST_PARTS = 5
 _LONGEST_PIECE = 100
 _LONGEST_TRAIL = 8
+_LONGEST_OFFER = 30
 _DIGIT = re.compile(r"\d")
 
 
@@ -36,10 +37,15 @@ def facts_on(subject: Subject, labelled: list[Fact], usual: Container[object]) -
     """`usual` has the keys of the labels that most pages use, which are the template's and not an author's."""
     rows = Counter(fact.table for fact in labelled if len(fact.text) <= _LONGEST_HEADING)
     firm = {f for f in labelled if f.key in usual or f.node.tag in ("dt", "th") or rows[f.table] >= _LEAST_ROWS}
-    prose = prose_facts(subject, [fact.node for fact in firm])
+    # An author may write lines like "Weight: 2 kg" too. They are facts, and also a part of the text.
+    prose = prose_facts(subject, [fact.node for fact in firm if fact.key in usual or not (usual and _is_bare(fact))])
     written = {node for fact in prose for block in fact.value for node in block.walk()}
     labelled = [fact for fact in labelled if fact in firm or fact.node not in written]
     return [*_Scan(subject, [*labelled, *prose]).facts(subject.body), *_category(subject)]
+
+
+def _is_bare(fact: Fact) -> bool:
+    return fact.node.tag not in ("dt", "th", "td") and not (fact.node.marks or (fact.table and fact.table.marks[1:]))
 
 
 def _category(subject: Subject) -> Iterator[Fact]:
@@ -76,7 +82,10 @@ class _Scan:
 
     def facts(self, node: Node) -> Iterator[Fact]:
         check_time()
-        if node in self._subject.asides or (_is_control(node) and node not in self._known):
+        if node in self._subject.asides:
+            return
+        if _is_control(node) and node not in self._known:
+            yield from self._offered(node)
             return
         for fact in self._known.get(node, ()):
             yield self._under_heading(fact) if fact.form == "prose" else fact
@@ -94,6 +103,15 @@ class _Scan:
         else:
             yield from found
             yield from (fact for inner in self._subject.walk(node) for fact in _markup_values(inner))
+            yield from self._offered(innermost(node))
+
+    def _offered(self, link: Node) -> Iterator[Fact]:
+        """A link to another site whose few words say what is there: "Website", "Buy tickets"."""
+        link = next((each for each in islice((link, *link.ancestors()), 3) if each.tag == "a"), link)
+        address, host = link.element.attr("href") or "", self._subject.url.partition("//")[2].partition("/")[0]
+        is_elsewhere = address.startswith("http") and host.removeprefix("www.") not in address
+        if is_elsewhere and 0 < link.size <= _LONGEST_OFFER and not _is_document(link) and not _DIGIT.search(link.text):
+            yield Fact("link", link, label=link.text, key=("label", KEYS["label"](link.element)))
 
     def _heading(self, node: Node) -> Iterator[Fact]:
         title = Fact("text", node, role="name")
@@ -152,7 +170,7 @@ class _Scan:
         """A line of text, and those of its parts that the markup sets apart."""
         line = Fact("text", node)
         if node.size <= _LONGEST_HEADING and node.element.closest(", ".join(HEADINGS)):
-            self._section = node.text
+            self._section = "" if node.element.closest('a[href]:not([href^="#"])') else node.text
             return [line]
         self._section = ""
         parts = [innermost(child) for child in sized(node) if child.marks or child.tag in ("a", "time", "del", "s")]
@@ -187,8 +205,8 @@ def _is_control(node: Node) -> bool:
 
 def _is_stated_text(node: Node) -> bool:
     """Whether microdata names the element's text."""
-    name = node.tag != TEXT and not node.element.attr("content") and node.element.attr("itemprop")
-    return bool(name) and 0 < node.size <= _LONGEST_PIECE and is_about_subject(str(name))
+    is_text = node.tag != TEXT and 0 < node.size <= _LONGEST_PIECE and not node.element.attr("content")
+    return is_text and bool(node.element.attr("itemprop") and microdata_of(node))
 
 
 def _is_document(node: Node) -> bool:
@@ -216,7 +234,7 @@ def _markup_values(node: Node) -> Iterator[Fact]:
     elif _is_document(node):
         yield Fact("link", node, label=node.text[:_LONGEST_HEADING])
     elif attribute("itemprop") and attribute("content"):
-        if is_about_subject(attribute("itemprop") or "") and attribute("itemprop") != "image":
+        if microdata_of(node) not in ("", "image"):
             yield Fact("attribute", node, attribute="content")
     elif attribute("datetime"):
         yield Fact("attribute", node, attribute="datetime")

@@ -30,7 +30,8 @@ def sibling_facts(parent: Node, children: list[Node]) -> list[Fact]:
 def _are_unlike(members: list[Node]) -> bool:
     """Members that are each styled in their own way are different facts, unless they are links, as tags are."""
     are_links = all(2 * linked_size(member) > member.size for member in members)
-    return not are_links and 2 * len({member.marks for member in members}) > max(4, len(members) + 1)
+    classes = {tuple(mark for mark in member.marks if not mark.startswith(("[title", "[aria-"))) for member in members}
+    return not are_links and 2 * len(classes) > max(4, len(members) + 1)
 
 
 def _alike(nodes: list[Node]) -> list[Node]:

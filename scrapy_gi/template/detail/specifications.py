@@ -61,9 +61,20 @@ def _on_page(subject: Subject, recurring: Recurring) -> list[Fact]:
             children = [c for c in parent.children if (c.size or c.tag == "br") and c not in subject.asides]
             found = islice(chain(_by_element(parent, children, recurring), _by_text(parent, children)), _MOST_FACTS)
             facts += [fact for fact in found if fact.key and fact.key[1] and subject.frame.isdisjoint(fact.value)]
-    # A label over several other labelled facts is the title of their section.
-    holders = {fact.node for fact in facts}
-    return [fact for fact in facts if fact.form != "next" or sum(n in holders for n in fact.value[0].walk()) < 2]
+    return _without_overlaps(facts)
+
+
+def _without_overlaps(facts: list[Fact]) -> list[Fact]:
+    """Where one fact's value holds another, the outer label is a section's title or the inner one a part of a value."""
+    by_node = {fact.node: fact for fact in facts}
+    dropped: set[Fact] = set()
+    for outer in (fact for fact in facts if fact.form == "next"):
+        inner = [by_node[node] for node in outer.value[0].walk() if node in by_node]
+        if len(inner) == 1 and outer.node.tag in ("dt", "th", "td"):
+            dropped.update(fact for fact in inner if fact.node.tag not in ("dt", "th"))
+        elif len(inner) > 1 or (inner and outer.value[0].size <= _LONGEST_LINE):
+            dropped.add(outer)
+    return [fact for fact in facts if fact not in dropped]
 
 
 def _by_element(parent: Node, children: list[Node], recurring: Recurring) -> Iterator[Fact]:
@@ -92,7 +103,7 @@ def _by_text(parent: Node, children: list[Node]) -> Iterator[Fact]:
     for line in lines:
         first = line[0]
         label = first.text.replace("：", ":").partition(":")[0]
-        if first.tag != TEXT or not label_of(first.text) or len(label.split()) > _MOST_LABEL_WORDS:
+        if first.tag != TEXT or not label_of(first.text) or len(label.split()) > _MOST_LABEL_WORDS or label[0] == "(":
             continue
         if sum(node.size for node in line) <= _LONGEST_LINE and (len(line) > 1 or not first.ends_with_colon):
             is_alone = len(line) == len(children)

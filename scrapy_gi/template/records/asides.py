@@ -7,6 +7,9 @@ from itertools import islice, pairwise, takewhile
 from statistics import fmean
 from typing import Literal
 
+from turbohtml import Element
+
+from scrapy_gi.documents.urls import resolve
 from scrapy_gi.template.records.wording import is_named, says
 from scrapy_gi.template.tree import TEXT, Node, likeness
 
@@ -22,6 +25,9 @@ _LONGEST_HEADING = 60
 _LONGEST_SUMMARY = 150
 _LARGEST_CARD = 250  # in nodes
 _CARDS_READ = 8
+_LONGEST_TEASER = 300
+_MOST_LINKS = 40
+_DIGITS = re.compile(r"\d+")
 _LEAST_COMMENT = 30
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _LONGEST_STRIP = 2000
@@ -31,9 +37,10 @@ DOCUMENT_FILES = (".pdf", ".doc", ".docx", ".xls", ".xlsx", ".csv", ".zip", ".ep
 _FILES = (".jpg", ".jpeg", ".png", ".webp", ".gif", *DOCUMENT_FILES)
 
 
-def asides_of(body: Node, frame: set[Node]) -> dict[Node, Aside]:
+def asides_of(body: Node, frame: set[Node], url: str) -> dict[Node, Aside]:
     """The outermost nodes of each such part. Nothing in the `frame` around the subject's heading is one."""
     found: dict[Node, Aside] = {}
+    teasers = _teasers(body.element, url) if frame else set()
     pending = [body]
     for parent in pending:
         children = [child for child in parent.children if child.weight]
@@ -45,9 +52,27 @@ def asides_of(body: Node, frame: set[Node]) -> dict[Node, Aside]:
                 continue
             if child not in frame and (aside := _by_markup(child) or _by_opening(child)):
                 found[child] = aside
+            elif child.element in teasers and child.size <= _LONGEST_TEASER and child not in frame:
+                found[child] = "cards"
             else:
                 pending.append(child)
     return found
+
+
+def _teasers(body: Element, url: str) -> set[Element]:
+    """The elements around each title that leads to a page like this one, and around links to the next and previous."""
+    own = _address_shape(url)
+    links = body.select(":is(h2, h3, h4, h5) a[href], a[href]:has(h2, h3, h4, h5)")[:_MOST_LINKS] if own else []
+    addresses = ((link, resolve(url, link.attr("href") or "") or url) for link in links)
+    others = [link for link, to in addresses if _address_shape(to) == own and to.partition("#")[0] != url]
+    others += body.select("a[rel~=prev], a[rel~=next]")
+    return {each for link in others for each in (link, *islice(link.ancestors, 3)) if type(each) is Element}
+
+
+def _address_shape(url: str) -> tuple[str, int] | None:
+    """The first folder of a page's address and its depth. Pages in the site's root may be of any kind."""
+    steps = _DIGITS.sub("0", url.partition("?")[0].partition("#")[0]).rstrip("/").split("/")[2:]
+    return ("/".join(steps[:2]), len(steps)) if len(steps) > 2 else None
 
 
 def _by_markup(node: Node) -> Aside | None:

@@ -10,7 +10,7 @@ from urllib.parse import urljoin
 
 from turbohtml import Element
 
-from scrapy_gi.extraction.readers import linked_data
+from scrapy_gi.extraction.statements import linked_data
 from scrapy_gi.template.records.asides import Aside, asides_of, leads_to_a_page
 from scrapy_gi.template.records.wording import is_named
 from scrapy_gi.template.tree import TEXT, Node
@@ -52,13 +52,18 @@ class Subject:
         return next(filter(None, map(self.stated.get, ("headline", "name", "title"))), "")
 
     @cached_property
+    def summary(self) -> str:
+        """The description that the page gives to search engines."""
+        return self.stated.get("description") or self.meta("og:description") or self.meta("description")
+
+    @cached_property
     def frame(self) -> set[Node]:
         """The heading and the elements around it."""
         return {self.heading, *self.heading.ancestors()} if self.heading else set()
 
     @cached_property
     def asides(self) -> dict[Node, Aside]:
-        return asides_of(self.body, self.frame)
+        return asides_of(self.body, self.frame, self.url)
 
     @cached_property
     def texts(self) -> list[Node]:
@@ -83,9 +88,13 @@ class Subject:
                 stack += node.children[::-1]
 
     def meta(self, name: str) -> str:
-        """An Open Graph property."""
-        tag = self.root.select_one(f'meta[property="{name}"]')
-        return (tag and tag.attr("content")) or ""
+        """The content of the meta tag with this name or Open Graph property."""
+        return self._meta_tags.get(name, "")
+
+    @cached_property
+    def _meta_tags(self) -> dict[str, str]:
+        tags = [tag.attr for tag in reversed(self.root.select("meta[content]"))]
+        return {name: of("content") or "" for of in tags for name in (of("property") or "", (of("name") or "").lower())}
 
     def is_own_link(self, href: str) -> bool:
         try:

@@ -24,6 +24,7 @@ _ORIGINS = {
     "attribute": "the attribute {}",
     "classes": "an element's class names",
     "data": "the JSON-LD in a script, at {}",
+    "state": "the data in a script, at {}",
 }
 
 
