@@ -3,6 +3,8 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 OLDEST := .venv-oldest
 WORKERS ?= 3
+# Each program that the tests need, with its Debian package if that has another name.
+PROGRAMS := redis-server chromium chromedriver:chromium-driver firefox-esr
 
 .PHONY: demo test lint test-no-reactor test-oldest programs
 
@@ -26,14 +28,14 @@ test-no-reactor: programs $(VENV)/.installed-dev  ## Run the crawl tests on asyn
 test-oldest: programs $(OLDEST)/.installed  ## Run the crawl tests on the oldest supported Scrapy
 	$(OLDEST)/bin/pytest -n 6 tests/crawl
 
-# The tests use a real Redis and a real browser. Root on Debian gets them installed; others are told how.
+# The tests use a real Redis and real browsers. Root on Debian gets them installed; others are told how.
 programs:
-	@missing=$$(for name in redis-server chromium; do command -v $$name >/dev/null || printf '%s ' $$name; done); \
+	@missing=$$(for name in $(PROGRAMS); do command -v $${name%:*} >/dev/null || printf '%s ' $${name#*:}; done); \
 	if [ -z "$$missing" ]; then :; \
 	elif [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
 		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends $$missing; \
 	else \
-		echo "The tests need these on the PATH: $$missing" >&2; \
+		echo "The tests need the programs of these packages on the PATH: $$missing" >&2; \
 		echo "On Debian: sudo apt-get install $$missing" >&2; exit 1; \
 	fi
 

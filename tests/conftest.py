@@ -1,4 +1,4 @@
-"""Real parts for the tests: a web server, crawls, Redis and a browser.
+"""Real parts for the tests: a web server, crawls and Redis.
 
 Crawls run under pytest-twisted's reactor, or with no reactor at all under `pytest -p no:twisted -o addopts=`.
 """
@@ -167,16 +167,3 @@ def redis_server(tmp_path):
     server = Redis(tmp_path)
     yield server
     server.stop()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    """The system's Chromium, through Playwright's synchronous API."""
-    from playwright.sync_api import sync_playwright
-
-    # Playwright refuses to start beside a running loop, and pytest-twisted's counts as running between tests.
-    loop = asyncio._get_running_loop()
-    asyncio._set_running_loop(None)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium"))
-    asyncio._set_running_loop(loop)

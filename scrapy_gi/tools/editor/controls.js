@@ -109,14 +109,18 @@ hooks.notice = () => {
 hooks.drawn = () => {
   copy.root.onpointerover = event => only("gi-unused", isUnused(event.target) ? [event.target] : [], copy.root);
   copy.root.onkeydown = document.onkeydown;
-  for (const heading of all("#records th[data-field]")) {
-    Object.assign(heading, {
-      draggable: true,
-      ondragstart: event => event.dataTransfer.setData("application/x-field", heading.dataset.field),
-      ondragover: event => { if (event.dataTransfer.types.includes("application/x-field")) event.preventDefault(); },
-      ondrop: event => move(Number(event.dataTransfer.getData("application/x-field")), Number(heading.dataset.field)),
-    });
-  }
+};
+
+// A heading is dragged with the mouse. A finger scrolls the table instead, and has the field's arrows.
+let dragged;
+const headingAt = event => event.target.closest?.("#records th[data-field]");
+document.onpointerdown = event => { dragged = event.pointerType === "mouse" && headingAt(event); };
+document.onpointerover = event => only("target", [dragged && headingAt(event) !== dragged ? headingAt(event) : null]);
+document.onpointerup = () => {
+  const [from, to] = [dragged, one(".target")].map(heading => heading?.dataset?.field);
+  dragged = null;
+  only("target", []);
+  if (from && to && from !== to) move(Number(from), Number(to));
 };
 
 document.onkeydown = event => {
