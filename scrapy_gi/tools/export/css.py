@@ -40,10 +40,10 @@ _CASELESS = frozenset("align valign bgcolor color face dir lang method rel scope
 
 
 @lru_cache(maxsize=1024)
-def css_test(css: str) -> tuple[frozenset[str], Test]:
-    """The tags that a match can have, if the selector names them, and its test. Raises ValueError for unknown CSS."""
+def css_test(css: str) -> tuple[str, Test]:
+    """The tag that all matches have, or "", and the selector's test. Raises ValueError for unknown CSS."""
     tags, test = _selector_list(_SELECTOR_TOKEN.finditer(css.strip()))
-    return frozenset(tags if all(tags) else ()), test
+    return tags[0] if len(set(tags)) == 1 else "", test
 
 
 def _selector_list(tokens: Iterator[re.Match[str]], is_relative: bool = False) -> tuple[list[str], Test]:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from html import escape
 from typing import Any
 
@@ -48,12 +50,20 @@ class Node:
         while (node := node.parent) is not None:
             yield node
 
-    @property
+    @cached_property
     def descendants(self) -> list[Any]:
         found, pending = [], self.children[::-1]
         while pending:
             found.append(node := pending.pop())
-            pending += node.children[::-1]
+            if node.children:
+                pending += node.children[::-1]
+        return found
+
+    @cached_property
+    def _by_tag(self) -> dict[str, list[Any]]:
+        found = defaultdict(list)
+        for node in self.descendants:
+            found[node.tag].append(node)
         return found
 
     @property
@@ -86,12 +96,15 @@ class Node:
         nodes = [self] * include_self + self.descendants
         return [node for node in nodes if node.tag and (not tags or node.tag in tags)]
 
+    def _matching(self, css: str) -> Iterator[Any]:
+        tag, test = css_test(css)
+        return (node for node in (self._by_tag[tag] if tag else self.descendants) if node.tag and test(node, self))
+
     def select(self, css: str) -> list[Any]:
-        tags, test = css_test(css)
-        return [node for node in self.iter_elements(tags) if test(node, self)]
+        return list(self._matching(css))
 
     def select_one(self, css: str) -> Any:
-        return next(iter(self.select(css)), None)
+        return next(self._matching(css), None)
 
     def matches(self, css: str) -> bool:
         return bool(self.tag and css_test(css)[1](self, self))
@@ -136,7 +149,8 @@ class Node:
         for position, node in enumerate(nodes, start):
             node.parent, node._last_position = self, position
         for node in (self, *self.ancestors):
-            node._twin = None
+            for cached in ("descendants", "_by_tag", "_twin"):
+                vars(node).pop(cached, None)
         return removed
 
 
