@@ -24,7 +24,7 @@ FIT_WEIGHT = 2.0
 Uses = dict[str, float]
 
 
-class Node(NamedTuple):
+class RuleUse(NamedTuple):
     """One use of an alternative, with the index of a node for each of its symbols."""
 
     head: str
@@ -54,7 +54,7 @@ class Problem:
 
     def initial(self) -> Hypothesis:
         """Equation 4: each sample string is an alternative of the start symbol."""
-        nodes = [Node(START, string, (NONE,) * len(string)) for string in self.strings]
+        nodes = [RuleUse(START, string, (NONE,) * len(string)) for string in self.strings]
         return Hypothesis(self, nodes, range(len(nodes)), chr(self.first_free))
 
     def rule_cost(self, uses: Uses, weights: Uses, fit_weight: float = FIT_WEIGHT) -> float:
@@ -75,7 +75,7 @@ class Hypothesis:
     their probabilities add up, and a rule that is inaccessible or blocks is in no derivation.
     """
 
-    def __init__(self, problem: Problem, nodes: list[Node], roots: Sequence[int], fresh: str) -> None:
+    def __init__(self, problem: Problem, nodes: list[RuleUse], roots: Sequence[int], fresh: str) -> None:
         self.problem, self.nodes, self.roots = problem, nodes, roots
         #: The code for the next new nonterminal.
         self.fresh = fresh
@@ -123,7 +123,7 @@ class Hypothesis:
         bodies = list(rule) if head == START else sorted(rule, key=lambda body: (body != head * 2, len(body), body))
         return {body: rule[body] / total for body in bodies}
 
-    def nodes_above(self, test: Callable[[Node], bool]) -> set[int]:
+    def nodes_above(self, test: Callable[[RuleUse], bool]) -> set[int]:
         """The nodes that pass the test, and their ancestors."""
         found: set[int] = set()
         for index, node in enumerate(self.nodes):
@@ -131,7 +131,7 @@ class Hypothesis:
                 found.add(index)
         return found
 
-    def kept_nodes(self) -> list[Node]:
+    def kept_nodes(self) -> list[RuleUse]:
         """The nodes of the derivations that truncation must leave alone."""
         kept = {root for root, keep in zip(self.roots, self.problem.kept, strict=True) if keep}
         for index in reversed(range(len(self.nodes))):
@@ -139,15 +139,15 @@ class Hypothesis:
                 kept.update(self.nodes[index].children)
         return [node for index, node in enumerate(self.nodes) if index in kept]
 
-    def rewritten(self, rewrite: Callable[[Node, list[Node]], Node]) -> Hypothesis:
+    def rewritten(self, rewrite: Callable[[RuleUse, list[RuleUse]], RuleUse]) -> Hypothesis:
         """Pass each node through `rewrite`, children first. It may append nodes to the table that it is given."""
-        table: list[Node] = []
+        table: list[RuleUse] = []
         # The spare last entry maps NONE to itself.
         moved = [NONE] * (len(self.nodes) + 1)
-        known: dict[Node, int] = {}
+        known: dict[RuleUse, int] = {}
         for index, (head, body, children) in enumerate(self.nodes):
             if self.node_uses[index]:
-                node = rewrite(Node(head, body, tuple([moved[child] for child in children])), table)
+                node = rewrite(RuleUse(head, body, tuple([moved[child] for child in children])), table)
                 if node.body == node.head:
                     moved[index] = node.children[0]
                 else:

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from dataclasses import dataclass
 
-from scrapy_gi.grammar.hypothesis import NONE, START, Hypothesis, Node, Uses, weights
+from scrapy_gi.grammar.hypothesis import NONE, START, Hypothesis, RuleUse, Uses, weights
 
 #: A new alternative, and the place and part of each replacement that led to it, in turn.
 Replaced = tuple[str, list[tuple[int, str]]]
@@ -34,15 +34,15 @@ class Replacement(Transformation):
     def replace(self, head: str, body: str) -> Replaced: ...
 
     def apply(self, grammar: Hypothesis) -> Hypothesis:
-        def rewrite(node: Node, table: list[Node]) -> Node:
+        def rewrite(node: RuleUse, table: list[RuleUse]) -> RuleUse:
             body, cuts = self.replace(node.head, node.body)
             if not cuts:
                 return node
             children = list(node.children)
             for start, part in cuts:
-                table.append(Node(self.target, part, tuple(children[start : start + len(part)])))
+                table.append(RuleUse(self.target, part, tuple(children[start : start + len(part)])))
                 children[start : start + len(part)] = [len(table) - 1]
-            return Node(node.head, body, tuple(children))
+            return RuleUse(node.head, body, tuple(children))
 
         return grammar.rewritten(rewrite)
 
@@ -149,7 +149,7 @@ class Expansion(Transformation):
     name = "expansion"
 
     def apply(self, grammar: Hypothesis) -> Hypothesis:
-        def rewrite(node: Node, table: list[Node]) -> Node:
+        def rewrite(node: RuleUse, table: list[RuleUse]) -> RuleUse:
             if self.target not in node.body:
                 return node
             body = ""
@@ -157,7 +157,7 @@ class Expansion(Transformation):
             for symbol, child in zip(node.body, node.children, strict=True):
                 body += table[child].body if symbol == self.target else symbol
                 children += table[child].children if symbol == self.target else [child]
-            return Node(node.head, body, tuple(children))
+            return RuleUse(node.head, body, tuple(children))
 
         return grammar.rewritten(rewrite)
 

@@ -68,18 +68,18 @@ def load_rules(sources: Source | Iterable[Source]) -> tuple[Rule, ...]:
 
 
 def parse_rules(text: str, origin: str = "<rules>") -> tuple[Rule, ...]:
-    reader = _Reader()
+    parser = _RuleFileParser()
     for number, line in enumerate(_LINE_BREAK.split(unicodedata.normalize("NFC", text)), 1):
         try:
-            reader.read(line.strip("\ufeff\x1a"))
+            parser.read(line.strip("\ufeff\x1a"))
         except ValueError as error:
             raise RuleError(f"{origin}, line {number}: {error}") from None
-    if not reader.rules:
+    if not parser.rules:
         raise RuleError(f"{origin}: the file has no rules")
-    return tuple(reader.rules.values())
+    return tuple(parser.rules.values())
 
 
-class _Reader:
+class _RuleFileParser:
     def __init__(self) -> None:
         self.rules: dict[tuple[str, str], Rule] = {}
         self.site = ""

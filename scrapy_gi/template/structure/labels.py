@@ -5,8 +5,7 @@ from itertools import count
 
 from turbohtml import Element
 
-from scrapy_gi.documents.grid import header_rows_of
-from scrapy_gi.documents.tables import cells_of, column_header
+from scrapy_gi.documents.grid import cells_of, column_header, header_rows_of
 from scrapy_gi.documents.text import wording
 from scrapy_gi.extraction.plan import UNIT
 from scrapy_gi.template.structure.parts import Part

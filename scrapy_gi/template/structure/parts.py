@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise, zip_longest
 
 from scrapy_gi.documents.data.source import DATA_LIST, DATA_MEMBER, DATA_RECORD
-from scrapy_gi.documents.tables import is_under_header
+from scrapy_gi.documents.grid import is_under_header
 from scrapy_gi.extraction.likelihood import Shapes
 from scrapy_gi.extraction.plan import UNIT
 from scrapy_gi.limits import MAX_COLUMNS, check_time

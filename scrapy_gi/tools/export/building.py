@@ -20,6 +20,7 @@ _HTML_TOKEN = re.compile(
     r"|(?P<comment><!--(?:-?>|.*?(?:--!?>|\Z))|<[!?/][^>]*>?)|.[^<]*",
     re.ASCII | re.DOTALL,
 )
+_REFERENCE = re.compile(r"&(#\w+;?|[a-zA-Z0-9]+[;=]?)")
 _RAW_TEXT = frozenset("script style title textarea xmp iframe noembed noframes".split())
 _IN_HEAD = frozenset("base link meta noframes noscript script style template title".split())
 _HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
@@ -238,7 +239,8 @@ def _attributes_in(written: str) -> dict[str, str]:
 
     attrs: dict[str, str] = {}
     for name, *forms in _HTML_ATTRIBUTE.findall(written):
-        attrs.setdefault(name.lower(), re.sub(r"&(#\w+;?|[a-zA-Z0-9]+[;=]?)", character, "".join(forms)))
+        value = "".join(forms)
+        attrs.setdefault(name.lower(), _REFERENCE.sub(character, value) if "&" in value else value)
     return attrs
 
 
