@@ -67,7 +67,7 @@ class DataSample:
         pages = [page[:_MOST_RECORDS] for page in found.pages]
         rows = [row for page in pages for row in page]
         shown = " ".join(text(body)[:100_000] for each in self.documents if (body := each.select_one("body")))
-        columns = with_amounts([each for each in columns_of(rows) if not _counts_the_page(each, pages)], rows, shown)
+        columns = with_amounts(columns_of(rows), rows, shown)
         built = (self._built_url(columns, rows, "link"), self._built_url(columns, rows, "image"))
         name = found.path[0] if found.path and isinstance(found.path[0], str) else "*"
         header = "" if found.header is None else written(found.header)
@@ -109,9 +109,3 @@ def _in_its_language(selector: str, values: list[Any], *, relative: bool) -> str
     if not is_xml or (is_jmespath(selector) and any(search(value, selector) for value in values[:20])):
         return selector
     return f"xpath:{as_xpath(selector, relative=relative)}"
-
-
-def _counts_the_page(column: DataColumn, pages: list[list[Any]]) -> bool:
-    """Whether the column is a number that the records' one group states, such as a total or a page number."""
-    is_inherited = column.kind == "number" and column.path.startswith('"@parent"')
-    return is_inherited and all(len(set(column.texts(page))) <= 1 for page in pages)

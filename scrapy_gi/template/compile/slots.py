@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
@@ -13,7 +12,6 @@ from scrapy_gi.limits import check_time
 from scrapy_gi.template.compile.markup_values import markup_values
 from scrapy_gi.template.compile.terminals import Location, locate
 from scrapy_gi.template.compile.text_runs import run_reader
-from scrapy_gi.template.structure.alignment import shape
 from scrapy_gi.template.structure.free_text import has_blocks
 from scrapy_gi.template.structure.labels import is_struck, is_switched, label_for, names_of
 from scrapy_gi.template.structure.parts import Part
@@ -195,17 +193,10 @@ def _is_one_text_in_several_forms(inner: list[Found]) -> bool:
 def _reads_as_one(part: Part, inner: list[Found]) -> bool:
     """Whether the texts below this part may be pieces of one value."""
     texts = [each for each in inner if each.kind in ("text", "list") and not each.is_whole]
-    if len(texts) == 1:
-        return texts[0].kind == "list" and texts[0].part.parent is part and _are_paragraphs(texts[0].part)
     valued = [child for child in part.children if any(node.size for node in child.nodes.values())]
-    if not texts or len(valued) < 2 or part.first.size > _LONGEST_WHOLE or _first("group", inner):
+    if len(texts) < 2 or len(valued) < 2 or part.first.size > _LONGEST_WHOLE or _first("group", inner):
         return False
     return _are_fragments(texts) or part.tag in ("h1", "h2", "h3", "h4", "address") or _are_one_line(valued)
-
-
-def _are_paragraphs(repeated: Part) -> bool:
-    shapes = Counter(map(shape, repeated.nodes.values()))
-    return repeated.tag in ("p", "div") and 2 * shapes["prose"] >= shapes.total()
 
 
 def _are_fragments(texts: list[Found]) -> bool:
