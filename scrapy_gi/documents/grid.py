@@ -1,24 +1,23 @@
-"""The HTML table model: which cell stands in each place of a table, and what in a cell is not its value.
-
-These functions work on the elements of any parser that has XPath, so exported spiders carry a copy of them.
-"""
+"""The HTML table model: which cell stands in each place of a table, and which headers stand above it."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator
-from functools import cache
-from typing import Any
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
 
-from scrapy_gi.documents.text import HIDING_STYLE
+from turbohtml import Element
 
-_MAY_ANNOTATE = (
-    ".//sup | .//a[starts-with(@href, '#')] | .//*[self::td or self::th]/span[@style or @hidden or @class][not(*)]"
-)
-_SQUARED_UNIT = re.compile(r"(?<![a-z])(?:[ck]?m|ft)$")
-#: Reads an attribute of an element.
-Getter = Callable[[Any, str], str | None]
-#: A cell's first column, its width, and the cell.
-Placed = tuple[int, int, Any]
+from scrapy_gi.documents.text import HIDING_STYLE, one_line, text
+from scrapy_gi.errors import PageRefused
+from scrapy_gi.limits import MAX_SPANNED_CELLS
+
+_MOST_HEADER_ROWS = 6
+
+
+class PlacedCell(NamedTuple):
+    column: int
+    width: int
+    cell: Element
 
 
 def span(value: str | None) -> int:
@@ -27,108 +26,88 @@ def span(value: str | None) -> int:
     return min(int(found[1]), 65534) if found else 1
 
 
-def is_undisplayed(element: Any, get: Getter) -> bool:
-    return get(element, "hidden") is not None or bool(HIDING_STYLE.search(get(element, "style") or ""))
+def is_undisplayed(element: Element) -> bool:
+    return "hidden" in element.attrs or bool(HIDING_STYLE.search(element.attr("style") or ""))
 
 
-def placed_cells(rows: list[list[Any]], get: Getter) -> Iterator[list[Placed]]:
+def cells_of(row: Element) -> list[Element]:
+    return [cell for cell in row if type(cell) is Element and cell.tag in ("td", "th")]
+
+
+def grid_of(rows: list[list[Element]]) -> list[list[PlacedCell]]:
     """For each row of a row group, its own cells and those that reach down into it, from left to right."""
-    reaching: list[tuple[Placed, int]] = []
+    grid, spanned = [], 0
+    #: Each cell that spans rows, with the number of the last row that it reaches.
+    reaching: list[tuple[PlacedCell, int]] = []
     for number, cells in enumerate(rows):
-        reaching = sorted((each for each in reaching if each[1] >= number), key=lambda each: each[0][0])
+        reaching = sorted((each for each in reaching if each[1] >= number), key=lambda each: each[0].column)
+        check_spanned(spanned := spanned + len(reaching))
         above, row, column = [placed for placed, _ in reversed(reaching)], [], 0
         for cell in cells:
-            while above and above[-1][0] <= column:
+            while above and above[-1].column <= column:
                 row.append(above.pop())
-                column = max(column, row[-1][0] + row[-1][1])
-            row.append((column, min(span(get(cell, "colspan")) or 1, 1000), cell))
-            column += row[-1][1]
-            if (height := span(get(cell, "rowspan")) or len(rows)) > 1:
+                column = max(column, row[-1].column + row[-1].width)
+            row.append(PlacedCell(column, min(span(cell.attr("colspan")) or 1, 1000), cell))
+            column += row[-1].width
+            if (height := span(cell.attr("rowspan")) or len(rows)) > 1:
                 reaching.append((row[-1], number + height - 1))
-        yield row + above[::-1]
+        grid.append(row + above[::-1])
+    return grid
 
 
-def displayed_cells(rows: list[list[Any]], get: Getter) -> list[list[Any]]:
-    """The rows without their hidden cells, which take no place. A column that is hidden in every row stays."""
-    hidden = [{index for index, cell in enumerate(cells) if is_undisplayed(cell, get)} for cells in rows]
-    in_data_rows = [
-        found for found, cells in zip(hidden, rows, strict=True) if len(cells) > 1 and cells[-1].tag == "td"
-    ]
-    if len(in_data_rows) < 3 or not any(hidden):
-        return rows
-    always = set.intersection(*in_data_rows)
-    return [
-        [cell for index, cell in enumerate(cells) if index in always or index not in found]
-        for found, cells in zip(hidden, rows, strict=True)
-    ]
+def check_spanned(places: int) -> None:
+    if places > MAX_SPANNED_CELLS:
+        raise PageRefused(f"a table's cells span over {MAX_SPANNED_CELLS:,} places")
 
 
-def squared_rows(rows: list[list[Any]], grid: list[list[Placed]], header: list[Placed]) -> list[list[Any]]:
-    """The cells that each row needs so that a value's position tells its column. None stands for an empty cell.
-
-    A value that spans rows is repeated in each. A cell that spans columns is followed by an empty one for each
-    further column, but only in a table of data: spans in a layout, or in a record of several rows, shift nothing.
-    """
-    lengths = {cell: cell.xpath("string-length(normalize-space())") for cells in rows for cell in cells}
-    is_data = [sum(lengths[cell] > 0 for _, _, cell in row) > 1 for row in grid]
-    starts = Counter(column for row, counts in zip(grid, is_data, strict=True) if counts for column, _, _ in row)
-    columns = {column for column, count in starts.items() if count > 0.6 * sum(is_data)}
-    columns.update(column for column, _, _ in header)
-
-    def places(placed: Placed, own: set[Any], has_columns: bool) -> list[Any]:
-        column, width, cell = placed
-        is_value = cell in own or (0 < lengths[cell] <= 1000 and not cell.xpath(".//table"))
-        first = [cell] if is_value else [None] * bool(header and has_columns)
-        return first + [None] * has_columns * len(columns.intersection(range(column + 1, column + width)))
-
-    squared = []
-    for cells, row, has_columns in zip(rows, grid, is_data, strict=True):
-        own = set(cells)
-        squared.append(cells if stands_alone(own, row) else [c for each in row for c in places(each, own, has_columns)])
-    return squared
-
-
-def stands_alone(own: set[Any], row: list[Placed]) -> bool:
-    """A row of one wide cell continues the record above it, or heads a group."""
-    return len(own) <= 1 and all(width > 1 for _, width, cell in row if cell in own)
-
-
-def header_rows_of(table: Any) -> list[Any]:
+def header_rows_of(table: Element) -> list[Element]:
     """The rows of the table's <thead>, or else its first rows that hold only header cells."""
-    rows: list[Any] = table.xpath("thead/tr")
-    for row in () if rows else table.xpath("(tr | tbody/tr)[position() <= 6]"):
-        if row.xpath("td[normalize-space()]") and (rows or row.xpath("count(*) > 1")):
+    groups = [child for child in table if type(child) is Element]
+    if rows := [row for group in groups if group.tag == "thead" for row in _rows_in(group)]:
+        return rows
+    for row in islice((row for group in groups if group.tag == "tbody" for row in _rows_in(group)), _MOST_HEADER_ROWS):
+        cells = cells_of(row)
+        if any(cell.tag == "td" and cell.text.strip() for cell in cells) and (rows or len(cells) > 1):
             break
-        if row.xpath("count(th) > 1 or (th and td)"):
+        if len(cells) > 1 and any(cell.tag == "th" for cell in cells):
             rows.append(row)
     return rows
 
 
-def cell_annotations(tables: list[Any], get: Getter) -> list[Any]:
-    """The sort keys and footnote marks that stand beside the values in the cells of a page's tables."""
+def _rows_in(group: Element) -> Iterator[Element]:
+    return (row for row in group if type(row) is Element and row.tag == "tr")
 
-    @cache
-    def notes() -> set[str]:
-        openers = tables[0].xpath("//sup[not(preceding-sibling::node()[normalize-space()])][string-length(..) > 12]")
-        return {each.xpath("normalize-space()") for each in openers}
 
-    def is_annotation(element: Any, mark: str) -> bool:
-        if element.tag == "span":
-            return bool(re.search("(?i)sort[-_]?(key|value)", get(element, "class") or "")) or is_undisplayed(
-                element, get
-            )
-        if re.fullmatch(r"\[[^\]]{1,20}\]|[*†‡§¶]+", mark):
-            return True
-        if element.tag == "a" or element.xpath("a[contains(@href, '#')]"):
-            return len(mark) <= 4 and bool(element.xpath("descendant-or-self::sup"))
-        # A bare <sup> may be an exponent or cents. It is a footnote's mark if some note starts with it.
-        return mark in notes() and not _SQUARED_UNIT.search(element.xpath("string(preceding-sibling::node()[1])"))
+def is_under_header(row: Element) -> bool:
+    """Whether the element is a row of a table that marks up a header for each of its columns."""
+    table = row.closest("table") if row.tag == "tr" else None
+    headers = header_rows_of(table) if table else []
+    return bool(headers) and row not in headers and len(grid_of(list(map(cells_of, headers)))[-1]) > 1
 
-    marks = ((each, each.xpath("normalize-space()")) for table in tables for each in table.xpath(_MAY_ANNOTATE))
-    return [
-        element
-        for element, mark in marks
-        if 0 < len(mark) <= 60
-        and is_annotation(element, mark)
-        and element.xpath("normalize-space(ancestor::*[self::td or self::th][1])") != mark
-    ]
+
+def column_header(cell: Element, header_rows: list[Element]) -> str:
+    """The words of the header cells above this cell, from the top down, as in `Staff Nurses`."""
+    row, table = cell.parent, cell.closest("table")
+    if table is None or not isinstance(row, Element) or row in header_rows:
+        return ""
+    ids = (cell.attr("headers") or "").split()
+    headers = table.select("th[id]") if ids else []
+    named = [each for each in headers if each.attr("id") in ids and each.parent is not row]
+    return " ".join(dict.fromkeys(filter(None, map(_wording, named or _above(cell, row, header_rows)))))
+
+
+def _above(cell: Element, row: Element, header_rows: list[Element]) -> list[Element]:
+    cells, headers = cells_of(row), [cells_of(each) for each in header_rows]
+    if not headers or len(cells) != len(headers[-1]):
+        cells, *headers = ([each for each in found if not is_undisplayed(each)] for found in (cells, *headers))
+    if cell not in cells:
+        return []
+    column = sum(span(before.attr("colspan")) or 1 for before in cells[: cells.index(cell)])
+    # A cell that has its row to itself is the table's title.
+    placed = (each for found in grid_of(headers) if len(found) > 1 for each in found)
+    return [header for start, width, header in placed if start <= column < start + width]
+
+
+def _wording(header: Element) -> str:
+    titled = header if header.attr("title") else header.select_one("[title], [alt]")
+    return text(header) or one_line((titled and (titled.attr("title") or titled.attr("alt"))) or "")

@@ -79,7 +79,7 @@ class Query:
         for name in filter(None, _FUNCTION_OR_STRING.findall(xpath)):
             if name.rpartition("::")[2] not in ("and", "or", "div", "mod", "has-class"):
                 try:
-                    Element("p").xpath(f"{name}()")
+                    XPath(f"{name}()")(Element("p"))
                 except ValueError as error:
                     if "unknown function" in str(error):
                         raise

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
+from scrapy_gi.documents.grid import cells_of
 from scrapy_gi.documents.html import parse
-from scrapy_gi.documents.tables import cells_of
 from scrapy_gi.errors import PageRefused
 from tests.template.pages import WORDS, learn_and_extract, page
 

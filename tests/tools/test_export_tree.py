@@ -5,7 +5,7 @@ import random
 import pytest
 import turbohtml
 
-from scrapy_gi.tools.export.building import parse_html
+from scrapy_gi.tools.export.building import XPath, parse_html
 
 TAGS = "div p b i a font span ul li dl dt dd h2 h3 table tbody tr td th form button br hr img".split()
 ATTRIBUTES = ["", "", " class=x", " class='x y'", ' id="z" hidden', " href=?a=1&copy=2&amp;b ALIGN=Left"]
@@ -51,13 +51,13 @@ def test_an_icon_is_written_as_the_browser_writes_it():
 
 def test_xpath_sees_a_change_to_the_tree():
     document = parse_html("<p @click=x>a\x01<b>b</b>c<i>d</i></p>")
-    assert document.xpath("string(//p)") == "a bcd"
+    assert XPath("string(//p)")(document) == "a bcd"
     document.select_one("b").extract()
-    assert (document.xpath("string(//p)"), document.xpath("//p/*")) == ("a cd", document.select("i"))
+    assert (XPath("string(//p)")(document), XPath("//p/*")(document)) == ("a cd", document.select("i"))
 
 
 def test_deep_nesting_loses_no_text():
-    assert parse_html("<div>a" * 3000).xpath("string-length()") == 3000
+    assert XPath("string-length()")(parse_html("<div>a" * 3000)) == 3000
 
 
 def test_unknown_css_is_refused():

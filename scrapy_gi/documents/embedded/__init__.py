@@ -1,29 +1,69 @@
-"""The data that a page carries for its own scripts. It is parsed and never run.
+"""The data that a page carries for its own scripts, in any encoding. It is parsed and never run."""
 
-The decoders need only the standard library, so that exported spiders can carry a copy.
-"""
-
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from html import unescape
 from typing import Any
+from urllib.parse import unquote
 
-from turbohtml import Document
+from turbohtml import Document, XPath
 
-from scrapy_gi.documents.embedded.decoding import JSON_ATTRIBUTES, decode_embedded
+from scrapy_gi.documents.embedded.devalue import unflattened
+from scrapy_gi.documents.embedded.flight import flight_props
+from scrapy_gi.documents.embedded.javascript import script_values
+from scrapy_gi.documents.references import linked
+
+_HOLDERS_OF_JSON = """//*[@*[starts-with(., '{"') or starts-with(., '[{')]]"""
 
 
 def embedded_texts(document: Document) -> list[str]:
     """The scripts and attributes that may hold data, undecoded."""
-    holders: Any = document.xpath(JSON_ATTRIBUTES)
-    values = [each.attr(name) or "" for each in holders for name in each.attrs]
-    return [each.text for each in document.select("script")] + values
+    return [each.text for each in document.select("script")] + [value for _, value in _json_attributes(document)]
 
 
 def embedded_data(document: Document, wanted: str = "") -> dict[str, Any]:
     """Each piece of data by its name, which is a script's id, a variable or `@attribute`.
 
-    With a `wanted` name, nothing else is decoded.
+    Pieces that share a name become a list. With a `wanted` name, nothing else is decoded.
     """
     wanted = wanted.strip("*")
     scripts = [(each.attr("id") or "", each.attr("type") or "", each.text) for each in document.select("script")]
-    holders: Any = document.xpath(JSON_ATTRIBUTES) if not wanted or wanted.startswith("@") else []
-    attributes = [(name, each.attr(name) or "") for each in holders for name in each.attrs]
-    return decode_embedded(scripts, attributes, wanted)
+    found: dict[str, list[Any]] = {}
+    chunks = [text for _, _, text in scripts if "__next_f.push(" in text[:60]]
+    if chunks and wanted in ("", "flight"):
+        found["flight"] = [flight_props(chunks)]
+    pieces = [each for each in scripts if "__next_f" not in each[2][:60]]
+    if not wanted or wanted.startswith("@"):
+        pieces += [(f"@{name}", "json", value) for name, value in _json_attributes(document)]
+    for id, type, text in pieces:
+        with suppress(ValueError, RecursionError):  # The other pieces can be read even if this one is malformed.
+            for name, value in _named_values(id, type.lower(), text, wanted):
+                found.setdefault(name, []).append(linked(value, text))
+    return {name: values[0] if len(values) == 1 else values for name, values in found.items()}
+
+
+def _json_attributes(document: Document) -> list[tuple[str, str]]:
+    holders: Any = XPath(_HOLDERS_OF_JSON)(document)
+    attributes = ((name, each.attr(name) or "") for each in holders for name in each.attrs)
+    return [(name, value) for name, value in attributes if value.startswith(('{"', "[{"))]
+
+
+def _named_values(id: str, type: str, text: str, wanted: str) -> Iterator[tuple[str, Any]]:
+    if "json" not in type and not re.match(r'\s*(?:\[\s*)?\{\s*"', text):
+        if re.fullmatch(r"|module|.*script", type) and wanted in text:
+            yield from script_values(text, wanted)
+        return
+    # An id with a number in it may change from page to page.
+    name = "linked_data" if "ld+json" in type else "json" if not id or re.search(r"\d\d", id) else id
+    if wanted in ("", name):
+        value = json.loads(_unescaped_json(text), strict=False)
+        yield name, unflattened(value) if name == "__NUXT_DATA__" else value
+
+
+def _unescaped_json(text: str) -> str:
+    text = text.strip().removeprefix("<!--").removesuffix("-->")
+    if "&q;" in text[:20]:  # Angular's transfer state, before version 16
+        return re.sub(r"&([aqslg]);", lambda found: "&\"'<>"["aqslg".index(found[1])], text)
+    return unescape(text) if "&quot;" in text[:20] else unquote(text) if text.startswith("%") else text

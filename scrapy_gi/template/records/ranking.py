@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 from math import log, sqrt
 from statistics import fmean
 
-from scrapy_gi.documents.tables import is_under_header
+from scrapy_gi.documents.grid import is_under_header
 from scrapy_gi.template.records.boilerplate import is_above_heading, is_in_boilerplate, is_in_named_boilerplate
 from scrapy_gi.template.records.candidates import Candidate
 from scrapy_gi.template.structure.parts import Part, template_of

@@ -10,7 +10,7 @@ from html.entities import html5
 from types import SimpleNamespace
 from typing import Any
 
-from scrapy_gi.tools.export.nodes import VOID_TAGS, Document, Element, Node, Text, XPath
+from scrapy_gi.tools.export.nodes import VOID_TAGS, Document, Element, Text, TreeNode, XPath
 
 __all__ = ["Node", "XPath", "turbohtml"]
 
@@ -221,7 +221,7 @@ def parse_html(html: str, **options: Any) -> Document:
     while token := _HTML_TOKEN.match(html, position):
         position, tag = token.end(), (token["tag"] or "").lower()
         if not tag:
-            builder.insert(Node(), in_place=True) if token["comment"] else builder.text(unescape(token[0]))
+            builder.insert(TreeNode(), in_place=True) if token["comment"] else builder.text(unescape(token[0]))
         elif token["slash"]:
             builder.end(tag)
         elif builder.start(tag, _attributes_in(token["attributes"]), token["end"].endswith("/")) and tag in _RAW_TEXT:
@@ -244,5 +244,6 @@ def _attributes_in(written: str) -> dict[str, str]:
     return attrs
 
 
-#: The copied code calls the parser by this name.
+#: The copied code knows these by turbohtml's names.
+Node = TreeNode
 turbohtml = SimpleNamespace(parse=parse_html)

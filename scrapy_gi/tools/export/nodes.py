@@ -19,7 +19,7 @@ _SVG_NAMES = {name.lower(): name for name in ("viewBox", "preserveAspectRatio", 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-class Node:
+class TreeNode:
     """What all nodes can do. A plain one stands for a comment."""
 
     tag = ""
@@ -37,9 +37,11 @@ class Node:
     def __getitem__(self, index: int) -> Any:
         return self.children[index]
 
-    def __deepcopy__(self, memo: Any) -> Node:
+    def __deepcopy__(self, memo: Any) -> TreeNode:
         node: Any = self
-        copy = Element(node.tag, dict(node.attrs)) if node.tag else Text(node.data) if type(node) is Text else Node()
+        copy = (
+            Element(node.tag, dict(node.attrs)) if node.tag else Text(node.data) if type(node) is Text else TreeNode()
+        )
         for child in self.children:
             copy.append(child.__deepcopy__(memo))
         return copy
@@ -112,36 +114,33 @@ class Node:
     def closest(self, css: str) -> Any:
         return next((node for node in (self, *self.ancestors) if node.matches(css)), None)
 
-    def xpath(self, expression: str) -> Any:
-        return XPath(expression)(self)
-
-    def append(self, node: Node) -> None:
+    def append(self, node: TreeNode) -> None:
         """Adds a node that is in no tree yet."""
         node.parent, node._last_position = self, len(self.children)
         self.children.append(node)
 
-    def extend(self, nodes: Iterable[Node]) -> None:
+    def extend(self, nodes: Iterable[TreeNode]) -> None:
         self._splice(len(self), len(self), [node.extract() for node in list(nodes)])
 
     def clear(self) -> None:
         self._splice(0, len(self), [])
 
-    def extract(self) -> Node:
+    def extract(self) -> TreeNode:
         self.replace_with()
         return self
 
     def unwrap(self) -> None:
         self.replace_with(*self.children)
 
-    def replace_with(self, *nodes: Node) -> None:
+    def replace_with(self, *nodes: TreeNode) -> None:
         if self.parent is not None:
             self.parent._splice(self.position, self.position + 1, nodes)
 
-    def wrap_siblings(self, wrapper: Node, until: Node) -> Node:
+    def wrap_siblings(self, wrapper: TreeNode, until: TreeNode) -> TreeNode:
         wrapper._splice(0, 0, self.parent._splice(self.position, until.position + 1, [wrapper]))
         return wrapper
 
-    def _splice(self, start: int, end: int, nodes: Collection[Node]) -> list[Node]:
+    def _splice(self, start: int, end: int, nodes: Collection[TreeNode]) -> list[TreeNode]:
         """Puts the nodes in the place of some children, and returns those."""
         removed, self.children[start:end] = self.children[start:end], nodes
         for node in removed:
@@ -154,18 +153,18 @@ class Node:
         return removed
 
 
-class Text(Node):
+class Text(TreeNode):
     def __init__(self, data: str) -> None:
         self.data = data
 
 
-class Document(Node):
+class Document(TreeNode):
     def __init__(self, root: Element) -> None:
         self.root, self.children = root, []
         self.append(root)
 
 
-class Element(Node):
+class Element(TreeNode):
     def __init__(self, tag: str, attrs: dict[str, str] | None = None) -> None:
         self.tag, self.attrs, self.children = tag, attrs or {}, []
 

@@ -45,7 +45,7 @@ def spider_source(wrapper: Wrapper, responses: Sequence[TextResponse], name: str
         f"            yield {item}({{key: values[key] for key in values if key in {item}.fields}})",
         *_paging_lines(wrapper, responses),
     ]
-    readers = [_Reader(wrapper, "page"), *([_Reader(wrapper.cards, "cards")] if wrapper.cards else [])]
+    readers = [_ReaderSource(wrapper, "page"), *([_ReaderSource(wrapper.cards, "cards")] if wrapper.cards else [])]
     return module_source(
         "\n\n\n".join([_item_class(wrapper, item), "\n".join(spider), *(each.selectors for each in readers)]),
         "\n\n".join(each.setup for each in reversed(readers)),
@@ -54,7 +54,7 @@ def spider_source(wrapper: Wrapper, responses: Sequence[TextResponse], name: str
     )
 
 
-class _Reader:
+class _ReaderSource:
     """The source of a wrapper's `PageReader`: the selectors that a user may edit, and the setup with all the rest."""
 
     def __init__(self, wrapper: Wrapper, name: str) -> None:
