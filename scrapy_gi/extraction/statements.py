@@ -9,7 +9,7 @@ from typing import Any
 
 from turbohtml import Element
 
-from scrapy_gi.documents.embedded.decoding import decode_embedded
+from scrapy_gi.documents.embedded import decode_embedded
 from scrapy_gi.documents.text import LINKED_DATA, one_line, text
 
 #: These describe the site, or the page as a document.
@@ -53,7 +53,7 @@ def embedded_state(heading: Element) -> dict[str, str]:
         for each in (heading.closest("html") or heading).select("script")
         if each.attr("type") != LINKED_DATA and (word in each.text or "__next_f" in each.text[:60])
     ]
-    containers: list[Any] = [decode_embedded(scripts, [])]
+    containers: list[Any] = [decode_embedded(scripts)]
     seen, subject = set[int](), dict[str, Any]()
     for container in islice(containers, _MOST_CONTAINERS):
         members = container.values() if type(container) is dict else container

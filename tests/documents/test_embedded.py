@@ -5,10 +5,9 @@ from html import escape
 from urllib.parse import quote
 
 import pytest
-from turbohtml import Element, Text
 
 from scrapy_gi import induce
-from scrapy_gi.documents.embedded import embedded_data
+from scrapy_gi.documents.embedded import decode_embedded
 from scrapy_gi.documents.embedded.javascript import script_values
 from scrapy_gi.errors import PageRefused
 from tests.documents.catalogue import FACETS, essentials, next_data, products, records_of, shell
@@ -210,8 +209,5 @@ def test_damaged_data_costs_only_itself(encoding):
     found = shell(ENCODINGS[encoding](products(2))).css("script")
     scripts = [(each.attrib.get("id", ""), each.attrib.get("type", ""), each.root.text) for each in found]
     for _ in range(60):
-        body = Element("body")
-        for id, type, text in [*((id, type, damaged(text, rng)) for id, type, text in scripts), ("ok", "json", "[1]")]:
-            body.append(script := Element("script", {"id": id, "type": type}))
-            script.append(Text(text))
-        assert embedded_data(body)["ok"] == [1]
+        broken = [(id, type, damaged(text, rng)) for id, type, text in scripts]
+        assert decode_embedded([*broken, ("sound", "application/json", "[1]")])["sound"] == [1]

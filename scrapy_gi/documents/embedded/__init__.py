@@ -26,18 +26,22 @@ def embedded_texts(document: Document) -> list[str]:
 def embedded_data(document: Document, wanted: str = "") -> dict[str, Any]:
     """Each piece of data by its name, which is a script's id, a variable or `@attribute`.
 
-    Pieces that share a name become a list. With a `wanted` name, nothing else is decoded.
+    With a `wanted` name, nothing else is decoded.
     """
     wanted = wanted.strip("*")
-    scripts = [(each.attr("id") or "", each.attr("type") or "", each.text) for each in document.select("script")]
+    pieces = [(each.attr("id") or "", each.attr("type") or "", each.text) for each in document.select("script")]
+    if not wanted or wanted.startswith("@"):
+        pieces += [(f"@{name}", "json", value) for name, value in _json_attributes(document)]
+    return decode_embedded(pieces, wanted)
+
+
+def decode_embedded(scripts: list[tuple[str, str, str]], wanted: str = "") -> dict[str, Any]:
+    """`scripts` has each one's id, type and text. Values that share a name become a list."""
     found: dict[str, list[Any]] = {}
     chunks = [text for _, _, text in scripts if "__next_f.push(" in text[:60]]
     if chunks and wanted in ("", "flight"):
         found["flight"] = [flight_props(chunks)]
-    pieces = [each for each in scripts if "__next_f" not in each[2][:60]]
-    if not wanted or wanted.startswith("@"):
-        pieces += [(f"@{name}", "json", value) for name, value in _json_attributes(document)]
-    for id, type, text in pieces:
+    for id, type, text in (each for each in scripts if "__next_f" not in each[2][:60]):
         with suppress(ValueError, RecursionError):  # The other pieces can be read even if this one is malformed.
             for name, value in _named_values(id, type.lower(), text, wanted):
                 found.setdefault(name, []).append(linked(value, text))
