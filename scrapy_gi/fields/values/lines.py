@@ -16,14 +16,14 @@ from scrapy_gi.fields.values.page_context import PageContext, PageFiller
 from scrapy_gi.fields.values.relative import is_relative
 from scrapy_gi.wordlists import index, phrase, terms
 
-#: The marks that may separate facts. A comma inside a date is none, and neither is a space inside a number.
+#: The marks that may separate facts. A comma in a date is none, and neither are the brackets of an area code.
 SEPARATOR_PATTERNS = {
     "|": r"[|｜]",
     "·": r"[·•∙●]",
-    "-": r"[-–—](?<!\S.)(?!\S)",
+    "-": r"[-–—](?<!\S.)-?(?!\S)",
     ";": r"; ",
-    "/": r" / ",
-    "(": r"\((?<!\S\()|\)(?![^\s,;])",
+    "/": r" / |／",
+    "(": r"\((?<!\S\()(?!\d+\) \d+-\d)|\)(?![^\s,;]| \d+-\d)|[（）]",
     ",": r",(?<!\d:\d\d,)(?<!\b[A-Z][a-z][a-z],)(?<!day,) (?!\d{4}(?![\d.,]| ?[^\W\dap]{2})|\d\d?:\d\d)",
     "word number": r" (?=[$€£]?\d)(?<=[^\W\d]{2} )(?<!ft )",
     "number word": r" (?<=\d )(?=[^\W\d][^\d:]*[:：])",

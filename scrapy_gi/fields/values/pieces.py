@@ -51,7 +51,7 @@ def pieces_of(line: Candidate, strategy: str = "hill-climbing") -> Iterator[Cand
     if line.kind != "text" or line.length > LONGEST_MEAN or line.unseen or len(line.rows) < 2:
         return
     grammar = infer_line([text for text in line.values if text], strategy)
-    if not grammar or (line.type != "text" and not _has_other_facts(grammar)):
+    if not grammar or (line.type != "text" and not _has_other_facts(grammar, line.type)):
         return
     rows = parse_lines(grammar, [text or "" for text in line.values])
     for at, part in enumerate(grammar.parts):
@@ -64,10 +64,17 @@ def pieces_of(line: Candidate, strategy: str = "hill-climbing") -> Iterator[Cand
             yield fact
 
 
-def _has_other_facts(line: Line) -> bool:
+def _has_other_facts(line: Line, type: str) -> bool:
     """Whether a text that reads as one price, number or date holds more than remarks on it, as "£5 (-10%)" does."""
-    symbols = {part.symbol for part in line.parts} - {""}
-    return len(symbols) > 1 and not {"(", ",", "word number"}.issuperset(line.separators)
+    symbols = [part.symbol for part in line.parts]
+    if not set(line.separators).isdisjoint(_CLEAR_MARKS) or (type == "number" and _is_count_in_brackets(symbols)):
+        return True
+    return len(set(symbols) - {""}) > 1 and not {"(", ",", "word number"}.issuperset(line.separators)
+
+
+def _is_count_in_brackets(symbols: Sequence[str]) -> bool:
+    """Whether these are the facts of "4.8 (126)": a bare number, and another with at most a counted word."""
+    return len(symbols) == 2 and symbols[0] == "#" and symbols[1].startswith("#")
 
 
 def first_link(links: Candidate) -> Candidate:
@@ -97,25 +104,37 @@ def infer_line(texts: Sequence[str], strategy: str = "hill-climbing") -> Line | 
 
 
 def _separators(texts: Sequence[str]) -> tuple[str, ...]:
-    """The clear marks that the lines have, and each other mark that sets recurring facts apart in most of them."""
+    """The clear marks that the lines have, and each other mark that sets known facts apart in most of them."""
     distinct = list(dict.fromkeys(texts))
     some = distinct[:: len(distinct) // LINES_TRIED + 1]
     joined = "\n".join(some)
     chosen = tuple(mark for mark in _CLEAR_MARKS if count_marks(joined, mark))
     for mark, needed in _OTHER_MARKS.items():
-        if count_marks(joined, mark) < MOST * len(some) or (needed > 1 and not _NAMING.search(joined)):
-            continue
-        before, after = ([split_line(text, marks) for text in some] for marks in (chosen, (*chosen, mark)))
-        if sum(len(new) > len(old) for old, new in zip(before, after, strict=True)) < MOST * len(some):
-            continue
-        named = list(zip(_named_facts(before), _named_facts(after), after, strict=True))
-        if " " in mark:  # With no mark between them, all the facts must name themselves.
-            gains = [old < new == len(facts) for old, new, facts in named]
-        else:
-            gains = [old < new >= needed or (mark in "-/" and len(facts) > 2) for old, new, facts in named]
-        if sum(gains) >= MOST * len(some):
+        is_usual = count_marks(joined, mark) >= MOST * len(some) and (needed == 1 or _NAMING.search(joined))
+        if is_usual and _lines_gaining(mark, chosen, some, distinct) >= MOST * len(some):
             chosen += (mark,)
     return chosen if chosen and _are_lines([split_line(text, chosen) for text in texts]) else ()
+
+
+def _lines_gaining(mark: str, chosen: tuple[str, ...], some: list[str], distinct: list[str]) -> int:
+    """In how many of `some` lines this mark, beside the chosen ones, sets enough further facts apart."""
+    before, after = ([split_line(text, marks) for text in some] for marks in (chosen, (*chosen, mark)))
+    counts = Counter(fact for text in distinct for fact in set(split_line(text, (*chosen, mark))))
+    gains = 0
+    for old, new, whole, facts in zip(_named_facts(before), _named_facts(after), before, after, strict=True):
+        if len(facts) <= len(whole):
+            continue
+        # Words that some lines share, but not all, are a value such as a town or a format.
+        is_value = [1 < counts[fact] < len(distinct) and fact not in whole and not DIGIT.search(fact) for fact in facts]
+        if " " in mark:  # With no mark between them, all the facts must name themselves.
+            gains += old < new == len(facts)
+        elif mark in "-/":  # Titles often open with the same words, so only a value at the end counts.
+            gains += old < new or len(facts) > 2 or is_value[-1]
+        elif mark == "(":
+            gains += old < new or _is_count_in_brackets(list(map(symbol_of, facts)))
+        else:
+            gains += old < new and new + (any(is_value) and len(facts) == 2) >= _OTHER_MARKS[mark]
+    return gains
 
 
 def _are_lines(lines: list[list[str]]) -> bool:
@@ -172,9 +191,15 @@ def _parts(derivations: list[Derivation]) -> list[str]:
                 named.setdefault(terminal, Counter())[place] += len(derivations) if follows_main else 1
             elif is_regular and follows_main and not is_repeated and terminal != _LINE_START:
                 free[place] += 1
-    parts = [(places.most_common(1)[0][0], symbol) for (symbol, _), places in named.items()]
-    parts += [(place, "") for place, count in free.items() if count >= min(uses, max(2, uses / 10))]
-    return [symbol for _, symbol in sorted(parts, key=lambda part: part[0])]
+    usual = [place for place, count in free.items() if count >= min(uses, max(2, uses / 10))]
+    return _in_order([(places.most_common(1)[0][0], symbol) for (symbol, _), places in named.items()], usual)
+
+
+def _in_order(named: list[tuple[Place, str]], free: list[Place]) -> list[str]:
+    """A disjunction of free text and one kind of amount, such as "Studio" or "2 beds", is one part of free text."""
+    rivals = Counter(place for place, _ in named)
+    parts = [(place, symbol) for place, symbol in named if place not in free or rivals[place] > 1 or ":" in symbol]
+    return [symbol for _, symbol in sorted(parts + [(place, "") for place in free], key=lambda part: part[0])]
 
 
 def _leaves(

@@ -64,6 +64,9 @@ def test_without_the_search_only_the_facts_that_name_themselves_are_found(monkey
         ("£{0}0k - £{0}5k - Leeds - May {0}, 2024", ["£10k - £15k", "Leeds", "May 1, 2024"]),
         ("{0} bds 2 ba {0},200 sqft", ["1 bds", "2 ba", "1,200 sqft"]),
         ("Garages: {0} Open spaces: 2", ["1", "2"]),
+        ("4.{0} (1{0}6)", ["4.1", "116"]),
+        ("4.{0}（7{0}件）", ["4.1", "71件"]),
+        ("{0}万公里／2020-0{0}／北京", ["1万公里", "2020-01", "北京"]),
         ("({0}83cm, 9{0}kg)", ["183cm", "91kg"]),
         ("{0}室2厅｜8{0}平米｜朝南", ["1室2厅", "81平米", "朝南"]),
     ],
@@ -82,6 +85,7 @@ def test_facts_are_set_apart_by_many_marks(template, facts):
         "£{0}00 - £{0}50",
         "A {1}, a rug, and {0} other things for the home",
         "{0} hr 20 min",
+        "Phone: (20{0}) 555-014{0}",
         "2 for £{0}",
         "4.{0} out of 5 stars",
     ],
@@ -110,6 +114,18 @@ def test_a_part_that_few_lines_have_is_optional():
     line = infer_line([kinds[n % 3] + f" · {notes[n % 2]}" * (n % 3 == 0 or n < 6) for n in range(36)])
     assert parts(line, "House to let · no fee") == ["House to let", "no fee"]
     assert parts(line, "Windmill to let") == ["Windmill to let", None]
+
+
+def test_a_recurring_value_shows_that_a_dash_or_comma_separates():
+    employers = [f"{NOUNS[n].title()} Ltd - {['Leeds', 'York', 'Hull'][n % 3]}" for n in range(9)]
+    assert parts(infer_line(employers), "Mill Ltd - Bath") == ["Mill Ltd", "Bath"]
+    files = [f"({['pdf', 'docx'][n % 2]}, {n}12 kB)" for n in range(1, 9)]
+    assert parts(infer_line(files), files[0]) == ["docx", "112 kB"]
+
+
+def test_an_amount_and_the_words_that_take_its_place_are_one_part():
+    line = infer_line([f"Flat · {f'{n} beds' if n % 3 else 'Studio'} · Floor: {n}" for n in range(12)])
+    assert [parts(line, f"Flat · {size} · Floor: 1")[1] for size in ("2 beds", "Studio")] == ["2 beds", "Studio"]
 
 
 def test_a_mark_in_a_few_titles_separates_nothing():
