@@ -21,7 +21,7 @@ from scrapy_gi.fields import Column, Field
 from scrapy_gi.template.compile.lowering import lower
 from scrapy_gi.template.compile.slots import Found
 from scrapy_gi.template.pooling import Pool
-from scrapy_gi.template.records.candidates import Candidate
+from scrapy_gi.template.records.candidates import CandidateList
 from scrapy_gi.template.tree import trees
 from scrapy_gi.wrapper.data_pages import page_of_rows
 from scrapy_gi.wrapper.draft import Draft, Pages
@@ -62,7 +62,7 @@ class DataChoice(ListChoice):
         documents = [page_of_rows(source, page, original) for page, original in zip_longest(pages, originals)]
         bodies = trees(documents)
         records = [node for body in bodies for node in body.children if node.tag == DATA_RECORD and node.children]
-        candidate = Candidate(records, Pool(records))
+        candidate = CandidateList(records, Pool(records))
         sample = Pages(responses, documents, bodies)
         return cls(candidate, sample, True, source=source, selected=dict(zip(selected, columns, strict=False)))
 

@@ -9,7 +9,7 @@ from scrapy.http import TextResponse
 from scrapy_gi.grammar import STRATEGIES
 from scrapy_gi.limits import learning_from
 from scrapy_gi.template.compile.lowering import anchor_of, anchors_of
-from scrapy_gi.template.records.candidates import Candidate, candidates
+from scrapy_gi.template.records.candidates import CandidateList, candidates
 from scrapy_gi.template.records.judge import Judge
 from scrapy_gi.template.records.ranking import LEAST_SCORE, rank
 from scrapy_gi.template.records.subject import subjects_of
@@ -129,8 +129,8 @@ def _finished(wrapper: Wrapper, choice: Choice, judge: Judge, *, is_given: bool)
     return remember(replace(wrapper, support=support, alternatives=_alternatives(judge, chosen, choice.pages)))
 
 
-def _alternatives(judge: Judge, chosen: Candidate | None, pages: Pages) -> tuple[Alternative, ...]:
-    by_scope: dict[str, Candidate] = {}
+def _alternatives(judge: Judge, chosen: CandidateList | None, pages: Pages) -> tuple[Alternative, ...]:
+    by_scope: dict[str, CandidateList] = {}
     for candidate in judge.ranked[: _ALTERNATIVES + 1]:
         # Of two candidates that start at the same elements, their scope chooses the better one.
         by_scope.setdefault(anchor_of(candidate, pages.documents), candidate)

@@ -16,7 +16,7 @@ from scrapy_gi.template.compile.counterparts import extend_to_leads
 from scrapy_gi.template.compile.planning import plan_of
 from scrapy_gi.template.compile.selectors import tag_of
 from scrapy_gi.template.compile.slots import Found, find_slots
-from scrapy_gi.template.records.candidates import Candidate
+from scrapy_gi.template.records.candidates import CandidateList
 from scrapy_gi.template.records.ranking import spread
 from scrapy_gi.template.structure.estimation import page_around, production_of
 from scrapy_gi.template.structure.parts import Part, template_of
@@ -50,13 +50,13 @@ class RecordTemplate:
         return RecordGrammar(**self.start.start_members(), record=record, around=page_around(first))
 
 
-def anchor_of(candidate: Candidate, documents: list[Document]) -> str:
+def anchor_of(candidate: CandidateList, documents: list[Document]) -> str:
     if candidate.cut:
         return anchor_css(anchors_of(candidate), documents, exact=True)
     return anchor_css(candidate.records + candidate.leads, documents)
 
 
-def lower(candidate: Candidate, documents: list[Document], *, confined: bool = False) -> RecordTemplate | None:
+def lower(candidate: CandidateList, documents: list[Document], *, confined: bool = False) -> RecordTemplate | None:
     """`confined` keeps the extractor to the containers that the candidate's records are in."""
     anchor = anchor_of(candidate, documents)
     unit = _unit(candidate)
@@ -110,14 +110,14 @@ def _representatives(records: list[Node]) -> list[Node]:
     return [record for record in records if record in chosen]
 
 
-def anchors_of(candidate: Candidate) -> list[Node]:
+def anchors_of(candidate: CandidateList) -> list[Node]:
     if candidate.cut is None:
         return candidate.records
     records = set(candidate.records)
     return [anchor for anchor, unit in zip(candidate.cut.anchors, candidate.cut.units, strict=True) if unit in records]
 
 
-def _unit(candidate: Candidate) -> Unit | None:
+def _unit(candidate: CandidateList) -> Unit | None:
     if candidate.cut is None:
         return None
     tails = [
@@ -129,7 +129,7 @@ def _unit(candidate: Candidate) -> Unit | None:
 
 
 @contextmanager
-def _wrapped(candidate: Candidate, documents: list[Document], css: str, unit: Unit | None) -> Iterator[list[Node]]:
+def _wrapped(candidate: CandidateList, documents: list[Document], css: str, unit: Unit | None) -> Iterator[list[Node]]:
     """The records as the extractor will see them, each in one element. The pages are left as they were."""
     if unit is None:
         yield candidate.records

@@ -19,7 +19,7 @@ _LEAST_SHARE = 0.02
 
 
 @dataclass(eq=False)
-class Candidate:
+class CandidateList:
     records: list[Node]
     pool: Pool
     #: For records that span siblings, how they were cut.
@@ -39,15 +39,15 @@ class Candidate:
         """The records and everything in them."""
         return {node for record in (*self.records, *self.leads) for node in record.walk()}
 
-    def overlaps(self, other: Candidate) -> bool:
+    def overlaps(self, other: CandidateList) -> bool:
         return not self.nodes().isdisjoint(node for record in other.records for node in record.walk())
 
 
-def candidates(bodies: list[Node], scopes: list[Node] | None = None) -> list[Candidate]:
+def candidates(bodies: list[Node], scopes: list[Node] | None = None) -> list[CandidateList]:
     """The most promising repeats, unranked. With `scopes`, only those at or below one of these nodes."""
     pools = pool_pages(bodies)
     inside = None if scopes is None else {node for scope in scopes for node in scope.walk()}
-    best: list[Candidate] = []
+    best: list[CandidateList] = []
     for candidate in _by_promise([each for pool in pools for each in _repeats_in(pool, inside) if each.records]):
         if len(best) == _MOST_CANDIDATES:
             break
@@ -58,20 +58,20 @@ def candidates(bodies: list[Node], scopes: list[Node] | None = None) -> list[Can
     return best
 
 
-def _repeats_in(pool: Pool, inside: set[Node] | None) -> Iterator[Candidate]:
+def _repeats_in(pool: Pool, inside: set[Node] | None) -> Iterator[CandidateList]:
     """The pool's own elements if they repeat, and each way to cut their children into records."""
     records = [node for node in pool.nodes if node.weight]
     if pool.context and len(records) > len({node.parent for node in records}):
         for members in separate_lists(records):
-            yield Candidate([node for node in members if inside is None or node in inside], pool)
+            yield CandidateList([node for node in members if inside is None or node in inside], pool)
     for cut in cuts(pool):
         units = [
             unit for unit, anchor in zip(cut.units, cut.anchors, strict=True) if inside is None or anchor in inside
         ]
-        yield Candidate(units, cut.pool, cut)
+        yield CandidateList(units, cut.pool, cut)
 
 
-def _by_promise(found: list[Candidate]) -> list[Candidate]:
+def _by_promise(found: list[CandidateList]) -> list[CandidateList]:
     """The candidates that are worth ranking, which is slow, with the most promising first."""
     promise = {candidate: _promise(candidate) for candidate in found}
     least = _LEAST_SHARE * max(promise.values(), default=0)
@@ -83,7 +83,7 @@ def _by_promise(found: list[Candidate]) -> list[Candidate]:
     return sorted(found, key=lambda each: -promise[each])
 
 
-def _promise(candidate: Candidate) -> float:
+def _promise(candidate: CandidateList) -> float:
     """A cheap guess at the rank. It is low for a page's few large sections, and for a long menu of single links."""
     count = len(candidate.records)
     each = candidate.weight / count
@@ -91,7 +91,7 @@ def _promise(candidate: Candidate) -> float:
     return min(count, 5 * count**0.5) * min(each, 150) * min(1.0, each / 30) * min(1.0, count / parents / 4)
 
 
-def _settle_members(candidate: Candidate, pools: list[Pool], inside: set[Node] | None) -> None:
+def _settle_members(candidate: CandidateList, pools: list[Pool], inside: set[Node] | None) -> None:
     """Takes out the header rows, adverts and copies, and takes in the records that are styled differently."""
     candidate.headers = header_rows(candidate.records)
     headers = set(candidate.headers)

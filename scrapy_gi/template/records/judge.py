@@ -13,7 +13,7 @@ from math import exp, log, log1p
 from statistics import fmean, median, median_low
 from typing import Literal
 
-from scrapy_gi.template.records.candidates import Candidate
+from scrapy_gi.template.records.candidates import CandidateList
 from scrapy_gi.template.records.leads import lead_items
 from scrapy_gi.template.records.no_results import Notice, notice_before
 from scrapy_gi.template.records.ranking import LEAST_SCORE, spread
@@ -97,7 +97,7 @@ _PROSE = 100
 
 
 class Judge:
-    def __init__(self, subjects: Sequence[Subject], ranked: list[Candidate], *, is_paged: bool) -> None:
+    def __init__(self, subjects: Sequence[Subject], ranked: list[CandidateList], *, is_paged: bool) -> None:
         self._subjects = {subject.body: subject for subject in subjects}
         self.is_paged = is_paged
         pages_with = Counter(text for subject in subjects for text in {node.text for node in subject.texts})
@@ -106,7 +106,7 @@ class Judge:
         self._places = {node: place for subject in subjects for place, node in enumerate(subject.body.walk())}
         self.subjects = list(subjects)
         self.ranked = ranked
-        self._sums: dict[Candidate, float] = {}
+        self._sums: dict[CandidateList, float] = {}
         self._lists = self._in_order([candidate for candidate in ranked if candidate.score >= _LEAST_JUDGED])
         if self._lists and not self._lists[0].cut and self._odds(self._lists[0]) >= 1:
             self._lists[0].leads = lead_items(self._lists[0].records)
@@ -114,7 +114,7 @@ class Judge:
         self._detail_odds = exp(weighed(self.detail_evidence(), DETAIL_WEIGHTS))
 
     @property
-    def best_list(self) -> Candidate | None:
+    def best_list(self) -> CandidateList | None:
         return self._lists[0] if self._lists else None
 
     def kind(self) -> Literal["list", "detail", "none"]:
@@ -127,7 +127,7 @@ class Judge:
         # What differs between pages of one template is a record of some kind, however little it looks like one.
         return "detail" if self._share_a_template() else "none"
 
-    def lists(self) -> list[Candidate]:
+    def lists(self) -> list[CandidateList]:
         """The lists that may be the record, the likeliest first."""
         lists = [each for each in self._lists if self._odds(each) >= (_LEAST_ODDS if each.score >= LEAST_SCORE else 1)]
         if (
@@ -139,7 +139,7 @@ class Judge:
         # The others are parts or wholes of the first, or lesser lists, and only stand in if it gives no fields.
         return lists if lists[:1] == self._lists[:1] else []
 
-    def support(self, candidate: Candidate | None) -> float:
+    def support(self, candidate: CandidateList | None) -> float:
         """The probability that this list, or with None the subject, is what the pages are there to show."""
         if candidate is None:
             return self._detail_odds / (1 + self._detail_odds + (self._odds(self._lists[0]) if self._lists else 0))
@@ -147,7 +147,7 @@ class Judge:
             return _SOLE_RECORD_SUPPORT
         return self._odds(candidate) / (1 + self._detail_odds + self._odds(candidate))
 
-    def support_beside(self, candidate: Candidate, chosen: Candidate | None) -> float:
+    def support_beside(self, candidate: CandidateList, chosen: CandidateList | None) -> float:
         """The support that another list would have if the chosen one weren't there. It is 0 if the two overlap."""
         if chosen is None:
             return self.support(candidate)
@@ -158,7 +158,7 @@ class Judge:
         odds = exp(weighed(evidence, LIST_WEIGHTS))
         return odds / (1 + odds)
 
-    def _in_order(self, lists: list[Candidate]) -> list[Candidate]:
+    def _in_order(self, lists: list[CandidateList]) -> list[CandidateList]:
         """The ranking knows best which of some nested repeats is the record, but not which list is a side list."""
         if rivals := [each for each in lists[1:] if not each.overlaps(lists[0])]:
             is_open = self._odds(lists[0]) < 1 or lists[0].score - rivals[0].score < _NEAR_TIE
@@ -166,12 +166,12 @@ class Judge:
                 return [*rivals, *(each for each in lists if each not in rivals)]
         return lists
 
-    def _odds(self, candidate: Candidate) -> float:
+    def _odds(self, candidate: CandidateList) -> float:
         if candidate not in self._sums:
             self._sums[candidate] = weighed(self.list_evidence(candidate), LIST_WEIGHTS)
         return exp(self._sums[candidate])
 
-    def list_evidence(self, candidate: Candidate) -> dict[str, float]:
+    def list_evidence(self, candidate: CandidateList) -> dict[str, float]:
         subjects, ranking, records = self._subjects.values(), candidate.evidence, spread(candidate.records, 8)
         lengths = Counter(record.page for record in candidate.records).values()
         asides = [self._subjects[record.page].aside_around(_first_node(record)) for record in records]
@@ -197,7 +197,7 @@ class Judge:
             "site page": fmean(map(is_site_page, subjects)),
         }
 
-    def _setting(self, candidate: Candidate, ignored: Container[Node] = ()) -> dict[str, float]:
+    def _setting(self, candidate: CandidateList, ignored: Container[Node] = ()) -> dict[str, float]:
         """How the list compares with the rest of its pages."""
         inside, starts = candidate.nodes(), self._starts(candidate)
         listed = amount([node for node in inside if node.tag == TEXT]) / len(self._subjects)
@@ -217,7 +217,7 @@ class Judge:
             "far from the heading": log1p(median_low(distances) / 30),
         }
 
-    def _starts(self, candidate: Candidate) -> dict[Node, Node]:
+    def _starts(self, candidate: CandidateList) -> dict[Node, Node]:
         """The list's first node on each page that has it."""
         nodes = sorted(map(_first_node, candidate.records), key=self._places.__getitem__, reverse=True)
         return {node.page: node for node in nodes}
@@ -252,7 +252,7 @@ class Judge:
         return bool(pairs) and median(likeness(a.features, b.features) for a, b in pairs) >= _SAME_TEMPLATE
 
 
-def _are_cards(candidate: Candidate) -> bool:
+def _are_cards(candidate: CandidateList) -> bool:
     """Whether the records lead to pages of their own, and show more of them than a name."""
     return candidate.evidence["own link"] >= 0.5 and candidate.evidence["slots"] > log(_RICH_SLOTS)
 

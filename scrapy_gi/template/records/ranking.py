@@ -8,7 +8,7 @@ from statistics import fmean
 
 from scrapy_gi.documents.grid import is_under_header
 from scrapy_gi.template.records.boilerplate import is_above_heading, is_in_boilerplate, is_in_named_boilerplate
-from scrapy_gi.template.records.candidates import Candidate
+from scrapy_gi.template.records.candidates import CandidateList
 from scrapy_gi.template.structure.parts import Part, template_of
 from scrapy_gi.template.tree import TEXT, URL_WEIGHT, Node, information, likeness, width
 from scrapy_gi.template.weighing import weighed
@@ -61,7 +61,7 @@ _COUNT = re.compile(r"[(\[（]\s*\d[\d,. ]*[)\]）]")
 _MENU_ENTRY = re.compile(r"\d?\D+\d?\D*(?:\(?\d[\d,.]*\)?)?")
 
 
-def rank(candidates: list[Candidate], pages: int) -> list[Candidate]:
+def rank(candidates: list[CandidateList], pages: int) -> list[CandidateList]:
     for candidate in candidates:
         candidate.evidence = _evidence(candidate, pages)
         candidate.score = weighed(candidate.evidence, WEIGHTS)
@@ -83,7 +83,7 @@ def spread(records: list[Node], most: int) -> list[Node]:
     return [records[index] for index in sorted({int(n * 0.6180339887 % 1 * len(records)) for n in range(most)})]
 
 
-def _evidence(candidate: Candidate, pages: int) -> dict[str, float]:
+def _evidence(candidate: CandidateList, pages: int) -> dict[str, float]:
     extent = fmean(record.extent for record in candidate.records)
     records = spread(candidate.records, max(4, min(_INSTANCES_JUDGED, int(_NODES_JUDGED / extent))))
     template = template_of(records, skip=lambda part: part.owners is not None)
@@ -204,7 +204,7 @@ def _are_columns(records: list[Node]) -> bool:
     return down > across + 0.1
 
 
-def _supersedes(other: Candidate, best: Candidate) -> bool:
+def _supersedes(other: CandidateList, best: CandidateList) -> bool:
     """Whether `other` has the same content as `best`, and divides it into records in a better way."""
     if other.score < best.score - _WITHIN_REACH:
         return False
@@ -216,7 +216,7 @@ def _supersedes(other: Candidate, best: Candidate) -> bool:
     return _is_made_of(best, other) or (_is_list_within(best, other) and not _is_made_of(other, best))
 
 
-def _holders(inner: Candidate, outer: Candidate) -> dict[Node, Node]:
+def _holders(inner: CandidateList, outer: CandidateList) -> dict[Node, Node]:
     """For those of `inner`'s records that lie in one of `outer`'s, that one."""
     around = {node: record for record in outer.records for node in (record.children if outer.cut else [record])}
     holders = {}
@@ -227,12 +227,12 @@ def _holders(inner: Candidate, outer: Candidate) -> dict[Node, Node]:
     return holders
 
 
-def _is_rich(candidate: Candidate, slots: float, regularity: float) -> bool:
+def _is_rich(candidate: CandidateList, slots: float, regularity: float) -> bool:
     evidence = candidate.evidence
     return evidence["slots"] > log(slots) and evidence["regularity"] > regularity and not evidence["columns"]
 
 
-def _is_made_of(outer: Candidate, inner: Candidate) -> bool:
+def _is_made_of(outer: CandidateList, inner: CandidateList) -> bool:
     """Whether `outer` is only a grid row or a group, which holds little but `inner`'s records."""
     is_recut = outer.cut and inner.pool.context is outer.pool.context
     if is_recut and inner.evidence["own link"] < outer.evidence["own link"] - 0.2:
@@ -242,7 +242,7 @@ def _is_made_of(outer: Candidate, inner: Candidate) -> bool:
     return sum(record.weight for record in _holders(inner, outer)) >= 0.8 * outer.weight
 
 
-def _is_list_within(inner: Candidate, outer: Candidate) -> bool:
+def _is_list_within(inner: CandidateList, outer: CandidateList) -> bool:
     """Whether `inner` is a list that most of `outer`'s records have, as a building has its flats."""
     if (
         outer.evidence["instances"] < log(3)

@@ -2,7 +2,7 @@
 
 from scrapy_gi.template.pooling import Pool
 from scrapy_gi.template.records.asides import leads_to_a_page
-from scrapy_gi.template.records.candidates import Candidate
+from scrapy_gi.template.records.candidates import CandidateList
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.records.wording import is_named
 from scrapy_gi.template.tree import TEXT, Node, likeness
@@ -19,7 +19,7 @@ _ALIKE = 0.6
 _TITLES = "h2, h3, h4, h5, [class*=title i], [class*=name i]"
 
 
-def sole_records(subjects: list[Subject]) -> Candidate | None:
+def sole_records(subjects: list[Subject]) -> CandidateList | None:
     """The candidate with each page's one record, if every page has one in the same kind of element."""
     records: list[Node] = []
     for subject in subjects:
@@ -27,7 +27,7 @@ def sole_records(subjects: list[Subject]) -> Candidate | None:
         if record is None or (records and record.tag != records[0].tag):
             return None
         records.append(record)
-    return Candidate(records, Pool(records))
+    return CandidateList(records, Pool(records))
 
 
 def _on_page(subject: Subject) -> Node | None:

@@ -10,7 +10,7 @@ from scrapy_gi.errors import HintError
 from scrapy_gi.fields import Field
 from scrapy_gi.fields.rules import Rule, RuleError, for_site, load_rules
 from scrapy_gi.fields.rules.syntax import Source
-from scrapy_gi.template.records.candidates import Candidate
+from scrapy_gi.template.records.candidates import CandidateList
 from scrapy_gi.wrapper.draft import Draft
 from scrapy_gi.wrapper.field_request import FieldRequest, Fields, unfilled
 from scrapy_gi.wrapper.hints.added_slots import joined, wrapper_of
@@ -64,7 +64,7 @@ class Hints:
         request = FieldRequest.of(fields)
         return cls(loaded, checked_scope(scope), checked_selectors(selectors), load_examples(examples), request)
 
-    def preferred(self, ranked: list[Candidate], lists: list[Candidate]) -> list[Candidate]:
+    def preferred(self, ranked: list[CandidateList], lists: list[CandidateList]) -> list[CandidateList]:
         """The `lists` that the ranking accepts, with what the selectors or the rules point at put first."""
         lists = by_rules(self.rules, ranked, lists)
         if not self.selectors or not ranked:

@@ -10,7 +10,7 @@ from turbohtml import Document
 from scrapy_gi.template.compile.lowering import RecordTemplate, anchors_of, lower
 from scrapy_gi.template.compile.selectors import tag_of
 from scrapy_gi.template.detail.page_record import lower_pages
-from scrapy_gi.template.records.candidates import Candidate
+from scrapy_gi.template.records.candidates import CandidateList
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.tree import TEXT, Node
 from scrapy_gi.wrapper.draft import Draft, Pages
@@ -18,7 +18,7 @@ from scrapy_gi.wrapper.draft import Draft, Pages
 
 @dataclass(eq=False)
 class ListChoice:
-    candidate: Candidate
+    candidate: CandidateList
     pages: Pages
     #: Whether the user pointed at this list, so that its like elsewhere on a page is not wanted.
     confined: bool = False

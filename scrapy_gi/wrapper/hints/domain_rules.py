@@ -11,7 +11,7 @@ from scrapy_gi.fields.meaning.vocabulary import FIRST
 from scrapy_gi.fields.rules import Chunk, Rule, record_score, ruled_field
 from scrapy_gi.template.compile.anchors import anchor_css
 from scrapy_gi.template.pooling import kinds
-from scrapy_gi.template.records.candidates import Candidate
+from scrapy_gi.template.records.candidates import CandidateList
 from scrapy_gi.template.records.ranking import LEAST_SCORE, spread
 from scrapy_gi.template.tree import TEXT, Node
 from scrapy_gi.wrapper.draft import Draft
@@ -26,7 +26,7 @@ _TIE = 0.5
 _PACK_LEAD = 2.0
 
 
-def by_rules(rules: Sequence[Rule], ranked: list[Candidate], lists: list[Candidate]) -> list[Candidate]:
+def by_rules(rules: Sequence[Rule], ranked: list[CandidateList], lists: list[CandidateList]) -> list[CandidateList]:
     """The `lists`, after the candidate that matches the most rules without duplicate matches if there is one."""
     own = [rule for rule in rules if not rule.bundled]
     scores = _scores(own, ranked)
@@ -42,7 +42,7 @@ def by_rules(rules: Sequence[Rule], ranked: list[Candidate], lists: list[Candida
     return lists
 
 
-def _scores(rules: Sequence[Rule], candidates: list[Candidate]) -> dict[Candidate, float]:
+def _scores(rules: Sequence[Rule], candidates: list[CandidateList]) -> dict[CandidateList, float]:
     if not rules:
         return {}
     return {each: record_score(rules, [*map(_chunk, spread(each.records, _RECORDS_JUDGED))]) for each in candidates}

@@ -9,7 +9,7 @@ from scrapy_gi.errors import HintError
 from scrapy_gi.extraction.query import query
 from scrapy_gi.template.compile.lowering import anchor_of, anchors_of
 from scrapy_gi.template.pooling import Pool
-from scrapy_gi.template.records.candidates import Candidate, candidates
+from scrapy_gi.template.records.candidates import CandidateList, candidates
 from scrapy_gi.template.records.membership import header_rows
 from scrapy_gi.template.records.ranking import LEAST_SCORE, rank
 from scrapy_gi.template.records.sole import CONTAINER_TAGS, MEMBER_TAGS, sole_record
@@ -32,7 +32,7 @@ def checked_scope(scope: str | None) -> str:
     return scope
 
 
-def scoped_choices(scope: str, pages: Pages, ranked: list[Candidate], kind: str) -> list[Choice]:
+def scoped_choices(scope: str, pages: Pages, ranked: list[CandidateList], kind: str) -> list[Choice]:
     """What the scope may mean, the likeliest first. Empty if it matches nothing that has content."""
     elements = {element for document in pages.documents for element in query(scope).elements(document)}
     if kind != "detail" and (offered := _offered_as(scope, elements, ranked, pages)):
@@ -50,7 +50,7 @@ def scoped_choices(scope: str, pages: Pages, ranked: list[Candidate], kind: str)
     return [*holding, *_as_records(scope, matches, pages, ranked, is_alone), *(e for e in lists if e not in holding)]
 
 
-def _offered_as(scope: str, elements: set[Element], ranked: list[Candidate], pages: Pages) -> Candidate | None:
+def _offered_as(scope: str, elements: set[Element], ranked: list[CandidateList], pages: Pages) -> CandidateList | None:
     """The list for which a wrapper's alternatives give this very scope."""
     starting_there = (each for each in ranked if anchors_of(each)[0].element in elements)
     return next((each for each in starting_there if anchor_of(each, pages.documents) == scope), None)
@@ -64,7 +64,7 @@ def _as_containers(scope: str, matches: list[Node], pages: Pages) -> list[ListCh
 
 
 def _as_records(
-    scope: str, matches: list[Node], pages: Pages, ranked: list[Candidate], is_alone: bool
+    scope: str, matches: list[Node], pages: Pages, ranked: list[CandidateList], is_alone: bool
 ) -> list[ListChoice]:
     """The choices in which each match is one record, or holds just one."""
     own = set(matches)
@@ -82,17 +82,17 @@ def _without_nested(nodes: list[Node]) -> list[Node]:
     return [node for node in nodes if everything.isdisjoint(node.ancestors())]
 
 
-def _has_one_each(spanning: Candidate, matches: set[Node]) -> bool:
+def _has_one_each(spanning: CandidateList, matches: set[Node]) -> bool:
     counts = [sum(child in matches for child in record.children) for record in spanning.records]
     return counts.count(1) >= 0.9 * max(len(counts), len(matches))
 
 
-def _candidate_of(records: list[Node]) -> Candidate:
+def _candidate_of(records: list[Node]) -> CandidateList:
     headers = header_rows(records)
-    return Candidate([node for node in records if node not in headers] or records, Pool(records), headers=headers)
+    return CandidateList([node for node in records if node not in headers] or records, Pool(records), headers=headers)
 
 
-def _fills(inner: Candidate, matches: list[Node], is_alone: bool) -> bool:
+def _fills(inner: CandidateList, matches: list[Node], is_alone: bool) -> bool:
     """Whether the list is what the matches are there to hold, as opposed to a record's cells, lines or tags."""
     share = inner.weight / sum(node.weight for node in matches)
     if inner.evidence["columns"] or (inner.records[0].tag in ("td", "th") and inner.evidence["slots"] < log(1.5)):
