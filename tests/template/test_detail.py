@@ -98,6 +98,7 @@ SPECIFICATIONS = {
         f"<table><tr><th>Floors<th>Owner<th>Windows<tr><td>{t.rooms}<td>{t.name}<td>{t.area}</table>"
     ),
     "bold labels": lambda t: "<p>" + pairs("<b>{}:</b> {}".format, "<br>")(t) + "</p>",
+    "labels over their values": pairs("<p><b>{}:</b><br>{}</p>".format),
     "plain lines": lambda t: "<p>" + pairs("{}: {}".format, "<br>")(t) + "</p>",
     "list items": lambda t: "<ul>" + pairs("<li>{}: {}".format)(t) + "</ul>",
     "bare pairs": lambda t: "<div>" + pairs("<div><span>{}</span><span>{}</span></div>".format)(t) + "</div>",
@@ -148,6 +149,35 @@ def test_a_sale_that_starts_later_gives_the_new_price():
     on_sale = product(thing, price=f"<del>{amount(thing.price + 50)}</del> <ins>{amount(thing.price)}</ins>")
     [record] = induce(map(product, sample)).extract(on_sale)
     assert (record["price"], record.get("old_price")) == (thing.price, thing.price + 50)
+
+
+def test_a_sale_that_has_ended_leaves_no_old_price():
+    def on_sale(thing):
+        return product(thing, price=f"<del>{amount(thing.price + 50)}</del> <ins>{amount(thing.price)}</ins>")
+
+    first, second, third, last = things(4)
+    wrapper = induce([on_sale(first), product(second), on_sale(third)])
+    [record] = wrapper.extract(product(last))
+    assert (record["price"], record.get("old_price")) == (last.price, None)
+
+
+def test_an_unnamed_trail_gives_the_category():
+    def filed(thing):
+        trail = f'<p><a href="/">Home</a> &gt; <a href="/c/{thing.n}">{thing.name}</a> &gt; {thing.title}</p>'
+        return page(f"{trail}<main><h1>{thing.title}</h1>{amount(thing.price)}</main>", thing.id)
+
+    *sample, thing = things(4)
+    [record] = induce(map(filed, sample), kind="detail", fields=["title", "category"]).extract(filed(thing))
+    assert record["category"] == thing.name
+
+
+def test_facts_are_told_apart_by_their_icons():
+    def summary(thing):
+        facts = [("pin", thing.name), ("calendar", thing.day), ("tag", f"£{thing.price}")][thing.n == 4 :]
+        return "<ul>" + "".join(f'<li><i class="icon-{icon}"></i> {value}</li>' for icon, value in facts) + "</ul>"
+
+    for thing, record in records_of(summary):
+        assert (record["price"], str(record["date"])) == (thing.price, thing.day)
 
 
 def test_the_title_is_found_in_each_of_a_sites_templates():

@@ -10,6 +10,7 @@ from typing import Literal
 
 from scrapy_gi.documents.text import INLINE
 from scrapy_gi.extraction.plan import Key
+from scrapy_gi.template.records.asides import linked_size
 from scrapy_gi.template.tree import TEXT, Node
 
 _SERIAL = re.compile(r"\d\d")
@@ -27,8 +28,11 @@ Form = Literal[
     "attribute",
     "next",  # the element is a label, and the next element is the value
     "after",  # the element is a label, and the rest of its line is the value
+    "below",  # the element is a label, and the line below it is the value
     "run",  # one of the element's lines opens with the label
 ]
+#: The forms whose value is one text.
+TEXTS = ("text", "own", "prose", "next", "after", "below")
 
 
 @dataclass(eq=False)
@@ -59,7 +63,12 @@ class Fact:
         return next(filter(None, map(self.value[0].element.attr, names)), "")
 
     @cached_property
-    def surroundings(self) -> set[str]:
+    def is_linked(self) -> bool:
+        is_in_link = self.value[0].element.closest("a[href]") is not None
+        return is_in_link or sum(map(linked_size, self.value)) > 0.8 * sum(node.size for node in self.value)
+
+    @cached_property
+    def outer_marks(self) -> set[str]:
         """The first marks of the elements around it. Those with digits are often one page's own."""
         marks = (node.marks[0] for node in self.node.ancestors() if node.marks and node.parent)
         return {mark for mark in marks if not _SERIAL.search(mark)}

@@ -15,9 +15,10 @@ from scrapy_gi.template.detail.fact_slots import joining_slot, opening_slot, slo
 from scrapy_gi.template.detail.main_picture import shared_pictures, with_chosen_pictures
 from scrapy_gi.template.detail.placement import Placed, Placer
 from scrapy_gi.template.detail.scanning import facts_on
-from scrapy_gi.template.detail.selection import Selection, within_reach
+from scrapy_gi.template.detail.selection import Selection
 from scrapy_gi.template.detail.specifications import labelled_facts
 from scrapy_gi.template.detail.stated_facts import microdata_of, stated_slots
+from scrapy_gi.template.detail.surroundings import within_reach
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.structure.labels import is_struck, names_of
 from scrapy_gi.template.structure.parts import Part
@@ -27,22 +28,8 @@ _LEVELS_NAMED = 6
 
 
 def lower_pages(subjects: Sequence[Subject]) -> RecordTemplate:
-    facts = _facts(subjects)
-    places = {fact: number / len(found) for found in facts for number, fact in enumerate(found)}
-    placer = Placer(subjects, facts)
-    selection = Selection(subjects, facts, placer.placed())
-    body = selection.body
-    css, sequels = placer.stretches(body) if body else ("", set())
-    kept = (each for each in selection.kept if sequels.isdisjoint(each.facts.values()))
-    placed = sorted(kept, key=lambda each: fmean(map(places.__getitem__, each.facts.values())))
     page = Part({number: subject.body for number, subject in enumerate(subjects)})
-    by_page = {subject.body.page: subject for subject in subjects}
-    shown = {each: _found(each, page, by_page) for each in placed}
-    for each, found in shown.items():
-        found.evidence |= {"itemprop": _property_of(each, body), "signs": selection.signs(each)}
-        found.evidence["relevance"] = selection.relevance(each)
-    if body and css:
-        shown[body].slot = joining_slot(shown[body].slot, css)
+    shown = _shown(subjects, page)
     page.children = [found.part for found in shown.values()]
     slots: list[Found] = []
     relations = []
@@ -60,6 +47,25 @@ def lower_pages(subjects: Sequence[Subject]) -> RecordTemplate:
         if one and other:
             one.evidence[relation] = other.slot.id
     return RecordTemplate(page, Start("body"), slots, {spare.slot.id: twin.slot.id for spare, twin in stated if twin})
+
+
+def _shown(subjects: Sequence[Subject], page: Part) -> dict[Placed, Found]:
+    """The facts that the pages show, in their order, each with its slot."""
+    facts = _facts(subjects)
+    places = {fact: number / len(found) for found in facts for number, fact in enumerate(found)}
+    placer = Placer(subjects, facts)
+    selection = Selection(subjects, facts, placer.placed())
+    body, by_page = selection.body, {subject.body.page: subject for subject in subjects}
+    css, sequels = placer.stretches(body) if body else ("", set())
+    kept = (each for each in selection.kept if sequels.isdisjoint(each.facts.values()))
+    shown = {}
+    for each in sorted(kept, key=lambda each: fmean(map(places.__getitem__, each.facts.values()))):
+        found = shown[each] = _found(each, page, by_page)
+        found.evidence |= {"itemprop": _property_of(each, body), "signs": selection.signs(each)}
+        found.evidence["relevance"] = selection.relevance(each)
+    if body and css:
+        shown[body].slot = joining_slot(shown[body].slot, css)
+    return shown
 
 
 def _facts(subjects: Sequence[Subject]) -> list[list[Fact]]:

@@ -17,8 +17,8 @@ from scrapy_gi.extraction.plan import Step
 from scrapy_gi.extraction.readers import keyed
 from scrapy_gi.limits import check_time
 from scrapy_gi.template.compile.selectors import stable_first, tag_of
-from scrapy_gi.template.detail.fact import Fact, sized
-from scrapy_gi.template.records.signs import is_price
+from scrapy_gi.template.detail.fact import TEXTS, Fact, sized
+from scrapy_gi.template.records.asides import is_price
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.tree import TEXT, Node
 
@@ -27,8 +27,6 @@ _DEEPEST_PATH = 7
 _GENERIC_TAGS = ("div", "span", "p", "a", "li", "td")
 _SAME_PART = 0.8
 _STRUCK = "del, s, strike"
-#: Forms in which one fact may appear on different pages.
-_FAMILIES = {"own": "text", "prose": "text", "next": "text", "after": "text"}
 
 
 @dataclass(eq=False)
@@ -127,9 +125,10 @@ class Placer:
         return all(len(subject.body.element.select(css)) < 2 for subject in self._subjects)
 
     def _selectors(self, fact: Fact, page: int) -> Iterator[str]:
-        is_amount = fact.form == "text" and is_price(fact.node)
-        # When a sale starts, the amount in the usual place is the one that is struck out.
-        guard = f":not(:is({_STRUCK}) *)" if is_amount and not fact.node.element.closest(_STRUCK) else ""
+        # When a sale starts or ends, the amount in the usual place is the other one.
+        guard = f":is({_STRUCK}, :is({_STRUCK}) *)"
+        is_struck = fact.node.element.closest(_STRUCK) is not None
+        guard = (guard if is_struck else f":not({guard})") * (fact.form in ("text", "piece") and is_price(fact.node))
         nodes = _wrappers(fact)
         for node in nodes:
             yield from (css + guard for css in _by_marks(node, self._subjects[page]))
@@ -164,9 +163,8 @@ class Placer:
 
 def _are_alike(fact: Fact, other: Fact) -> bool:
     """Whether they stand in the same part of their pages. A class that is used all over a page doesn't show that."""
-    return len(fact.surroundings & other.surroundings) >= _SAME_PART * min(
-        len(fact.surroundings), len(other.surroundings)
-    )
+    ours, theirs = fact.outer_marks, other.outer_marks
+    return len(ours & theirs) >= _SAME_PART * min(len(ours), len(theirs))
 
 
 def _is_keyed(fact: Fact) -> bool:
@@ -177,7 +175,7 @@ def _family(fact: Fact) -> str:
     """Facts of one family can be read in one way."""
     detail = {"run": fact.label, "piece": str(fact.index)}.get(fact.form, fact.attribute)
     is_struck = fact.node.element.closest(_STRUCK) is not None
-    return _FAMILIES.get(fact.form, fact.form) + detail + " struck" * is_struck
+    return ("text" if fact.form in TEXTS else fact.form) + detail + " struck" * is_struck
 
 
 def _wrappers(fact: Fact) -> list[Node]:

@@ -79,7 +79,9 @@ def _is_written(node: Node) -> bool:
     """Whether it holds only an author's lines and lists, which may all be short."""
     blocks = sized(node)
     is_flow = len(blocks) > 1 and all(block.tag in _FLOW and not _is_classed(block) for block in blocks)
-    if not is_flow or node.size < 2 * _LEAST_PARAGRAPH or all(block.tag != "p" for block in blocks):
+    if not is_flow or node.size < _LEAST_PARAGRAPH * (1 if is_named(node, "prose marks") else 2):
+        return False
+    if all(block.tag != "p" for block in blocks):
         return False
     return 2 * linked_size(node) < node.size and not any(map(_is_classed, islice(node.walk(), 1, 200)))
 
@@ -139,7 +141,8 @@ def prose_selectors(facts: Sequence[Fact], subjects: Mapping[Node, Subject]) -> 
             "p ~ :is(h2, h3, h4)",  # A template may give an author's subheadings a class.
             *(step for step in kept if step.partition(":")[0] not in _FLOW),
         ]
-    skipped = [*_FOREIGN, *_aside_steps(facts, subjects)]
+    holds_title = any(fact.node in subjects[fact.node.page].frame for fact in facts)
+    skipped = [*["h1"] * holds_title, *_FOREIGN[1:], *_aside_steps(facts, subjects)]
     if all(fact.label and fact.value == [fact.node] and title_in(fact.node) for fact in facts):
         skipped.append(f":scope > {facts[0].node.children[0].tag}:first-child")
     return ", ".join(f":scope > {step}" for step in list(dict.fromkeys(kept))[:_MOST_SELECTORS]), ", ".join(skipped)

@@ -14,7 +14,7 @@ from scrapy_gi.template.detail.prose import prose_facts, title_in
 from scrapy_gi.template.detail.siblings import sibling_facts
 from scrapy_gi.template.detail.specifications import column_facts, is_row_of_data
 from scrapy_gi.template.detail.stated_facts import microdata_of
-from scrapy_gi.template.records.asides import DOCUMENT_FILES, HEADINGS, linked_size
+from scrapy_gi.template.records.asides import DOCUMENT_FILES, HEADINGS, is_trail, linked_size
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.records.wording import is_named
 from scrapy_gi.template.tree import TEXT, Node
@@ -52,7 +52,7 @@ def _category(subject: Subject) -> Iterator[Fact]:
     """The links of a breadcrumb trail say what the subject is filed under."""
     title = (subject.heading.text, subject.heading.first_text().text) if subject.heading else ()
     for aside in subject.asides:
-        trail = next((node for node in islice(aside.walk(), 400) if is_named(node, "trail marks")), None)
+        trail = next(filter(is_trail, islice(aside.walk(), 400)), None)
         links = [node for node in trail.walk() if node.tag == "a"] if trail else []
         named = (link for link in links if link.size and link.text not in title)
         above = [link for link in named if not subject.is_own_link(link.element.attr("href") or "")]
@@ -119,7 +119,11 @@ class _Scan:
         parts = sized(innermost(node))
         if len(parts) > 1:
             pieces = (inner for part in parts for inner in (sized(part) if len(part.texts()) > 1 else [part]))
-            yield from (Fact("text", part, whole=title) for part in list(pieces)[:_MOST_PARTS] if part.marks)
+            yield from (
+                Fact("text", part, whole=title)
+                for part in list(pieces)[:_MOST_PARTS]
+                if part.tag not in (TEXT, *EMPHASIS) or part.marks
+            )
             yield from _pieces(innermost(node), title)
 
     def _within_value(self, value: Node) -> Iterator[Fact]:
@@ -153,7 +157,7 @@ class _Scan:
         if not children or (len(children) == 1 and children[0].tag != TEXT and node.tag not in ("ul", "ol")):
             return None
         if facts := sibling_facts(node, children):
-            return facts if facts[0].key else [self._under_heading(facts[0])]
+            return [self._under_heading(facts[0]), *facts[1:]]
         if node.size <= _LONGEST_LINE and len(children) == len(sized(node)) and _reads_as_one(node):
             return self._line(node)
         return None

@@ -11,20 +11,34 @@ from scrapy_gi.template.tree import Node
 
 _MOST_FIGURES = 8
 _LONGEST_FIGURE = 25
-_KEYS: tuple[Key, ...] = ("unit", "icon")
+_MOST_IN_A_SUMMARY = 5
+_LONGEST_BRIEF = 50
 _DIGIT = re.compile(r"\d")
 
 
 def sibling_facts(parent: Node, children: list[Node]) -> list[Fact]:
-    """The facts that these children make, or none if they aren't alike."""
+    """The list that these children make, if they are alike, and then its members if those may be separate facts."""
     members = [child for child in children if child.weight]
     members = members if parent.tag in ("ul", "ol") else _alike(members)
-    if figures := _figures(members):
-        return figures
-    if _are_unlike(members):
-        return []
+    whole = Fact("list", parent, members) if members else None
+    if whole and (parts := _keyed_parts(whole)):
+        return [whole, *parts]
     are_values = all(is_line(innermost(each)) if each.tag == "li" else len(each.texts()) == 1 for each in members)
-    return [Fact("list", parent, members)] if members and are_values else []
+    if whole is None or _are_unlike(members) or not (are_values or _are_entries(members)):
+        return []
+    return [whole, *(Fact("text", member, whole=whole) for member in members if _is_summary(members))]
+
+
+def _are_entries(members: list[Node]) -> bool:
+    """Whether there are many short members of several texts, all built alike, as a recipe's ingredients may be."""
+    is_even = len({(member.features, member.extent) for member in members}) == 1
+    return is_even and len(members) > _MOST_IN_A_SUMMARY and all(member.size < 2 * _LONGEST_BRIEF for member in members)
+
+
+def _is_summary(members: list[Node]) -> bool:
+    """Whether the list may be of unlike facts, as "Turin, 14 May, Part time" is. Only some of them have numbers."""
+    is_brief = len(members) <= _MOST_IN_A_SUMMARY and all(member.size < _LONGEST_BRIEF for member in members)
+    return is_brief and 0 < sum(bool(_DIGIT.search(member.text)) for member in members) < len(members)
 
 
 def _are_unlike(members: list[Node]) -> bool:
@@ -45,14 +59,20 @@ def _alike(nodes: list[Node]) -> list[Node]:
     return members if is_a_list and is_unbroken else []
 
 
-def _figures(members: list[Node]) -> list[Fact]:
-    """The members as separate facts, if each is a number with a unit or an icon of its own: `3 beds`, `2 baths`."""
-    if not 1 < len(members) <= _MOST_FIGURES or not all(map(_is_figure, members)):
+def _keyed_parts(whole: Fact) -> list[Fact]:
+    """The members as separate facts, if each has a unit or an icon of its own: `3 beds`, `2 baths`."""
+    members = whole.value
+    if not 1 < len(members) <= _MOST_FIGURES or not any(map(_is_figure, members)):
         return []
-    for kind in _KEYS:
+    if any(member.size >= _LONGEST_BRIEF for member in members):
+        return []
+    kinds: tuple[Key, ...] = ("unit", "icon") if all(map(_is_figure, members)) else ("icon",)
+    for kind in kinds:
         keyed = {KEYS[kind](member.element): member for member in members}
         if len(keyed) == len(members) and "" not in keyed:
-            return [Fact("text", member, label=_caption(member), key=(kind, key)) for key, member in keyed.items()]
+            return [
+                Fact("text", each, label=_caption(each), key=(kind, key), whole=whole) for key, each in keyed.items()
+            ]
     return []
 
 

@@ -72,9 +72,14 @@ def _without_overlaps(facts: list[Fact]) -> list[Fact]:
         inner = [by_node[node] for node in outer.value[0].walk() if node in by_node]
         if len(inner) == 1 and outer.node.tag in ("dt", "th", "td"):
             dropped.update(fact for fact in inner if fact.node.tag not in ("dt", "th"))
-        elif len(inner) > 1 or (inner and outer.value[0].size <= _LONGEST_LINE):
+        elif len(inner) > 1 or (inner and outer.value[0].size <= _LONGEST_LINE and _gives_way(outer, inner[0])):
             dropped.add(outer)
     return [fact for fact in facts if fact not in dropped]
+
+
+def _gives_way(outer: Fact, inner: Fact) -> bool:
+    """Whether the outer label is only a title, or has no value before the inner one."""
+    return not is_label(outer.node) or outer.value[0].first_text() is inner.node.first_text()
 
 
 def _by_element(parent: Node, children: list[Node], recurring: Recurring) -> Iterator[Fact]:
@@ -83,6 +88,9 @@ def _by_element(parent: Node, children: list[Node], recurring: Recurring) -> Ite
         return
     for index, child in enumerate(children[:-1]):
         if child.tag == TEXT or not 0 < child.size <= _LONGEST_LABEL or children[index + 1].tag == "th":
+            continue
+        if children[index + 1].tag == "br":
+            yield from _over_a_line(children[max(0, index - 1) : index + _MOST_VALUE_NODES], child, recurring)
             continue
         is_marked = is_label(child) or child.tag in ("dt", "th") or children[index + 1].text.startswith((":", "："))
         if not is_marked and not (index == 0 and _is_row_of_facts(parent, recurring)):
@@ -93,6 +101,17 @@ def _by_element(parent: Node, children: list[Node], recurring: Recurring) -> Ite
             is_one_element = len(value) == 1 and value[0].tag != TEXT and value[0] is _next_element(child)
             key = KEYS["label"](child.element)
             yield Fact("next" if is_one_element else "after", child, value, child.text, ("label", key))
+
+
+def _over_a_line(siblings: list[Node], label: Node, recurring: Recurring) -> Iterator[Fact]:
+    """A label in bold that has a line to itself, and its value in the next."""
+    at = siblings.index(label)
+    is_alone = not at or _breaks_line(siblings[0])
+    value = list(takewhile(lambda node: not _breaks_line(node), siblings[at + 2 :]))
+    is_bold = innermost(label).tag in ("b", "strong") and not label.first_text().element.closest("a")
+    is_known = is_label(label) or (is_bold and recurring.get(label.text))
+    if is_alone and is_known and value and not (is_label(value[0]) or label_of(value[0].text)):
+        yield Fact("below", label, value, label.text, ("label", KEYS["label"](label.element)))
 
 
 def _by_text(parent: Node, children: list[Node]) -> Iterator[Fact]:
@@ -126,8 +145,6 @@ def _next_element(node: Node) -> Node | None:
 
 def _value(following: list[Node]) -> list[Node]:
     """The rest of the label's line, or else the block or the definitions that follow it."""
-    if following[0].tag == "br":
-        return []
     if following[0].tag == "dd":
         return list(takewhile(lambda node: node.tag == "dd", following))
     value: list[Node] = []

@@ -36,6 +36,11 @@ class _Statement:
     #: Whether it may be a column. If not, it only tells what a shown value is.
     is_fact: bool = True
 
+    @property
+    def evidence(self) -> dict[str, object]:
+        tag, sign = "script" if self.kind == "data" else "meta", f"it is in {self.source}"
+        return {"tags": (tag,), "attribute": self.slot.name, "itemprop": self.name, "signs": (sign,)}
+
 
 def property_of(path: str) -> str:
     """What a path of schema.org properties says of the subject, or "". `brand.name` is `brand`."""
@@ -79,20 +84,24 @@ def stated_slots(subjects: Sequence[Subject], page: Part, shown: list[Found]) ->
     known = {found.evidence["itemprop"]: set(found.part.nodes) for found in reversed(shown)}
     for each in chain(_in_json_ld(subjects), _in_meta_tags(subjects), _in_scripts(subjects, title)):
         pages = {number for number, value in enumerate(each.values) if value}
-        copies = [found for found in shown if _repeats(found, each.values)]
-        for found in copies:
-            found.evidence["signs"] += (f"{each.source} repeats it",)
-            if not found.evidence["itemprop"] and each.name.lower() not in _SINGLE:
-                found.evidence["itemprop"] = each.name
+        copies = _named_copies(each, shown)
         is_known = each.name in known and (each.name in _SINGLE or each.source != "JSON-LD")
         is_shown = any(pages <= set(found.part.nodes) for found in copies) or (is_known and pages <= known[each.name])
         known[each.name] = known.get(each.name, set()) | pages
-        evidence = {"tags": ("script" if each.kind == "data" else "meta",), "attribute": each.slot.name}
-        evidence |= {"itemprop": each.name, "signs": (f"it is in {each.source}",)}
         twins = (found for found in copies if is_shown and each.source == "JSON-LD" and _is_twin(found, each.values))
         twin = next(twins, None)
         if each.is_fact and pages and (twin or not is_shown):
-            yield Found(each.slot, each.kind, page, evidence), twin
+            yield Found(each.slot, each.kind, page, each.evidence), twin
+
+
+def _named_copies(statement: _Statement, shown: list[Found]) -> list[Found]:
+    """The shown values that the statement repeats. They get its name."""
+    copies = [found for found in shown if _repeats(found, statement.values)]
+    for found in copies:
+        found.evidence["signs"] += (f"{statement.source} repeats it",)
+        if not found.evidence["itemprop"] and statement.name.lower() not in _SINGLE:
+            found.evidence["itemprop"] = statement.name
+    return copies
 
 
 def _in_json_ld(subjects: Sequence[Subject]) -> Iterator[_Statement]:

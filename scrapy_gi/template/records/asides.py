@@ -1,13 +1,12 @@
 """The parts of a page that are not about its subject: boilerplate, other items, and readers' responses."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice, pairwise, takewhile
 from statistics import fmean
 from typing import Literal
-
-from turbohtml import Element
 
 from scrapy_gi.documents.urls import resolve
 from scrapy_gi.template.records.wording import is_named, says
@@ -26,7 +25,7 @@ _LONGEST_SUMMARY = 150
 _LARGEST_CARD = 250  # in nodes
 _CARDS_READ = 8
 _LONGEST_TEASER = 300
-_MOST_LINKS = 40
+_ARROWS = ">»›→"
 _DIGITS = re.compile(r"\d+")
 _LEAST_COMMENT = 30
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
@@ -40,7 +39,6 @@ _FILES = (".jpg", ".jpeg", ".png", ".webp", ".gif", *DOCUMENT_FILES)
 def asides_of(body: Node, frame: set[Node], url: str) -> dict[Node, Aside]:
     """The outermost nodes of each such part. Nothing in the `frame` around the subject's heading is one."""
     found: dict[Node, Aside] = {}
-    teasers = _teasers(body.element, url) if frame else set()
     pending = [body]
     for parent in pending:
         children = [child for child in parent.children if child.weight]
@@ -52,27 +50,35 @@ def asides_of(body: Node, frame: set[Node], url: str) -> dict[Node, Aside]:
                 continue
             if child not in frame and (aside := _by_markup(child) or _by_opening(child)):
                 found[child] = aside
-            elif child.element in teasers and child.size <= _LONGEST_TEASER and child not in frame:
+            elif frame and child not in frame and _is_teaser(child, url):
                 found[child] = "cards"
             else:
                 pending.append(child)
     return found
 
 
-def _teasers(body: Element, url: str) -> set[Element]:
-    """The elements around each title that leads to a page like this one, and around links to the next and previous."""
-    own = _address_shape(url)
-    links = body.select(":is(h2, h3, h4, h5) a[href], a[href]:has(h2, h3, h4, h5)")[:_MOST_LINKS] if own else []
-    addresses = ((link, resolve(url, link.attr("href") or "") or url) for link in links)
-    others = [link for link, to in addresses if _address_shape(to) == own and to.partition("#")[0] != url]
-    others += body.select("a[rel~=prev], a[rel~=next]")
-    return {each for link in others for each in (link, *islice(link.ancestors, 3)) if type(each) is Element}
+def _is_teaser(node: Node, url: str) -> bool:
+    """Whether it opens with a link to the next or previous page, or with the title or offer of a page like this one."""
+    first = node.first_text().element if 0 < node.size <= _LONGEST_TEASER else None
+    if first is None or (link := first.closest("a[href]")) is None:
+        return False
+    if link.attr("rel") in ("prev", "next"):
+        return node.size < 2 * len(link.text)
+    address, own = resolve(url, link.attr("href") or "") or url, _address_shape(url)
+    is_like = own is not None and _address_shape(address) == own and address.partition("#")[0] != url
+    # A section about the subject may be headed by such a link too, but it has labels.
+    if not is_like or any(text.ends_with_colon for text in node.texts(100)):
+        return False
+    return bool(first.closest("h2, h3, h4, h5") or any(map(is_price, node.texts(20))))
 
 
 def _address_shape(url: str) -> tuple[str, int] | None:
-    """The first folder of a page's address and its depth. Pages in the site's root may be of any kind."""
-    steps = _DIGITS.sub("0", url.partition("?")[0].partition("#")[0]).rstrip("/").split("/")[2:]
-    return ("/".join(steps[:2]), len(steps)) if len(steps) > 2 else None
+    """What the addresses of like pages share: a script that takes a query, or else their first folder and depth."""
+    path, has_query, _ = _DIGITS.sub("0", url.partition("#")[0]).partition("?")
+    steps = path.rstrip("/").split("/")[2:]
+    if has_query and len(steps) > 1 and "." in steps[-1]:
+        return path, 0
+    return ("/".join(steps[:2]), len(steps)) if len(steps) > 2 else None  # Pages in the root may be of any kind.
 
 
 def _by_markup(node: Node) -> Aside | None:
@@ -81,6 +87,8 @@ def _by_markup(node: Node) -> Aside | None:
     if node.tag in ("header", "footer"):
         # An article's own header and footer hold its author and its date.
         return None if node.element.closest("article, main") else "boilerplate"
+    if is_trail(node):
+        return "boilerplate"
     if not node.marks:
         return None
     if is_named(node, "aside marks") and 2 * node.size < node.page.size:
@@ -90,6 +98,14 @@ def _by_markup(node: Node) -> Aside | None:
     if is_named(node, "suggestion marks") and _offers_other_pages(node):
         return "suggestions"
     return "responses" if is_named(node, "response marks") and _holds_responses(node) else None
+
+
+def is_trail(node: Node) -> bool:
+    """Whether it is a breadcrumb trail, by its name or by the arrows between its links."""
+    if node.size > _LONGEST_TEASER or len(node.children) < 3:
+        return is_named(node, "trail marks") and 2 * node.size < node.page.size
+    tags = ["arrow" if child.tag == TEXT and child.text[0] in _ARROWS else child.tag for child in node.children[:3]]
+    return tags == ["a", "arrow", "a"] or is_named(node, "trail marks")
 
 
 def _holds_responses(node: Node) -> bool:
@@ -121,12 +137,13 @@ def linked_size(node: Node) -> int:
 
 def _by_opening(node: Node) -> Aside | None:
     """A box whose title is no heading element is known by its first words."""
-    if node.size <= _LONGEST_SUMMARY or len(node.children) < 2:
+    if node.size <= _LONGEST_HEADING or len(node.children) < 2:
         return None
     first = next(child for child in node.children if child.size)
     is_title = first.tag != TEXT and first.size <= _LONGEST_HEADING and first.extent < 6
     is_title = is_title and first.tag not in HEADINGS and not first.first_text().element.closest("a, li, button")
-    return "suggestions" if is_title and says(first.text, "suggestions") and not first.ends_with_colon else None
+    is_announced = is_title and says(first.text, "suggestions") and not first.ends_with_colon
+    return "suggestions" if is_announced and (node.size > _LONGEST_SUMMARY or linked_size(node)) else None
 
 
 def _sections(children: list[Node], frame: set[Node]) -> Iterator[tuple[Node, Aside]]:
@@ -135,12 +152,17 @@ def _sections(children: list[Node], frame: set[Node]) -> Iterator[tuple[Node, As
     rank = ""
     for child in children:
         heading = _opening_heading(child)
-        if child in frame or (heading and heading.tag <= rank):
+        if child in frame or (heading and heading.tag <= rank) or (aside and _has_a_section(child, rank)):
             aside = None
         if aside is None and heading and child not in frame and child.size <= 2 * _LONGEST_HEADING:
             aside, rank = announced_by(heading), heading.tag
         if aside:
             yield child, aside
+
+
+def _has_a_section(node: Node, rank: str) -> bool:
+    """Whether a heading of this rank stands further down in the node, and is no item's title."""
+    return any(child.tag == rank and _opening_heading(child) for child in node.children)
 
 
 def _opening_heading(node: Node) -> Node | None:
@@ -157,7 +179,7 @@ def announced_by(heading: Node) -> Aside | None:
         return None
     if says(heading.text, "suggestions"):
         return "suggestions"
-    return "responses" if says(heading.text, "responses") else None
+    return "responses" if says(heading.text, "responses") and not says(heading.text, "editorial") else None
 
 
 def _cards(children: list[Node]) -> Iterator[Node]:
@@ -191,6 +213,13 @@ def is_date(text: Node) -> bool:
     return text.size <= _LONGEST_HEADING and bool(_YEAR.search(text.text) or text.element.closest("time"))
 
 
+def is_price(node: Node) -> bool:
+    if node.size > 30:
+        return False
+    has_symbol = any(unicodedata.category(character) == "Sc" for character in node.text)
+    return has_symbol or bool(_DIGITS.search(node.text) and node.element.closest("[class*=price i], [itemprop=price]"))
+
+
 def _card_link(node: Node, *, needs_picture: bool) -> str:
     """Where the node leads if it is a card, and otherwise ""."""
     first = node.first_text()
@@ -205,7 +234,7 @@ def _card_link(node: Node, *, needs_picture: bool) -> str:
     has_linked_title = first.element.closest("a") or any(
         text.element.closest(":is(h2, h3, h4, h5) a, a :is(h2, h3, h4, h5)") for text in texts[:4]
     )
-    return link if has_linked_title and len(texts) > 1 and not needs_picture else ""
+    return link if has_linked_title and len(texts) > 1 and (not needs_picture or any(map(is_price, texts))) else ""
 
 
 def leads_to_a_page(href: str) -> bool:

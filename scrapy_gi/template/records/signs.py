@@ -1,11 +1,10 @@
 """The signs that a page exists to show one item: a product, an article, a job or a person."""
 
 import re
-import unicodedata
 from math import log1p
 from urllib.parse import unquote, urlsplit
 
-from scrapy_gi.template.records.asides import is_date
+from scrapy_gi.template.records.asides import is_date, is_price
 from scrapy_gi.template.records.no_results import notice_before
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.records.wording import says
@@ -24,7 +23,6 @@ _ARTICLE_TYPE = re.compile(r"Article|BlogPosting|Report")
 _SITE_TYPE = re.compile(r"Page|List|Site|Blog$|Organization")
 _PAGE_KINDS = ("", "website", "site", "article", "object", "blog", "product.group")
 _COUNT = re.compile(r"(?!(?:19|20)\d\d )\d[\d.,]* [^\W\d]{4}")
-_DIGIT = re.compile(r"\d")
 _LABELLED = re.compile(r"[^\d:：]{2,30}[:：]")
 _LABELS = "dt, th:has(+ td), td:first-child:nth-last-child(2), .label"
 _FRONT = re.compile(r"/?(?:[a-z]{2}(?:-[a-z]{2})?/?)?(?:(?:index|default|home)\.\w+)?", re.IGNORECASE)
@@ -94,13 +92,6 @@ def _stated_type(subject: Subject) -> str:
 def _is_label(node: Node) -> bool:
     is_marked = node.size < 80 and (_LABELLED.match(node.text) or node.element.closest(_LABELS))
     return bool(is_marked) and not node.element.closest("label")
-
-
-def is_price(node: Node) -> bool:
-    if node.size > 30:
-        return False
-    has_symbol = any(unicodedata.category(character) == "Sc" for character in node.text)
-    return has_symbol or bool(_DIGIT.search(node.text) and node.element.closest("[class*=price i], [itemprop=price]"))
 
 
 def _is_publication_date(node: Node) -> bool:

@@ -1,0 +1,55 @@
+"""Which of a page's long texts is its subject's description, or an article's body."""
+
+from math import log, log1p
+from statistics import fmean
+
+from scrapy_gi.template.detail.fact import TEXTS
+from scrapy_gi.template.detail.placement import Placed
+from scrapy_gi.template.detail.stated_facts import microdata_of
+from scrapy_gi.template.detail.surroundings import Surroundings
+from scrapy_gi.template.records.wording import is_named
+from scrapy_gi.template.tree import width
+from scrapy_gi.template.weighing import weighed
+from scrapy_gi.wordlists import index, phrase, words
+
+#: The text with the highest sum of these weights times its evidence is the main one.
+WEIGHTS = {
+    "length": 1.0,  # This is its logarithm.
+    "share of pages": 3.0,  # So is this.
+    "stated": 1.5,  # The description that the page gives to search engines is taken from it.
+    "called so": 1.0,  # Microdata or its heading calls it the description.
+    "named": 0.4,  # Its class calls it content.
+    "other label": -1.0,  # It is under a heading such as "Delivery" or "About the author".
+    "distance": -0.7,  # This is the logarithm of the number of facts between it and the title.
+}
+_LEAST_LENGTH = 100
+
+
+def main_text(placed: list[Placed], around: Surroundings) -> Placed | None:
+    texts = (each for each in placed if _is_long_text(each) and each not in around.constant)
+    return max(texts, key=lambda each: weighed(_evidence(each, around), WEIGHTS), default=None)
+
+
+def _is_long_text(placed: Placed) -> bool:
+    is_text = placed.first.form in TEXTS and not placed.first.role and not placed.first.is_linked
+    return is_text and max(width(fact.text) for fact in placed.facts.values()) >= _LEAST_LENGTH
+
+
+def _evidence(placed: Placed, around: Surroundings) -> dict[str, float]:
+    first = placed.first
+    is_called = index("names").get(phrase(first.label)) == "description"
+    return {
+        "length": log(fmean(width(fact.text) + 1 for fact in placed.facts.values())),
+        "share of pages": log(len(placed.facts) / len(around.subjects)),
+        "stated": fmean(_opens(around.subjects[page].summary, fact.text) for page, fact in placed.facts.items()),
+        "called so": is_called or microdata_of(first.node) == "description",
+        "named": is_named(first.node, "prose marks"),
+        "other label": bool(first.label) and not is_called,
+        "distance": log1p(around.distance(placed)),
+    }
+
+
+def _opens(summary: str, text: str) -> bool:
+    """Whether a run of the summary's words is at the start of the text. A summary often opens with the title."""
+    said, opening = words(summary[:300]), phrase(text[:400])
+    return any(" ".join(said[at : at + 6]) in opening for at in range(0, len(said) - 5, 3))
