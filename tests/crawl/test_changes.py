@@ -10,7 +10,7 @@ from scrapy.linkextractors import LinkExtractor
 from scrapy.spiders import CrawlSpider, Rule
 
 from scrapy_gi.errors import GIError
-from scrapy_gi.tools.explorer.loading import read_source, read_timelines
+from scrapy_gi.tools.explorer.loading import read_source
 from tests.crawl.market import Market, cards, frame, good, rows, table
 from tests.crawl.worker import until
 from tests.server import Reply
@@ -76,9 +76,9 @@ def test_only_what_is_new_changed_gone_or_back_comes_out(day, market, path):
 
     everything = offline("changes", path, "--since", "1h").items
     assert [item["price"] for item in everything if item["title"] == sold["title"]] == [sold["price"]] * 2 + [4]
-    timelines = dict(zip((each["title"] for each in read_source(path)[0]), read_timelines(path), strict=True))
-    assert timelines[sold["title"]].status == "returned"
-    assert [price for _, price in timelines[cheaper["title"]].prices["price"]] == [was[0]["price"], 3]
+    records = {record["title"]: record for record in read_source(path)[0]}
+    assert records[sold["title"]]["change_type"] == "returned"
+    assert [price for _, price, *_ in records[cheaper["title"]]["price_history"]] == [was[0]["price"], 3]
 
 
 def test_values_that_move_by_themselves_are_no_change_unless_watched(day, market, path):

@@ -8,7 +8,7 @@ import scrapy
 
 from scrapy_gi.crawl.database.schema import FORMAT_VERSION, open_to_write
 from scrapy_gi.errors import GIError
-from scrapy_gi.tools.explorer.loading import read_source, read_timelines
+from scrapy_gi.tools.explorer.loading import read_source
 from tests.crawl.market import Market, good, rows
 from tests.tools.cli import offline
 
@@ -48,7 +48,7 @@ def test_it_is_read_without_being_migrated(path):
     before = path.read_bytes()
     assert len(offline("changes", path, "--since", "all").items) == 39
     assert len(read_source(path)[0]) == 36
-    assert [each.status for each in read_timelines(path)].count("changed") == 3
+    assert sum("price_history" in each for each in read_source(path)[0]) == 3
     assert path.read_bytes() == before
 
 

@@ -10,11 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scrapy_gi.crawl.database.archive import Archive, PageRecords
-from scrapy_gi.crawl.database.change_log import Timeline
+from scrapy_gi.crawl.database.bulk import upsert
 from scrapy_gi.crawl.database.schema import open_to_write
 from scrapy_gi.errors import GIError
 from scrapy_gi.tools.explorer import loading, write_explorer
-from scrapy_gi.tools.explorer.history import add_history
+from scrapy_gi.tools.explorer.history import Crawls
 from scrapy_gi.tools.explorer.page_data import describe
 from scrapy_gi.tools.explorer.views import views_of
 from tests.crawl.market import Market, good
@@ -178,7 +178,7 @@ def test_a_second_crawl_marks_what_is_new_cheaper_or_gone(serve, crawl, tmp_path
     goods = {"cheaper": cheaper, "dearer": dearer, "gone": sold, "new": good(50)}
     assert marked == {mark: each["title"] for mark, each in goods.items()}
     assert [record["change_type"] for record in records.values()].count("unchanged") == 17
-    assert [price for _, price in records[cheaper["title"]]["price_history"]] == [was, was - 1]
+    assert [price for _, price, *_ in records[cheaper["title"]]["price_history"]] == [was, was - 1]
     assert records[cheaper["title"]]["price_change"] == -1
 
 
@@ -192,5 +192,26 @@ def test_records_are_new_only_in_their_spider_s_last_crawl_of_a_site_that_was_kn
         "from a site's only crawl": ("b", "05", "05", "unchanged"),
     }
     records = [{"site": site, "first_seen": first, "last_seen": last} for site, first, last, _ in sightings.values()]
-    add_history(records, [Timeline("new", record["first_seen"]) for record in records], crawls)
-    assert [record["change_type"] for record in records] == [mark for *_, mark in sightings.values()]
+    found = [Crawls(crawls, records).is_recent(record["site"], record["first_seen"]) for record in records]
+    assert found == [mark == "new" for *_, mark in sightings.values()]
+
+
+@pytest.mark.parametrize(
+    ("later", "mark"),
+    [
+        ((90, "GBP", "week"), "cheaper"),
+        ((90, "EUR", "week"), "changed"),
+        ((100, "EUR", "week"), "changed"),
+        ((400, "GBP", "month"), "changed"),
+    ],
+)
+def test_a_price_in_another_currency_or_unit_is_neither_cheaper_nor_dearer(tmp_path, later, mark):
+    types, prices = {"price": "money", "currency": "text", "price_unit": "text"}, [(100, "GBP", "week"), later]
+    with closing(open_to_write(tmp_path / "rents.db")) as database:
+        for day, price in enumerate(prices, 1):
+            values = {"1": dict(zip(types, price, strict=True))}
+            layout = Archive(database).merge(PageRecords("a", "", f"2025-03-0{day}", (*types.items(),), values))
+            upsert(database, "gi_listings", {"site": "a", "record_id": ["1"], "stored_layout": layout})
+    ((record,), _) = loading.read_source(tmp_path / "rents.db")
+    assert (record["change_type"], "price_change" in record) == (mark, mark == "cheaper")
+    assert [tuple(each[1:]) for each in record["price_history"]] == prices

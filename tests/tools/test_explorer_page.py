@@ -303,14 +303,14 @@ def test_on_a_phone_nothing_is_cut_off_and_fingers_work(explore):
 
 
 def test_a_history_is_shown_as_badges_and_prices_over_time(explore):
-    prices = [["2025-03-01T09:00:00+00:00", 200], ["2025-03-08T09:00:00+00:00", 150]]
+    prices = [["2025-02-01", 90, "EUR", ""], ["2025-03-01T09:00Z", 200, "", ""], ["2025-03-08T09:00Z", 150, "", ""]]
     loft = {"title": "Loft", "price": 150, "change_type": "cheaper", "price_history": prices, "last_seen": "2025-03-09"}
     tab = explore([{"title": "Mews", "change_type": "unchanged"}, loft, {"title": "Barn", "change_type": "gone"}])
     assert tab("mark").texts == ["cheaper", "gone"]
     toggle(tab, "change type", "cheaper").click()
     tab.labelled("Open").click()
     shown = tab.labelled("Price over time")("dt, dd").texts
-    assert shown == ["2025-03-01", "200", "2025-03-08", "150 (\u221225.0%)"]
+    assert shown == ["2025-02-01", "EUR 90", "2025-03-01", "200", "2025-03-08", "150 (\u221225.0%)"]
 
 
 def test_one_record_of_text_gets_a_table_alone(explore):

@@ -256,7 +256,8 @@ def test_a_page_without_records_gets_its_cause(look, tmp_path, html, cause):
 
 
 def test_a_wrapper_on_the_pages_of_another_site_finds_nothing(look):
-    tab, _ = look(report_html(induce(responses(shop(1))), responses(Agency(generate_homes(20)).list_page(1))))
+    other = Agency(generate_homes(20)).list_page(1).replace("<body>", '<body><div id="app"></div><script></script>')
+    tab, _ = look(report_html(induce(responses(shop(1))), responses(other)))
     assert "finds nothing here" in tab("#notice").text
     assert set(tab(".head .number").texts) == {"0%"}
 

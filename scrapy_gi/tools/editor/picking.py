@@ -1,5 +1,6 @@
 """Making a column of the value that the user has clicked in one record."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -128,5 +129,10 @@ def _field_for(sample: Sample, taken: set[str]) -> Field:
         field = inferred[0]
     if field.name and field.name not in taken:
         return field
-    name = safe_name(column.label or "".join(column.names[0][:1])) or field.type
+    name = safe_name(column.label or _last_words("".join(column.names[0][:1]))) or field.type
     return replace(field, name=name, confidence=0.0, evidence=())
+
+
+def _last_words(class_name: str) -> str:
+    """A class such as `productCard-moreInfoTitle` names its component first, and the value last."""
+    return "_".join(re.findall(r"[A-Z]?[a-z]+", class_name)[-2:])

@@ -1,9 +1,9 @@
 """The editor's web server. It answers only on loopback, and only to a browser that has been given its address."""
 
+import json
 import secrets
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from importlib.resources import files
 from threading import Lock
 from typing import Any
 
@@ -11,7 +11,8 @@ import msgspec
 
 from scrapy_gi.errors import GIError
 from scrapy_gi.tools.editor.versions import Action, Versions
-from scrapy_gi.tools.report import json_of, page_html
+from scrapy_gi.tools.report import page_html
+from scrapy_gi.tools.single_page import resource
 
 _LONGEST_REQUEST = 10_000
 _HEADERS = {
@@ -37,8 +38,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         if self._admit():
-            script = files(__package__).joinpath("controls.js").read_text("utf-8")
-            self._send(HTTPStatus.OK, "text/html", page_html(script, None, connects_to="'self'"))
+            script = resource(__package__, "controls.js")
+            self._send(HTTPStatus.OK, "text/html", page_html(script, allowed="connect-src 'self'"))
 
     def do_POST(self) -> None:
         if not self._admit():
@@ -52,7 +53,7 @@ class _Handler(BaseHTTPRequestHandler):
         except (GIError, IndexError, OSError, ValueError, msgspec.MsgspecError) as error:
             self._send(HTTPStatus.BAD_REQUEST, "text/plain", str(error))
         else:
-            self._send(HTTPStatus.OK, "application/json", json_of(view))
+            self._send(HTTPStatus.OK, "application/json", json.dumps(view))
 
     def _admit(self) -> bool:
         """A site that points its own name at this machine has the wrong Host, and any other the wrong Origin."""

@@ -1,16 +1,12 @@
 """The dynamic-query tool of Hong & Clark's Fig. 4, as one HTML file that works offline."""
 
-import base64
-import hashlib
 import html
-import json
-from importlib.resources import files
 from pathlib import Path
-from string import Template
 
 from scrapy_gi.errors import GIError
 from scrapy_gi.tools.explorer.loading import read_source
 from scrapy_gi.tools.explorer.views import views_of
+from scrapy_gi.tools.single_page import resource, single_page
 
 __all__ = ["write_explorer"]
 
@@ -28,23 +24,11 @@ def write_explorer(source: Path, output: Path) -> int:
         raise GIError(f"{source} holds no records.")
     if output.exists() and output.samefile(source):
         raise GIError(f"{output} is the file to explore, and would be overwritten. Name another output.")
-    script = "\n".join(_resource(f"{name}.js") for name in _SCRIPTS)
-    # Should scraped text ever get into the markup, the browser would still run only this script and load nothing.
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    page = Template(_resource("page.html")).substitute(
-        policy=f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; base-uri 'none'",
-        title=html.escape(source.name),
-        style=_resource("page.css"),
-        data=json.dumps(views, separators=(",", ":")).replace("<", "\\u003c"),
-        script=script,
-    )
+    script = resource(__name__, *(f"{name}.js" for name in _SCRIPTS))
+    page = single_page(__name__, script, views, title=html.escape(source.name))
     try:
         output.parent.mkdir(parents=True, exist_ok=True)
-        output.write_text(page, encoding="utf-8", errors="replace")
+        output.write_text(page, encoding="utf-8", errors="backslashreplace")
     except OSError as error:
         raise GIError(f"{output} can't be written: {error.strerror}") from None
     return len(records)
-
-
-def _resource(name: str) -> str:
-    return files(__name__).joinpath(name).read_text("utf-8")

@@ -1,11 +1,9 @@
 """Reading the records to explore."""
 
-import sqlite3
 from pathlib import Path
 from typing import Any
 
 from scrapy_gi.crawl.database.bulk import quoted
-from scrapy_gi.crawl.database.change_log import Timeline, timelines
 from scrapy_gi.crawl.database.schema import reading
 from scrapy_gi.crawl.database.stored_values import from_sql
 from scrapy_gi.errors import GIError
@@ -56,18 +54,5 @@ def _read_database(path: Path) -> tuple[list[dict[str, Any]], dict[str, str]]:
             {name: from_sql(value, types[name]) for name, value in zip(types, row, strict=True) if value is not None}
             for row in rows
         ]
-        crawls = database.execute("SELECT started, spider FROM crawls ORDER BY started").fetchall()
-        add_history(records, _timelines(database), crawls)
+        add_history(records, database)
     return records, types
-
-
-def read_timelines(source: Path) -> list[Timeline]:
-    """The status and price history of each of a database's records, in the order of `read_source`."""
-    with reading(source) as database:
-        return _timelines(database)
-
-
-def _timelines(database: sqlite3.Connection) -> list[Timeline]:
-    known = timelines(database)
-    keys = database.execute("SELECT site, record_id FROM records ORDER BY rowid")
-    return [known.get(key) or Timeline() for key in keys]

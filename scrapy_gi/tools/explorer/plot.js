@@ -163,7 +163,7 @@ class Plot {
     const short = label => (label.length > 18 ? `${label.slice(0, 17)}…` : label);
     // `free` is where the last label ended, so that the next doesn't run into it.
     let free = 0;
-    for (const [place, label] of x.ticks(Math.ceil(width / 100))) {
+    for (const [place, label] of x.ticks(Math.max(6, Math.ceil(width / 100)))) {
       const [left, half] = [MARGIN.left + width * x.share(place), pen.measureText(short(label)).width / 2];
       if (left < MARGIN.left || left - half < free || left + half > MARGIN.left + width) continue;
       line(Math.round(left), 0, 1, height);

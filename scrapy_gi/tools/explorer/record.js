@@ -38,17 +38,21 @@ function priceHistory(row) {
   const { price_history: prices, last_seen: end } = records[row];
   const column = named("price", "number") ?? columns.find(each => each.money);
   if (!Array.isArray(prices) || !prices.every(Array.isArray) || !column) return [];
-  const amounts = prices.map(([, amount]) => amount).filter(Number.isFinite);
+  // Amounts are compared only if they are in one currency and for one unit.
+  const isLike = ([, amount, ...basis], other) => Number.isFinite(amount) && String(basis) === String(other.slice(2));
+  const last = prices.findLast(([, amount]) => Number.isFinite(amount)) ?? [];
+  const amounts = prices.filter(price => isLike(price, last)).map(([, amount]) => amount);
   const [least, most] = [Math.min(...amounts), Math.max(...amounts)];
   const times = [...prices.map(([time]) => time), end].map(Date.parse);
-  const format = amount => (Number.isFinite(amount) ? formatNumber(column, amount, "", column.currencies?.[row]) : "no price");
-  const bars = prices.map(([, amount], n) => element("i", {
-    title: format(amount),
-    style: `flex-grow: ${times[n + 1] - times[n]}; height: ${Number.isFinite(amount) ? 100 - (60 * (most - amount)) / (most - least || 1) : 0}%`,
+  const format = ([, amount, currency, unit]) => (!Number.isFinite(amount) ? "no price"
+    : formatNumber(column, amount, unit ?? "", currency === last[2] ? column.currencies?.[row] : `${currency} `));
+  const bars = prices.map((price, n) => element("i", {
+    title: format(price),
+    style: `flex-grow: ${times[n + 1] - times[n]}; height: ${isLike(price, last) ? 100 - (60 * (most - price[1])) / (most - least || 1) : 0}%`,
   }));
-  const lines = prices.flatMap(([time, amount], n) => {
-    const step = Number.isFinite(amount) && n && prices[n - 1][1] ? (100 * amount) / prices[n - 1][1] - 100 : 0;
-    return [element("dt", {}, String(time).slice(0, 10)), element("dd", {}, format(amount), step ? ` (${step < 0 ? "−" : "+"}${Math.abs(step).toFixed(1)}%)` : "")];
+  const lines = prices.flatMap((price, n) => {
+    const step = prices[n - 1]?.[1] && isLike(price, prices[n - 1]) ? (100 * price[1]) / prices[n - 1][1] - 100 : 0;
+    return [element("dt", {}, String(price[0]).slice(0, 10)), element("dd", {}, format(price), step ? ` (${step < 0 ? "−" : "+"}${Math.abs(step).toFixed(1)}%)` : "")];
   });
   return [element("section", { ariaLabel: "Price over time" }, element("h3", {}, "Price over time"), element("div", { className: "steps" }, ...bars), element("dl", {}, ...lines))];
 }

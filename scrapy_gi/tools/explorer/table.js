@@ -18,7 +18,7 @@ class Table {
     const others = columns.filter(column => ![heading, links, changes].includes(column) && !column.companion);
     const major = others.filter(column => !isMinor(column));
     const prices = [columns.find(column => column.money), named("price_change", "number")].filter(Boolean);
-    this.columns = [...new Set([heading, ...prices, ...major.filter(isFull), ...major, ...others])];
+    this.columns = [...new Set([heading, ...prices, ...major.filter(isFull), ...major, ...others.filter(column => column.kind !== "url"), ...others])];
     this.classes = this.columns.map(column => (column === heading ? "title" : isMinor(column) && !prices.includes(column) ? "minor" : column.kind));
     this.headers = this.columns.map((column, place) => element("th", { className: this.classes[place], style: `--width: ${widthOf(column)}px` },
       element("button", { onclick: () => this.sortBy(column) }, column.label)));

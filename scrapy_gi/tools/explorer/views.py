@@ -37,13 +37,16 @@ def _sub_records(value: Any) -> list[dict[str, Any]]:
 
 
 def _joined(pairs: list[tuple[dict[str, Any], dict[str, Any]]], group: str) -> list[dict[str, Any]]:
-    """A row for each sub-record, with its record's values. A name that both use gets the group's name in front."""
-    taken = {name for record, _ in pairs for name in record}
-    return [
-        {name: value for name, value in record.items() if name != group}
-        | {f"{group}_{name}" if name in taken else name: value for name, value in part.items()}
-        for record, part in pairs
-    ]
+    """A row for each sub-record: its record's first value, its own values, and then the record's others.
+
+    A name that both use gets the group's name in front.
+    """
+    taken, rows = {name for record, _ in pairs for name in record}, []
+    for record, part in pairs:
+        outer = [(name, value) for name, value in record.items() if name != group]
+        inner = [(f"{group}_{name}" if name in taken else name, value) for name, value in part.items()]
+        rows.append(dict(outer[:1] + inner + outer[1:]))
+    return rows
 
 
 def _view(name: str, records: list[dict[str, Any]], types: dict[str, str]) -> dict[str, Any]:

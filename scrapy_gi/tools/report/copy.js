@@ -70,9 +70,11 @@ class PageCopy {
 
   /** Without its scripts and linked sheets, a page's own styles may hide, clip or cover its values. */
   chooseStyles() {
+    const values = all("[data-gi-colour]:not(img)", this.root);
+    const probes = (values.length ? values : all("h1, h2, h3, p, td", this.root)).slice(0, 40);
     const [plain, styled] = [false, true].map(isStyled => {
       this.setStyled(isStyled);
-      return all("[data-gi-colour]:not(img)", this.root).slice(0, 40).filter(each => this.isReadable(each)).length;
+      return probes.filter(each => this.isReadable(each)).length;
     });
     this.setStyled(plain ? styled >= 0.9 * plain : Boolean(this.root.body?.innerText.trim()));
   }
@@ -91,7 +93,7 @@ class PageCopy {
     const box = element.getBoundingClientRect(), { clientWidth, clientHeight } = this.root.documentElement;
     const isBeside = box.left < 0 || box.left + Math.min(box.width, 80) > clientWidth;
     const isBeyond = box.top < 0 || box.top + Math.min(box.height, clientHeight / 2) > clientHeight;
-    this.window.scrollBy(isBeside ? box.left - 40 : 0, isBeyond ? box.top - clientHeight / 5 : 0);
+    this.window.scrollBy(isBeside ? box.left - 40 : 0, isBeyond ? box.top - (box.height < 60 ? clientHeight / 3 : 20) : 0);
   }
 }
 

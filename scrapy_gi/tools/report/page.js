@@ -137,10 +137,10 @@ function fieldItem({ field, index }) {
     onkeyup: event => event.key === "Tab" && point(index),
   }, chip(field.label, index), make("span", { className: "soft sample" }, field.samples[0]), make("span", {}, field.type),
   make("span", { className: "number" }, percent(field.fill)));
-  const sureness = field.confidence > 0 && field.confidence < 1 ? `${percent(field.confidence)} sure` : "Why this name";
-  const reasons = field.evidence.length && `${sureness}: ${field.evidence.join("; ")}.`;
+  const sureness = field.confidence > 0 && field.confidence < 1 ? `${percent(field.confidence)} sure: ` : "";
+  const reasons = field.evidence.length && `${sureness}${field.evidence.join("; ")}.`.replace(/^./, first => first.toUpperCase());
   return make("div", { className: `field ${isOpen ? "open" : ""}` }, head,
-    (isOpen || field.isDoubtful) && reasons && soft(reasons, names.length && ` It could be ${names.join(" or ")}.`),
+    (isOpen || field.isDoubtful) && reasons && soft(reasons, field.confidence < 1 && names.length && ` It could be ${names.join(" or ")}.`),
     isOpen && hooks.fieldControls(field, index));
 }
 
@@ -152,8 +152,8 @@ function drawLists() {
 
 function drawTable() {
   const kinds = view.columns.map(({ name, field }) => view.fields[field]?.label === name ? view.fields[field].type : "");
-  const head = view.columns.map(({ name, field }) =>
-    make("th", { data: { field }, onclick: () => pin(field) }, chip(name, field)));
+  const head = view.columns.map(({ name, field }, column) =>
+    make("th", { className: kinds[column], data: { field }, onclick: () => pin(field) }, chip(name, field)));
   const rows = view.pages.flatMap((page, number) => page.rows.map(({ cells }, row) =>
     make("tr", { data: { page: number, row } }, make("td", { className: "soft" }, `${number + 1}`),
       cells.map((text, column) => make("td", { className: kinds[column] }, text.slice(0, 300))))));
@@ -211,7 +211,8 @@ for (const name of ["fields", "lists"]) one(`#show-${name}`).addEventListener("c
 
 function showReport() {
   const report = JSON.parse(one("#view").textContent);
-  one("#actions").append("To correct it, run", make("code", { title: report.command }, report.command));
+  const onclick = ({ target }) => navigator.clipboard.writeText(report.command).then(() => { target.textContent = "Copied"; });
+  one("#actions").append("To correct it, run", make("code", { title: report.command }, report.command), make("button", { onclick }, "Copy"));
   show(report);
 }
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from scrapy.http import HtmlResponse
 
+from scrapy_gi import induce
 from scrapy_gi.crawl.navigation.trail import Trail
 from scrapy_gi.crawl.sampling.diagnosis import EMPTY, NO_RESULTS, diagnose
 from scrapy_gi.crawl.sampling.evidence import DOUBTFUL, says_no_results
@@ -25,7 +26,7 @@ from scrapy_gi.wrapper.wrapper import Reading, Wrapper
 _MOST_ROWS = 500  # of each page
 #: The number that stands for a node which the copy lacks, such as one in the page's head.
 _NOT_COPIED = -1
-_LEAST_PROBABILITY = 0.03
+_LEAST_PROBABILITY = 0.1
 _FINDS_NOTHING = (
     "The wrapper finds nothing here. If this is another site or kind of page, run the command without the wrapper. "
     "After a redesign, `scrapy gi learn WRAPPER PAGES -O WRAPPER` learns it again and keeps your edits."
@@ -142,7 +143,9 @@ def _notice(page: Page, reading: Reading) -> str:
     wrapper = reading.wrapper
     if not reading.records:
         why = diagnose(page, wrapper.reason or "its records are not there")
-        if wrapper.kind != "none" and not why.is_obstacle and why != EMPTY:
+        is_explained = why.is_obstacle or why == EMPTY
+        # A page that has records of its own is no login or shell, whatever else it shows.
+        if wrapper.kind != "none" and (not is_explained or induce([page.response]).kind == "list"):
             return _FINDS_NOTHING
         return f"No records on this page: {why.cause}. {why.advice}"
     if says_no_results(page, reading):
