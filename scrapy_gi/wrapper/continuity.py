@@ -6,7 +6,6 @@ renamed, retyped or dropped. Comparing them with a new wrapper's fields shows wh
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
@@ -17,6 +16,7 @@ from scrapy_gi.fields import Field, Identity
 from scrapy_gi.fields.meaning.likeness import successors
 from scrapy_gi.fields.meaning.matching import converted_share
 from scrapy_gi.wrapper.grafting import with_field_of
+from scrapy_gi.wrapper.renaming import with_free_name, with_references, with_renamed_keys
 
 if TYPE_CHECKING:
     from scrapy_gi.wrapper.wrapper import Wrapper
@@ -44,7 +44,7 @@ def remember(wrapper: Wrapper) -> Wrapper:
     recalled = _recall(wrapper)
     memories = _with_edits(recalled, wrapper.fields)
     names = {was.kept.name: now.kept.name for was in recalled for now in memories if was.learned is now.learned}
-    return _noted(replace(wrapper, identity=_renamed(wrapper.identity, names)), memories)
+    return _noted(replace(wrapper, identity=with_renamed_keys(wrapper.identity, names)), memories)
 
 
 def is_edited(wrapper: Wrapper) -> bool:
@@ -86,20 +86,8 @@ def carry_over(old: Wrapper, new: Wrapper, *, edits_only: bool = False) -> Wrapp
     memories = (_edits_on if edits_only else _succeed)(recalled, new.fields)
     names = {memory.learned.name: memory.kept.name for memory in memories if memory.state == "present"}
     fields = with_references(_exported(memories), names)
-    identity = _same_ids(old, _renamed(new.identity, names), fields)
+    identity = _same_ids(old, with_renamed_keys(new.identity, names), fields)
     return _noted(replace(new, fields=fields, identity=identity, notes={**old.notes, **new.notes}), memories)
-
-
-def with_references(fields: Sequence[Field], names: dict[str, str]) -> tuple[Field, ...]:
-    """The fields, referring to each other by these new names. An old price refers to the price."""
-    return tuple(
-        replace(each, format=replace(each.format, unlike=names.get(each.format.unlike, each.format.unlike)))
-        for each in fields
-    )
-
-
-def _renamed(identity: Identity, names: dict[str, str]) -> Identity:
-    return replace(identity, keys=tuple(names.get(key, key) for key in identity.keys))
 
 
 def _same_ids(old: Wrapper, identity: Identity, fields: Sequence[Field]) -> Identity:
@@ -181,19 +169,11 @@ def _edits_on(memories: list[_Memory], fields: Sequence[Field]) -> list[_Memory]
 def _joined(memories: list[_Memory], fields: Sequence[Field], paired: Collection[int]) -> list[_Memory]:
     """The memories, and one more for each field that isn't paired with any."""
     result = list(memories)
-    # A name that once meant something else is never given to a new field.
-    taken = {name for memory in result if not memory.dropped for name in memory.kept.outputs}
-    for j, field in enumerate(fields):
-        if j not in paired:
-            names = itertools.chain([field.name], (f"{field.name}_{number}" for number in itertools.count(2)))
-            kept = next(f for name in names if taken.isdisjoint(_own_keys(f := replace(field, name=name))))
-            taken.update(kept.outputs)
-            result.append(_Memory(field, kept))
+    for number, field in enumerate(fields):
+        if number not in paired:
+            # A name that once meant something else is never given to a new field.
+            result.append(_Memory(field, with_free_name(field, (each.kept for each in result if not each.dropped))))
     return result
-
-
-def _own_keys(field: Field) -> set[str]:
-    return set(field.outputs) - ({"currency"} if field.type == "money" else set())
 
 
 def _pairs(memories: list[_Memory], fields: Sequence[Field]) -> dict[int, int]:

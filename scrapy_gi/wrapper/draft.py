@@ -17,7 +17,7 @@ from scrapy_gi.extraction.generate import slot_reader
 from scrapy_gi.extraction.leftovers import TEXT_READERS, leftovers
 from scrapy_gi.extraction.likelihood import fit_shapes
 from scrapy_gi.extraction.locating import find_records
-from scrapy_gi.extraction.plan import Plan, Slot
+from scrapy_gi.extraction.plan import Plan
 from scrapy_gi.fields import Column, Field, Identity, Sample, infer_identity
 from scrapy_gi.fields.values.page_context import PageContext
 from scrapy_gi.template.compile.lowering import RecordTemplate
@@ -104,12 +104,6 @@ class Draft:
         )
         grammar = replace(grammar, boilerplate=_boilerplate(plan, records, values))
         return cls(template, grammar, plan, sample, records, set(verdicts))
-
-    def add(self, slot: Slot) -> None:
-        """Gives the grammar one more value, which is read from the record."""
-        record = replace(self.grammar.record, values=(*self.grammar.record.values, SlotValue(slot)))
-        self.grammar = replace(self.grammar, record=record)
-        self.plan = plan_of(self.grammar)
 
     def wrapper(self, fields: Sequence[Field], identity: Identity | None = None) -> Wrapper:
         spares = self.template.spares

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from scrapy_gi.documents.data.source import DataColumn
 from scrapy_gi.extraction.plan import Slot, Step
 from scrapy_gi.fields import Field
-from scrapy_gi.template.structure.productions import SlotValue
 
 if TYPE_CHECKING:
     from scrapy_gi.wrapper.wrapper import Wrapper
@@ -16,10 +15,8 @@ if TYPE_CHECKING:
 
 def with_slot(wrapper: Wrapper, slot: Slot) -> tuple[Wrapper, Slot]:
     """The wrapper with the slot in its grammar, and the slot with the id that it has there."""
-    taken = (value.slot.id for production in wrapper.productions.record.walk() for value in production.values)
-    slot, record = replace(slot, id=1 + max(taken, default=0)), wrapper.productions.record
-    record = replace(record, values=(*record.values, SlotValue(slot)))
-    return replace(wrapper, productions=replace(wrapper.productions, record=record)), slot
+    grammar, slot = wrapper.productions.with_slot(slot)
+    return replace(wrapper, productions=grammar), slot
 
 
 def with_keys(wrapper: Wrapper, columns: list[DataColumn]) -> Wrapper:

@@ -7,6 +7,7 @@ from scrapy_gi.fields import Field
 from scrapy_gi.fields.meaning.likeness import successors
 from scrapy_gi.fields.meaning.matching import name_fit
 from scrapy_gi.wrapper.continuity import remember
+from scrapy_gi.wrapper.renaming import with_references, with_renamed_keys
 from scrapy_gi.wrapper.wrapper import Wrapper
 
 _SAME_MEANING = 0.5
@@ -25,8 +26,8 @@ def share_names(known: Sequence[Field], wrapper: Wrapper) -> Wrapper:
     }
     if not names:
         return wrapper
-    fields = tuple(replace(field, name=names.get(field.name, field.name)) for field in wrapper.fields)
-    identity = replace(wrapper.identity, keys=tuple(names.get(key, key) for key in wrapper.identity.keys))
+    fields = with_references([replace(each, name=names.get(each.name, each.name)) for each in wrapper.fields], names)
+    identity = with_renamed_keys(wrapper.identity, names)
     # The notes start afresh, or the new names would count as the user's edits.
     return remember(replace(wrapper, fields=fields, identity=identity, notes={}))
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -15,14 +14,10 @@ from turbohtml import Document, Element
 from scrapy_gi.documents.data.source import DataSource
 from scrapy_gi.documents.responses import document_of
 from scrapy_gi.documents.urls import Base
-from scrapy_gi.extraction.generate import compile_extractor, extractor_source
-from scrapy_gi.extraction.leftovers import Leftovers
-from scrapy_gi.extraction.locating import find_records
+from scrapy_gi.extraction.extractor import Extractor
 from scrapy_gi.extraction.plan import Plan
-from scrapy_gi.extraction.sales import Sales
-from scrapy_gi.extraction.stock import Stock
-from scrapy_gi.extraction.unplaced import UNPLACED, RowOfFields, rows_of_fields
-from scrapy_gi.fields import Field, Identity, tell_apart
+from scrapy_gi.extraction.unplaced import UNPLACED
+from scrapy_gi.fields import Field, Identity
 from scrapy_gi.fields.values.page_context import PageContext
 from scrapy_gi.grammar import Grammar
 from scrapy_gi.template.compile.planning import plan_of
@@ -78,10 +73,10 @@ class Wrapper:
     def plan(self) -> Plan:
         return plan_of(self.productions)
 
-    @cached_property
+    @property
     def source(self) -> str:
         """The generated extractor."""
-        return extractor_source(self.plan, self.fields, self.identity)
+        return self._extractor.source
 
     @cached_property
     def item_class(self) -> type[Record]:
@@ -103,23 +98,9 @@ class Wrapper:
         elif document is None or self.plan.unit:  # records that span siblings get an element put around them
             document = document_of(response)
         base = Base(document, response.url)
-        context = PageContext.of(response, language_of(document))
-        items = self._extractor(find_records(document, self.plan), base, context)
-        corrected = self._read_without_slots(items, base, context)
-        tell_apart(items.values(), self.identity)
+        items, corrected = self._extractor.read(document, base, PageContext.of(response, language_of(document)))
         records = [record_of(self._whole_class, values) for values in items.values()]
         return Reading(records, document, list(items), base, self, frozenset(corrected))
-
-    def _read_without_slots(
-        self, items: dict[Element, dict[str, Any]], base: Base, context: PageContext
-    ) -> list[Element]:
-        """Adds to the items what the sample never showed. Returns the records whose new markup that explains."""
-        corrected = self._sales.correct(items, context) if self._sales else []
-        if self._stock:
-            corrected += self._stock.correct(items, lambda records, values: self._leftovers.find(records, values, base))
-        for row in self._rows:
-            row.keep_unplaced(items)
-        return corrected
 
     def next_page(self, response: TextResponse) -> str | None:
         return pagination.next_page(response)
@@ -146,35 +127,19 @@ class Wrapper:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}  # generated code doesn't pickle
 
     @cached_property
+    def _extractor(self) -> Extractor:
+        return Extractor(self.plan, self.fields, self.identity)
+
+    @cached_property
     def _outputs(self) -> dict[str, str]:
         outputs = {name: kind for each in self.fields for name, kind in each.outputs.items()}
-        if self._sales:  # A sale may start after the sample was taken.
-            outputs.setdefault(self._sales.old_key, "money")
-        return outputs | {UNPLACED: "list"} if self._rows else outputs
-
-    @cached_property
-    def _rows(self) -> list[RowOfFields]:
-        return rows_of_fields(self.plan, self.fields)
-
-    @cached_property
-    def _sales(self) -> Sales | None:
-        return Sales.of(self.plan, self.fields)
-
-    @cached_property
-    def _stock(self) -> Stock | None:
-        return Stock.of(self.plan, self.fields)
+        if sales := self._extractor.sales:  # A sale may start after the sample was taken.
+            outputs.setdefault(sales.old_key, "money")
+        return outputs | {UNPLACED: "list"} if self._extractor.rows else outputs
 
     @cached_property
     def _whole_class(self) -> type[Record]:
         return item_class({**self._outputs, "record_id": "text", "page_url": "url"})
-
-    @cached_property
-    def _extractor(self) -> Callable[[list[Element], Base, PageContext], dict[Element, dict[str, Any]]]:
-        return compile_extractor(self.source, self.fields, self.identity)
-
-    @cached_property
-    def _leftovers(self) -> Leftovers:
-        return Leftovers(self.plan)
 
 
 @dataclass
@@ -190,7 +155,8 @@ class Reading:
 
     def unmatched(self) -> list[list[str]]:
         """For each record, the texts that no slot takes and the sample never showed."""
-        found = self.wrapper._leftovers.find(self.nodes, [record._values for record in self.records], self.base)
+        values = [record._values for record in self.records]
+        found = self.wrapper._extractor.leftovers.find(self.nodes, values, self.base)
         return [[] if node in self.corrected else texts for node, texts in zip(self.nodes, found, strict=True)]
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any, Literal
 
 from scrapy_gi.extraction.likelihood import Shapes
@@ -89,3 +90,10 @@ class RecordGrammar(Start):
     boilerplate: tuple[str, ...] = ()
     #: The rules that a file of format 1 listed beside its plan. They are only shown.
     listed_rules: dict[str, Any] = field(default_factory=dict)
+
+    def with_slot(self, slot: Slot) -> tuple[RecordGrammar, Slot]:
+        """The grammar with one more value of the record, and that value's slot with the new ids that it was given."""
+        slots = (value.slot for production in self.record.walk() for value in production.values)
+        ids = count(1 + max((each.id for outer in slots for each in (outer, *outer.parts)), default=0))
+        slot = replace(slot, id=next(ids), parts=tuple(replace(part, id=next(ids)) for part in slot.parts))
+        return replace(self, record=replace(self.record, values=(*self.record.values, SlotValue(slot)))), slot

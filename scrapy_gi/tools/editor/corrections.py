@@ -7,10 +7,10 @@ from dataclasses import replace
 from scrapy_gi.errors import GIError
 from scrapy_gi.fields import Field
 from scrapy_gi.fields.field import FieldType
-from scrapy_gi.wrapper.continuity import marked_as_edited, remember, with_references
-from scrapy_gi.wrapper.hints.added_slots import joined
+from scrapy_gi.wrapper.continuity import marked_as_edited, remember
 from scrapy_gi.wrapper.items import PYTHON_TYPES, TRAILING_FIELDS
 from scrapy_gi.wrapper.redaction import redacted
+from scrapy_gi.wrapper.renaming import with_free_name, with_references
 from scrapy_gi.wrapper.wrapper import Wrapper
 
 _LONGEST_NAME = 80
@@ -71,8 +71,7 @@ def moved(wrapper: Wrapper, group: Field | None, field: Field, target: Field) ->
 def with_field(wrapper: Wrapper, group: Field | None, field: Field) -> Wrapper:
     """The field comes last, with a number after its name if that is taken."""
     fields = _siblings(wrapper, group)
-    # `joined` leaves out a field that reads what another does, so it is shown none of their slots.
-    field = joined([replace(each, slots=(-1,)) for each in fields], [field])[-1]
+    field = with_free_name(field, fields)
     if wrapper.requested and not group:
         wrapper = replace(wrapper, requested=(*wrapper.requested, (field.name, None)))
     return _with_siblings(wrapper, group, [*fields, field])

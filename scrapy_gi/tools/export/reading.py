@@ -1,4 +1,4 @@
-"""What `Wrapper.read` does with a page, for an exported spider, which carries a copy of this."""
+"""What an exported spider calls to read a page and follow a link. The spider carries a copy of this."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -14,14 +14,9 @@ from scrapy_gi.documents.data.source import DataSource
 from scrapy_gi.documents.html import parse
 from scrapy_gi.documents.responses import data_of
 from scrapy_gi.documents.urls import Base, resolve
-from scrapy_gi.extraction.generate import compile_extractor, extractor_source
-from scrapy_gi.extraction.leftovers import Leftovers
-from scrapy_gi.extraction.locating import find_records
+from scrapy_gi.extraction.extractor import Extractor
 from scrapy_gi.extraction.plan import Plan, Slot, Start
-from scrapy_gi.extraction.sales import Sales
-from scrapy_gi.extraction.stock import Stock
-from scrapy_gi.extraction.unplaced import rows_of_fields
-from scrapy_gi.fields import Field, Identity, tell_apart
+from scrapy_gi.fields import Field, Identity
 from scrapy_gi.fields.values.page_context import PageContext
 from scrapy_gi.wrapper.data_pages import data_page
 from scrapy_gi.wrapper.wrapper import language_of
@@ -44,16 +39,12 @@ class PageReader:
         **learned: Any,
     ) -> None:
         slots = {slot.id: slot for found in selectors.values() for slot in found}
-        self._plan = plan = Plan(**start.start_members(), slots=tuple(slots.values()), **learned)
+        plan = Plan(**start.start_members(), slots=tuple(slots.values()), **learned)
         # A name that a user adds to the selectors is a text field. The slots under "" feed no field.
         named = {name: Field(name, "text", ()) for name in selectors} | {field.name: field for field in fields}
         ids = {name: tuple(slot.id for slot in found) for name, found in selectors.items() if name}
         fields = [replace(named[name], slots=ids[name]) for name in ids]
-        self._data, self._cards, self._identity = data, cards, identity
-        self._extract = compile_extractor(extractor_source(plan, fields, identity), fields, identity)
-        self._sales, self._stock = Sales.of(plan, fields), Stock.of(plan, fields)
-        self._leftovers = self._stock and Leftovers(plan)
-        self._rows = rows_of_fields(plan, fields)
+        self._data, self._cards, self._extractor = data, cards, Extractor(plan, fields, identity)
 
     def __call__(self, response: TextResponse) -> dict[Element, dict[str, Any]]:
         if self._data:
@@ -62,15 +53,7 @@ class PageReader:
         else:
             document = parse(response.text)
         base, context = Base(document, response.url), PageContext.of(response, language_of(document))
-        items = self._extract(find_records(document, self._plan), base, context)
-        if self._sales:
-            self._sales.correct(items, context)
-        if self._stock and (leftovers := self._leftovers):
-            self._stock.correct(items, lambda records, values: leftovers.find(records, values, base))
-        for row in self._rows:
-            row.keep_unplaced(items)
-        tell_apart(items.values(), self._identity)
-        return items
+        return self._extractor.read(document, base, context)[0]
 
 
 def absolute(response: TextResponse, url: Any) -> str:

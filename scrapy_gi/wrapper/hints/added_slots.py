@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import count, groupby
+from itertools import groupby
 
 from turbohtml import Document, Element
 
@@ -15,7 +15,9 @@ from scrapy_gi.fields.field import FieldType
 from scrapy_gi.fields.meaning.candidate import as_text, candidates_of
 from scrapy_gi.fields.meaning.infer import SAMPLES_KEPT
 from scrapy_gi.fields.values.locale import site_format
+from scrapy_gi.template.compile.planning import plan_of
 from scrapy_gi.wrapper.draft import Draft
+from scrapy_gi.wrapper.renaming import with_free_name
 from scrapy_gi.wrapper.wrapper import Wrapper
 
 
@@ -28,11 +30,9 @@ def read_column(draft: Draft, slot: Slot, kind: ColumnKind) -> Column:
 
 def add_column(draft: Draft, slot: Slot, kind: ColumnKind) -> Column:
     """Gives the draft the slot, under an id of its own."""
-    taken = (each.id for outer in draft.plan.slots for each in (outer, *outer.parts))
-    ids = count(1 + max(taken, default=0))
-    slot = replace(slot, id=next(ids), parts=tuple(replace(part, id=next(ids)) for part in slot.parts))
+    draft.grammar, slot = draft.grammar.with_slot(slot)
+    draft.plan = plan_of(draft.grammar)
     column = read_column(draft, slot, kind)
-    draft.add(slot)
     if any(column.values):
         draft.sample.columns.append(column)
     return column
@@ -75,15 +75,8 @@ def joined(first: Sequence[Field], others: Sequence[Field]) -> list[Field]:
     fields, read = list(first), set(map(source_of, first))
     for field in others:
         if source_of(field) not in read:
-            names = (f"{field.name}_{number}" if number > 1 else field.name for number in count(1))
-            fields.append(next(new for name in names if not _clashes(new := replace(field, name=name), fields)))
+            fields.append(with_free_name(field, fields))
     return fields
-
-
-def _clashes(field: Field, others: list[Field]) -> bool:
-    """Databases and spreadsheets don't tell `Price` from `price`. Only a currency may be shared."""
-    taken = {key.lower() for other in others for key in other.outputs}
-    return any(key.lower() in taken for key in field.outputs if key != "currency" or key == field.name)
 
 
 def wrapper_of(draft: Draft, fields: Sequence[Field], inferred: Sequence[Field]) -> Wrapper:

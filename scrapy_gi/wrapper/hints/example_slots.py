@@ -1,5 +1,6 @@
 """A slot for an example's value that no slot of the template holds, though an element of the record does."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
@@ -14,15 +15,21 @@ from scrapy_gi.extraction import readers as reading
 from scrapy_gi.extraction.chunks import slot_of
 from scrapy_gi.extraction.plan import Slot, Step
 from scrapy_gi.fields.column import ColumnKind
+from scrapy_gi.fields.rules import Context, Rule
+from scrapy_gi.fields.values.numbers import DIGITS
 from scrapy_gi.template.compile.selectors import stable_first
-from scrapy_gi.wrapper.hints.example_rules import rules_for
 from scrapy_gi.wrapper.hints.example_values import SAME, fit
-from scrapy_gi.wrapper.hints.examples import Value, comparable
+from scrapy_gi.wrapper.hints.examples import Value, comparable, numbers_in
 
 Proposals = Iterator[tuple[Slot, ColumnKind]]
 
 _MOST_ELEMENTS = 3000
 _THROUGH = tuple(sorted(EMPHASIS))
+_NUMBER = r"{\d+(?:[.,]\d+)*}"
+#: The word or sign on each side of a value. Digits vary between records, and so are no context.
+_BEFORE = re.compile(r"(?:[^\W\d]{1,20}[^\w\s]?|[^\w\s]) ?$")
+_AFTER = re.compile(r" ?(?:[^\W\d]{1,20}|[^\w\s])")
+_LONGEST_TEXT = 2000
 
 
 def slots_for(value: Value, record: Element, base: Base) -> Proposals:
@@ -57,11 +64,40 @@ def slots_for(value: Value, record: Element, base: Base) -> Proposals:
 
 
 def rule_slots_for(value: Value, record: Element, _base: Base) -> Proposals:
-    """The ways to cut the value out of a longer text."""
+    """The ways to cut the value out of a longer text, such as the 3 of "3 bedroom flat for sale"."""
     for element in _elements(record):
         for run in runs(element, ()):
-            for rule in rules_for(value, run):
+            for pattern in _patterns_for(value, run):
+                rule = Rule("value", "text", (Context(pattern),))
                 yield replace(slot_of(rule), path=_path(element, record)), "text"
+
+
+def _patterns_for(value: Value, text: str) -> Iterator[str]:
+    """Patterns in the rule language that may find the value in this text, and its like in other records."""
+    text = text[:_LONGEST_TEXT]
+    for found in DIGITS.finditer(text) if value.numbers else ():
+        if not value.numbers.isdisjoint(numbers_in(found[0])):
+            before, after = _BEFORE.search(text, 0, found.start()), _AFTER.match(text, found.end())
+            if after:
+                yield _NUMBER + _literal(after[0].removesuffix("s"))
+            if before:
+                yield _literal(before[0]) + _NUMBER
+    if isinstance(value.given, str) and (part := re.search(rf"(?i)(?<!\w){re.escape(value.text)}(?!\w)", text)):
+        before, after = _BEFORE.search(text, 0, part.start()), _AFTER.match(text, part.end())
+        if (before or after) and (before or not part.start()) and (after or part.end() == len(text)):
+            left, right = _literal(_sign(before[0])) if before else "^", _literal(after[0]) if after else "$"
+            if not after:
+                yield f"^.*{left}{{.+}}$"  # after the last such sign
+            yield f"{left}{{.+?}}{right}"
+
+
+def _sign(context: str) -> str:
+    """The word before a comma is the end of another value, but the word before a colon is a label."""
+    return context if context.rstrip()[-1] in ":：" else re.sub(r"^\w+(?=[^\w\s])", "", context)
+
+
+def _literal(context: str) -> str:
+    return " ".join(map(re.escape, context.split(" ")))
 
 
 def _elements(record: Element) -> list[Element]:

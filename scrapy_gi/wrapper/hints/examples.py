@@ -22,7 +22,7 @@ from scrapy_gi.errors import GIError, HintError
 from scrapy_gi.fields.meaning.candidate import as_text
 from scrapy_gi.fields.values.dates import read_date
 from scrapy_gi.fields.values.numbers import read_amount
-from scrapy_gi.wrapper.hints.field_selectors import OWN_KEYS
+from scrapy_gi.wrapper.items import TRAILING_FIELDS
 from scrapy_gi.wrapper.record_files import read_records
 
 _Source = str | os.PathLike[str] | Mapping[str, Any]
@@ -170,7 +170,12 @@ def _example(record: Mapping[Any, Any], place: str) -> Example:
     values = {}
     for key, given in record.items():
         name = " ".join(str(key).split())
-        if name and name not in OWN_KEYS and str(given).strip().lower() not in _NO_VALUE and given not in ([], ()):
+        if (
+            name
+            and name not in TRAILING_FIELDS
+            and str(given).strip().lower() not in _NO_VALUE
+            and given not in ([], ())
+        ):
             values[name] = Value(given)
     first = next((f" ({name}: {value.text[:60]!r})" for name, value in values.items()), "")
     return Example(place + first, values)

@@ -14,8 +14,8 @@ from scrapy_gi.template.records.ranking import spread
 from scrapy_gi.template.tree import TEXT, Node
 from scrapy_gi.wrapper.draft import Draft
 from scrapy_gi.wrapper.hints.added_slots import add_column, field_of, read_column
+from scrapy_gi.wrapper.items import TRAILING_FIELDS
 
-OWN_KEYS = ("record_id", "page_url")
 _SKIPS_TBODY = re.compile(r"table(?:\[.*?\]|[^\s/>\[])*\s*[/>]\s*tr\b")
 _RECORDS_TRIED = 12
 #: A field is a list if this share of the records that have it have several values.
@@ -37,7 +37,7 @@ def checked_selectors(selectors: Mapping[str, str] | None) -> dict[str, str]:
         raise HintError(f"The selectors must be a dict such as {{'price': '.price::text'}}, not {selectors!r}.")
     checked = {}
     for name, selector in (selectors or {}).items():
-        if not isinstance(name, str) or not name.strip() or name in OWN_KEYS:
+        if not isinstance(name, str) or not name.strip() or name in TRAILING_FIELDS:
             raise HintError(f"{name!r} can't be the name of a field.")
         checked[name] = checked_selector(selector, f"For the field {name!r}, the selector")
     return checked
