@@ -1,7 +1,6 @@
 """Reading a page's records. Wrappers and exported spiders both do that through this class."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 

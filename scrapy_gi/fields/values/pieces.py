@@ -15,7 +15,7 @@ from scrapy_gi.fields.column import Column
 from scrapy_gi.fields.field import Format, Line, LinePart
 from scrapy_gi.fields.meaning.candidate import Candidate
 from scrapy_gi.fields.values.lines import LONGEST_FACT, count_marks, parse_lines, split_line, symbol_of
-from scrapy_gi.fields.values.numbers import DIGIT
+from scrapy_gi.fields.values.numbers import DIGIT, read_amount
 from scrapy_gi.grammar import Derivation, Nonterminal, infer_grammar
 
 #: How many of a column's lines the separators are chosen from, and how many the grammar is inferred from.
@@ -133,8 +133,13 @@ def _lines_gaining(mark: str, chosen: tuple[str, ...], some: list[str], distinct
         elif mark == "(":
             gains += old < new or _is_count_in_brackets(list(map(symbol_of, facts)))
         else:
-            gains += old < new and new + (any(is_value) and len(facts) == 2) >= _OTHER_MARKS[mark]
+            gains += old < new and (new >= _OTHER_MARKS[mark] or (any(is_value) and _is_measure_and_word(facts)))
     return gains
+
+
+def _is_measure_and_word(facts: list[str]) -> bool:
+    """Whether they are like "pdf, 412 kB". In "25 Mill Lane, Leeds" the number has no unit."""
+    return len(facts) == 2 and any((amount := read_amount(fact)) and amount.frame.unit for fact in facts)
 
 
 def _are_lines(lines: list[list[str]]) -> bool:
