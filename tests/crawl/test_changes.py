@@ -141,7 +141,11 @@ NOTHING = "<h1>Goods</h1><p>No results were found.</p>"
 SUGGESTED = f"<p>No results for this search. You may also like:</p>{cards(map(good, range(60, 64)))}"
 
 
-@pytest.mark.parametrize("notice", [NOTHING, SUGGESTED], ids=["notice", "suggestions"])
+@pytest.mark.parametrize(
+    "notice",
+    [NOTHING, SUGGESTED, "<p>Zurzeit sind keine Waren im Lager.</p>"],
+    ids=["notice", "suggestions", "own words"],
+)
 def test_all_is_gone_from_a_list_that_says_it_is_empty_and_from_no_other_page_without_records(day, market, notice):
     market.design = lambda goods: BASKET + cards(goods)
     market.replies["/start"] = frame(NOTHING)

@@ -9,7 +9,7 @@ from itertools import islice
 from turbohtml import Element, Text
 
 from scrapy_gi.documents.text import HIDING_STYLE, UNSEEN
-from scrapy_gi.wordlists import is_unspaced, terms
+from scrapy_gi.wordlists import is_unspaced, mentions, table, terms
 
 #: How far before the list a notice is looked for, in nodes and in characters.
 _MOST_NODES = 150
@@ -40,7 +40,16 @@ def notice_before(record: Element) -> Notice:
 def notices_in(element: Element) -> Iterator[str]:
     """The short texts in the element that are notices."""
     texts = (node for node in element.descendants if type(node) is Text and len(node.data) < _MOST_CHARACTERS)
-    return (words for node in texts if _notice_in(words := _joined([node])) and _is_shown(node))
+    return (words for node in texts if _denies_stock(words := _joined([node])) and _is_shown(node))
+
+
+def _denies_stock(text: str) -> bool:
+    """Whether the text is a usual notice, or one in the site's own words."""
+    languages = (key.removeprefix("none ") for key in table("no_results") if key.startswith("none "))
+    in_own_words = (
+        all(mentions(text, f"{key} {each}", "no_results") for key in ("none", "stock")) for each in languages
+    )
+    return bool(_notice_in(text)) or (" " in text and any(in_own_words))
 
 
 def has_notice(element: Element) -> bool:
