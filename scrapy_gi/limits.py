@@ -20,13 +20,15 @@ MAX_PARTS = 5_000
 MAX_SECONDS = 15.0
 MAX_SECONDS_A_MILLION = 3.0
 
-_deadline: ContextVar[float] = ContextVar("deadline", default=inf)
+#: When learning must end: at the earliest by the wall clock, which is much cheaper to read, and by the CPU clock.
+_deadline: ContextVar[tuple[float, float]] = ContextVar("deadline", default=(inf, inf))
 
 
 @contextmanager
 def learning_from(url: str, characters: int) -> Iterator[None]:
     """Starts the clock, which counts this thread's CPU time, and names the page in a refusal."""
-    token = _deadline.set(time.thread_time() + MAX_SECONDS + MAX_SECONDS_A_MILLION * characters / 1e6)
+    seconds = MAX_SECONDS + MAX_SECONDS_A_MILLION * characters / 1e6
+    token = _deadline.set((time.monotonic() + seconds, time.thread_time() + seconds))
     try:
         yield
     except PageRefused as error:
@@ -36,7 +38,8 @@ def learning_from(url: str, characters: int) -> Iterator[None]:
 
 
 def check_time() -> None:
-    if time.thread_time() > _deadline.get():
+    wall, cpu = _deadline.get()
+    if time.monotonic() > wall and time.thread_time() > cpu:
         raise PageRefused(
             f"learning ran past its limit of {MAX_SECONDS:g} s and {MAX_SECONDS_A_MILLION:g} s a million characters"
         )

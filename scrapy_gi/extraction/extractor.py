@@ -35,7 +35,7 @@ class Extractor:
 
     @cached_property
     def leftovers(self) -> Leftovers:
-        return Leftovers(self._plan)
+        return Leftovers(self._plan, self._fields)
 
     @cached_property
     def _extract(self) -> Callable[[list[Element], Base, PageContext], Items]:

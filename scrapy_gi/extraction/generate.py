@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from types import CodeType
 from typing import Any
 
 from turbohtml import Element
@@ -142,16 +144,18 @@ def slot_reader(plan: Plan, slots: Iterable[Slot]) -> SlotReader:
     """The reader of raw values, from which fields are learned."""
     helpers: list[str] = []
     function = _Function(plan, helpers)
-    columns = ", ".join(f"{slot.id:d}: {function.read(slot)}" for slot in slots)
-    source = "\n\n\n".join([*helpers, function.source("read(records, base)", f"return {{{columns}}}")])
-    reader: SlotReader = _execute(source, {})["read"]
+    columns = {slot.id: function.read(slot) for slot in slots}
+    batch = [*function.lines, *(f"values[{id:d}] += {column}" for id, column in columns.items())]
+    start = f"values = {{id: [] for id in {tuple(columns)!r}}}"
+    lines = [*function.page_lines, start, "for records in batches(records):", *_indented(batch or ["pass"])]
+    reader: SlotReader = _defined("read", [*helpers, _definition("read(records, base)", [*lines, "return values"])])
     return reader
 
 
 def slot_locator(plan: Plan, slot: Slot) -> Locator:
     function = _Function(plan, helpers := list[str]())
     ending = f"return {function.locate(slot)}"
-    locator: Locator = _execute("\n\n\n".join([*helpers, function.source("locate(records)", ending)]), {})["locate"]
+    locator: Locator = _defined("locate", [*helpers, function.source("locate(records)", ending)])
     return locator
 
 
@@ -204,7 +208,7 @@ def compile_extractor(
     source: str, fields: Sequence[Field], identity: Identity
 ) -> Callable[[list[Element], Base, PageContext], dict[Element, dict[str, Any]]]:
     names: dict[str, Any] = {f"filler_{number}": page_filler(field) for number, field in enumerate(fields)}
-    return _execute(source, {**names, "identify": identifier(identity)})["extract"]  # type: ignore[no-any-return]
+    return _defined("extract", [source], identify=identifier(identity), **names)  # type: ignore[no-any-return]
 
 
 def _for_each(expression: str, elements: str) -> str:
@@ -219,7 +223,18 @@ def _indented(lines: list[str]) -> list[str]:
     return [f"    {line}" for line in lines]
 
 
+def _defined(name: str, sources: list[str], **names: Any) -> Any:
+    """Runs the sources, and returns the function of this name."""
+    # Left in its own globals, the function would be a cycle that only a full garbage collection frees.
+    return _execute("\n\n\n".join(sources), names).pop(name)
+
+
 def _execute(source: str, names: dict[str, Any]) -> dict[str, Any]:
     namespace = {**vars(reading), **{function.__name__: function for function in _CALLED}, **names}
-    exec(compile(source, "<generated extractor>", "exec"), namespace)
+    exec(_compiled(source), namespace)
     return namespace
+
+
+@lru_cache(maxsize=32)  # Learning and saving make several copies of a wrapper, which all have one source.
+def _compiled(source: str) -> CodeType:
+    return compile(source, "<generated extractor>", "exec")

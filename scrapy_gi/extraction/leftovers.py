@@ -10,6 +10,7 @@ from scrapy_gi.documents.text import UNSEEN
 from scrapy_gi.documents.urls import Base
 from scrapy_gi.extraction.generate import slot_reader
 from scrapy_gi.extraction.plan import Plan
+from scrapy_gi.fields import Field
 
 TEXT_READERS = ("text", "own", "prose", "run", "labelled", "after", "list", "group")
 _MOST_COMPARED = 100_000_000  # characters, for one record: the search is quadratic
@@ -18,25 +19,24 @@ _UNSEEN = ", ".join(sorted(UNSEEN))
 
 
 class Leftovers:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, fields: Sequence[Field]) -> None:
+        self._lists = [field.name for field in fields if field.type in ("list", "group")]
         self._read = slot_reader(plan, (slot for slot in plan.slots if slot.reader in TEXT_READERS))
         self._known = frozenset(plan.boilerplate)
         self._clean: set[Hashable] = set()
 
     def find(self, records: list[Element], items: Sequence[Mapping[str, Any]], base: Base) -> list[list[str]]:
         """A crawl asks this of every page, so a record is passed if one with its fields and as many texts was clean."""
-        outlines = list(map(_outline, records, items))
+        outlines = [
+            (len([*record.stripped_strings]), *item, *[len(item[name]) for name in self._lists if name in item])
+            for record, item in zip(records, items, strict=True)
+        ]
         found: list[list[str]] = [[] for _ in records]
         if not self._clean.issuperset(outlines):
             found = leftovers(records, list(self._read(records, base).values()), self._known)
             if len(self._clean) < _MOST_OUTLINES:
                 self._clean.update(set(outlines) - {each for each, texts in zip(outlines, found, strict=True) if texts})
         return found
-
-
-def _outline(record: Element, item: Mapping[str, Any]) -> Hashable:
-    lengths = [len(value) for value in item.values() if type(value) is list]
-    return len(list(record.stripped_strings)), *item, *lengths
 
 
 def leftovers(records: list[Element], columns: list[list[Any]], known: frozenset[str]) -> list[list[str]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +16,7 @@ from scrapy_gi.documents.data.source import DataSource
 from scrapy_gi.documents.responses import document_of
 from scrapy_gi.documents.urls import Base
 from scrapy_gi.extraction.extractor import Extractor
+from scrapy_gi.extraction.likelihood import Likelihood
 from scrapy_gi.extraction.plan import Plan
 from scrapy_gi.extraction.unplaced import UNPLACED
 from scrapy_gi.fields import Field, Identity
@@ -83,6 +85,12 @@ class Wrapper:
         """The class of the records that `extract` gives."""
         return requested_class(self.requested, self._outputs) if self.requested else self._whole_class
 
+    @cached_property
+    def text_likelihoods(self) -> list[tuple[Field, Likelihood]]:
+        """The text fields, each with the model of its values' shapes."""
+        shapes = ((each, self.plan.shapes.get(each.slots[0])) for each in self.fields if each.type == "text")
+        return [(each, Likelihood(known)) for each, known in shapes if known]
+
     def extract(self, response: TextResponse) -> list[Record]:
         records, cls = self.read(response).records, self.item_class
         if not self.requested:
@@ -95,8 +103,10 @@ class Wrapper:
             document = document or (document_of(response) if self.data.embedded else None)
             cards = self.cards.read(response, document).records if self.cards else ()
             document = data_page(self.data, response, document, cards)
-        elif document is None or self.plan.unit:  # records that span siblings get an element put around them
+        elif document is None:
             document = document_of(response)
+        elif self.plan.unit:  # Records that span siblings get an element put around them.
+            document = deepcopy(document)
         base = Base(document, response.url)
         items, corrected = self._extractor.read(document, base, PageContext.of(response, language_of(document)))
         records = [record_of(self._whole_class, values) for values in items.values()]

@@ -13,11 +13,11 @@ from scrapy_gi.crawl.ids.id_memory import Holder, IdClaim, IdMemory, IsTaken
 from scrapy_gi.crawl.ids.spilling_dict import SpillingDict
 from scrapy_gi.crawl.ids.traits import Traits, checksum, context_of, reader_of
 from scrapy_gi.crawl.options import JOB_FOLDER
+from scrapy_gi.crawl.sampling.page import Page, off_the_loop_if_large
 from scrapy_gi.fields.identity.record_id import ALIKE, digest, digest_of_keys, own_id
 from scrapy_gi.wrapper.sites import site_of
 
 if TYPE_CHECKING:
-    from scrapy_gi.crawl.sampling.page import Page
     from scrapy_gi.wrapper.items import Record
     from scrapy_gi.wrapper.wrapper import Wrapper
 
@@ -104,7 +104,7 @@ class IdAssigner:
     async def assign(self, page: Page, records: list[Record], wrapper: Wrapper) -> list[IdClaim]:
         """Set the ids of a page's records."""
         site = site_of(page.url)
-        claims = _claims(page, records, wrapper)
+        claims = await off_the_loop_if_large(page, lambda _: _claims(page, records, wrapper))
         own_ids = {claim.own_id for claim in claims if (site, claim.own_id) not in self._holders}
         earlier = await self._memory.recall(site, own_ids)
         # Nothing is awaited from here on, so no other page can take an id between its look-up and its entry.

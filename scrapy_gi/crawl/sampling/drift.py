@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import permutations
 from math import log2
 from typing import TYPE_CHECKING, Literal
 
 from scrapy_gi.documents.text import wording
-from scrapy_gi.extraction.likelihood import Likelihood
 
 if TYPE_CHECKING:
     from scrapy_gi.fields import Field
@@ -31,7 +29,6 @@ _CONVERTING = 0.7
 _PAGES_WITHOUT_USUAL, _PAGES_WITHOUT_OPTIONAL = 0.003, 0.03
 #: The bits of evidence at which a field counts as gone, and at which it is worth a learning run to look for it.
 _GONE, _UNUSUAL = 5.5, 4.0
-_likelihood = lru_cache(maxsize=1024)(Likelihood)
 
 
 @dataclass(frozen=True)
@@ -57,8 +54,9 @@ def _emptiness(field: Field, records: Sequence[Record]) -> float:
     whole_pages = _PAGES_WITHOUT_USUAL if field.fill >= 1 else max(_PAGES_WITHOUT_OPTIONAL, (1 - field.fill) / 4)
     if -log2(whole_pages) <= _UNUSUAL:
         return 0.0
-    lacking = [record for record in records if field.name not in record]
-    blank = sum(f"{field.name}_text" not in record for record in lacking)
+    name, text_key = field.name, f"{field.name}_text"
+    lacking = [record._values for record in records if name not in record._values]
+    blank = sum([text_key not in values for values in lacking])
     bits = max(
         _absence_bits(field.fill, blank, len(records)),
         _absence_bits(field.fill * _CONVERTING, len(lacking), len(records)),
@@ -69,7 +67,7 @@ def _emptiness(field: Field, records: Sequence[Record]) -> float:
 def missing(fields: Iterable[Field], records: Sequence[Record]) -> Misfit | None:
     """The fields that these records lack far more often than the grammar expects."""
     # This runs for every page, so most fields are passed on the first record.
-    evidence = {field.name: _emptiness(field, records) for field in fields if field.name not in records[0]}
+    evidence = {field.name: _emptiness(field, records) for field in fields if field.name not in records[0]._values}
     if gone := tuple(name for name, bits in evidence.items() if bits > _GONE):
         return Misfit("missing", f"{', '.join(gone)} went empty", gone)
     if rare := tuple(name for name, bits in evidence.items() if bits > _UNUSUAL):
@@ -89,16 +87,13 @@ def swapped(reading: Reading) -> Misfit | None:
     """Two text fields whose values are unlikely in their own slots, where one's are likely in the other's slot."""
     if len(reading.records) < _ENOUGH_RECORDS:
         return None
-    odd = []
-    for field in reading.wrapper.fields:
-        if field.type == "text" and (shapes := reading.wrapper.plan.shapes.get(field.slots[0])):
-            likelihood, values = _likelihood(shapes), _texts(field, reading.records[:_RECORDS_COMPARED])
-            # This runs for every page, so most fields are passed on their first value.
-            if (
-                values
-                and likelihood.surprise(values[:1]) > _SURPRISING / 2
-                and likelihood.surprise(values) > _SURPRISING
-            ):
+    odd, records = [], reading.records[:_RECORDS_COMPARED]
+    for field, likelihood in reading.wrapper.text_likelihoods:
+        # This runs for every page, so most fields are passed on their first value.
+        first = next(_texts(field, records), None)
+        if first is not None and likelihood.surprise([first]) > _SURPRISING / 2:
+            values = list(_texts(field, records))
+            if likelihood.surprise(values) > _SURPRISING:
                 odd.append((field, likelihood, values))
     for (one, _, values), (other, likelihood, _) in permutations(odd, 2):
         if (
@@ -110,10 +105,10 @@ def swapped(reading: Reading) -> Misfit | None:
     return None
 
 
-def _texts(field: Field, records: Sequence[Record]) -> list[str]:
+def _texts(field: Field, records: Sequence[Record]) -> Iterator[str]:
     """The field's values, with the label that its slot's texts have."""
     name, format = field.name, field.format
-    return [f"{format.prefix}{record[name]}{format.suffix}" for record in records if name in record]
+    return (f"{format.prefix}{record[name]}{format.suffix}" for record in records if name in record)
 
 
 def new_text(reading: Reading, least_share: float) -> Misfit | None:

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from scrapy_gi.crawl.sampling import events, evidence, rivals
 from scrapy_gi.crawl.sampling.comparison import Readings, is_paginated, kept_share, read_all
 from scrapy_gi.crawl.sampling.drift import NO_RECORDS, Misfit
 from scrapy_gi.crawl.sampling.events import Event, count_pages
-from scrapy_gi.crawl.sampling.page import Page, learn_from
+from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.crawl.sampling.relearner import Relearner
 from scrapy_gi.crawl.sampling.sample_profile import profiled
 from scrapy_gi.crawl.sampling.signature import Signature, repeated_characters
-from scrapy_gi.errors import HintError
 from scrapy_gi.fields.meaning.vocabulary import is_doubtful
-from scrapy_gi.wrapper.continuity import CHOSEN_SCOPE, carry_over
+from scrapy_gi.wrapper.continuity import carry_over
 from scrapy_gi.wrapper.shared_names import share_names
 
 if TYPE_CHECKING:
@@ -45,7 +44,7 @@ class Learner:
     def __init__(self, library: Library, *, strict: bool) -> None:
         self.library = library
         self._strict = strict
-        self._relearner = Relearner(library, self._induce, strict=strict)
+        self._relearner = Relearner(library, strict=strict)
 
     def learn(self, pages: list[Page], others: Sequence[Signature]) -> list[Result] | Rejection:
         """Learn from pages that are alike. `others` are the signatures of the site's other kinds of page."""
@@ -116,38 +115,20 @@ class Learner:
 
     def _best_wrapper(self, pages: list[Page]) -> Wrapper:
         """The pages' wrapper, with a second try if that is doubtful."""
-        wrapper = self._induce(pages)
+        wrapper = self.library.induce(pages)
         if wrapper.support >= evidence.DOUBTFUL:
             return wrapper
         if len(pages) == 1:
             # A callback can't wait for a second page to show that this one is an item's, but a list may have said so.
             is_item = pages[0].is_awaited and wrapper.kind == "none" and self._is_linked_by_a_record(pages[0])
-            return self._induce(pages, kind="detail") if is_item else wrapper
+            return self.library.induce(pages, kind="detail") if is_item else wrapper
         # Empty pages in a sample can hide its list.
-        fullest = self._induce([max(pages, key=lambda page: repeated_characters(page.signature))])
+        fullest = self.library.induce([max(pages, key=lambda page: repeated_characters(page.signature))])
         return fullest if fullest.kind == "list" and fullest.support > 2 * wrapper.support else wrapper
 
     def _is_linked_by_a_record(self, page: Page) -> bool:
         readings = (template.read(each) for template in self.library.templates for each in template.exemplars)
         return any(record.get("url") in (page.url, page.trail.start) for each in readings for record in each.records)
-
-    def _induce(self, pages: Sequence[Page], **defaults: Any) -> Wrapper:
-        if pages[0].kind != "auto":
-            defaults["kind"] = pages[0].kind
-        hints = {**defaults, **self.library.options.hints}
-        for template in self.library.templates:
-            if (scope := template.wrapper.notes.get(CHOSEN_SCOPE)) and template.read(pages[0]).records:
-                hints.setdefault("scope", scope)
-        try:
-            return learn_from(pages, hints)
-        except HintError as error:
-            if hints.pop("examples", None) is None:
-                raise
-            # Examples go out of date, and stand on one page only. Once a wrapper has their names, those carry over.
-            wrapper = learn_from(pages, hints)
-            if not self.library.templates and wrapper.kind != "none":
-                self.library.tell(Event("hint", f"learning without the examples: {error}", pages))
-            return wrapper
 
     def _outranked(self, wrapper: Wrapper, readings: Readings) -> list[Template]:
         """The templates that have been reading the wrong list on pages like these."""

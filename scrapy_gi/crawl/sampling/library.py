@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from scrapy_gi.crawl.sampling import events, evidence, rivals
 from scrapy_gi.crawl.sampling.comparison import read_all
+from scrapy_gi.crawl.sampling.page import Page, learn_from
 from scrapy_gi.crawl.sampling.page_template import Template
 from scrapy_gi.crawl.sampling.sample_profile import SampleProfile
+from scrapy_gi.errors import HintError
+from scrapy_gi.wrapper.continuity import CHOSEN_SCOPE
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
@@ -17,7 +20,6 @@ if TYPE_CHECKING:
     from turbohtml import Element
 
     from scrapy_gi.crawl.options import SiteOptions
-    from scrapy_gi.crawl.sampling.page import Page
     from scrapy_gi.crawl.stores.store import Store
     from scrapy_gi.wrapper.items import Record
     from scrapy_gi.wrapper.wrapper import Reading, Wrapper
@@ -77,6 +79,25 @@ class Library:
                     message = f"the saved {template.name} can't be run, and is left as it is: {error!r}"
                     self.tell(events.Event("broken", message))
         return has_changed
+
+    def induce(self, pages: Sequence[Page], **defaults: Any) -> Wrapper:
+        """A wrapper for these pages, under the site's hints."""
+        if pages[0].kind != "auto":
+            defaults["kind"] = pages[0].kind
+        hints = {**defaults, **self.options.hints}
+        for template in self.templates:
+            if (scope := template.wrapper.notes.get(CHOSEN_SCOPE)) and template.read(pages[0]).records:
+                hints.setdefault("scope", scope)
+        try:
+            return learn_from(pages, hints)
+        except HintError as error:
+            if hints.pop("examples", None) is None:
+                raise
+            # Examples go out of date, and stand on one page only. Once a wrapper has their names, those carry over.
+            wrapper = learn_from(pages, hints)
+            if not self.templates and wrapper.kind != "none":
+                self.tell(events.Event("hint", f"learning without the examples: {error}", pages))
+            return wrapper
 
     def new_profile(self) -> SampleProfile:
         return SampleProfile(self._settings_digest)

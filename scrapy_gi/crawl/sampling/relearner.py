@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -34,8 +34,8 @@ _FEWER_RECORDS = Misfit("no records", "some of its records are no longer found")
 
 
 class Relearner:
-    def __init__(self, library: Library, induce: Callable[[Sequence[Page]], Wrapper], *, strict: bool) -> None:
-        self._library, self._induce, self._strict = library, induce, strict
+    def __init__(self, library: Library, *, strict: bool) -> None:
+        self._library, self._strict = library, strict
 
     def improve(self, template: Template, pages: list[Page]) -> list[Result] | None:
         """Learn from these pages and the template's earlier ones together. Returns None if that doesn't help."""
@@ -51,7 +51,7 @@ class Relearner:
             return None
         if (
             self._library.is_contested(pages[0], template, reading)
-            or (wrapper := self._induce(sample)).kind != previous.kind
+            or (wrapper := self._library.induce(sample)).kind != previous.kind
         ):
             return None
         wrapper = carry_over(previous, wrapper)
@@ -79,7 +79,7 @@ class Relearner:
         previous, old = template.wrapper, read_all(template.wrapper, sample)
         if not template.is_outgrown_by(sum(sizes(old).values())) or self._library.options.locates_records:
             return None
-        wrapper = None if self._strict else self._induce(sample)
+        wrapper = None if self._strict else self._library.induce(sample)
         new = read_all(wrapper, sample) if wrapper else {}
         if (
             not wrapper

@@ -10,6 +10,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
+from turbohtml import XPath
+
 from scrapy_gi.crawl.sampling.signature import Signature, repeated, signature_of
 
 if TYPE_CHECKING:
@@ -29,6 +31,7 @@ _WORTH_NAMING = 0.5
 _LEAST_RECORDS = 3
 #: The share of its records that a list must have in common with another to be the same list.
 _SAME_LIST = 0.8
+_COUNT_ELEMENTS = XPath("count(descendant::*)")
 
 
 def lists_beside(page: Page, reading: Reading) -> Signature:
@@ -59,7 +62,7 @@ def size_beside(page: Page, reading: Reading, *, is_provisional: bool) -> int:
 
 
 def _elements(node: Document | Element) -> int:
-    return int(cast("float", node.xpath("count(descendant::*)")))
+    return int(cast("float", _COUNT_ELEMENTS(node)))
 
 
 def new_characters(lists: Signature, known: Signature) -> int:

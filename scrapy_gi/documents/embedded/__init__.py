@@ -8,14 +8,15 @@ from html import unescape
 from typing import Any
 from urllib.parse import unquote
 
-from turbohtml import Document, XPath
+from turbohtml import Document
+from turbohtml.query import escape_identifier
 
 from scrapy_gi.documents.embedded.devalue import unflattened
 from scrapy_gi.documents.embedded.flight import flight_props
 from scrapy_gi.documents.embedded.javascript import script_values
 from scrapy_gi.documents.references import linked
 
-_HOLDERS_OF_JSON = """//*[@*[starts-with(., '{"') or starts-with(., '[{')]]"""
+_WITH_BRACES = "descendant::*/@*[contains(., '{')]"
 
 
 def embedded_texts(document: Document) -> list[str]:
@@ -31,7 +32,7 @@ def embedded_data(document: Document, wanted: str = "") -> dict[str, Any]:
     wanted = wanted.strip("*")
     pieces = [(each.attr("id") or "", each.attr("type") or "", each.text) for each in document.select("script")]
     if not wanted or wanted.startswith("@"):
-        pieces += [(f"@{name}", "json", value) for name, value in _json_attributes(document)]
+        pieces += [(f"@{name}", "json", value) for name, value in _json_attributes(document, wanted[1:])]
     return decode_embedded(pieces, wanted)
 
 
@@ -48,9 +49,13 @@ def decode_embedded(scripts: list[tuple[str, str, str]], wanted: str = "") -> di
     return {name: values[0] if len(values) == 1 else values for name, values in found.items()}
 
 
-def _json_attributes(document: Document) -> list[tuple[str, str]]:
-    holders: Any = XPath(_HOLDERS_OF_JSON)(document)
-    attributes = ((name, each.attr(name) or "") for each in holders for name in each.attrs)
+def _json_attributes(document: Document, name: str = "") -> list[tuple[str, str]]:
+    """Looking for one name is many times as fast as looking at every attribute."""
+    if name:
+        attributes = [(name, each.attr(name) or "") for each in document.select(f"[{escape_identifier(name)}]")]
+    else:
+        values: Any = document.xpath(_WITH_BRACES, smart_strings=True)
+        attributes = [(value.attrname, str(value)) for value in values]
     return [(name, value) for name, value in attributes if value.startswith(('{"', "[{"))]
 
 

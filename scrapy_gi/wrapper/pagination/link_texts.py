@@ -13,6 +13,8 @@ _PAGER_WORDS = WORDS["next"] | WORDS["onward"] | WORDS["page"] | {"right"}
 _HARMLESS = _PAGER_WORDS | WORDS["results"] | WORDS["load"] | WORDS["filler"]
 
 _LONGEST_LABEL = 48
+#: A control's text is cut off here, white space included, since a whole card may be one link.
+LONGEST_TEXT = 300
 # All but digits, punctuation, symbols and icon fonts: `\w` would cut Indic and Thai words at their vowel signs.
 _WORD = re.compile(r"[^\0-@\[-`{-¿˂˃\u2000-\u303f\ue000-\uff20]+")
 _NUMBERS = re.compile(r"[^\w<>«»]*(?:([^\W\d]+)\W*)?(\d{1,7})(?:\s*[-–]\s*(\d{1,7}))?\s*(\w+)?[^\w<>«»]*")
@@ -33,16 +35,12 @@ def _words_of(label: str) -> list[str]:
 
 
 @lru_cache(maxsize=8192)  # A site's menus repeat on every page.
-def _has_pager_word(label: str) -> bool:
-    words = _words_of(label)
-    return not words or not _PAGER_WORDS.isdisjoint(words)
-
-
 def may_turn_page(label: str) -> bool:
-    """A quick first sieve, run on every link: a label with no words, or with one that pagers use."""
+    """A quick first test, run on every link: whether the label has no words, or one that pagers use."""
     if len(label) > _LONGEST_LABEL and len(" ".join(label.split())) > _LONGEST_LABEL:
         return False
-    return _has_pager_word(label)
+    words = _words_of(label)
+    return not words or not _PAGER_WORDS.isdisjoint(words)
 
 
 @lru_cache(maxsize=4096)
@@ -79,7 +77,7 @@ def page_numbers(label: str) -> tuple[int, int] | None:
 
 def label_of(control: Element) -> str:
     """The first of its labels that is cheap to get. Most controls are ruled out by this alone."""
-    return control.text.strip() or control.attr("aria-label") or ""
+    return control.text.strip()[:LONGEST_TEXT] or control.attr("aria-label") or ""
 
 
 def labels_of(control: Element) -> list[str]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 from turbohtml import Document, Element
@@ -23,7 +24,7 @@ from scrapy_gi.wrapper.pagination.controls import (
     number_before,
     weigh,
 )
-from scrapy_gi.wrapper.pagination.link_texts import labels_of, may_turn_page, page_numbers
+from scrapy_gi.wrapper.pagination.link_texts import LONGEST_TEXT, labels_of, may_turn_page, page_numbers
 from scrapy_gi.wrapper.pagination.places import KnownPlaces, selector_of
 
 _MARKED = ("link[rel~=next i][href]", "a:is([rel~=next i], [class*=next i], [id*=next i], [data-testid*=next i])[href]")
@@ -125,11 +126,12 @@ class Links:
     def _candidates(self) -> Iterator[list[Element]]:
         """The links worth weighing, likeliest and cheapest first: marked ones, words and arrows, icons, numbers."""
         yield [link for selector in _MARKED for link in self.document.select(selector)]
-        by_label = self.by_label
-        for link in self.document.select("a[href]"):
-            by_label[link.text.strip()].append(link)
+        links = self.document.select("a[href]")
+        texts, by_label = [link.text.strip()[:LONGEST_TEXT] for link in links], self.by_label
+        for link, label in compress(zip(links, texts, strict=True), map(may_turn_page, texts)):
+            by_label[label].append(link)
         icons = by_label.pop("", [])
-        labels = [label for label in by_label if may_turn_page(label)]
+        labels = list(by_label)
         numbers = {label: None for label in labels if page_numbers(label)}
         yield [link for label in labels if label not in numbers for link in ends(by_label[label], 3)]
         yield [link for link in ends(icons, _AT_EACH_END) if _is_pager_icon(link)]
