@@ -7,7 +7,6 @@ process, with its threads.
 
 import json
 import resource
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -69,13 +68,12 @@ def main(records=20_000):
         changes = {"GI_DATABASE": f"{folder}/homes.db", "GI_CHANGES": True}
         runs = [
             ("no database", 1, {}),
+            ("GI_DATABASE alone, first day", 1, {"GI_DATABASE": f"{folder}/alone.db"}),
             ("GI_CHANGES, first day", 1, changes),
             ("GI_CHANGES, second day", 2, changes),
-            ("GI_DATABASE alone, second day", 2, {"GI_DATABASE": f"{folder}/copy.db"}),
+            ("GI_DATABASE alone, second day", 2, {"GI_DATABASE": f"{folder}/alone.db"}),
         ]
-        for number, (name, day, settings) in enumerate(runs):
-            if number == 2:
-                shutil.copy(f"{folder}/homes.db", f"{folder}/copy.db")
+        for name, day, settings in runs:
             server.pages = lambda visit, day=day: list_page(int(visit.query.get("page", 1)), int(records), day)
             server.visits.clear()
             command = [sys.executable, "-m", "benchmarks.changes", server.url(), folder, json.dumps(settings)]

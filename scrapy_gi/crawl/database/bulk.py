@@ -1,4 +1,7 @@
-"""Statements that handle many rows at once. `executemany` takes three times as long for each row."""
+"""Statements that handle many rows at once. `executemany` takes three times as long for each row.
+
+Blobs are best given as bytearrays, since sqlite3 looks for an adapter for each bytes object.
+"""
 
 import itertools
 import sqlite3

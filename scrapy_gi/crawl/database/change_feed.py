@@ -26,8 +26,7 @@ from scrapy_gi.crawl.database.stored_values import (
     typed,
 )
 from scrapy_gi.crawl.database.watch import Version, Watch
-from scrapy_gi.crawl.feeds.exporters import to_json
-from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record, Schema, add_to_each, item_class
+from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record, Schema, add_to_each, item_class, plain
 from scrapy_gi.wrapper.sites import site_of
 
 if TYPE_CHECKING:
@@ -74,17 +73,18 @@ def _typed_all(values: Mapping[str, Any], types: Mapping[str, str], sources: Sou
     return {name: typed(value, types.get((sources or {}).get(name, name))) for name, value in values.items()}
 
 
-def _with_changes(old: Version, new: Version, changed: Collection[str], sources: Sources) -> bytes:
+def _with_changes(old: Version, new: Version, changed: Collection[str], sources: Sources) -> bytearray:
     """The old values with only these changes, so that what a failed detail page had is no change when it is back."""
     names = [(sources or {}).get(name, name) for name in changed]
     return _encode({**old.values, **{name: new.values.get(name) for name in names}})
 
 
-def _encode(values: object) -> bytes:
+def _encode(*values: object) -> bytearray:
+    """Each value as a line of JSON."""
     try:
-        return _ENCODER.encode(values)
+        return bytearray(_ENCODER.encode_lines(values)[:-1])
     except (TypeError, UnicodeError):  # A text has a lone surrogate, or gi_fields hold something unusual.
-        return to_json(values).encode("utf-8", "replace")
+        return bytearray("\n".join(json.dumps(plain(each), default=str, skipkeys=True) for each in values), "ascii")
 
 
 def _as_asked(version: Version, sources: Sources) -> Version:
@@ -195,7 +195,7 @@ class ChangeFeed:
     def settle(self, failed: Collection[tuple[str, str]], sql: sqlite3.Connection) -> None:
         """Forget this crawl's changes, now that its feeds have them, except those of these sites and ids."""
 
-        def of_failed(site: str, changes: bytes) -> bytes:
+        def of_failed(site: str, changes: bytes) -> bytearray:
             return _encode([each for each in json.loads(changes) if (site, each[0]) in failed] if failed else [])
 
         sql.create_function("of_failed", 2, of_failed)
@@ -207,18 +207,17 @@ class ChangeFeed:
             row = list_key, self._crawl, site, page_url, column, _encode(changes)
             self._writer.add_many("INSERT INTO gi_unreported VALUES (?, ?, ?, ?, ?, ?)", [row])
 
-    def _encoded(self, records: list[Record], design: int) -> tuple[list[int], list[bytes]]:
+    def _encoded(self, records: list[Record], design: int) -> tuple[list[int], list[bytearray]]:
         """The records' layouts, and their values in JSON."""
-        layouts, datas, fields, layout = [], [], None, 0
+        layouts, rows, fields, layout = [], [], None, 0
         for record in records:
             if record.fields is not fields:
                 fields = record.fields
                 layout = self._layout(design, schema_of(record), len(type(record).fields) - len(TRAILING_FIELDS))
-            values = record._values.copy()
-            del values["record_id"], values["page_url"]
             layouts.append(layout)
-            datas.append(_encode(values))
-        return layouts, datas
+            rows.append(values := record._values.copy())
+            del values["record_id"], values["page_url"]
+        return layouts, _encode(*rows).splitlines()
 
     def _layout(self, design: int, schema: Schema, learned: int) -> int:
         layout = layout_id(design, schema)

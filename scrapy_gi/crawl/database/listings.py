@@ -95,7 +95,7 @@ class Listings(IdMemory):
             site,
             sql_values([claim.record_id for claim in firsts]),
             own_id=sql_values(own_ids) if any(own_ids) else None,
-            traits=[_TRAITS.pack(*claim.traits) for claim in firsts],
+            traits=[bytearray(_TRAITS.pack(*claim.traits)) for claim in firsts],
             design=reader_of(wrapper).design,
             **seen,
         )

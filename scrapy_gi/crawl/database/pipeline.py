@@ -69,10 +69,9 @@ class DatabasePipeline:
         return _PIPELINES.get(id(crawler))
 
     async def process_item(self, item: Any) -> Any:
-        if self._is_record(item):
-            self.store(item)
-            if self.writer.is_full:
-                await self.writer.flush()
+        self.store(item)
+        if self.writer.is_full:
+            await self.writer.flush()
         return item
 
     async def close_spider(self) -> None:
@@ -84,12 +83,19 @@ class DatabasePipeline:
         return self.watches.get(page_url) or Watch(self.options.watched)
 
     def store(self, item: Any) -> None:
-        values, record_id, page_url = identify(item)
+        """Queue the item's values as they are now, if it is a record."""
+        if type(item).__module__ == Record.__module__:
+            values, schema = item._values, schema_of(item, self._left_out)
+            record_id, page_url = values.get("record_id"), values.get("page_url")
+        elif self._is_record(item):
+            values, record_id, page_url = identify(item)
+            schema = self._schema_of_other(item, values)
+        else:
+            return
         if not (record_id and page_url):
             self._warn_of_origin(item)
-        elif not (self.options.enabled and values.get(CHANGE_TYPE) == "gone"):
-            schema = schema_of(item, self._left_out) if _is_generated(item) else self._schema_of_other(item, values)
-            self.writer.page(page_url, schema, self.watch_of)[str(record_id)] = values.copy()
+        elif values.get(CHANGE_TYPE) != "gone" or not self.options.enabled:
+            self.writer.add_record(page_url, schema, self.watch_of, str(record_id), values.copy())
 
     def _schema_of_other(self, item: Any, values: dict[str, Any]) -> Schema:
         types = ORIGINS[id(item)][2] if id(item) in ORIGINS else {}
@@ -112,10 +118,6 @@ class DatabasePipeline:
             self.before_closing()
         finally:
             self.writer.close()
-
-
-def _is_generated(item: Any) -> bool:
-    return isinstance(item, Record) and type(item).__module__ == Record.__module__
 
 
 def identify(item: Any) -> tuple[dict[str, Any], Any, Any]:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+#: A record counts twice, for its listing and for its row.
 _BATCH_ROWS = 10_000
 _BATCH_SECONDS = 1.0
 _Result = TypeVar("_Result")
@@ -69,8 +70,6 @@ class Writer:
         self._sql = open_to_write(path)
         #: The last batch is being filled. Any before it are being written, or have failed to be.
         self._batches = [_Batch()]
-        #: The pages of the last batch, by their URLs and fields.
-        self._pages: dict[tuple[str, Schema], PageRecords] = {}
         self._size = 0
         self._lock = asyncio.Lock()
         self._timer: asyncio.Task[None] | None = None
@@ -93,13 +92,15 @@ class Writer:
             listings.setdefault(key, {}).update(cells)
             self._grow(len(ids))
 
-    def page(self, url: str, schema: Schema, watch_of: Callable[[str], Watch]) -> dict[str, dict[str, Any]]:
-        """Where the values of the page's records with these fields are to be put, by their ids."""
-        if (page := self._pages.get((url, schema))) is None:
-            page = self._pages[url, schema] = PageRecords(site_of(url), url, now(), schema, {}, watch_of(url))
-            self._batches[-1].pages.append(page)
-        self._grow(1)
-        return page.values
+    def add_record(
+        self, url: str, schema: Schema, watch_of: Callable[[str], Watch], record_id: str, values: dict[str, Any]
+    ) -> None:
+        pages = self._batches[-1].pages
+        if not (pages and pages[-1].page_url == url and (pages[-1].schema is schema or pages[-1].schema == schema)):
+            pages.append(PageRecords(site_of(url), url, now(), schema, {}, watch_of(url)))
+            self._grow(0)
+        pages[-1].values[record_id] = values
+        self._size += 1
 
     @property
     def is_full(self) -> bool:
@@ -107,7 +108,7 @@ class Writer:
 
     async def flush(self) -> bool:
         """Write what is queued, and say whether that worked. If not, it is kept for the next attempt."""
-        self._size, self._pages = 0, {}
+        self._size = 0
         self._batches.append(_Batch())
         async with self._lock:
             while len(self._batches) > 1:

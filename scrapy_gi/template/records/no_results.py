@@ -45,11 +45,19 @@ def notices_in(element: Element) -> Iterator[str]:
 
 def _denies_stock(text: str) -> bool:
     """Whether the text is a usual notice, or one in the site's own words."""
+    if _notice_in(text):
+        return True
     languages = (key.removeprefix("none ") for key in table("no_results") if key.startswith("none "))
-    in_own_words = (
-        all(mentions(text, f"{key} {each}", "no_results") for key in ("none", "stock")) for each in languages
+    return bool(_denials().search(text)) and any(
+        mentions(text, f"none {each}", "no_results") and mentions(text, f"stock {each}", "no_results")
+        for each in languages
     )
-    return bool(_notice_in(text)) or (" " in text and any(in_own_words))
+
+
+@cache
+def _denials() -> re.Pattern[str]:
+    denials = (word for key, listed in table("no_results").items() if key.startswith("none ") for word in listed)
+    return re.compile(rf"\b(?:{'|'.join(denials)})\b", re.IGNORECASE)
 
 
 def has_notice(element: Element) -> bool:
