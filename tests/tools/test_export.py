@@ -141,6 +141,14 @@ def test_the_spider_gives_the_wrappers_records_on_an_unseen_page_too(layout):
     agreed_source(LAYOUTS[layout])
 
 
+@pytest.mark.parametrize("layout", ["cards", "no wrapper", "colspan, sort keys and footnotes"])
+def test_a_spider_may_parse_with_turbohtml_in_place_of_its_own_parser(layout):
+    pages = responses(*LAYOUTS[layout])
+    source = spider_source(wrapper := induce(pages), pages, "shop", [pages[0].url], turbohtml=True)
+    assert ("import turbohtml" in source, "class TreeNode" in source) == (True, False)
+    assert list(record_differences(wrapper, pages, run_spider(source, pages))) == []
+
+
 def test_records_that_first_share_a_url_after_the_sample_get_ids_of_their_own():
     last = shop(3).replace('"/item/17"', '"/item/16"')
     items = run_spider(agreed_source([shop(1), shop(2), last]), responses(last))[0][:2]

@@ -168,7 +168,7 @@ def export(job: CommandInputs) -> bool:
     urls = [each for each in job.sources if isinstance(each, str)]
     urls = urls or ([job.arguments.base_url] if job.arguments.base_url else [page.url for page in sample])
     name = job.arguments.name or re.sub(r"\W", "_", site_of(urls[0])) or "site"
-    source = spider_source(wrapper, sample, name, urls)
+    source = spider_source(wrapper, sample, name, urls, turbohtml=job.arguments.turbohtml)
     if path:
         write_atomically(path, source.encode())
     else:

@@ -134,6 +134,7 @@ def _add_arguments(name: str, command: argparse.ArgumentParser) -> None:
         command.add_argument("--no-browser", action="store_true", help="only print the editor's address")
     if name == "export":
         command.add_argument("--name", help="the spider's name (default: from the site)")
+        command.add_argument("--turbohtml", action="store_true", help="parse with turbohtml, which is much faster")
     _add_page_arguments(command.add_argument_group("pages"), _MOST_PAGES if name == "extract" else SAMPLE_PAGES)
     if name != "check":
         _add_hints(command.add_argument_group("hints, for when the automatic choice is not what you want"))

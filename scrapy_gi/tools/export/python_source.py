@@ -85,12 +85,12 @@ def laid_out(start: str, expression: str, indent: int, end: str = "") -> str:
     return "\n".join([margin + start + opening, *inner, margin + closing + end])
 
 
-def module_source(own: str, setup: str, generated: str, stand_ins: Mapping[Definition, str]) -> str:
+def module_source(own: str, setup: str, generated: str, stand_ins: Mapping[Definition, str], parser: str) -> str:
     """The user's own code, then the library code that it needs, and last the `setup`, which may call that.
 
     `generated` is the code that the spider will compile from its selectors. What that calls is copied too.
     """
-    copy = copy_of(f"{own}\n{setup}\n{generated}", _MODULES, stand_ins)
+    copy = copy_of(f"{own}\n{setup}\n{generated}", _MODULES, stand_ins, parser)
     definitions = copy.definitions
     if WORD_LISTS in definitions:
         definitions[WORD_LISTS] = word_lists(definitions.values())

@@ -15,6 +15,7 @@ from scrapy_gi.extraction.plan import Places, Slot, Start
 from scrapy_gi.extraction.stock import Stock
 from scrapy_gi.fields import Field
 from scrapy_gi.fields.values.formats import settled
+from scrapy_gi.tools.export import building
 from scrapy_gi.tools.export.next_link import next_link, stated_link
 from scrapy_gi.tools.export.python_source import Code, call, laid_out, literal, module_source
 from scrapy_gi.tools.export.stand_ins import stand_ins
@@ -32,7 +33,15 @@ _ANNOTATIONS = {
 _RESERVED = ("fields", "plain", "scrapy")
 
 
-def spider_source(wrapper: Wrapper, responses: Sequence[TextResponse], name: str, start_urls: Sequence[str]) -> str:
+def spider_source(
+    wrapper: Wrapper,
+    responses: Sequence[TextResponse],
+    name: str,
+    start_urls: Sequence[str],
+    *,
+    turbohtml: bool = False,
+) -> str:
+    """With `turbohtml` the spider imports that parser. Otherwise it carries a slower one of its own."""
     class_name = "".join(word.title() for word in re.findall(r"[a-zA-Z][a-zA-Z0-9]*", name)) or "Site"
     item = f"{class_name}Item"
     spider = [
@@ -51,6 +60,7 @@ def spider_source(wrapper: Wrapper, responses: Sequence[TextResponse], name: str
         "\n\n".join(each.setup for each in reversed(readers)),
         "\n".join(each.generated for each in readers),
         stand_ins([each.wrapper for each in readers], responses),
+        parser="" if turbohtml else building.__name__,
     )
 
 

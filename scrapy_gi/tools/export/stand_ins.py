@@ -28,6 +28,8 @@ _RULE_OF = """@lru_cache
 def rule_of(data):
     rule = json.loads(data)
     return Rule(**rule | {"contexts": tuple(Context(**each) for each in rule["contexts"])})"""
+_TREE = """def _tree(html):
+    return turbohtml.parse(html, positions=False, allow_declarative_shadow_roots=False)"""
 _EXECUTE = """def _execute(source, names):
     namespace = globals() | names
     exec(compile(source, "<generated extractor>", "exec"), namespace)
@@ -37,7 +39,7 @@ _EXECUTE = """def _execute(source, names):
 def stand_ins(wrappers: Sequence[Wrapper], responses: Sequence[TextResponse]) -> dict[Definition, str]:
     """The first wrapper is the spider's. Any other reads the cards that are joined to its data."""
     sources = {
-        "documents.html._tree": "_tree = turbohtml.parse",
+        "documents.html._tree": _TREE,
         "extraction.generate._execute": _EXECUTE,
         "extraction.chunks.rule_of": _RULE_OF,
         "fields.values.fillers.page_filler": "page_filler = converter",  # The spider's fields are settled.

@@ -11,8 +11,6 @@ from importlib import import_module
 from typing import NamedTuple
 
 _PACKAGE = "scrapy_gi"
-#: The module whose definitions take the place of turbohtml's.
-_TREE = f"{_PACKAGE}.tools.export.building"
 
 
 class Definition(NamedTuple):
@@ -33,8 +31,11 @@ class Copy(NamedTuple):
     definitions: dict[Definition, str]
 
 
-def copy_of(code: str, modules: Sequence[str], stand_ins: Mapping[Definition, str]) -> Copy:
-    """All that the code uses of these modules, directly or not. A stand-in replaces the source of a definition."""
+def copy_of(code: str, modules: Sequence[str], stand_ins: Mapping[Definition, str], parser: str) -> Copy:
+    """All that the code uses of these modules, directly or not.
+
+    A stand-in replaces the source of a definition. The `parser` module, if one is named, replaces turbohtml.
+    """
     imports = {"scrapy": ""}
     sources: dict[Definition, str] = {}
     #: For each module, what the names in its copied definitions refer to.
@@ -42,8 +43,8 @@ def copy_of(code: str, modules: Sequence[str], stand_ins: Mapping[Definition, st
 
     def follow(module: str, name: str) -> Definition | None:
         own = _module(module)
-        if name in own.imports and (own.imports[name] or name) == "turbohtml":
-            return follow(_TREE, name)
+        if parser and name in own.imports and (own.imports[name] or name) == "turbohtml":
+            return follow(parser, name)
         if name in own.imports and own.imports[name].startswith(_PACKAGE):
             return follow(own.imports[name], name)
         if name in own.imports:
