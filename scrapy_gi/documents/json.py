@@ -17,14 +17,14 @@ def decode_json(text: str) -> Any:
         text = unescape(text[shown.end() :].rpartition("</pre>")[0]) if text[0] == "<" else json.loads(text)
     opening = JSON_OPENING.match(text)
     decoder = json.JSONDecoder(strict=False)
-    if opening and opening[0].rstrip().endswith(("(", "=")):  # a script may write its value in JavaScript
+    if opening and opening[0].rstrip().endswith(("(", "=")):  # A script may write its value in JavaScript.
         value, end = literal_at(text, opening.end())
     else:
         value, end = decoder.raw_decode(text, opening.end() if opening else 0)
     if re.compile(r"[ \t\r]*\n\s*[\[{]").match(text, end):
         value = [value]
         for line in text[end:].split("\n"):
-            with suppress(ValueError):  # a broken line costs only itself
+            with suppress(ValueError):  # The other lines are kept if one is broken.
                 value.append(decoder.decode(line))
     elif "</" in text[end:]:
         raise ValueError("markup follows the value")

@@ -17,13 +17,13 @@ Steps = Iterator[tuple[str, Hypothesis]]
 
 #: The kinds of move, in the order in which hill climbing tries them.
 KINDS: tuple[Kind, ...] = (
-    moves.lists,  # a substitution made first would run from the middle of one item into the next
-    moves.alignments,  # or join an optional part to its neighbours
-    moves.reuses,  # a recursion explains long, rare strings, which would otherwise pass for noise
+    moves.lists,  # A substitution made before this would run from the middle of one item into the next.
+    moves.alignments,  # A substitution made before this would join an optional part to its neighbours.
+    moves.reuses,  # A recursion explains long, rare strings, which would otherwise pass for noise.
     moves.recursions,
-    moves.truncations,  # before any rule is made to suit the noise
+    moves.truncations,  # Noise must go before any rule is made to suit it.
     moves.substitutions,
-    moves.disjunctions,  # late: they win at once, and hide what the alternatives share
+    moves.disjunctions,  # These lower the cost at once but hide what the alternatives share, so they come late.
     moves.expansions,
 )
 #: A move must save this many bits. Equation 3 gives away fractions of one for cutting a string anywhere.

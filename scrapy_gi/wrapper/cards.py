@@ -21,7 +21,7 @@ from scrapy_gi.wrapper.draft import Pages
 from scrapy_gi.wrapper.pagination import next_page
 from scrapy_gi.wrapper.wrapper import Wrapper
 
-#: Markup with this much support is the page's content, unless the data has more of the same records.
+#: A list in the markup with this much support is read, unless the data has more of the same records.
 _SURE = 0.9
 _CERTAIN = 0.995
 #: Data often has an advert or two beside the cards, so it must have this many times their number.
@@ -52,7 +52,7 @@ class Cards:
         return self.wrapper.kind != "list" and len(self.wrapper.fields) <= 3
 
     def may_be_incomplete(self) -> bool:
-        """Whether the data is worth decoding. Beside a sure list it is only if its text mentions the cards."""
+        """Whether the data is worth decoding. If the markup has a sure list, the data must mention its cards."""
         if self.wrapper.kind == "detail" and self.wrapper.support > _CERTAIN and not self.is_shell:
             return False
         source = "\n".join(embedded_texts(self._pages.documents[0]))
@@ -67,7 +67,7 @@ class Cards:
         is_sure = self.wrapper.kind == "list" and self.wrapper.support >= _SURE
         holders = [each for each in lists[:_LISTS_COMPARED] if support(each) >= 0.5 and self._share_in(each) >= 0.5]
         if holders and (holders[0] is lists[0] or is_sure):
-            # A cache of everything holds the cards too, so the shortest good list that has them is their own.
+            # A list of all the site's objects holds the cards too, so take the shortest good list that has them.
             same = min((each for each in holders if each.score > holders[0].score - 1), key=lambda each: len(each.rows))
             has_more = len(same.rows) > _MORE * sum(map(len, self._records))
             return same if (has_more or self._says_more(same)) and not self._spans_pages(same) else None

@@ -31,8 +31,8 @@ _MOST_ABSENT = 50
 
 @dataclass(frozen=True)
 class _Memory:
-    learned: Field  # as the inducer gave it
-    kept: Field  # as it is exported
+    learned: Field  # This is the field as the inducer gave it.
+    kept: Field  # This is the field with the user's edits.
     state: Literal["present", "absent"] = "present"
     dropped: bool = False
     #: Which of its attributes the user has set. "slots" says that they added it, and "place" that they moved it.
@@ -122,7 +122,7 @@ def _recall(wrapper: Wrapper) -> list[_Memory]:
     try:
         return [msgspec.json.decode(text, type=_Memory) for text in wrapper.notes.get(_NOTE, ())]
     except (TypeError, ValueError, msgspec.MsgspecError):
-        return []  # the note was damaged in editing; the fields themselves still carry over
+        return []  # The note was damaged in editing. The fields themselves still carry over.
 
 
 def _with_edits(memories: list[_Memory], fields: Sequence[Field]) -> list[_Memory]:

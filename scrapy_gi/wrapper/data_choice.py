@@ -1,4 +1,4 @@
-"""A list in some data as a choice of record. Its members become elements, and go the way of any page's records."""
+"""A list in JSON or XML as a choice of record. Its members become elements, which are learned from like a page's."""
 
 from __future__ import annotations
 
@@ -137,7 +137,7 @@ def _envelope(columns: tuple[DataColumn, ...]) -> Path:
 
 
 def _evidence(column: DataColumn, envelope: Path) -> dict[str, Any]:
-    """A key is its value's label, and the keys above it are the names of what holds it."""
+    """The evidence for naming a column. Its key serves as its label, and the keys above it as class names."""
     path = path_of(column.path) or ()
     keys = telling_keys(path, envelope)
     label = plain_name(keys)
@@ -152,7 +152,7 @@ def _evidence(column: DataColumn, envelope: Path) -> dict[str, Any]:
         keys = [key for key in keys if key] or ["price"]
         label = plain_name(keys)
     elif is_in_minor_units(path):
-        keys, label = [], "minor units"  # with no currency to give their size, these must not pass for a price
+        keys, label = [], "minor units"  # Cents of an unknown currency must not be taken for a price.
     return {
         "tags": ("data",),
         "names": tuple((key,) for key in reversed(keys)),

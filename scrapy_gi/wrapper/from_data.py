@@ -46,7 +46,7 @@ def learned(pages: Pages, kind: str, strategy: str, hints: Hints, from_markup: C
         return learner.from_html_values(from_markup) or learner.from_response()
     try:
         markup, failure = from_markup(pages), None
-    except HintError as error:  # the examples may be only in the data
+    except HintError as error:  # The examples may be only in the data.
         markup, failure = Wrapper(), error
     cards = Cards(markup, pages)
     if not _is_settled(cards, kind, hints) and (hints.scope or cards.may_be_incomplete()):

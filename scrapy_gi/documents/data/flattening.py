@@ -34,7 +34,7 @@ Findings = tuple[list[DataColumn], list[tuple[Path, Values]]]
 
 
 def columns_of(rows: list[Any]) -> list[DataColumn]:
-    """The outer columns come first, and win where a record has too many."""
+    """The columns, the least deeply nested first. If there are too many, the deepest are left out."""
     columns: list[DataColumn] = []
     pending: deque[tuple[Path, Values]] = deque([((), rows)])
     for _ in range(20 * _MOST_COLUMNS):
@@ -48,7 +48,7 @@ def columns_of(rows: list[Any]) -> list[DataColumn]:
         else:
             own, inner = list(_of_scalars(path, values)), list(_by_key(path, values))
         columns += own
-        # An envelope's content is no deeper than its neighbours.
+        # An envelope such as `node` only wraps its content, so that content is as near as the envelope's siblings.
         is_envelope = bool(path) and (not isinstance(path[-1], str) or is_key(path[-1], "envelopes"))
         if len(path) < _DEEPEST:
             pending.extendleft(reversed(inner)) if is_envelope and path[0] != "@parent" else pending.extend(inner)
@@ -110,7 +110,7 @@ def kind_of(path: Path, values: Values) -> Literal["text", "number", "link", "im
 def _of_lists(path: Path, lists: list[list[Any]]) -> Findings:
     lists = [found[: _MEMBERS_READ if path else _MOST_COLUMNS] for found in lists if found]
     members = [member for found in lists for member in found if has_value(member)]
-    if not members or not path:  # the record itself may be a row with no header
+    if not members or not path:  # The record itself may be a row with no header.
         return [], _places(path, lists)
     if pairs := _pairs(path, lists):
         # An Atom entry's first link is its own, and needs no name.

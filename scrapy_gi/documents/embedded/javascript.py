@@ -36,7 +36,7 @@ def script_values(script: str, wanted: str = "") -> Iterator[tuple[str, Any]]:
         try:
             value, position = literal_at(script, position)
         except (ValueError, RecursionError):
-            failures += 1 + len(script) // 100_000  # a failure may have read the whole script
+            failures += 1 + len(script) // 100_000  # Each failure may have read the whole script.
         else:
             if value and isinstance(value, dict | list) and wanted in ("", name):
                 yield name, value

@@ -14,7 +14,7 @@ _LONGEST_HEADING = 100
 
 
 def anchor_css(nodes: list[Node], documents: list[Document], *, exact: bool = False) -> str:
-    """Unless `exact`, matches without text don't count against a selector: they give no record."""
+    """CSS for the nodes. Unless it must be `exact`, it may also match elements without text, which give no record."""
     by_path: dict[tuple[str, ...], list[Node]] = defaultdict(list)
     paths: dict[Node | None, tuple[str, ...]] = {}
     for node in nodes:
@@ -53,7 +53,7 @@ def widened(nodes: list[Node], documents: list[Document]) -> str | None:
 
 
 def _cells(nodes: list[Node]) -> str:
-    """A row of one cell among rows of several is a notice or a pager."""
+    """The condition that a row has several cells, if these rows do. A row of one is a notice or a pager."""
     return ":has(> :nth-child(2))" if all(node.tag == "tr" and len(node.children) > 1 for node in nodes) else ""
 
 
@@ -154,7 +154,7 @@ def _may_be_heading(node: Node) -> bool:
 
 
 def _head_groups(headings: list[Node], records: list[Node]) -> bool:
-    """Several on one page, worded differently, and the first of them above the page's first record."""
+    """Whether one page has several different headings, of which the first stands above its first record."""
     body, count = Counter(heading.page for heading in headings).most_common(1)[0]
     mine = [heading for heading in headings if heading.page is body]
     if count < 2 or len({heading.text for heading in mine}) < max(2, 0.8 * count):

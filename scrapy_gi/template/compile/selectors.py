@@ -16,7 +16,7 @@ from scrapy_gi.template.tree import TEXT, Node, link_start, shared_marks
 Conditions = Literal["own", "neighbours", "any"]
 MARKS_TRIED = 6
 _REFINEMENTS = 3
-#: A record that a selector misses is lost, while a false match must still pass for a record.
+#: A missed record counts as this many false matches, because the test of membership can still reject those.
 _LOST_RECORD = 5
 
 
@@ -135,5 +135,5 @@ def tag_of(nodes: list[Node]) -> str:
 
 
 def stable_first(marks: list[str]) -> list[str]:
-    """Marks with numbers in them are often one page's or one build's, and a `title` is content."""
+    """Sorts last the marks that may change: those with numbers, and those that hold content, as a `title` does."""
     return sorted(marks, key=lambda mark: (mark.startswith(("[title", "[aria-")), any(map(str.isdigit, mark))))

@@ -20,7 +20,7 @@ from scrapy_gi.template.tree import TEXT, Node
 
 _TEXT = Slot(0, (), "text")
 _LONGEST_WHOLE = 20_000
-#: So few and so short are the pieces of one value: `£`, `12` and `99`, or a calendar leaf.
+#: Texts that are this few and this short are pieces of one value, such as `£`, `12` and `99`.
 _MOST_FRAGMENTS, _LONGEST_FRAGMENT = 4, 5
 _LIST_KINDS = {"text": "list", "link": "links", "image": "images"}
 

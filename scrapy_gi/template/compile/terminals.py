@@ -43,7 +43,7 @@ class Location:
     origins: dict[int, Element]
     #: Instances in which the position's CSS finds the same thing in another place.
     elsewhere: frozenset[int] = frozenset()
-    #: If the steps only count siblings, the records. A class that is unique in them is surer than that count.
+    #: The records, if the steps only count siblings. A class that is unique in a record is then the better terminal.
     records: dict[int, Element] | None = None
 
     @classmethod
@@ -139,7 +139,7 @@ class _Search:
         self._found: dict[str, set[Element]] = {}
 
     def by_label(self, part: Part, keying: Keying) -> Terminal | None:
-        """A label finds its value without the way to it, and so wherever a page puts it."""
+        """A terminal with no path, if the label alone finds the value. It then works wherever a page puts it."""
         if keying.other or keying.key != "label":
             return None
         tag, wanted = tag_of(part.peers), _elements(part)
@@ -180,7 +180,7 @@ class _Search:
         rows = {owner: origin.select(self._child(step)) for owner, origin in self._origins.items()} if single else {}
         options = [*_in_row(single, step, rows), *_by_number(single, step, rows)] if single else []
         counted, mistakes = min(options, key=lambda option: option[1], default=(None, 0))
-        # Counting only its like, a leaf keeps its number when a badge comes in before it.
+        # Only similar siblings are counted, so a new badge before a leaf doesn't change its number.
         if counted and is_leaf and not mistakes:
             return counted
         css, errors = refine(self._child(""), step, nodes, self._matches)
@@ -189,7 +189,7 @@ class _Search:
         return counted if counted and (mistakes < errors or (mistakes == errors and is_safer)) else refined
 
     def _note_twins(self, part: Part, css: str, extra: set[Element]) -> bool:
-        """Whether all the `extra` matches are the part's doubles, in instances that have it in another place."""
+        """Whether the `extra` matches are this same part, in instances that have it in another place."""
         names = {node.element.attr("class") for node in part.nodes.values()}
         if not extra or any(element.attr("class") not in names for element in extra):
             return False

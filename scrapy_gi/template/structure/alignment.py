@@ -10,13 +10,13 @@ from scrapy_gi.documents.text import LONGEST_PHRASE, shape_of, wording
 from scrapy_gi.template.structure.running_text import Strings
 from scrapy_gi.template.tree import TEXT, Node, likeness, link_start, recurring_marks
 
-# What speaks for two symbols filling one slot. They may if the sum is above zero.
-_SAME_MARKS = 2.5  # times the share of their marks that they have in common: classes say what an element is
-_NO_MARKS = 0.6  # both bare, as all are on some pages
-_OTHER_MARKS = -1.2  # `price` and `old-price`
-_SAME_CONTENT = 2.0  # times the likeness of their subtrees
-_SAME_SHAPE = 0.5  # both numbers, both sentences...
-_SAME_WORDING = 1.0  # the same constant words or unit
+# The evidence that two symbols fill the same slot. They can be aligned if its sum is above zero.
+_SAME_MARKS = 2.5  # Classes say what an element is. This is multiplied by the share of marks in common.
+_NO_MARKS = 0.6  # Neither has a class, which is usual on older pages.
+_OTHER_MARKS = -1.2  # Their classes differ, as `price` and `old-price` do.
+_SAME_CONTENT = 2.0  # This is multiplied by the likeness of their subtrees.
+_SAME_SHAPE = 0.5  # Both are numbers, or both words, or both prose.
+_SAME_WORDING = 1.0  # They have the same constant words or unit.
 _BASE = -0.9
 #: Tags that say by themselves what an element is.
 TELLING_TAGS = frozenset(["h1", "h2", "h3", "h4", "h5", "h6", "time", "address", "cite", "del"])
@@ -26,7 +26,7 @@ _MOST_COMPARISONS = 40_000
 
 
 class _Symbol(NamedTuple):
-    identity: int | None  # where a key or a repeat has settled what it is
+    identity: int | None  # This is set if a label or a list has already settled which part it is.
     tag: str
     marks: frozenset[str]
     features: int

@@ -87,7 +87,7 @@ def _is_fact(node: Node) -> bool:
 
 
 def _have_own_values(places: list[list[Node]]) -> bool:
-    """Whether most places have a few wordings or a unit of their own, and are more than a badge that comes and goes."""
+    """Whether most places have a unit or a few recurring texts of their own, and at least two places vary."""
     recurring = sum(len({wording(node.text) for node in place}) <= 0.7 * len(place) for place in places)
     varying = sum(len({node.text for node in place}) > 1 for place in places)
     # Members that all end in the same unit, as `Hardback £12` and `Paperback £8` do, are of one kind.

@@ -5,12 +5,10 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from scrapy_gi.documents.text import INLINE
-from scrapy_gi.template.structure.running_text import Strings
+from scrapy_gi.template.structure.running_text import NodeKind, Strings, kind_of
 from scrapy_gi.template.tree import TEXT, Node, joined
 
-_Kind = tuple[str, tuple[str, ...]]
-
-#: Blocks that editors write and templates hardly do, and those that both write.
+#: Authors use these blocks, and templates seldom do. The other `BLOCKS` are used by both.
 _QUOTING = frozenset(["blockquote", "figure", "pre"])
 _HEADINGS = frozenset(["h2", "h3", "h4", "h5", "h6"])
 BLOCKS = _QUOTING | _HEADINGS | {"br", "dl", "hr", "ol", "p", "table", "ul"}
@@ -26,14 +24,14 @@ _TEMPLATE_SHARE = 0.7
 
 def join_free_text(strings: Strings) -> Strings:
     """The same strings, with paragraphs and the blocks among them as one text, if they are free text."""
-    sizes: Counter[_Kind] = Counter()
+    sizes: Counter[NodeKind] = Counter()
     for node in (node for string in strings.values() for node in string if node.tag == "p"):
-        sizes[_kind(node)] += node.size
+        sizes[kind_of(node)] += node.size
     if not sizes:
         return strings
     paragraph = max(sizes, key=sizes.__getitem__)
     runs = _runs(strings, _authored_kinds(strings, paragraph))
-    paragraphs = [[node for node in run if _kind(node) == paragraph] for run in runs.values()]
+    paragraphs = [[node for node in run if kind_of(node) == paragraph] for run in runs.values()]
     is_together = sum(node.size for each in paragraphs for node in each) >= 0.9 * sizes[paragraph]
     if not (is_together and _are_sentences(paragraphs) and _is_written(list(runs.values()))):
         return strings
@@ -45,15 +43,11 @@ def has_blocks(text: Node) -> bool:
     return any(child.tag != TEXT and child.tag not in INLINE for child in text.children)
 
 
-def _kind(node: Node) -> _Kind:
-    return node.tag, tuple(mark for mark in node.marks[:1] if mark[0] == ".")
-
-
-def _authored_kinds(strings: Strings, paragraph: _Kind) -> set[_Kind]:
-    """Bare blocks and whatever stands between paragraphs, except for what each instance has exactly once."""
-    authored, once = set[_Kind](), Counter[_Kind]()
+def _authored_kinds(strings: Strings, paragraph: NodeKind) -> set[NodeKind]:
+    """The kinds of block that belong to the text. One that each instance has exactly once is the template's."""
+    authored, once = set[NodeKind](), Counter[NodeKind]()
     for string in strings.values():
-        kinds = list(map(_kind, string))
+        kinds = list(map(kind_of, string))
         places = [index for index, kind in enumerate(kinds) if kind == paragraph]
         authored.update(kinds[places[0] : places[-1]] if places else ())
         authored.update((tag, marks) for tag, marks in kinds if tag in _QUOTING or (tag in BLOCKS and not marks))
@@ -62,15 +56,17 @@ def _authored_kinds(strings: Strings, paragraph: _Kind) -> set[_Kind]:
     return {kind for kind in authored - fixed if kind[0] != TEXT} | {paragraph}
 
 
-def _runs(strings: Strings, authored: set[_Kind]) -> dict[int, list[Node]]:
+def _runs(strings: Strings, authored: set[NodeKind]) -> dict[int, list[Node]]:
     """Each instance's longest run of authored blocks. A heading with which nearly all of them open is the title."""
     runs = {owner: run for owner, string in strings.items() if (run := _longest_run(string, authored))}
     has_titles = sum(run[0].tag in _HEADINGS for run in runs.values()) > 0.9 * len(runs)
     return {owner: run[1:] for owner, run in runs.items() if run[1:]} if has_titles else runs
 
 
-def _longest_run(string: list[Node], authored: set[_Kind]) -> list[Node]:
-    runs = [list(nodes) for is_authored, nodes in groupby(string, lambda node: _kind(node) in authored) if is_authored]
+def _longest_run(string: list[Node], authored: set[NodeKind]) -> list[Node]:
+    runs = [
+        list(nodes) for is_authored, nodes in groupby(string, lambda node: kind_of(node) in authored) if is_authored
+    ]
     return max((run for run in runs if any(node.size for node in run)), key=_size, default=[])
 
 
@@ -79,7 +75,7 @@ def _size(nodes: Iterable[Node]) -> int:
 
 
 def _are_sentences(paragraphs: list[list[Node]]) -> bool:
-    """A template's bare lines are short, and most records have one."""
+    """Whether the paragraphs are mostly sentences. Short lines that most records have are fields instead."""
     lines = [[_is_sentence(node) for node in each if node.size] for each in paragraphs]
     with_a_line = sum(not all(each) for each in lines)
     return sum(map(sum, lines)) > 0.6 * sum(map(len, lines)) and with_a_line < _TEMPLATE_SHARE * len(lines)
@@ -90,7 +86,7 @@ def _is_sentence(node: Node) -> bool:
 
 
 def _is_written(runs: list[list[Node]]) -> bool:
-    """Whether the blocks vary as no template's do, or are several paragraphs throughout."""
+    """Whether an author wrote the blocks: their tags vary between records, or they are always several paragraphs."""
     outlines = Counter(tuple(node.tag for node in run) for run in runs)
     (usual, count), *others = outlines.most_common()
     return (len(others) > 1 and count < _TEMPLATE_SHARE * len(runs)) or (len(usual) > 2 and set(usual) == {"p"})

@@ -61,7 +61,7 @@ def _is_marked_label(node: Node) -> bool:
 
 
 def _are_unmarked_labels(kind: list[Node], strings: Strings) -> bool:
-    """The same few words in every instance, each followed by something else that changes."""
+    """Whether these siblings are labels without a colon: a few recurring words, each followed by a changing value."""
     if not 1 < len(strings) < len(kind) or any(not 0 < n.size <= _LONGEST_KEY or n.weight > 6 for n in kind):
         return False
     words = Counter(node.text for node in kind)
@@ -111,7 +111,7 @@ def keyed_facts(kind: list[Node], owners: dict[Node, int]) -> dict[Node, Keying]
 
 
 def _unlabelled(facts: list[Node], owners: dict[Node, int], instances: int) -> list[dict[Node, Keying]]:
-    """The facts by each way of reading keys. Without a colon, keys count only among small, like siblings."""
+    """The keyed facts for each kind of key. A key without a colon is trusted only among short, similar siblings."""
     small = [n for n in facts if n.size <= _LONGEST_FACT and (n.extent < 5 or len(_texts(n)) <= _MOST_TEXTS)]
     if len({(owners[node], node.features) for node in small}) >= len(small) - instances / 5:
         return []
@@ -120,7 +120,7 @@ def _unlabelled(facts: list[Node], owners: dict[Node, int], instances: int) -> l
 
 
 def _position_serves(kind: list[Node], found: dict[Node, Keying], owners: dict[Node, int]) -> bool:
-    """Whether every instance has the same row, of which units name only some: `£12`, then a date. `POA` has no unit."""
+    """Whether every instance has the same row of facts, some without a unit. Position then tells them apart better."""
     rows: dict[int, list[Keying | None]] = defaultdict(list)
     for node in kind:
         keying = found.get(node)
@@ -152,7 +152,7 @@ def _keyed_by(key: Key, facts: list[Node], owners: dict[Node, int], instances: i
     for node in facts:
         groups[KEYS[key](node.element)].append(node)
     groups.pop("", None)
-    # Singular and plural are alike at the start, and never in one instance.
+    # A singular and its plural are one key. They start alike, and no instance has both.
     stems: dict[str, list[tuple[str, ...]]] = defaultdict(list)
     merged: dict[tuple[str, ...], list[Node]] = {}
     for word, nodes in sorted(groups.items(), key=lambda item: -len(item[1]))[:_MOST_KEYS]:
@@ -182,7 +182,7 @@ def _is_key(key: Key, words: tuple[str, ...], nodes: list[Node], instances: int)
     # `pdf` and `reviews` lead somewhere else in each record. A tag leads to the same page wherever it stands.
     if nodes[0].tag == "a" and len({node.element.attr("href") for node in nodes}) > max(2, 0.8 * len(nodes)):
         return len(nodes) >= 0.3 * instances and key == "unit"
-    # A key needs a value beside it: `Garden` in a list of amenities is the value.
+    # A key needs a value beside it. In a list of amenities, `Garden` is itself the value, and so is no key.
     texts = [node.text for node in nodes]
     if key == "icon":
         return len(set(texts)) > 1 or bool(_DIGIT.search(texts[0]))

@@ -42,7 +42,7 @@ def names_of(part: Part) -> tuple[str, ...]:
 
 
 def is_struck(part: Part) -> bool:
-    """A part that is struck only in some records holds the usual price, and is struck during a sale."""
+    """Whether the part is always struck through. If it only sometimes is, it holds the usual price."""
     return all(
         node.tag in ("del", "s", "strike") or "line-through" in (node.element.attr("style") or "")
         for node in part.nodes.values()
@@ -108,7 +108,7 @@ def _words_before(part: Part, parent: Part) -> Part | None:
 
 
 def _caption(worded: list[Part], previous: Part | None) -> str:
-    """A value's only companion labels it. Among several values, words in the line label the next one, as `by` does."""
+    """A value's label is its only sibling with words, or else the bare words before it, such as `by`."""
     if len(worded) == 1 and _constant(worded[0]) and not _is_control(worded[0]):
         return _constant(worded[0])
     return _constant(previous) if previous and previous.tag == TEXT else ""
@@ -119,7 +119,7 @@ def _icon_among(siblings: list[Part]) -> str:
 
 
 def _is_empty_fact(label: Part, following: Part) -> bool:
-    """Whether the label only lacks a value, as a like sibling with a label of its own shows."""
+    """Whether the label's value is missing, since the sibling after it has a label of its own."""
     is_alike = (label.tag, label.first.marks) == (following.tag, following.first.marks)
     if not is_alike or label.tag == TEXT or not (own := _OPENING_LABEL.match(following.first.text)):
         return False

@@ -97,7 +97,7 @@ def _are_steps_or_tags(members: list[Node], shapes: Counter[str]) -> bool:
 
 
 def _vary_as_a_list(members: list[Node], lengths: Counter[int], shapes: Counter[str], *, is_uniform: bool) -> bool:
-    """Bare lines that come and go are optional parts, unless they are paragraphs or their number varies freely."""
+    """Whether siblings whose number varies are a list. A few lines without classes are optional parts instead."""
     if members[0].tag == "a":
         return max(Counter(map(link_start, members)).values()) >= 0.75 * len(members)
     is_named = len({node.marks for node in members}) <= 3 and bool(members[0].marks)

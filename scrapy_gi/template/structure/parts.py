@@ -121,7 +121,7 @@ def _table_columns(row: Part) -> list[Part]:
 
 
 def _has_one_outline(part: Part) -> bool:
-    """Most elements have the same few, distinct children in every instance, and leave nothing to search for."""
+    """Whether every instance has the same distinct children, so that they need no alignment. Most do."""
     outline = [(child.tag, child.marks) for child in part.first.children]
     return (
         len(set(outline)) == len(outline)
@@ -131,7 +131,7 @@ def _has_one_outline(part: Part) -> bool:
 
 
 class _Division:
-    """Keys and lists settle what some of a part's children are, and alignment places them all."""
+    """Divides a part into its children. Labelled facts and lists are recognised first, and then all are aligned."""
 
     def __init__(self, part: Part) -> None:
         self.part = part

@@ -14,7 +14,8 @@ _AGREEMENT = 0.75
 _MOST_IN_A_TEXT = 3
 _LONGEST_LABEL = 60
 
-_Symbol = tuple[str, tuple[str, ...]]
+#: An element's tag and its first class.
+NodeKind = tuple[str, tuple[str, ...]]
 
 
 class _Phrase(NamedTuple):
@@ -35,7 +36,7 @@ def join_running_text(strings: Strings) -> Strings:
     # A text that most instances have is the template's, and so is mere punctuation.
     constant = max(2 if len(strings) == 2 else 3, len(strings) / 2)
     prose = {value for value, count in texts.items() if count < constant and any(map(str.isalnum, value))}
-    places: dict[_Symbol, list[list[_Phrase]]] = defaultdict(list)
+    places: dict[NodeKind, list[list[_Phrase]]] = defaultdict(list)
     for string in strings.values():
         for symbol, found in _phrases(string, prose).items():
             places[symbol].append(found)
@@ -43,12 +44,12 @@ def join_running_text(strings: Strings) -> Strings:
     return {owner: _joined(string, running) for owner, string in strings.items()} if running else strings
 
 
-def _phrases(string: list[Node], prose: set[str]) -> dict[_Symbol, list[_Phrase]]:
+def _phrases(string: list[Node], prose: set[str]) -> dict[NodeKind, list[_Phrase]]:
     is_prose = [False, *(node.tag == TEXT and node.text in prose for node in string), False]
     places = defaultdict(list)
     for index, node in enumerate(string):
         if _is_phrase(node):
-            places[_symbol(node)].append(_Phrase(is_prose[index], is_prose[index + 2], node))
+            places[kind_of(node)].append(_Phrase(is_prose[index], is_prose[index + 2], node))
     return places
 
 
@@ -61,7 +62,7 @@ def _joined(string: list[Node], running: set[Node]) -> list[Node]:
     return result
 
 
-def _symbol(node: Node) -> _Symbol:
+def kind_of(node: Node) -> NodeKind:
     return node.tag, tuple(mark for mark in node.marks[:1] if mark[0] == ".")
 
 
@@ -96,7 +97,7 @@ def _is_structure(places: list[list[_Phrase]], in_prose: list[list[_Phrase]], *,
         return False
     sides, alike = Counter(tuple(place[:2] for place in found) for found in in_prose).most_common(1)[0]
     # A part may be optional at the edge of a text, but what comes and goes in the middle is one of its words.
-    tag, classes = _symbol(inside[0].node)
+    tag, classes = kind_of(inside[0].node)
     may_be_optional = (True, True) not in sides and (tag not in EMPHASIS or bool(classes))
     return alike >= _AGREEMENT * len(places) and len(sides) <= _MOST_IN_A_TEXT and (is_usual or may_be_optional)
 

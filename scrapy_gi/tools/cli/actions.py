@@ -35,12 +35,12 @@ def run(arguments: Namespace, settings: Settings) -> int:
         elif not _ACTIONS[arguments.command](CommandInputs(arguments, settings, outcome)) or outcome.failures:
             status = 1
         sys.stdout.flush()
-    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
+    except BrokenPipeError:  # A reader such as `head` has closed the pipe.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         status = 130
     except NoRecords as error:
-        # What went wrong on the way says more than that nothing came of it.
+        # The first failure, if there was one, tells the user why there are no records.
         status, cause = 1, (outcome.failures or outcome.warnings or [str(error)]).pop(0)
         outcome.warnings.clear()
     except OSError as error:
@@ -88,13 +88,13 @@ def _extract_with(wrapper: Wrapper, job: CommandInputs) -> None:
         ids = [record["record_id"] for record in records]
         if not records:
             job.outcome.warnings.append(f"the wrapper finds no records on {page.url}")
-        elif ids != previous or page not in job.outcome.pages:  # past its end, a list may repeat its last page
+        elif ids != previous or page not in job.outcome.pages:  # A list may repeat its last page.
             job.outcome.records += records
         previous = ids
 
 
 def learn(job: CommandInputs) -> bool:
-    if not job.arguments.output and Path(_DEFAULT_WRAPPER).exists():  # it may hold the user's edits
+    if not job.arguments.output and Path(_DEFAULT_WRAPPER).exists():  # It may hold the user's edits.
         raise GIError(f"{_DEFAULT_WRAPPER} exists. Replace it with -O {_DEFAULT_WRAPPER}, or name another file")
     path = job.destination(job.arguments.output or _DEFAULT_WRAPPER)
     wrapper = _with_records(job.with_tried_lists(job.learn()))

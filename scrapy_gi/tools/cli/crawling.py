@@ -83,7 +83,7 @@ def fetch(urls: Sequence[str], settings: Settings, max_pages: int, outcome: Outc
 def _isolated(project: Settings, **own: Any) -> Settings:
     settings = project.copy()
     for name, value in (_NO_SIDE_EFFECTS | own).items():
-        if settings.getpriority(name) != SETTINGS_PRIORITIES["cmdline"] or name in own:  # what -s asks for stands
+        if settings.getpriority(name) != SETTINGS_PRIORITIES["cmdline"] or name in own:  # The user's -s wins.
             settings.pop(name, None)
             settings.set(name, value, "cmdline")
     settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", _Disk, 1)
@@ -96,7 +96,7 @@ def _crawl(
     """Returns each page's place: the number of its source, and its number in that source's list."""
     process = AsyncCrawlerProcess(settings)
     if not settings.getbool("LOG_ENABLED"):
-        logging.disable(logging.INFO)  # or a line would be made for every record
+        logging.disable(logging.INFO)  # Otherwise a line would be made for every record.
         logging.root.addHandler(_Remarks(outcome))
     places: dict[str, tuple[int, int]] = {}
     task = process.crawl(spider, sources=sources, max_pages=max_pages, outcome=outcome, places=places)

@@ -56,7 +56,7 @@ class CommandInputs:
         if hints:
             from scrapy_gi.wrapper.induce import induce
 
-            induce([], **hints)  # refuses a bad hint before any page is fetched
+            induce([], **hints)  # This refuses a bad hint before any page is fetched.
 
     def pages(self) -> Iterator[HtmlResponse]:
         """URLs are fetched at once, and files read when they are needed. One that fails is reported and left out."""
@@ -168,7 +168,7 @@ def _with_hints(project: Settings, hints: dict[str, Any]) -> Settings:
     settings = project.copy()
     settings.setdict(DEFAULTS, "default")
     settings.set("GI_ITEM_CLASS", None, "cmdline")
-    Options(settings)  # refuses bad settings
+    Options(settings)  # This refuses bad settings.
     if hints:
         sites = {"*": {}, **settings.getdict("GI_SITES")}
         settings.set("GI_SITES", {site: {**entry, **hints} for site, entry in sites.items()}, "cmdline")

@@ -67,14 +67,14 @@ def _selections(node: Selector) -> Iterator[tuple[int, Code]]:
         yield 2, call("response.xpath", f'//{tag}[normalize-space()="{words}"]')
     elif (start := _QUOTABLE.match(words)) and len(start[0]) > 2:  # Next 25
         yield 3, call("response.xpath", f'//{tag}[starts-with(normalize-space(), "{start[0]}")]')
-    if is_number:  # the one after the number that is no link
+    if is_number:  # The next page's number follows the current one, which is no link.
         before = "preceding-sibling::*[1][not(descendant-or-self::a/@href)]"
         yield 6, call("response.xpath", f"//*[number() = number({before}) + 1]/descendant-or-self::a")
     for name in ("alt", "src", "class"):
         if _QUOTABLE.fullmatch(value := node.xpath(f"*/@{name}").get("")):
             yield 3, call("response.xpath", f'//{tag}[*/@{name}="{value}"]')
     for holder, below in ((node, ""), (node.xpath("..")[0], f" > {tag}")):
-        # A number's own marks are those of every number. It is known by the current page's, which stand before it.
+        # All the page numbers have the same classes, so the next one is found after the current page's.
         for mark in () if is_number else _marks(holder):
             yield 1 if "next" in mark.lower() else 4, call("response.css", mark + below)
         for current in holder.xpath("preceding-sibling::*[1]") if is_number else ():

@@ -44,7 +44,7 @@ def best_match(
 
 
 def _merit(match: Match, choice: Choice) -> tuple[bool, int, bool, int]:
-    """Orders the matches. A slot can be added for anything on a page, so the template's own slots count for more."""
+    """The sort key of a match. Values that the template already reads count more than those that need a new slot."""
     is_list = isinstance(choice, ListChoice)
     return 2 * match.ready > len(match.names), -len(match.missing), is_list, len(match.fields) + match.ready // 2
 

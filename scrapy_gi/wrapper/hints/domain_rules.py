@@ -71,7 +71,7 @@ def with_ruled(
         if field and rival and rule.bundled and _is_no_better(field, rival, draft):
             field = rival
         elif field and rule.bundled and _repeats(_values(field, draft), standard):
-            field = None  # a shop's price is no salary
+            field = None  # A broad rule, such as one for salaries, has only found the price again.
         ruled += [field] if field else []
     return ruled, _not_overridden(inferred, ruled, rules, draft)
 

@@ -204,7 +204,7 @@ class Match:
         return next((field for field in options if _gives(field, raw, value)), usual)
 
     def _stand_ins(self, field: Field, column: Column) -> tuple[int, ...]:
-        """An example may be built unlike most records, which then have its field where the inducer found it."""
+        """The slots where the other records have this field, if the example's markup differs from theirs."""
         namesake = next((each for each in self._inferred if each.name == field.name.lower()), None)
         if namesake is None or namesake.type != field.type or namesake.parts:
             return ()
@@ -233,7 +233,7 @@ class Match:
             marks = ".," if len(value.numbers) == 1 else ""
             yield from (replace(field, format=replace(field.format, decimal=mark)) for mark in marks)
         yield (field := retyped("text"))
-        yield replace(field, format=Format("text"))  # with the label that the inducer would leave out
+        yield replace(field, format=Format("text"))  # This keeps the label that the inducer would leave out.
 
 
 def _piece(field: Field, raw: Any) -> Any:

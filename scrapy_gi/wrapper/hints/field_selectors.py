@@ -60,9 +60,10 @@ def elements_of(record: Node) -> list[Node]:
 
 
 def selected_fields(selectors: Mapping[str, str], draft: Draft) -> Iterator[Field]:
+    # A detail page's selectors start above its <body>, so that they can reach its <head>.
     is_page = draft.sample.kind == "detail" and not draft.plan.scope
     for name, selector in selectors.items():
-        slot = Slot(0, (Step(".."),) if is_page else (), "matches", selector)  # a page's <head> is its record's too
+        slot = Slot(0, (Step(".."),) if is_page else (), "matches", selector)
         found = [values for values in read_column(draft, slot, "list").values if values]
         kinds: tuple[ColumnKind, ColumnKind] = ("text", "list")
         if query(selector).attribute and found and all("://" in values[0][:8] for values in found):

@@ -54,7 +54,7 @@ def with_requested(request: FieldRequest, fields: Sequence[Field]) -> list[Field
 
 def _retyped(field: Field, type: str | None, request: FieldRequest) -> Field:
     if type == "text":
-        # That means the page's own words, unless a part of them, such as the currency, is asked for too.
+        # Text means the page's own words, unless a companion such as the currency is asked for too.
         is_split = any(name in field.outputs for name, _ in request.columns if name != field.name)
         stays = is_split or field.type == "url" or (request.is_class and field.type not in ("money", "number"))
     elif request.is_class:
