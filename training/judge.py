@@ -26,8 +26,6 @@ KINDS = ("list", "detail", "none")
 #: The weights that a person would guess. The fit is drawn towards them, and no weight may change its sign.
 GUESSES = json.loads(Path(__file__).with_name("judge_guesses.json").read_text())
 _PULL = 1.5
-#: The labelled sites have few articles, so the signs of one are held closer to their guesses.
-_STIFFNESS = dict.fromkeys(["prose", "dated prose", "byline", "date", "in an article"], 30)
 _STEPS, _STEP_SIZE = 700, 0.04
 _FOLDS = 5
 _SHORT_LIST = 4
@@ -112,7 +110,7 @@ class Regression:
     def fit(self, is_used: NDArray[np.bool_]) -> Vector:
         """Gradient descent with Adam's step sizes."""
         guesses = np.array([GUESSES[kind][name] for kind, name in self.names], float)
-        pull = np.array([_PULL * _STIFFNESS.get(name, 1) * (name != "prior") for _, name in self.names])
+        pull = np.array([_PULL * (name != "prior") for _, name in self.names])
         weights, mean, square = guesses.copy(), np.zeros_like(guesses), np.zeros_like(guesses)
         for _ in range(_STEPS):
             errors = (self.probabilities(weights) - self._truth) * (self._importance * is_used)[:, None]

@@ -16,7 +16,7 @@ from scrapy_gi.extraction.chunks import chunk_of, rule_values
 from scrapy_gi.extraction.locating import batches, headings
 from scrapy_gi.extraction.plan import UNIT, Places, Plan, Slot, Step
 from scrapy_gi.extraction.sibling_rows import Row
-from scrapy_gi.extraction.statements import embedded_state, linked_data
+from scrapy_gi.extraction.stated_values import embedded_state, linked_data
 from scrapy_gi.fields import Field, Identity, identifier
 from scrapy_gi.fields.values.fillers import page_filler
 from scrapy_gi.fields.values.page_context import PageContext

@@ -7,7 +7,7 @@ from itertools import islice
 from scrapy_gi.documents.pictures import background
 from scrapy_gi.documents.urls import ANYWHERE
 from scrapy_gi.extraction.plan import Slot
-from scrapy_gi.extraction.statements import linked_data
+from scrapy_gi.extraction.stated_values import linked_data
 from scrapy_gi.template.structure.labels import has_switches
 from scrapy_gi.template.structure.parts import Part
 from scrapy_gi.template.tree import Node

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice
 
 from turbohtml import Element
@@ -190,8 +191,12 @@ def _wrappers(fact: Fact) -> list[Node]:
 
 def _steps(node: Node) -> list[str]:
     """The element's tag with each of its marks, and with all its classes."""
-    tag = tag_of([node])
-    marks = [mark for mark in stable_first(list(node.marks)) if not mark.startswith(("[title", "[aria-"))]
+    return _steps_of(tag_of([node]), node.marks)
+
+
+@lru_cache(maxsize=1024)
+def _steps_of(tag: str, all_marks: tuple[str, ...]) -> list[str]:
+    marks = [mark for mark in stable_first(list(all_marks)) if not mark.startswith(("[title", "[aria-"))]
     marks.sort(key=lambda mark: not mark.startswith("[itemprop"))
     steps = [tag + mark for mark in marks[:_MARKS_TRIED]]
     return [*steps, tag + "".join(marks[:8])] if len(marks) > 1 else steps

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from scrapy_gi.extraction.plan import Slot, Step
-from scrapy_gi.extraction.statements import embedded_state
+from scrapy_gi.extraction.stated_values import embedded_state
 from scrapy_gi.template.compile.slots import Found
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.structure.parts import Part

@@ -39,7 +39,7 @@ _FILES = (".jpg", ".jpeg", ".png", ".webp", ".gif", *DOCUMENT_FILES)
 def asides_of(body: Node, frame: set[Node], url: str) -> dict[Node, Aside]:
     """The outermost nodes of each such part. Nothing in the `frame` around the subject's heading is one."""
     found: dict[Node, Aside] = {}
-    pending = [body]
+    pending, shape = [body], frame and _address_shape(url)
     for parent in pending:
         children = [child for child in parent.children if child.weight]
         if len(children) > 1:
@@ -50,7 +50,7 @@ def asides_of(body: Node, frame: set[Node], url: str) -> dict[Node, Aside]:
                 continue
             if child not in frame and (aside := _by_markup(child) or _by_opening(child)):
                 found[child] = aside
-            elif frame and child not in frame and _is_teaser(child, url):
+            elif shape and child not in frame and child.size < parent.size and _is_teaser(child, url):
                 found[child] = "cards"
             else:
                 pending.append(child)
@@ -58,14 +58,12 @@ def asides_of(body: Node, frame: set[Node], url: str) -> dict[Node, Aside]:
 
 
 def _is_teaser(node: Node, url: str) -> bool:
-    """Whether it opens with a link to the next or previous page, or with the title or offer of a page like this one."""
-    first = node.first_text().element if 0 < node.size <= _LONGEST_TEASER else None
+    """Whether it opens with the title or the offer of another page like this one."""
+    first = node.first_text().element if node.size <= _LONGEST_TEASER else None
     if first is None or (link := first.closest("a[href]")) is None:
         return False
-    if link.attr("rel") in ("prev", "next"):
-        return node.size < 2 * len(link.text)
-    address, own = resolve(url, link.attr("href") or "") or url, _address_shape(url)
-    is_like = own is not None and _address_shape(address) == own and address.partition("#")[0] != url
+    address = (resolve(url, link.attr("href") or "") or url).partition("#")[0]
+    is_like = address != url and _address_shape(address) == _address_shape(url)
     # A section about the subject may be headed by such a link too, but it has labels.
     if not is_like or any(text.ends_with_colon for text in node.texts(100)):
         return False

@@ -24,56 +24,58 @@ from scrapy_gi.template.tree import TEXT, Node, likeness
 from scrapy_gi.template.weighing import weighed
 
 LIST_WEIGHTS = {
-    "prior": -0.7,
-    "rank": 0.8,  # the candidate's score among the page's repeats, less that of a modest list
-    "own link": 1.0,  # each record leads to a page of its own
-    "outweighs the subject": 1.9,  # its text against the page's other text, most of all that before it
-    "fills the page": 1.6,  # its share of all the page's text, menus included
-    "paged": 2.3,  # sites paginate what they list, though a poor repeat is rarely what the pager is for
-    "other records on each page": 1.8,
+    "prior": -1.1,
+    "rank": 0.9,  # the candidate's score among the page's repeats, less that of a modest list
+    "own link": 1.1,  # each record leads to a page of its own
+    "outweighs the subject": 2.2,  # its text against the page's other text, most of all that before it
+    "fills the page": 1.5,  # its share of all the page's text, menus included
+    "paged": 1.8,  # sites paginate what they list, though a poor repeat is rarely what the pager is for
+    "other records on each page": 1.1,
     "far from the heading": -0.4,  # log of the text between the two
     "one of several sections": -0.5,  # log of the number of other headings between it and the page's own
-    "holds the heading": -0.7,  # then its records are likely the page's own boxes
-    "same short length": -0.5,  # a strip has the same few places on every page
-    "not on every page": -1.0,  # as when a product has no reviews yet
-    "suggestions": -3.3,  # it is headed or named as related, popular or recently viewed items
-    "responses": -1.3,  # or as reviews or comments, which have no further pages
-    "boilerplate": -0.6,  # or as a menu, an advert or a dialog
+    "holds the heading": -0.5,  # then its records are likely the page's own boxes
+    "same short length": -0.4,  # a strip has the same few places on every page
+    "not on every page": -0.9,  # as when a product has no reviews yet
+    "suggestions": -3.6,  # it is headed or named as related, popular or recently viewed items
+    "responses": -0.7,  # or as reviews or comments, which have no further pages
+    "boilerplate": -0.7,  # or as a menu, an advert or a dialog
     "no results": -1.4,  # the page says so just before the list, though a style sheet may hide that
     "in place of results": -5.0,  # and goes on to offer the list
-    "plain": -1.4,  # no links and no numbers: the sections of a text, or questions and answers
+    "plain": -1.5,  # no links and no numbers: the sections of a text, or questions and answers
     "paragraphs": -2.2,  # the records are, or are cut from, running prose
     "labelled rows": -1.2,  # each is a label and a value: one item's specifications
     "front page": -0.9,  # a home page shows a few of what is listed elsewhere
-    "site page": -2.5,  # a login, contact, help or legal page
+    "site page": -2.6,  # a login, contact, help or legal page
 }
 DETAIL_WEIGHTS = {
-    "prior": -7.8,
-    "stated item": 2.9,  # JSON-LD or microdata describes a product, job, recipe or the like under the page's heading
-    "stated article": 1.7,
-    "Open Graph item": 1.9,
-    "heading": 1.7,
-    "in an article": 1.6,  # the heading stands in an <article>
-    "price": 2.3,  # one or a few, near the heading
-    "buy button": 0.5,  # one or two, where a list has many
+    "prior": -6.6,
+    "stated item": 2.1,  # JSON-LD or microdata describes a product, job, recipe or the like under the page's heading
+    "stated article": 1.6,
+    "Open Graph item": 0.7,
+    "heading": 2.0,
+    "in an article": 1.8,  # the heading stands in an <article>
+    "price": 2.1,  # one or a few, near the heading
+    "buy button": 1.1,  # one or two, where a list has many
     "date": 1.6,  # near the heading
-    "dated prose": 2.4,  # a date and several paragraphs make an article
-    "byline": 1.2,
-    "price and button": 2.0,
-    "labelled facts": 2.4,  # log of their number
-    "prose": 0.5,  # log of the length of the page's paragraphs
-    "slug": 2.9,  # the address has an id or several words
-    "one template": 1.6,  # there are several pages, built alike, under different headings
+    "dated prose": 0.9,  # a date and several paragraphs make an article
+    "long text": 1.5,  # many paragraphs, and no list of cards before them
+    "byline": 2.0,
+    "price and button": 2.6,
+    "labelled facts": 1.9,  # log of their number
+    "prose": 0.6,  # log of the length of the page's paragraphs
+    "slug": 3.2,  # the address has an id or several words
+    "one template": 1.8,  # there are several pages, built alike, under different headings
     "own text on each": 1.2,  # log of the text on each of them that is no link and that the others lack
-    "labelled facts on each": 0.9,  # log of their number, on several pages of one template
+    "labelled facts on each": 0.6,  # log of their number, on several pages of one template
     "several templates": -2.0,
-    "paged": -1.1,
-    "counts results": -1.7,  # the heading opens with a number, as "48 houses for sale" does
-    "search": -1.8,  # the address has a query, a page number or a sort order
-    "filters": -1.8,  # the page has many tick boxes
-    "sole record": -4.2,  # most of the page is one card that leads elsewhere
+    "paged": -0.2,
+    "counts results": -1.5,  # the heading opens with a number, as "48 houses for sale" does
+    "search": -1.9,  # the address has a query, a page number or a sort order
+    "filters": -1.4,  # the page has many tick boxes
+    "labelled facts among filters": -0.8,  # they are then as likely to be a list's filters
+    "sole record": -4.3,  # most of the page is one card that leads elsewhere
     "no results": -3.0,
-    "site page": -4.3,
+    "site page": -4.7,
     "front page": -3.0,
 }
 
@@ -83,11 +85,9 @@ _LEAST_JUDGED = LEAST_SCORE - 1.5
 #: than giving them with little support.
 _LEAST_ODDS = 0.1
 #: For the same reason, the subject of a single page must be this many times as likely as a list to take its place.
-_SUBJECT_LEAD = 3.0
+_SUBJECT_LEAD = 2.0
 #: A separate list takes the place of the ranking's first if its evidence is greater by this much.
 _OVERRULING = 2.0
-#: That applies if the first is unlikely, or if the ranking scored the two within this of each other.
-_NEAR_TIE = 1.0
 _SOLE_RECORD_SUPPORT = 0.4
 _SAME_TEMPLATE = 0.5
 _STRIP_LENGTH = 10
@@ -160,10 +160,9 @@ class Judge:
 
     def _in_order(self, lists: list[CandidateList]) -> list[CandidateList]:
         """The ranking knows best which of some nested repeats is the record, but not which list is a side list."""
-        if rivals := [each for each in lists[1:] if not each.overlaps(lists[0])]:
-            is_open = self._odds(lists[0]) < 1 or lists[0].score - rivals[0].score < _NEAR_TIE
-            if is_open and self._odds(rivals[0]) > max(1.0, exp(_OVERRULING) * self._odds(lists[0])):
-                return [*rivals, *(each for each in lists if each not in rivals)]
+        rivals = [each for each in lists[1:] if not each.overlaps(lists[0])]
+        if rivals and self._odds(rivals[0]) > max(1.0, exp(_OVERRULING) * self._odds(lists[0])):
+            return [*rivals, *(each for each in lists if each not in rivals)]
         return lists
 
     def _odds(self, candidate: CandidateList) -> float:
@@ -234,14 +233,13 @@ class Judge:
             texts = [node for node in subject.texts if self._places[node] < end and node not in inside]
             signs.append(item_signs(subject, texts, self._own))
         evidence = {name: fmean(each[name] for each in signs) for name in signs[0]}
-        # Among many tick boxes, labelled rows are as likely to be a list's filters as an item's facts.
-        evidence["labelled facts"] *= 1 - evidence["filters"] / 2
         headings = {subject.heading and subject.heading.text for subject in self._subjects.values()}
         is_one_template = self._share_a_template()
         return evidence | {
             "one template": is_one_template and len(headings) > 1,
             "own text on each": is_one_template * evidence["own text on each"],
             "labelled facts on each": is_one_template * evidence["labelled facts"],
+            "labelled facts among filters": evidence["filters"] * evidence["labelled facts"],
             "several templates": len(signs) > 1 and not is_one_template,
             "paged": self.is_paged,
             "sole record": self._sole is not None,

@@ -15,7 +15,7 @@ _MOST_PER_TEXT = 8.0
 _PROSE = 100
 #: How many texts before and after the heading are near it.
 _BEFORE, _AFTER = 5, 25
-_LEAST_ARTICLE = 400
+_LEAST_ARTICLE, _LONG_TEXT, _SEVERAL = 400, 1500, 4
 _BYLINE = "[rel~=author], [itemprop=author], [class*=author i]:not(body), [class*=byline i]"
 _MOST_TEXTS = 300
 _MANY_FILTERS = 8
@@ -48,6 +48,7 @@ def item_signs(subject: Subject, texts: list[Node], own: set[Node]) -> dict[str,
         "buy button": has_button,
         "date": is_dated,
         "dated prose": is_dated and prose > _LEAST_ARTICLE,
+        "long text": prose > _LONG_TEXT and sum(node.size > _PROSE for node in unlinked) > _SEVERAL,
         "byline": any(node.element.closest(_BYLINE) for node in near),
         "labelled facts": log1p(min(12, len(labels))),
         "prose": log1p(min(3000, prose) / 200),

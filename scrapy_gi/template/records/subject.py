@@ -10,7 +10,7 @@ from urllib.parse import urljoin
 
 from turbohtml import Element
 
-from scrapy_gi.extraction.statements import linked_data
+from scrapy_gi.extraction.stated_values import linked_data
 from scrapy_gi.template.records.asides import Aside, asides_of, leads_to_a_page
 from scrapy_gi.template.records.wording import is_named
 from scrapy_gi.template.tree import TEXT, Node

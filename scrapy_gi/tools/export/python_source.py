@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import Any
 
 from scrapy_gi.documents.data import source as data_source
-from scrapy_gi.extraction import generate, plan, readers, statements
+from scrapy_gi.extraction import generate, plan, readers, stated_values
 from scrapy_gi.fields import field
 from scrapy_gi.fields.rules import rule
 from scrapy_gi.tools.export import reading
@@ -19,7 +19,7 @@ from scrapy_gi.wrapper import items
 
 #: Where the names in generated code are looked up.
 _MODULES = tuple(
-    module.__name__ for module in (reading, readers, statements, generate, plan, data_source, field, rule, items)
+    module.__name__ for module in (reading, readers, stated_values, generate, plan, data_source, field, rule, items)
 )
 _BANNER = "# {0}\n# {{}}\n# {0}".format("=" * (WIDTH - 2))
 _DOCSTRING = "Written by `scrapy gi export`. Run it with `scrapy runspider FILE -O items.jsonl`."
