@@ -42,7 +42,7 @@ LIST_WEIGHTS = {
     "no results": -1.4,  # the page says so just before the list, though a style sheet may hide that
     "in place of results": -5.0,  # and goes on to offer the list
     "plain": -1.5,  # no links and no numbers: the sections of a text, or questions and answers
-    "paragraphs": -2.2,  # the records are, or are cut from, running prose
+    "paragraphs": -2.1,  # the records are, or are cut from, running prose
     "labelled rows": -1.2,  # each is a label and a value: one item's specifications
     "front page": -0.9,  # a home page shows a few of what is listed elsewhere
     "site page": -2.6,  # a login, contact, help or legal page
@@ -52,18 +52,18 @@ DETAIL_WEIGHTS = {
     "stated item": 2.1,  # JSON-LD or microdata describes a product, job, recipe or the like under the page's heading
     "stated article": 1.6,
     "Open Graph item": 0.7,
-    "heading": 2.0,
+    "heading": 1.9,
     "in an article": 1.8,  # the heading stands in an <article>
-    "price": 2.1,  # one or a few, near the heading
+    "price": 1.9,  # one or a few, near the heading
     "buy button": 1.1,  # one or two, where a list has many
     "date": 1.6,  # near the heading
     "dated prose": 0.9,  # a date and several paragraphs make an article
-    "long text": 1.5,  # many paragraphs, and no list of cards before them
-    "byline": 2.0,
+    "long text": 1.5,  # many paragraphs under a heading, and no list of cards before them
+    "byline": 2.1,
     "price and button": 2.6,
     "labelled facts": 1.9,  # log of their number
     "prose": 0.6,  # log of the length of the page's paragraphs
-    "slug": 3.2,  # the address has an id or several words
+    "slug": 3.1,  # the address has an id or several words
     "one template": 1.8,  # there are several pages, built alike, under different headings
     "own text on each": 1.2,  # log of the text on each of them that is no link and that the others lack
     "labelled facts on each": 0.6,  # log of their number, on several pages of one template
@@ -72,10 +72,10 @@ DETAIL_WEIGHTS = {
     "counts results": -1.5,  # the heading opens with a number, as "48 houses for sale" does
     "search": -1.9,  # the address has a query, a page number or a sort order
     "filters": -1.4,  # the page has many tick boxes
-    "labelled facts among filters": -0.8,  # they are then as likely to be a list's filters
+    "labelled facts among filters": -0.7,  # they are then as likely to be a list's filters
     "sole record": -4.3,  # most of the page is one card that leads elsewhere
     "no results": -3.0,
-    "site page": -4.7,
+    "site page": -4.8,
     "front page": -3.0,
 }
 

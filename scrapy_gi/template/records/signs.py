@@ -25,6 +25,8 @@ _PAGE_KINDS = ("", "website", "site", "article", "object", "blog", "product.grou
 _COUNT = re.compile(r"(?!(?:19|20)\d\d )\d[\d.,]* [^\W\d]{4}")
 _LABELLED = re.compile(r"[^\d:：]{2,30}[:：]")
 _LABELS = "dt, th:has(+ td), td:first-child:nth-last-child(2), .label"
+#: A label over tick boxes is a filter's.
+_CONTROLS = "label, :is(th, td, dt):has(+ * input[type=checkbox])"
 _FRONT = re.compile(r"/?(?:[a-z]{2}(?:-[a-z]{2})?/?)?(?:(?:index|default|home)\.\w+)?", re.IGNORECASE)
 _SLUG = re.compile(r"\d{3}|[^\W_][-_][^\W_]+[-_][^\W_]")
 _SEARCH = re.compile(r"(?:^|&)(?:q|s|query|search\w*|keywords?|page|sort\w*|order\w*)=", re.IGNORECASE)
@@ -48,7 +50,7 @@ def item_signs(subject: Subject, texts: list[Node], own: set[Node]) -> dict[str,
         "buy button": has_button,
         "date": is_dated,
         "dated prose": is_dated and prose > _LEAST_ARTICLE,
-        "long text": prose > _LONG_TEXT and sum(node.size > _PROSE for node in unlinked) > _SEVERAL,
+        "long text": bool(heading) and prose > _LONG_TEXT and sum(node.size > _PROSE for node in unlinked) > _SEVERAL,
         "byline": any(node.element.closest(_BYLINE) for node in near),
         "labelled facts": log1p(min(12, len(labels))),
         "prose": log1p(min(3000, prose) / 200),
@@ -92,7 +94,7 @@ def _stated_type(subject: Subject) -> str:
 
 def _is_label(node: Node) -> bool:
     is_marked = node.size < 80 and (_LABELLED.match(node.text) or node.element.closest(_LABELS))
-    return bool(is_marked) and not node.element.closest("label")
+    return bool(is_marked) and not node.element.closest(_CONTROLS)
 
 
 def _is_publication_date(node: Node) -> bool:
