@@ -104,6 +104,7 @@ class Dispatcher:
             return
         await self._details.room()
         async with self._site_for(page) as site:
+            await self._sites.learn_if_due(site)  # Otherwise all pages that have queued for the site would be held too.
             self._starts.watch(page, site)
             result = await _read_or_hold(site, page)
             glance = self._glance_at(result) if result else None
@@ -123,7 +124,7 @@ class Dispatcher:
             await emit(self._crawler, items, response)
         if is_due:
             async with self._site_for(page) as site:
-                await self._sites.learn(site, final=False)
+                await self._sites.learn_if_due(site)
         await self._sites.relieve()
 
     async def extract(self, response: Response) -> list[Any]:
@@ -274,8 +275,7 @@ class Dispatcher:
             result = await _read_or_hold(site, page)
             await self._deliver([result] if result else [])
             self._put_away(site, page, result)
-            if site.is_due:
-                await self._sites.learn(site, final=False)
+            await self._sites.learn_if_due(site)
         await self._sites.relieve()
 
     async def _take_detail(self, record: Record, listing: Page, detail: Page | None) -> None:

@@ -38,6 +38,7 @@ logger = logging.getLogger(__name__)
 # Spreadsheets skip leading white space, and East Asian versions accept the full-width signs.
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_JSON_TYPES = frozenset([str, int, float, bool])
 _TAIL_BYTES = 65536
 
 
@@ -138,8 +139,10 @@ class _JsonRecords(_RecordExporter):
         values = self._values(record)
         if self._is_plain:
             try:
-                data = msgspec.json.encode({name: v if type(v) is str else plain(v) for name, v in values.items()})
-                data = msgspec.json.format(data, indent=0) + end.encode()
+                for name, value in values.items():
+                    if type(value) not in _JSON_TYPES:
+                        values[name] = plain(value)
+                data = msgspec.json.format(msgspec.json.encode(values), indent=0) + end.encode()
                 return _in_ascii(data) if self._is_ascii and not data.isascii() else data
             except (TypeError, UnicodeError):
                 pass  # A pipeline added an object of its own, or a text has a character that needs more care.

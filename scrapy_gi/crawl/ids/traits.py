@@ -38,9 +38,11 @@ def checksum(value: Any) -> int:
 
 def lasting_fields(page: Page) -> dict[str, Any]:
     """The page's `gi_fields`, without any that hold the time of the crawl."""
-    days = (date.today(), datetime.now(UTC).date()) if page.fields else ()
-    now = tuple(f"{day}{separator}" for day in days for separator in " T")
-    return {name: value for name, value in page.fields.items() if not str(value).startswith(now)}
+    return {name: value for name, value in page.fields.items() if not _is_now(str(value))}
+
+
+def _is_now(text: str) -> bool:
+    return text[10:11] in (" ", "T") and text[:10] in (str(date.today()), str(datetime.now(UTC).date()))
 
 
 def port_of(url: str) -> int | None:

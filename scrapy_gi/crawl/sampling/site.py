@@ -99,7 +99,7 @@ class Site:
     @property
     def is_due(self) -> bool:
         """Whether `learn` has work to do."""
-        return self._due(final=False) is not None or self._has_too_many_rejected
+        return bool(self._groups) and (self._due(final=False) is not None or self._has_too_many_rejected)
 
     def learn(self, *, final: bool) -> list[Result]:
         """Learn from each group that has a full sample or, with `final`, from all that is held."""

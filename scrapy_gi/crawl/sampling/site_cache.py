@@ -66,9 +66,10 @@ class Sites:
             if not entry.lock.locked():
                 self._file(name, entry)
 
-    async def learn(self, site: Site, *, final: bool) -> None:
-        """Run the site's learning, and deliver the results. The caller must be using the site."""
-        await self._deliver(await self._learned(site, final=final))
+    async def learn_if_due(self, site: Site) -> None:
+        """Learn from the site's full samples, and deliver the results. The caller must be using the site."""
+        if site.is_due:
+            await self._deliver(await self._learned(site, final=False))
 
     async def answer(self, site: Site, page: Page) -> Result:
         """The page's result, learning at once if need be. The results of any other held pages are delivered."""
@@ -88,7 +89,7 @@ class Sites:
         """Learn from whatever the site holds."""
         if entry := self._holding.get(name):
             async with self._use(name, entry):
-                await self.learn(entry.site, final=True)
+                await self._deliver(await self._learned(entry.site, final=True))
 
     async def relieve(self) -> None:
         """Get back under the cap: drop exemplars first, and then learn sites early from the pages that they hold."""
@@ -100,7 +101,7 @@ class Sites:
             name, entry = next(iter(self._holding.items()))
             async with self._use(name, entry):
                 if self.size > self._max_bytes and entry.site.held:  # Another caller may have made room.
-                    await self.learn(entry.site, final=True)
+                    await self._deliver(await self._learned(entry.site, final=True))
                     entry.site.forget_exemplars()
 
     def _measure(self, entry: _CachedSite) -> None:
