@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -62,3 +64,10 @@ def test_one_line_makes_a_new_project_work(installed, serve, tmp_path):
     python("-m", "scrapy", "crawl", "flats", "-O", "flats.json", *quick, cwd=tmp_path, env=environment)
     items = json.loads((tmp_path / "flats.json").read_bytes())
     assert [item.get("price") for item in items] == [home.price for home in site.homes]
+
+
+def test_no_module_or_class_name_occurs_twice():
+    files = list((ROOT / "scrapy_gi").rglob("*.py"))
+    names = Counter(file.name for file in files if file.name != "__init__.py")
+    names.update(name for file in files for name in re.findall(r"(?m)^class (\w+)", file.read_text("utf-8")))
+    assert [name for name, count in names.items() if count > 1] == []
