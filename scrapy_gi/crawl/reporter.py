@@ -106,8 +106,10 @@ class Reporter:
     def unusable(self, site: str, response: Response, flaw: str) -> None:
         self.count("pages/unusable")
         if site in self._tallies:
-            advice = BLOCKED.advice if response.status in _REFUSALS else "Check the address: only HTML pages are read."
-            diagnosis = Diagnosis(1 if response.status in _REFUSALS else 5, flaw, advice)
+            if response.status in _REFUSALS:
+                diagnosis = Diagnosis(1, flaw, BLOCKED.advice)
+            else:
+                diagnosis = Diagnosis(5, flaw, "Check the address: only HTML, JSON and XML are read.")
             self._tallies[site].explain(diagnosis, response, keep=self._options.strict)
 
     def count_records(self, page: Page, records: list[Record]) -> list[Record]:
