@@ -7,6 +7,7 @@ from urllib.parse import urljoin
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from scrapy.http import HtmlResponse
 
 from scrapy_gi import induce
 from scrapy_gi.documents.html import parse
@@ -311,3 +312,15 @@ def test_links_resolve_as_urljoin_has_it(address, pieces):
     link = "".join(pieces)
     assume("//" not in link)
     assert Base(parse(""), address).absolute(link) == urljoin(address, link)
+
+
+def test_a_recurring_count_before_two_prices_is_no_label():
+    def card(n):
+        old = f'<span class="c73">€ {n + 300}</span>' * (n % 3 == 0)
+        return (
+            f'<article><h3><a href="/hotel/{n}">Hotel number {n}</a></h3><div>2 nights, 2 adults</div>{old}'
+            f'<span class="f64">€ {n + 200}</span><div>Includes taxes</div><a href="/book/{n}">Room {n}</a></article>'
+        )
+
+    response = HtmlResponse("https://stay.example/", body="".join(map(card, range(9))), encoding="utf-8")
+    assert [record["price"] for record in induce([response]).extract(response)] == list(range(200, 209))

@@ -65,7 +65,7 @@ def _are_unmarked_labels(kind: list[Node], strings: Strings) -> bool:
     if not 1 < len(strings) < len(kind) or any(not 0 < n.size <= _LONGEST_KEY or n.weight > 6 for n in kind):
         return False
     words = Counter(node.text for node in kind)
-    recurring = sum(count for word, count in words.items() if count > 1 and wording(word))
+    recurring = sum(count for word, count in words.items() if count > 1 and wording(word) and not word[0].isdigit())
     return recurring >= 0.8 * len(kind) and len(words) > 1 and _precede_values(kind, strings, len(words))
 
 

@@ -68,7 +68,8 @@ def is_repeat(rows: list[list[Node]], strings: Strings, owners: dict[Node, int])
         return True
     if _is_steady(lengths):
         # Two of a kind in every record, such as the teams of a match, are told apart by their order.
-        return min(lengths) > 2 and is_uniform and (are_exchangeable(rows) or _are_steps_or_tags(members, shapes))
+        are_steps = members[0].tag == "li" and 2 * shapes["prose"] > shapes.total()
+        return min(lengths) > 2 and is_uniform and (are_steps or are_exchangeable(rows))
     return _vary_as_a_list(members, lengths, shapes, is_uniform=is_uniform) or are_exchangeable(rows)
 
 
@@ -87,13 +88,6 @@ def _stand_together(rows: list[list[Node]], strings: Strings, owners: dict[Node,
 def _is_steady(lengths: Counter[int]) -> bool:
     """Whether nearly all instances have the same number."""
     return max(lengths.values()) > 0.9 * lengths.total() and max(lengths) - min(lengths) < 2
-
-
-def _are_steps_or_tags(members: list[Node], shapes: Counter[str]) -> bool:
-    if members[0].tag == "a":
-        starts = set(map(link_start, members))
-        return len(starts) == 1 and starts != {""} and 2 * len({node.text for node in members}) > len(members)
-    return members[0].tag == "li" and 2 * shapes["prose"] > shapes.total()
 
 
 def _vary_as_a_list(members: list[Node], lengths: Counter[int], shapes: Counter[str], *, is_uniform: bool) -> bool:
