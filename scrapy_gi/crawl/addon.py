@@ -1,18 +1,12 @@
 """The one line in a project's settings: ADDONS = {"scrapy_gi.Addon": 500}."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from scrapy.exceptions import NotConfigured
+from scrapy.settings import BaseSettings
 
 from scrapy_gi.crawl.extension import Extension
 from scrapy_gi.crawl.feeds import exporters
 from scrapy_gi.crawl.middleware import Delivery, DownloadFailures, Middleware
 from scrapy_gi.crawl.options import DEFAULTS, switch
-
-if TYPE_CHECKING:
-    from scrapy.settings import BaseSettings
 
 _PROCESSOR = "scrapy_gi.crawl.processor.ItemProcessor"
 #: Nearer to the spider than Scrapy's own middlewares, so that our requests get a depth and a Referer.

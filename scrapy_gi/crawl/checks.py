@@ -1,19 +1,13 @@
 """Trying the settings at start-up, where a mistake costs nothing yet. Only what is set loads the code that it needs."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 from scrapy.http import HtmlResponse
+from scrapy.settings import BaseSettings
 from scrapy.utils.asyncio import is_asyncio_available
 
 from scrapy_gi.crawl.options import SETTINGS, Options, SiteOptions, suggest
 from scrapy_gi.errors import GIError
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from scrapy.settings import BaseSettings
 
 
 def check(settings: BaseSettings, options: Options) -> None:

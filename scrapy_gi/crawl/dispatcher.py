@@ -5,11 +5,12 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Mapping
-from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 from weakref import WeakSet
 
 from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import HtmlResponse, Response
 
 from scrapy_gi.crawl.discovery.starts import ROUTE, Starts
 from scrapy_gi.crawl.emit import emit
@@ -20,48 +21,38 @@ from scrapy_gi.crawl.navigation.fragments import framed
 from scrapy_gi.crawl.navigation.scouting import Glance
 from scrapy_gi.crawl.navigation.trail import trail_of
 from scrapy_gi.crawl.next_pages import NextPages
-from scrapy_gi.crawl.opt_in import flaw_of
+from scrapy_gi.crawl.opt_in import OptIn, flaw_of
+from scrapy_gi.crawl.options import Options
 from scrapy_gi.crawl.reporter import Reporter
 from scrapy_gi.crawl.sampling.events import Event
-from scrapy_gi.crawl.sampling.learner import Learner
-from scrapy_gi.crawl.sampling.library import Library, Result
+from scrapy_gi.crawl.sampling.library import Result
 from scrapy_gi.crawl.sampling.page import Page, off_the_loop_if_large
 from scrapy_gi.crawl.sampling.site import Site
 from scrapy_gi.crawl.sampling.site_cache import Sites
 from scrapy_gi.crawl.stores import open_store
+from scrapy_gi.wrapper.items import Record
 
 if TYPE_CHECKING:
-    from contextlib import AbstractAsyncContextManager
-
-    from scrapy.crawler import Crawler
-    from scrapy.http import HtmlResponse, Response
-
     from scrapy_gi.crawl.discovery.navigator import Navigator
-    from scrapy_gi.crawl.opt_in import OptIn
-    from scrapy_gi.crawl.options import Options
-    from scrapy_gi.wrapper.items import Record
 
 logger = logging.getLogger(__name__)
-
-#: The ending of the name under which a site's detail pages are sampled.
-_DETAILS = "_details"
 
 
 class Dispatcher:
     def __init__(self, crawler: Crawler, options: Options, opt_in: OptIn) -> None:
         assert crawler.spider is not None
         self._crawler, self._options = crawler, options
-        self._spider_name = crawler.spider.name
         self._store = open_store(crawler.settings)
         self.reporter = Reporter(crawler, options)
-        self._sites = Sites(options.max_held_bytes, self._deliver)
+        self._sites = Sites(self._store, crawler.spider.name, options, self.reporter, self._deliver)
         self._job = Job(crawler.settings.get("JOBDIR"))
         self._details = Details(crawler, self._take_detail, self._job)
         self._starts = Starts(options, opt_in)
         self._navigator: Navigator | None = None
         self._next = NextPages(crawler, options, opt_in, self.reporter, self._navigation)
         self._maker = ItemMaker(crawler, options, opt_in, self._store, self.reporter, self._details, self._navigation)
-        self._paging, self._tracker, self.miss = self._next.paging, self._maker.tracker, self._next.miss
+        self._paging, self._tracker = self._next.paging, self._maker.tracker
+        self.note_failure = self._next.note_failure
         #: The requests whose records a callback has asked for. Those records are the callback's to yield.
         self._extracted: WeakSet[Request] = WeakSet()
         if self._tracker:
@@ -76,11 +67,11 @@ class Dispatcher:
         if request.callback is None:
             self.reporter.expect(self._options.site_of(request.url))
 
-    def pass_over(self, response: Response, flaw: str) -> None:
-        """Note a response that is no page to take."""
+    def note_unusable(self, response: Response, flaw: str) -> None:
+        """Note a response that can't be read, such as an error page."""
         self.reporter.unusable(self._site_of(response), response, flaw)
         assert response.request is not None
-        self.miss(response.request, flaw, response.status)
+        self.note_failure(response.request, flaw, response.status)
 
     def _site_of(self, response: Response) -> str:
         site = self._options.site_of(response.url)
@@ -103,7 +94,7 @@ class Dispatcher:
         if ROUTE in response.meta and not await self._navigation().admit(page):
             return
         await self._details.room()
-        async with self._site_for(page) as site:
+        async with self._sites.of(page) as site:
             await self._sites.learn_if_due(site)  # Otherwise all pages that have queued for the site would be held too.
             self._starts.watch(page, site)
             result = await _read_or_hold(site, page)
@@ -112,7 +103,7 @@ class Dispatcher:
             has_failed, is_barren = bool(result and result.failed), result is None and site.is_barren(page)
             request = await self._next.request(page, glance, has_failed=has_failed, is_barren=is_barren)
             items = self._maker.ready_items(page, glance, records) if glance else []
-            self._put_away(site, page, result, request)
+            self._keep_if_needed(site, page, result, request)
             is_due = site.is_due
         self.reporter.publish()
         if request:
@@ -123,9 +114,9 @@ class Dispatcher:
         else:
             await emit(self._crawler, items, response)
         if is_due:
-            async with self._site_for(page) as site:
+            async with self._sites.of(page) as site:
                 await self._sites.learn_if_due(site)
-        await self._sites.relieve()
+        await self._sites.free_memory()
 
     async def extract(self, response: Response) -> list[Any]:
         """The page's items, for a callback that waits for them. The page is never held, and no link is followed."""
@@ -133,11 +124,11 @@ class Dispatcher:
         self._extracted.add(response.request)
         if flaw := flaw_of(response):
             self.reporter.expect(self._site_of(response))
-            self.pass_over(response, flaw)
+            self.note_unusable(response, flaw)
             return []
         page = self._page_of(response)
         page.is_awaited = True
-        async with self._site_for(page) as site:
+        async with self._sites.of(page) as site:
             result = await off_the_loop_if_large(page, site.read) or await self._sites.answer(site, page)
             records = result.records
             if records and result.template:
@@ -146,35 +137,33 @@ class Dispatcher:
                 page.shed()
         self.reporter.count("pages/extracted" if records else "pages/without_records")
         self.reporter.publish()
-        await self._sites.relieve()
+        await self._sites.free_memory()
         return self._maker.items(page, records)
 
     @property
     def is_busy(self) -> bool:
         is_navigating = self._navigator and self._navigator.is_busy
         has_news = self._tracker and self._tracker.coverage.has_news
-        return bool(self._sites.holding or self._details.is_busy or is_navigating or has_news)
+        return bool(self._sites.hold_pages or self._details.is_busy or is_navigating or has_news)
 
     async def settle(self) -> None:
-        """Let out all that is held, unless navigation has more to request first."""
-        await self._settle_sites()
+        """Send out the records of all held pages, unless navigation has more to request first."""
+        await self._learn_from_held()
         while self._navigator and self._navigator.is_busy:
             if await self._navigator.advance():
                 return
-            await self._settle_sites()
+            await self._learn_from_held()
         for page, items in self._maker.unparked_items(all_of_them=True):
             await emit(self._crawler, items, page.response)
         if self._tracker:
             await self._tracker.conclude()
         self.reporter.publish()
 
-    async def _settle_sites(self) -> None:
+    async def _learn_from_held(self) -> None:
         """Lists come first, as their records add to the samples of detail pages."""
         for are_details in (False, True):
             await self._details.finish()
-            for name in self._sites.holding:
-                if name.endswith(_DETAILS) == are_details:
-                    await self._sites.settle(name)
+            await self._sites.learn_from_held(details=are_details)
 
     async def resume(self) -> None:
         """Take up the pages that an earlier run of the job has left."""
@@ -191,7 +180,7 @@ class Dispatcher:
             if ROUTE in page.response.meta and page.record is None and not await self._navigation().admit(page):
                 self._release(page)
                 continue
-            await self._offer(page)
+            await self._take_directly(page)
             if onward:
                 self._crawler.engine.crawl(onward.replace(dont_filter=True))
 
@@ -211,10 +200,12 @@ class Dispatcher:
         if self._navigator is None:
             from scrapy_gi.crawl.discovery.navigator import Navigator  # Other crawls start sooner without it.
 
-            self._navigator = Navigator(self._crawler, self._options, self._store, self.reporter, self._take_kept)
+            self._navigator = Navigator(
+                self._crawler, self._options, self._store, self.reporter, self._take_from_navigation
+            )
         return self._navigator
 
-    async def _take_kept(self, response: Response) -> None:
+    async def _take_from_navigation(self, response: Response) -> None:
         """Take a page that navigation has fetched and put aside."""
         async for request in self.take(response, yields_items=False):
             self._next.schedule(request, response.request)
@@ -243,21 +234,8 @@ class Dispatcher:
         self.reporter.count_page(page)
         return page
 
-    def _site_for(self, page: Page) -> AbstractAsyncContextManager[Site]:
-        """The sampler that the page belongs to. Only one caller at a time can use it."""
-        is_detail = page.record is not None or page.kind == "detail"
-        name = self._options.site_of(page.url) + _DETAILS if is_detail else page.site
-
-        def create() -> Site:
-            options = self._options.of(self._options.site_of(page.url))
-            options = options.for_details() if is_detail else options
-            tell = partial(self.reporter.tell, site=page.site)
-            library = Library(self._store, self._spider_name, name, options, self._options.sample_pages, tell)
-            return Site(Learner(library, strict=self._options.strict))
-
-        return self._sites.use(name, create)
-
-    def _put_away(self, site: Site, page: Page, result: Result | None, onward: Request | None = None) -> None:
+    def _keep_if_needed(self, site: Site, page: Page, result: Result | None, onward: Request | None = None) -> None:
+        """Save the page in the JOBDIR if its records are not out yet, and free its tree if it stays in memory."""
         if result is None:
             self.reporter.count("pages/held")
         if result is None or self._details.is_waiting(page):
@@ -269,14 +247,14 @@ class Dispatcher:
         if not self._details.is_waiting(page):
             self._job.release(page)
 
-    async def _offer(self, page: Page) -> None:
-        """Take a page that no callback has seen."""
-        async with self._site_for(page) as site:
+    async def _take_directly(self, page: Page) -> None:
+        """Take a page that didn't come through the spider middleware: a detail page, or one from the JOBDIR."""
+        async with self._sites.of(page) as site:
             result = await _read_or_hold(site, page)
             await self._deliver([result] if result else [])
-            self._put_away(site, page, result)
+            self._keep_if_needed(site, page, result)
             await self._sites.learn_if_due(site)
-        await self._sites.relieve()
+        await self._sites.free_memory()
 
     async def _take_detail(self, record: Record, listing: Page, detail: Page | None) -> None:
         if detail is None:
@@ -285,10 +263,10 @@ class Dispatcher:
         else:
             if ROUTE in detail.response.meta:
                 self._navigation().note_links(detail)
-            await self._offer(detail)
+            await self._take_directly(detail)
 
     async def _deliver(self, results: list[Result]) -> None:
-        """Send out the items of pages that no callback's output can carry."""
+        """Send these pages' items straight to the pipelines, as there is no callback's output to add them to."""
         self.reporter.publish()
         for result in results:
             page = result.page

@@ -4,31 +4,26 @@ The scraper can't be used once the spider is closing. It also starts a task for 
 handlers, which takes longer than extracting the item.
 """
 
-from __future__ import annotations
-
 import asyncio
 import logging
 from collections import deque
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import nullcontext
 from functools import partial
 from inspect import CO_VARKEYWORDS
 from types import CoroutineType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import scrapy.http.request
 from pydispatch.dispatcher import getAllReceivers, liveReceivers  # type: ignore[import-untyped]
 from pydispatch.robustapply import function  # type: ignore[import-untyped]
 from scrapy import signals
+from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
+from scrapy.http import Response
 from scrapy.utils.defer import ensure_awaitable
 from scrapy.utils.log import logformatter_adapter
 from twisted.python.failure import Failure
-
-if TYPE_CHECKING:
-    from collections.abc import Awaitable, Callable, Iterable
-
-    from scrapy.crawler import Crawler
-    from scrapy.http import Response
 
 # Scrapy's own logger for items, so that a project's log filters apply.
 logger = logging.getLogger("scrapy.core.scraper")

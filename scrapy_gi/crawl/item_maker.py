@@ -2,33 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any
+
+from scrapy.crawler import Crawler
 
 from scrapy_gi.crawl.discovery.starts import ROUTE
 from scrapy_gi.crawl.feeds.columns import Columns
 from scrapy_gi.crawl.ids.assigner import IdAssigner
-from scrapy_gi.crawl.ids.id_memory import StoredIds
+from scrapy_gi.crawl.ids.id_memory import IdClaim, StoredIds
+from scrapy_gi.crawl.navigation.details import Details
+from scrapy_gi.crawl.navigation.scouting import Glance
+from scrapy_gi.crawl.opt_in import OptIn
+from scrapy_gi.crawl.options import Options
+from scrapy_gi.crawl.reporter import Reporter
 from scrapy_gi.crawl.sampling.events import failure
-from scrapy_gi.wrapper.items import add_to_each
+from scrapy_gi.crawl.sampling.page import Page
+from scrapy_gi.crawl.stores.store import Store
+from scrapy_gi.wrapper.items import Record, add_to_each
+from scrapy_gi.wrapper.wrapper import Wrapper
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from scrapy.crawler import Crawler
-
     from scrapy_gi.crawl.database.tracker import Tracker
     from scrapy_gi.crawl.discovery.navigator import Navigator
-    from scrapy_gi.crawl.ids.id_memory import IdClaim
-    from scrapy_gi.crawl.navigation.details import Details
-    from scrapy_gi.crawl.navigation.scouting import Glance
-    from scrapy_gi.crawl.opt_in import OptIn
-    from scrapy_gi.crawl.options import Options
-    from scrapy_gi.crawl.reporter import Reporter
-    from scrapy_gi.crawl.sampling.page import Page
-    from scrapy_gi.crawl.stores.store import Store
-    from scrapy_gi.wrapper.items import Record
-    from scrapy_gi.wrapper.wrapper import Wrapper
 
 
 class ItemMaker:

@@ -1,13 +1,12 @@
 """Keeping pages in JOBDIR until their records are out. Scrapy would not fetch them a second time."""
 
-from __future__ import annotations
-
 import logging
 import pickle
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from scrapy import Request
 from scrapy.http import HtmlResponse
@@ -18,11 +17,7 @@ from scrapy_gi.crawl.navigation.trail import Trail
 from scrapy_gi.crawl.options import JOB_FOLDER
 from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.wrapper.file_format import write_atomically
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from scrapy_gi.wrapper.items import Record
+from scrapy_gi.wrapper.items import Record
 
 logger = logging.getLogger(__name__)
 

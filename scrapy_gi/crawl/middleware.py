@@ -1,24 +1,19 @@
 """The middlewares, through which pages reach the dispatcher."""
 
-from __future__ import annotations
-
+from collections.abc import AsyncIterator
 from functools import cached_property
 from operator import methodcaller
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 from weakref import WeakSet
 
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response
 
 from scrapy_gi.crawl.emit import emit
 from scrapy_gi.crawl.extension import Extension
 from scrapy_gi.crawl.opt_in import FORBIDDEN, cause_of, flaw_of
-
-if TYPE_CHECKING:
-    from collections.abc import AsyncIterator
-
-    from scrapy.crawler import Crawler
-    from scrapy.http import Response
 
 _ITEM_HOOKS = ("process_spider_output", "process_spider_output_async", "get_processed_item", "_get_processed")
 
@@ -89,7 +84,7 @@ class Middleware:
             return False
         self._handled.add(response)
         if flaw := flaw_of(response):
-            self._extension.note(methodcaller("pass_over", response, flaw))
+            self._extension.note(methodcaller("note_unusable", response, flaw))
         return not flaw
 
 
@@ -137,4 +132,4 @@ class DownloadFailures:
         if "gi_trail" in request.meta:
             status = FORBIDDEN if isinstance(exception, IgnoreRequest) else 0
             cause = f"it could not be downloaded ({cause_of(exception)})"
-            self._extension.note(methodcaller("miss", request, cause, status))
+            self._extension.note(methodcaller("note_failure", request, cause, status))

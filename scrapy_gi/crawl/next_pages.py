@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Callable
 from typing import TYPE_CHECKING
+
+from scrapy import Request
+from scrapy.crawler import Crawler
 
 from scrapy_gi.crawl.discovery.starts import ROUTE
 from scrapy_gi.crawl.emit import is_closing
 from scrapy_gi.crawl.navigation.paging import Paging
+from scrapy_gi.crawl.navigation.scouting import Glance
+from scrapy_gi.crawl.opt_in import OptIn
+from scrapy_gi.crawl.options import Options
+from scrapy_gi.crawl.reporter import Reporter
 from scrapy_gi.crawl.sampling.events import failure
+from scrapy_gi.crawl.sampling.page import Page
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from scrapy import Request
-    from scrapy.crawler import Crawler
-
     from scrapy_gi.crawl.discovery.navigator import Navigator
-    from scrapy_gi.crawl.navigation.scouting import Glance
-    from scrapy_gi.crawl.opt_in import OptIn
-    from scrapy_gi.crawl.options import Options
-    from scrapy_gi.crawl.reporter import Reporter
-    from scrapy_gi.crawl.sampling.page import Page
 
 
 class NextPages:
@@ -62,13 +61,13 @@ class NextPages:
             self._reporter.tell(failure(page, error))
             return None
 
-    def miss(self, request: Request, cause: str, status: int = 0) -> None:
+    def note_failure(self, request: Request, cause: str, status: int = 0) -> None:
         """Note a request that has brought no page, and try another in its place if there is one."""
         if status or not is_closing(self._crawler):  # Closing cancels downloads.
             self.schedule(self.paging.missed(request, cause, status), request)
 
     def schedule(self, request: Request | None, source: Request | None) -> None:
-        """Schedule a next-page request that no callback's output can carry."""
+        """Give a next-page request to the engine, where there is no callback's output to add it to."""
         if request and source and not is_closing(self._crawler):
             request.meta["depth"] = source.meta.get("depth", 0) + 1
             if not 0 < self._crawler.settings.getint("DEPTH_LIMIT") < request.meta["depth"]:

@@ -1,19 +1,13 @@
 """Which spiders and responses are ours. A spider that has callbacks of its own is left alone unless it asks."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
+from scrapy import Request, Spider
+from scrapy.http import Response
 from scrapy.spiders import CrawlSpider, SitemapSpider
 
+from scrapy_gi.crawl.options import Options
 from scrapy_gi.documents.sniffing import is_readable
-
-if TYPE_CHECKING:
-    from scrapy import Request, Spider
-    from scrapy.http import Response
-
-    from scrapy_gi.crawl.options import Options
 
 #: Stands for the status of a request that robots.txt or a middleware has forbidden.
 FORBIDDEN = -1

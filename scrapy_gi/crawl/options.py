@@ -10,17 +10,15 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from fnmatch import translate
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from itemadapter import ItemAdapter
+from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
 from scrapy_gi.errors import GIError
 from scrapy_gi.wrapper.field_request import FieldRequest
 from scrapy_gi.wrapper.sites import site_of
-
-if TYPE_CHECKING:
-    from scrapy.settings import BaseSettings
 
 #: Our folder in JOBDIR.
 JOB_FOLDER = "gi"

@@ -3,17 +3,13 @@
 Scrapy has no signal for "about to close": by `spider_closed` the feeds are finished, and pipelines close all at once.
 """
 
-from __future__ import annotations
+from typing import Any
 
-from typing import TYPE_CHECKING, Any
-
+from scrapy.crawler import Crawler
 from scrapy.utils.misc import build_from_crawler, load_object
 
 from scrapy_gi.crawl.extension import Extension
 from scrapy_gi.errors import GIError
-
-if TYPE_CHECKING:
-    from scrapy.crawler import Crawler
 
 _CLOSERS = {"close_spider", "close_spider_async"}
 

@@ -1,30 +1,25 @@
 """What a crawl tells its user: log lines, stats and signals, and the failures of strict mode."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 import re
 from collections import defaultdict, deque
+from collections.abc import Iterable
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from scrapy.crawler import Crawler
+from scrapy.http import Response
 
 from scrapy_gi.crawl import signals
 from scrapy_gi.crawl.emit import is_closing
+from scrapy_gi.crawl.options import Options
 from scrapy_gi.crawl.sampling.diagnosis import BLOCKED, Diagnosis
 from scrapy_gi.crawl.sampling.events import Event, Kind
+from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.crawl.stores.store import safe_name
 from scrapy_gi.crawl.summary import MOST_NAMED, Tally, left_out_lines, name_of, summary_lines
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from scrapy.crawler import Crawler
-    from scrapy.http import Response
-
-    from scrapy_gi.crawl.options import Options
-    from scrapy_gi.crawl.sampling.page import Page
-    from scrapy_gi.wrapper.items import Record
+from scrapy_gi.wrapper.items import Record
 
 logger = logging.getLogger(__name__)
 

@@ -1,19 +1,14 @@
 """The closing summary: what each site gave, and what was left out."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
+from scrapy.http import Response
+
+from scrapy_gi.crawl.options import Options, SiteOptions
 from scrapy_gi.crawl.sampling.diagnosis import Diagnosis
 from scrapy_gi.wrapper.items import TRAILING_FIELDS
-
-if TYPE_CHECKING:
-    from scrapy.http import Response
-
-    from scrapy_gi.crawl.options import Options, SiteOptions
 
 #: A broad crawl's log names this many sites, and counts the others.
 MOST_NAMED = 50

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 from scrapy_gi.crawl.discovery.findings import Finding, findings
 from scrapy_gi.crawl.discovery.kinds import is_list, links_of
 from scrapy_gi.crawl.discovery.site_links import Stage
-from scrapy_gi.crawl.sampling.learner import Learner
 from scrapy_gi.crawl.sampling.library import Library, Result
 from scrapy_gi.crawl.sampling.site import Site
 from scrapy_gi.crawl.stores.store import Store
@@ -51,7 +50,7 @@ class Survey:
         self._frontier = frontier
         hints = {name: hint for name, hint in options.hints.items() if name != "examples"}
         library = Library(_Unsaved(), "", "", replace(options, hints=hints), _PER_GROUP, lambda _: None)
-        self._site = Site(Learner(library, strict=False))
+        self._site = Site(library, strict=False)
         #: The size that each group had when it was sampled. One that grows may lead deeper, as sub-categories do.
         self._sampled: dict[LinkGroup, int] = {}
         self._sizes: dict[str, int] = {}

@@ -3,25 +3,20 @@
 Wrappers keep their other fields up to here, so that ids and detail pages are the same whatever is asked for.
 """
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from scrapy.settings import BaseSettings
 
 from scrapy_gi.crawl.feeds.item_class import ItemBuilder
 from scrapy_gi.crawl.feeds.one_unit import OneUnit
-from scrapy_gi.crawl.options import item_class_of
+from scrapy_gi.crawl.options import Options, item_class_of
 from scrapy_gi.fields import Field
 from scrapy_gi.fields.meaning.matching import accepts, match_names
 from scrapy_gi.wrapper.field_request import COMPANIONS, FieldRequest, is_companion, requested_class, unfilled
 from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record, record_of, type_name
-
-if TYPE_CHECKING:
-    from scrapy.settings import BaseSettings
-
-    from scrapy_gi.crawl.options import Options
 
 logger = logging.getLogger(__name__)
 

@@ -1,7 +1,5 @@
 """A CSV file whose columns aren't known until its last row."""
 
-from __future__ import annotations
-
 import codecs
 import csv
 import io

@@ -1,7 +1,5 @@
 """Feed exporters that take care of learned records, and leave every other item to Scrapy's."""
 
-from __future__ import annotations
-
 import codecs
 import json
 import logging
@@ -12,26 +10,23 @@ from collections.abc import Iterable, Mapping
 from datetime import date, time
 from decimal import Decimal
 from functools import lru_cache
+from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import Any, Self, cast
 from xml.parsers import expat
 from xml.sax.saxutils import escape
 
 import msgspec
 from itemadapter import ItemAdapter, is_item
 from scrapy import exporters
+from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
 from scrapy.utils.python import is_listlike
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from scrapy_gi.crawl.feeds.csv_table import CsvLayout, CsvTable, local_path
 from scrapy_gi.crawl.feeds.item_class import record_test
 from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record, plain
-
-if TYPE_CHECKING:
-    from io import BytesIO
-
-    from scrapy.crawler import Crawler
-    from scrapy.settings import BaseSettings
 
 logger = logging.getLogger(__name__)
 

@@ -1,22 +1,18 @@
 """GI_ITEM_CLASS: records as instances of the user's own item class."""
 
-from __future__ import annotations
-
 import inspect
 import logging
 from collections.abc import Callable, Iterator, Mapping
 from datetime import date, datetime, time
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, get_args, get_origin
+from typing import Any, get_args, get_origin
 
 from itemadapter import ItemAdapter
+from scrapy.crawler import Crawler
 
 from scrapy_gi.crawl.options import item_class_of
 from scrapy_gi.wrapper.field_request import annotations_of
 from scrapy_gi.wrapper.items import Record, plain, type_name
-
-if TYPE_CHECKING:
-    from scrapy.crawler import Crawler
 
 logger = logging.getLogger(__name__)
 

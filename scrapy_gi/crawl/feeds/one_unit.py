@@ -3,8 +3,6 @@
 Without this, weekly and monthly rents, or m² and sq ft, would stand in one column with nothing to tell them apart.
 """
 
-from __future__ import annotations
-
 import logging
 import re
 from dataclasses import dataclass

@@ -1,13 +1,11 @@
 """Deciding whether records with the same id or link are one record, and giving different ones different ids."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
 from operator import attrgetter, itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from scrapy_gi.crawl.ids.id_memory import Holder, IdClaim, IdMemory, IsTaken
 from scrapy_gi.crawl.ids.spilling_dict import SpillingDict
@@ -15,11 +13,9 @@ from scrapy_gi.crawl.ids.traits import Traits, checksum, context_of, reader_of
 from scrapy_gi.crawl.options import JOB_FOLDER
 from scrapy_gi.crawl.sampling.page import Page, off_the_loop_if_large
 from scrapy_gi.fields.identity.record_id import ALIKE, digest, digest_of_keys, own_id
+from scrapy_gi.wrapper.items import Record
 from scrapy_gi.wrapper.sites import site_of
-
-if TYPE_CHECKING:
-    from scrapy_gi.wrapper.items import Record
-    from scrapy_gi.wrapper.wrapper import Wrapper
+from scrapy_gi.wrapper.wrapper import Wrapper
 
 #: What has to be the same for a record to get the id of an earlier crawl's, with the surest match first.
 _MATCHES = (

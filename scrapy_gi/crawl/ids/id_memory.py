@@ -1,23 +1,19 @@
 """What earlier crawls' records were called, so that records which share an id or link don't swap their ids."""
 
-from __future__ import annotations
-
 import asyncio
 import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from scrapy_gi.crawl.ids.traits import Traits
+from scrapy_gi.crawl.sampling.page import Page
+from scrapy_gi.crawl.stores.store import Store
 from scrapy_gi.fields.identity.record_id import digest
-
-if TYPE_CHECKING:
-    from scrapy_gi.crawl.sampling.page import Page
-    from scrapy_gi.crawl.stores.store import Store
-    from scrapy_gi.wrapper.items import Record
-    from scrapy_gi.wrapper.wrapper import Wrapper
+from scrapy_gi.wrapper.items import Record
+from scrapy_gi.wrapper.wrapper import Wrapper
 
 #: A record of an earlier crawl: the id that it was given, and its traits.
 Holder = tuple[str, Traits]

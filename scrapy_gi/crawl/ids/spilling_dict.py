@@ -1,7 +1,5 @@
 """A dict that moves its entries to disk when it grows, so that a crawl's memory stays flat."""
 
-from __future__ import annotations
-
 import logging
 import marshal
 import sqlite3

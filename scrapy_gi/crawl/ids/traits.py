@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 from zlib import crc32
 
+from scrapy_gi.crawl.sampling.page import Page
+from scrapy_gi.fields import Field, Identity
 from scrapy_gi.fields.identity.lasting_urls import lasting_url
 from scrapy_gi.fields.identity.stability import is_age, lasts, moves_by_itself
-
-if TYPE_CHECKING:
-    from scrapy_gi.crawl.sampling.page import Page
-    from scrapy_gi.fields import Field, Identity
-    from scrapy_gi.wrapper.wrapper import Wrapper
+from scrapy_gi.wrapper.wrapper import Wrapper
 
 _READERS: dict[object, TraitReader] = {}
 _MOST_READERS = 1000

@@ -3,21 +3,15 @@
 Lists are judged when the crawl closes, because other start URLs or the spider itself may yet fetch their other pages.
 """
 
-from __future__ import annotations
-
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from scrapy_gi.crawl.navigation.duplicates import Recent
+from scrapy_gi.crawl.navigation.trail import Trail
+from scrapy_gi.crawl.reporter import Reporter
+from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.wrapper.pagination.parameters import Parameters
 from scrapy_gi.wrapper.pagination.turns import Claim
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from scrapy_gi.crawl.navigation.trail import Trail
-    from scrapy_gi.crawl.reporter import Reporter
-    from scrapy_gi.crawl.sampling.page import Page
 
 HOW_TO_PAGE = 'Give a page-URL template: GI_SITES = {{"{}": {{"page_url": "?page={{page}}"}}}}, or a "next_link".'
 _HOW_TO_FOLLOW = "Set GI_FOLLOW_PAGINATION = True to have next pages followed, or False if one page is enough."

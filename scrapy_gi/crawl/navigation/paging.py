@@ -1,14 +1,12 @@
 """Following a list from page to page, and knowing when to stop."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 from contextlib import suppress
 from functools import partial
 from math import inf
-from typing import TYPE_CHECKING
 
+from scrapy import Request
 from scrapy.http import TextResponse
 
 from scrapy_gi.crawl.navigation.duplicates import Recent
@@ -19,21 +17,16 @@ from scrapy_gi.crawl.navigation.page_urls import beyond, from_template
 from scrapy_gi.crawl.navigation.scouting import Glance, Scout
 from scrapy_gi.crawl.navigation.trail import BEYOND_GAP, TEMPLATE, Trail, trail_of
 from scrapy_gi.crawl.opt_in import FORBIDDEN
-from scrapy_gi.crawl.sampling.page import off_the_loop_if_large
+from scrapy_gi.crawl.options import Options
+from scrapy_gi.crawl.reporter import Reporter
+from scrapy_gi.crawl.sampling.page import Page, off_the_loop_if_large
 from scrapy_gi.documents.sniffing import format_of
 from scrapy_gi.errors import GIError
 from scrapy_gi.wrapper.pagination import next_page, pager_of
+from scrapy_gi.wrapper.pagination.pagers import Pager
 from scrapy_gi.wrapper.pagination.parameters import Parameters, Role, role_of
 from scrapy_gi.wrapper.pagination.places import KnownPlaces
 from scrapy_gi.wrapper.pagination.turns import FORM, LINK, LOADED, Claim, Turn
-
-if TYPE_CHECKING:
-    from scrapy import Request
-
-    from scrapy_gi.crawl.options import Options
-    from scrapy_gi.crawl.reporter import Reporter
-    from scrapy_gi.crawl.sampling.page import Page
-    from scrapy_gi.wrapper.pagination.pagers import Pager
 
 logger = logging.getLogger(__name__)
 
@@ -84,7 +77,7 @@ class Paging:
             glance = await self._glance(page)  # Its ids must come from the wrapper that read the page before.
             if glance.is_repeat or not glance.records:
                 page.is_past_end = True
-                return self._try_another(page.response, trail, page.site)
+                return self._next_guess(page.response, trail, page.site)
             self._failed_trials[_section_of(trail)] = -inf
         elif glance:
             self._compare(page, glance)
@@ -103,7 +96,7 @@ class Paging:
                 seen = glance or await asyncio.to_thread(self._scout.glance, page, may_learn=True)
                 page.trail = trail._replace(frame=frame_around(seen.nodes[0]) if seen.nodes else "")
         onward = _onward(page, glance)
-        if (glance or is_barren) and self._has_run_dry(page, glance or Glance([]), onward):
+        if (glance or is_barren) and self._is_exhausted(page, glance or Glance([]), onward):
             return None
         return self._request(page.response, turn, onward, page.site)
 
@@ -115,7 +108,7 @@ class Paging:
             claim = await off_the_loop_if_large(page, lambda _: _claim(page, self._pager(page), glance, so_far))
             self.endings.reached(page.site, page.url, trail, claim, so_far)
         elif not glance.records and trail.number > 1 and trail.way == LINK and trail.list_id in self._shown:
-            return self._step_over(page.response, trail, page.site, "it has no records")  # It may be a block page.
+            return self._skip_page(page.response, trail, page.site, "it has no records")  # It may be a block page.
         return None
 
     async def watch(self, page: Page, glance: Glance) -> None:
@@ -146,8 +139,8 @@ class Paging:
             return None
         source = TextResponse(request.url, request=request, encoding=request.encoding)
         if trail.is_wrong_guess(status):
-            return self._try_another(source, trail, site)
-        onward = None if status == FORBIDDEN else self._step_over(source, trail, site, "")
+            return self._next_guess(source, trail, site)
+        onward = None if status == FORBIDDEN else self._skip_page(source, trail, site, "")
         advice = "Its records are missing, and the page after it is tried." if onward else "No later page was crawled."
         self.endings.warn(site, request.url, cause, advice)
         return onward
@@ -196,7 +189,7 @@ class Paging:
             glance = await self._glance(page)
         if glance and trail.is_guess and not glance.records:
             page.is_past_end = True
-            return self._try_another(page.response, trail, page.site)
+            return self._next_guess(page.response, trail, page.site)
         if glance is None or not glance.is_list:
             page.is_last = True
             return None
@@ -212,7 +205,7 @@ class Paging:
             self._note_records(trail, glance.contents.marks)
         return (
             None
-            if self._has_run_dry(page, glance, onward)
+            if self._is_exhausted(page, glance, onward)
             else self._request(page.response, turns[0], onward, page.site)
         )
 
@@ -235,7 +228,7 @@ class Paging:
             turns = [turn for turn in turns if not trail.invents(turn.way)]
         return sorted(turns, key=lambda turn: turn.way != trail.way)
 
-    def _has_run_dry(self, page: Page, glance: Glance, onward: Trail) -> bool:
+    def _is_exhausted(self, page: Page, glance: Glance, onward: Trail) -> bool:
         """Whether too many pages in a row have shown nothing new. The list ends if so."""
         most = _MOST_REPEATED if glance.is_repeat else _MOST_ALIKE if glance.records else _MOST_EMPTY
         if onward.fruitless < most:
@@ -248,7 +241,7 @@ class Paging:
             self.endings.reached_before(page.site, onward, glance.usual)
         return True
 
-    def _try_another(self, source: TextResponse, trail: Trail, site: str) -> Request | None:
+    def _next_guess(self, source: TextResponse, trail: Trail, site: str) -> Request | None:
         """A guessed page has brought nothing. The next guess is tried, or else the list ends at the page before."""
         if trail.untried:
             return self._request(source, Turn(*trail.untried[0]), trail._replace(untried=trail.untried[1:]), site)
@@ -260,7 +253,7 @@ class Paging:
             self.endings.reached_before(site, trail._replace(doubt=""))  # The page without records was the end.
         return None
 
-    def _step_over(self, source: TextResponse, trail: Trail, site: str, doubt: str) -> Request | None:
+    def _skip_page(self, source: TextResponse, trail: Trail, site: str, doubt: str) -> Request | None:
         """Try the page after one that failed. `doubt` is for a warning if that shows that the list goes on."""
         assert source.request is not None
         options = self._options.of(site)

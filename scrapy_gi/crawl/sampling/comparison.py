@@ -1,16 +1,12 @@
 """Choosing the pages of a sample, and comparing what an old wrapper and a new one read on them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from scrapy_gi.crawl.sampling.drift import Misfit
 from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.crawl.sampling.signature import are_twins
 from scrapy_gi.wrapper.wrapper import Reading, Wrapper
-
-if TYPE_CHECKING:
-    from scrapy_gi.crawl.sampling.drift import Misfit
 
 Readings = dict[Page, Reading]
 #: A home page with fewer records than this share of a list page's only advertises the list.

@@ -1,19 +1,15 @@
 """The signs that a page no longer fits the wrapper that read it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 from math import log2
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from scrapy_gi.documents.text import wording
-
-if TYPE_CHECKING:
-    from scrapy_gi.fields import Field
-    from scrapy_gi.wrapper.items import Record
-    from scrapy_gi.wrapper.wrapper import Reading
+from scrapy_gi.fields import Field
+from scrapy_gi.wrapper.items import Record
+from scrapy_gi.wrapper.wrapper import Reading
 
 #: Fewer records than this can all have short titles by chance.
 _ENOUGH_RECORDS = 4

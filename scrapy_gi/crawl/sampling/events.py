@@ -1,20 +1,15 @@
 """What sampling has to report. The crawl turns each event into a log line, a stat and a signal."""
 
-from __future__ import annotations
-
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 from urllib.parse import urlsplit
 
 from scrapy_gi.crawl.sampling.diagnosis import NO_RESULTS, Diagnosis
+from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.errors import PageRefused
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from scrapy_gi.crawl.sampling.page import Page
-    from scrapy_gi.wrapper.wrapper import Wrapper
+from scrapy_gi.wrapper.wrapper import Wrapper
 
 Kind = Literal[
     "loaded",

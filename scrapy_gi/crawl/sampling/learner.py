@@ -1,27 +1,22 @@
 """One learning run: from held pages to a new template, a changed one, or the finding that they hold no records."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from scrapy_gi.crawl.sampling import events, evidence, rivals
 from scrapy_gi.crawl.sampling.comparison import Readings, is_paginated, kept_share, read_all
 from scrapy_gi.crawl.sampling.drift import NO_RECORDS, Misfit
 from scrapy_gi.crawl.sampling.events import Event, count_pages
+from scrapy_gi.crawl.sampling.library import Library, Result
 from scrapy_gi.crawl.sampling.page import Page
+from scrapy_gi.crawl.sampling.page_template import Template
 from scrapy_gi.crawl.sampling.relearner import Relearner
 from scrapy_gi.crawl.sampling.sample_profile import profiled
 from scrapy_gi.crawl.sampling.signature import Signature, repeated_characters
 from scrapy_gi.fields.meaning.vocabulary import is_doubtful
 from scrapy_gi.wrapper.continuity import carry_over
 from scrapy_gi.wrapper.shared_names import share_names
-
-if TYPE_CHECKING:
-    from scrapy_gi.crawl.sampling.library import Library, Result
-    from scrapy_gi.crawl.sampling.page_template import Template
-    from scrapy_gi.wrapper.wrapper import Reading, Wrapper
+from scrapy_gi.wrapper.wrapper import Reading, Wrapper
 
 #: The share of a template's fields that a new wrapper must have to be its redesign: under its address, and elsewhere.
 _SHARED_AT_ITS_ADDRESS, _SHARED_ELSEWHERE = 0.5, 0.8
@@ -42,13 +37,13 @@ class Rejection:
 
 class Learner:
     def __init__(self, library: Library, *, strict: bool) -> None:
-        self.library = library
+        self._library = library
         self._strict = strict
         self._relearner = Relearner(library, strict=strict)
 
     def learn(self, pages: list[Page], others: Sequence[Signature]) -> list[Result] | Rejection:
         """Learn from pages that are alike. `others` are the signatures of the site's other kinds of page."""
-        owner = self.library.owner_of(pages[0])
+        owner = self._library.owner_of(pages[0])
         if owner and (results := self._relearner.improve(owner, pages)):
             return results
         wrapper = self._best_wrapper(pages)
@@ -62,14 +57,14 @@ class Learner:
             if self._strict:
                 return self._relearner.fail(outranked[0], pages, _OUTRANKED)
             self._retire(outranked, pages)
-            owner = self.library.owner_of(pages[0])
+            owner = self._library.owner_of(pages[0])
         earlier = self._earlier_design(wrapper, readings, owner)
         if owner and earlier is None:
             self._name_second_list(owner, readings)
             return self._relearner.keep(owner, pages)
         # A wrapper that follows another on the same pages needs no further evidence.
         is_successor = outranked or (earlier and (earlier is owner or earlier.has_address_of(pages)))
-        if not is_successor and (rejection := self._doubt(wrapper, readings, others)):
+        if not is_successor and (rejection := self._rejection(wrapper, readings, others)):
             return rejection
         return self._relearner.add_design(earlier, wrapper, list(readings)) if earlier else self.adopt(readings)
 
@@ -77,11 +72,11 @@ class Learner:
         """The readings, without those of empty pages whose records are only suggestions or a side list."""
         if is_paginated(readings):
             return readings
-        templates = [each for each in self.library.templates if not _gives_way(each, readings)]
+        templates = [each for each in self._library.templates if not _yields_to(each, readings)]
         return {page: each for page, each in readings.items() if not evidence.has_no_results(page, each, templates)}
 
-    def _doubt(self, wrapper: Wrapper, readings: Readings, others: Sequence[Signature]) -> Rejection | None:
-        is_hinted = self.library.options.is_pointed and not self.library.templates
+    def _rejection(self, wrapper: Wrapper, readings: Readings, others: Sequence[Signature]) -> Rejection | None:
+        is_hinted = self._library.options.is_pointed and not self._library.templates
         support = evidence.weigh(wrapper, readings, others, is_hinted=is_hinted)
         if support >= evidence.DOUBTFUL:
             return None
@@ -89,7 +84,7 @@ class Learner:
 
     def adopt(self, readings: Readings) -> list[Result]:
         """Make a new template of the wrapper that gave these readings."""
-        library, pages = self.library, list(readings)
+        library, pages = self._library, list(readings)
         wrapper = readings[pages[0]].wrapper
         # Other records have taken a template's place if it has found none of its own, or its pages led to these.
         ousted = (
@@ -108,50 +103,50 @@ class Learner:
 
     def _with_shared_names(self, wrapper: Wrapper) -> Wrapper:
         """One fact is one column across a site's detail templates. Names that the user asked for stay."""
-        if wrapper.kind != "detail" or self.library.options.hints.keys() - {"kind", "strategy"}:
+        if wrapper.kind != "detail" or self._library.options.hints.keys() - {"kind", "strategy"}:
             return wrapper
-        details = [each.wrapper for each in self.library.templates if each.wrapper.kind == "detail"]
+        details = [each.wrapper for each in self._library.templates if each.wrapper.kind == "detail"]
         return share_names(list({each.name: each for other in details for each in other.fields}.values()), wrapper)
 
     def _best_wrapper(self, pages: list[Page]) -> Wrapper:
         """The pages' wrapper, with a second try if that is doubtful."""
-        wrapper = self.library.induce(pages)
+        wrapper = self._library.induce(pages)
         if wrapper.support >= evidence.DOUBTFUL:
             return wrapper
         if len(pages) == 1:
             # A callback can't wait for a second page to show that this one is an item's, but a list may have said so.
             is_item = pages[0].is_awaited and wrapper.kind == "none" and self._is_linked_by_a_record(pages[0])
-            return self.library.induce(pages, kind="detail") if is_item else wrapper
+            return self._library.induce(pages, kind="detail") if is_item else wrapper
         # Empty pages in a sample can hide its list.
-        fullest = self.library.induce([max(pages, key=lambda page: repeated_characters(page.signature))])
+        fullest = self._library.induce([max(pages, key=lambda page: repeated_characters(page.signature))])
         return fullest if fullest.kind == "list" and fullest.support > 2 * wrapper.support else wrapper
 
     def _is_linked_by_a_record(self, page: Page) -> bool:
-        readings = (template.read(each) for template in self.library.templates for each in template.exemplars)
+        readings = (template.read(each) for template in self._library.templates for each in template.exemplars)
         return any(record.get("url") in (page.url, page.trail.start) for each in readings for record in each.records)
 
     def _outranked(self, wrapper: Wrapper, readings: Readings) -> list[Template]:
         """The templates that have been reading the wrong list on pages like these."""
-        if self.library.options.locates_records:
+        if self._library.options.locates_records:
             return []
         page, reading = max(readings.items(), key=lambda pair: len(pair[1].records))
-        others = self.library.readers_of_other_lists(page, reading)
+        others = self._library.readers_of_other_lists(page, reading)
         beaten = [template for template in others if _is_beaten(template, page, readings)]
-        doubtful = (each for each in self.library.templates if _gives_way(each, readings))
+        doubtful = (each for each in self._library.templates if _yields_to(each, readings))
         beaten += [each for each in doubtful if each.has_address_of([page]) and not each.read(page).records]
         return [each for each in beaten if not (each.profile.is_paginated or each.is_chosen_by_user)]
 
     def _retire(self, templates: list[Template], pages: list[Page]) -> None:
         for template in templates:
-            self.library.retire(template)
+            self._library.retire(template)
             message = f"{template.name} is no longer used, as {pages[0].url} has a stronger list than the one it reads"
-            self.library.tell(Event("retired", message, pages))
+            self._library.tell(Event("retired", message, pages))
 
     def _earlier_design(self, wrapper: Wrapper, readings: Readings, owner: Template | None) -> Template | None:
         """The template of which these pages are a new design, judged by its address and its fields."""
         page, reading = next(iter(readings.items()))
         ranked = []
-        for template in self.library.templates:
+        for template in self._library.templates:
             has_address = template is owner or template.has_address_of(readings)
             if template.wrapper.kind == wrapper.kind and _may_succeed(template, page, reading, has_address=has_address):
                 share = kept_share(template.wrapper, carry_over(template.wrapper, wrapper))
@@ -163,18 +158,18 @@ class Learner:
         page, reading = next(iter(readings.items()))
         if reading.wrapper.kind == "list" and not rivals.are_one_list(owner.read(page), reading):
             sample = " ".join(reading.nodes[0].stripped_strings)
-            self.library.tell(events.second_list(page, reading.wrapper.plan.anchor, sample))
+            self._library.tell(events.second_list(page, reading.wrapper.plan.anchor, sample))
 
     def _outdated_by(self, wrapper: Wrapper, pages: list[Page]) -> Template | None:
         """The outdated template whose name, and whose user's edits, the wrapper takes over."""
-        for template in sorted(self.library.outdated, key=lambda each: not each.has_address_of(pages)):
+        for template in sorted(self._library.outdated, key=lambda each: not each.has_address_of(pages)):
             is_same_kind = template.wrapper.kind == wrapper.kind
             if is_same_kind or (template.has_address_of(pages) and not template.profile.is_retired):
                 return template
         return None
 
 
-def _gives_way(template: Template, readings: Readings) -> bool:
+def _yields_to(template: Template, readings: Readings) -> bool:
     """Whether the template is doubtful, and the readings are of a likely list or of several likely detail pages."""
     likely = [each.wrapper.kind for each in readings.values() if each.wrapper.support >= evidence.DOUBTFUL]
     return 0 < template.support < evidence.DOUBTFUL and ("list" in likely or len(likely) > 1)

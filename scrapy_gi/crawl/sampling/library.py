@@ -1,28 +1,23 @@
 """One site's templates: routing a page to one of them, and keeping them in step with the store."""
 
-from __future__ import annotations
-
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from turbohtml import Element
+
+from scrapy_gi.crawl.options import SiteOptions
 from scrapy_gi.crawl.sampling import events, evidence, rivals
 from scrapy_gi.crawl.sampling.comparison import read_all
 from scrapy_gi.crawl.sampling.page import Page, learn_from
 from scrapy_gi.crawl.sampling.page_template import Template
 from scrapy_gi.crawl.sampling.sample_profile import SampleProfile
+from scrapy_gi.crawl.stores.store import Store
 from scrapy_gi.errors import HintError
 from scrapy_gi.wrapper.continuity import CHOSEN_SCOPE
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from turbohtml import Element
-
-    from scrapy_gi.crawl.options import SiteOptions
-    from scrapy_gi.crawl.stores.store import Store
-    from scrapy_gi.wrapper.items import Record
-    from scrapy_gi.wrapper.wrapper import Reading, Wrapper
+from scrapy_gi.wrapper.items import Record
+from scrapy_gi.wrapper.wrapper import Reading, Wrapper
 
 
 class Overtaken(Exception):

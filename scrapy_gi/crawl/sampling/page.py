@@ -1,7 +1,5 @@
 """A page on its way to becoming records."""
 
-from __future__ import annotations
-
 import asyncio
 import re
 from collections.abc import Callable, Iterable, Sequence

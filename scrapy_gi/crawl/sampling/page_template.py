@@ -1,7 +1,5 @@
 """A template: a wrapper, and the tests of whether a page is one of its own."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -102,7 +100,7 @@ class Template:
     def _new_characters(self, lists: Signature) -> int:
         return rivals.new_characters(lists, self.signature | self.side_lists)
 
-    def hold_its_place(self, readings: Readings) -> None:
+    def note_no_better(self, readings: Readings) -> None:
         """Note that these pages taught no better wrapper, so that others like them are not held."""
         beside = [rivals.lists_beside(page, reading) for page, reading in readings.items()]
         self._strongest_loser = max([self._strongest_loser, *map(self._new_characters, beside)])

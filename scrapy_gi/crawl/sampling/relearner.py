@@ -1,10 +1,7 @@
 """What a learning run does for pages of a known template: add fields to it, add a new design, or keep it as it is."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from scrapy_gi.crawl.sampling import rivals
 from scrapy_gi.crawl.sampling.comparison import (
@@ -21,13 +18,11 @@ from scrapy_gi.crawl.sampling.comparison import (
 from scrapy_gi.crawl.sampling.drift import Misfit
 from scrapy_gi.crawl.sampling.events import Event, count_pages
 from scrapy_gi.crawl.sampling.library import Library, Result
+from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.crawl.sampling.page_template import Template
 from scrapy_gi.crawl.sampling.sample_profile import profiled
 from scrapy_gi.wrapper.continuity import carry_over
-
-if TYPE_CHECKING:
-    from scrapy_gi.crawl.sampling.page import Page
-    from scrapy_gi.wrapper.wrapper import Wrapper
+from scrapy_gi.wrapper.wrapper import Wrapper
 
 _MOST_EXEMPLARS = 10
 _FEWER_RECORDS = Misfit("no records", "some of its records are no longer found")
@@ -125,7 +120,7 @@ class Relearner:
             self._tell_drift(template, pages, misfit)
         if misfit and misfit.kind == "unusual":
             template.alarms += 1
-        template.hold_its_place(readings)
+        template.note_no_better(readings)
         # One page is too little to change what is saved.
         if len(readings) > 1 and not self._strict:
             self._widen(template, readings)

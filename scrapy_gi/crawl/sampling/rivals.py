@@ -4,21 +4,15 @@ A sample may have been an empty search, whose best list was a strip of suggestio
 its place: a page that shows a list which its sample lacked is learned from again, and the stronger list wins.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
-from turbohtml import XPath
+from turbohtml import Document, Element, Node, XPath
 
+from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.crawl.sampling.signature import Signature, repeated, signature_of
-
-if TYPE_CHECKING:
-    from turbohtml import Document, Element, Node
-
-    from scrapy_gi.crawl.sampling.page import Page
-    from scrapy_gi.wrapper.wrapper import Alternative, Reading, Wrapper
+from scrapy_gi.wrapper.wrapper import Alternative, Reading, Wrapper
 
 #: A new list is worth a learning run if it has this many characters. Against a wrapper that is not provisional, it
 #: also needs this share of the records' own text, so that a few more filters or page numbers don't count.

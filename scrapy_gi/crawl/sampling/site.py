@@ -1,7 +1,5 @@
 """One site's pages. Those that no template reads are held, in groups of like structure, until a group is learned."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -12,7 +10,7 @@ from scrapy_gi.crawl.sampling.diagnosis import diagnose
 from scrapy_gi.crawl.sampling.events import Event
 from scrapy_gi.crawl.sampling.evidence import DOUBTFUL
 from scrapy_gi.crawl.sampling.learner import Learner, Rejection
-from scrapy_gi.crawl.sampling.library import Overtaken, Result
+from scrapy_gi.crawl.sampling.library import Library, Overtaken, Result
 from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.crawl.sampling.signature import (
     Signature,
@@ -54,9 +52,8 @@ class PageGroup:
 class Site:
     """Pages go in through `read` or `place`, and each comes out once, as a Result."""
 
-    def __init__(self, learner: Learner) -> None:
-        self._learner = learner
-        self._library = learner.library
+    def __init__(self, library: Library, *, strict: bool) -> None:
+        self._library, self._learner = library, Learner(library, strict=strict)
         self._groups: list[PageGroup] = []
         #: Pages that had to be learned from alone, as a callback was waiting. They add to later samples.
         self._answered: deque[Page] = deque(maxlen=self._library.sample_pages)
@@ -81,12 +78,12 @@ class Site:
             self._library.tell(Event("loaded", f"using the saved {names}"))
 
     def read(self, page: Page) -> Result | None:
-        """The cheap way, which most pages take. If it gives None, `place` the page."""
-        return self._guarded(lambda page: self._library.route(page, quickly=True), page)
+        """Read the page by a known route, which is cheap. If that gives None, call `place`."""
+        return self._safely(lambda page: self._library.route(page, quickly=True), page)
 
     def place(self, page: Page) -> Result | None:
         """Route the page by its structure, or hold it and return None."""
-        return self._guarded(lambda page: self._library.route(page) or self._hold(page), page)
+        return self._safely(lambda page: self._library.route(page) or self._hold(page), page)
 
     def has_address_of(self, page: Page) -> bool:
         """Whether a template has found records under the page's address."""
@@ -122,7 +119,7 @@ class Site:
     def _has_too_many_rejected(self) -> bool:
         return sum(len(group.rejected) for group in self._groups) > _MOST_REJECTED
 
-    def _guarded(self, step: Callable[[Page], Result | None], page: Page) -> Result | None:
+    def _safely(self, step: Callable[[Page], Result | None], page: Page) -> Result | None:
         """Take the step, so that an error in it costs only this page."""
         try:
             return step(page)
@@ -152,7 +149,7 @@ class Site:
         if not final and len(waiting) <= _MOST_GROUPS:
             waiting = [group for group in waiting if len(group.pages) >= self._library.sample_pages]
         # The likeliest list goes first, since its wrapper may read the other groups' pages too.
-        return max(waiting, key=lambda group: (len(group.pages), *_promise(group.pages[0])), default=None)
+        return max(waiting, key=lambda group: (len(group.pages), *_list_likeness(group.pages[0])), default=None)
 
     def _learn_due(self, *, final: bool) -> list[Result]:
         results: list[Result] = []
@@ -208,7 +205,7 @@ class Site:
         results = []
         for pages in (pages for group in self._groups for pages in (group.pages, group.rejected)):
             for page in list(pages):
-                if result := self._guarded(self._library.route, page):
+                if result := self._safely(self._library.route, page):
                     pages.remove(page)
                     results.append(result)
                 else:
@@ -255,6 +252,6 @@ class Site:
         return Event("skipped", message, pages, why)
 
 
-def _promise(page: Page) -> tuple[bool, bool, int]:
+def _list_likeness(page: Page) -> tuple[bool, bool, int]:
     """A cheap guess at how likely the page is to be a list."""
     return page.trail.number > 1, not page.is_home, repeated_characters(page.signature)

@@ -1,20 +1,21 @@
 """The sites in memory: one caller at a time on each, slow work off the event loop, and a cap on what they hold."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from functools import partial
 
+from scrapy_gi.crawl.options import Options
+from scrapy_gi.crawl.reporter import Reporter
+from scrapy_gi.crawl.sampling.library import Library, Result
+from scrapy_gi.crawl.sampling.page import Page
+from scrapy_gi.crawl.sampling.site import Site
+from scrapy_gi.crawl.stores.store import Store
 from scrapy_gi.wrapper.garbage_collection import WHILE_LEARNING, fewer_collections
 
-if TYPE_CHECKING:
-    from scrapy_gi.crawl.sampling.library import Result
-    from scrapy_gi.crawl.sampling.page import Page
-    from scrapy_gi.crawl.sampling.site import Site
-
+#: The ending of the name under which a site's detail pages are sampled.
+_DETAILS = "_details"
 #: How many sites that hold no page keep their wrappers in memory. The others load them again from the store.
 _MOST_RESTING = 200
 
@@ -29,9 +30,16 @@ class _CachedSite:
 
 
 class Sites:
-    def __init__(self, max_bytes: int, deliver: Callable[[list[Result]], Awaitable[None]]) -> None:
-        self._max_bytes = max_bytes
-        self._deliver = deliver
+    def __init__(
+        self,
+        store: Store,
+        spider: str,
+        options: Options,
+        reporter: Reporter,
+        deliver: Callable[[list[Result]], Awaitable[None]],
+    ) -> None:
+        self._store, self._spider, self._options, self._reporter = store, spider, options, reporter
+        self._max_bytes, self._deliver = options.max_held_bytes, deliver
         # The sites that hold pages, and those that hold none. In both, the least recently used comes first.
         self._holding: dict[str, _CachedSite] = {}
         self._resting: dict[str, _CachedSite] = {}
@@ -40,31 +48,34 @@ class Sites:
         self.size = 0
 
     @property
-    def holding(self) -> list[str]:
-        return list(self._holding)
+    def hold_pages(self) -> bool:
+        return bool(self._holding)
+
+    def of(self, page: Page) -> AbstractAsyncContextManager[Site]:
+        """The page's site, for this caller alone. Detail pages are sampled apart from lists, as a site of their own."""
+        is_detail = page.record is not None or page.kind == "detail"
+        host = self._options.site_of(page.url)
+        name = host + _DETAILS if is_detail else page.site
+        if not (entry := self._holding.get(name) or self._resting.get(name)):
+            options = self._options.of(host).for_details() if is_detail else self._options.of(host)
+            tell = partial(self._reporter.tell, site=page.site)
+            library = Library(self._store, self._spider, name, options, self._options.sample_pages, tell)
+            entry = self._resting[name] = _CachedSite(Site(library, strict=self._options.strict))
+        return self._use(name, entry)
 
     @asynccontextmanager
-    async def use(self, name: str, create: Callable[[], Site]) -> AsyncIterator[Site]:
-        """The site, for this caller alone. Its wrappers are loaded on first use."""
-        entry = (
-            self._holding.get(name) or self._resting.get(name) or self._resting.setdefault(name, _CachedSite(create()))
-        )
-        async with self._use(name, entry):
-            yield entry.site
-
-    @asynccontextmanager
-    async def _use(self, name: str, entry: _CachedSite) -> AsyncIterator[None]:
+    async def _use(self, name: str, entry: _CachedSite) -> AsyncIterator[Site]:
         entry.callers += 1
         try:
             async with entry.lock:
                 if not entry.is_open:
                     await asyncio.to_thread(entry.site.open)
                     entry.is_open = True
-                yield
+                yield entry.site
         finally:
             entry.callers -= 1
             if not entry.lock.locked():
-                self._file(name, entry)
+                self._sort_in(name, entry)
 
     async def learn_if_due(self, site: Site) -> None:
         """Learn from the site's full samples, and deliver the results. The caller must be using the site."""
@@ -85,14 +96,15 @@ class Sites:
             with fewer_collections(WHILE_LEARNING):
                 return await asyncio.to_thread(site.learn, final=final)
 
-    async def settle(self, name: str) -> None:
-        """Learn from whatever the site holds."""
-        if entry := self._holding.get(name):
-            async with self._use(name, entry):
-                await self._deliver(await self._learned(entry.site, final=True))
+    async def learn_from_held(self, *, details: bool) -> None:
+        """Learn from all held list pages, or from all held detail pages, however few a site has."""
+        for name in [name for name in self._holding if name.endswith(_DETAILS) == details]:
+            if entry := self._holding.get(name):
+                async with self._use(name, entry) as site:
+                    await self._deliver(await self._learned(site, final=True))
 
-    async def relieve(self) -> None:
-        """Get back under the cap: drop exemplars first, and then learn sites early from the pages that they hold."""
+    async def free_memory(self) -> None:
+        """Get under GI_MAX_HELD_BYTES: drop the exemplars first, and then learn early from the held pages."""
         for entry in list(self._resting.values()) if self.size > self._max_bytes else ():
             if entry.size and not entry.callers and self.size > self._max_bytes:
                 entry.site.forget_exemplars()
@@ -109,7 +121,7 @@ class Sites:
         self.size += size - entry.size
         entry.size = size
 
-    def _file(self, name: str, entry: _CachedSite) -> None:
+    def _sort_in(self, name: str, entry: _CachedSite) -> None:
         """Put the site among the holding or the resting ones, and forget the oldest of too many resting ones."""
         self._measure(entry)
         self._holding.pop(name, None)
