@@ -24,7 +24,6 @@ _FORMAT_1 = (
     """CREATE TABLE prices (
         site TEXT NOT NULL, record_id TEXT NOT NULL, field TEXT NOT NULL, value DECIMAL, currency TEXT,
         since TEXT NOT NULL)""",
-    "CREATE INDEX prices_by_record ON prices (site, record_id, field)",
     """CREATE VIEW side_by_side AS SELECT * FROM records WHERE match_key IN (
         SELECT match_key FROM records WHERE match_key IS NOT NULL GROUP BY match_key HAVING count(DISTINCT site) > 1)
         ORDER BY match_key, site""",
@@ -85,6 +84,11 @@ _FORMAT_2 = (
         changes BLOB NOT NULL)""",
     "CREATE INDEX gi_unreported_by_list ON gi_unreported (list)",
 )
+#: Only users' queries need this index. It is made when the first crawl closes, which is far quicker than row by row.
+PRICE_INDEX = "CREATE INDEX IF NOT EXISTS prices_by_record ON prices (site, record_id, field)"
+#: With a write-ahead log, someone who browses the database never holds up the crawl. Ids come in no order, so each
+#: batch touches pages all over the indexes. A cache of 32 MB and a long log save writing those again and again.
+_SETTINGS = ("journal_mode = WAL", "synchronous = NORMAL", "cache_size = -32000", "wal_autocheckpoint = 20000")
 #: What turns a file of each format version into the next. An empty file has version 0.
 _MIGRATIONS = (_FORMAT_1, _FORMAT_2)
 
@@ -95,16 +99,14 @@ def open_to_write(path: Path) -> sqlite3.Connection:
         path.parent.mkdir(parents=True, exist_ok=True)
         sql = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
         try:
-            sql.execute("PRAGMA page_size = 16384")  # Larger pages take fewer system calls to write.
+            sql.execute("PRAGMA page_size = 8192")  # Only a new file takes this, which halves the system calls.
             with transaction(sql):
                 version = _version(sql) if sql.execute("SELECT 1 FROM sqlite_master").fetchone() else 0
                 for number, statements in enumerate(_MIGRATIONS[version:], version + 1):
                     for statement in (*statements, f"PRAGMA user_version = {number}"):
                         sql.execute(statement)
-            # With a write-ahead log, someone who browses the database never holds up the crawl.
-            sql.execute("PRAGMA journal_mode = WAL")
-            sql.execute("PRAGMA synchronous = NORMAL")
-            sql.execute("PRAGMA cache_size = -16000")  # A whole batch fits into these 16 MB.
+            for setting in _SETTINGS:
+                sql.execute(f"PRAGMA {setting}")
         except BaseException:
             sql.close()
             raise

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from scrapy_gi.crawl.database.archive import Archive, PageRecords
 from scrapy_gi.crawl.database.bulk import upsert
-from scrapy_gi.crawl.database.schema import open_to_write, transaction
+from scrapy_gi.crawl.database.schema import PRICE_INDEX, open_to_write, transaction
 from scrapy_gi.crawl.database.stored_values import now, sql_values
 from scrapy_gi.wrapper.sites import site_of
 
@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 #: A record counts twice, for its listing and for its row.
-_BATCH_ROWS = 10_000
-_BATCH_SECONDS = 1.0
+_BATCH_ROWS = 40_000
+_BATCH_SECONDS = 2.0
 _Result = TypeVar("_Result")
 _Write = Callable[[sqlite3.Connection], object]
 #: A listing's list is added to those that it has.
@@ -127,7 +127,10 @@ class Writer:
             return work(self._sql)
 
     async def finish(self) -> None:
-        if not await self.flush():
+        if await self.flush():
+            self.add(lambda sql: sql.execute(PRICE_INDEX))
+            await self.flush()
+        else:
             lost = sum(batch.records for batch in self._batches)
             logger.error(f"{lost} records could not be written to {self.path}.")
         async with self._lock:
