@@ -17,6 +17,25 @@ from tests.server import Server
 
 SIZES = (100, 10_000)
 FIELDS = ["title", "price", "bedrooms", "url"]
+PAGES = ("pages", "--base-url", "https://homes.example/")
+COMMANDS = {
+    "learn": ("learn", *PAGES, "-o", "again.json"),
+    "check": ("check", "wrapper.json", *PAGES),
+    "report": ("report", *PAGES, "-o", "report.html"),
+    "export": ("export", *PAGES, "-o", "spider.py"),
+}
+CALLBACK = """
+    async def parse(self, response):
+        for item in await scrapy_gi.extract(response):
+            yield item
+        for request in response.follow_all(css=".pagination li:last-child:not(.disabled) a"):
+            yield request
+"""
+ITEM_CLASS = """
+class Home(scrapy.Item):
+    title, price, bedrooms, url = (scrapy.Field() for _ in range(4))
+Homes.custom_settings["GI_ITEM_CLASS"] = Home
+"""
 
 
 class Shell(Portal):
@@ -35,15 +54,15 @@ def cpu_seconds(*arguments, folder):
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def crawl(homes, folder, site_class=Agency, feed="items.jsonl", **settings):
+def crawl(homes, folder, site_class=Agency, feed="items.jsonl", code="", **settings):
     site = site_class(homes)
     server = Server(lambda visit: site.page(visit.path))
     settings |= {"ADDONS": {"scrapy_gi.Addon": 500}, "GI_STORE": "store", "LOG_LEVEL": "WARNING"}
     settings |= {"REMOTE_CONTROL_ENABLED": False, "TELNETCONSOLE_ENABLED": False}
     (folder / "homes.py").write_text(
-        "import scrapy\n"
+        "import scrapy, scrapy_gi\n"
         "class Homes(scrapy.Spider):\n"
-        f"    name, start_urls, custom_settings = 'homes', [{server.url(site.start)!r}], {settings!r}\n"
+        f"    name, start_urls, custom_settings = 'homes', [{server.url(site.start)!r}], {settings!r}\n{code}"
     )
     try:
         return cpu_seconds("runspider", "homes.py", "-O", feed, folder=folder)
@@ -51,14 +70,23 @@ def crawl(homes, folder, site_class=Agency, feed="items.jsonl", **settings):
         server.close()
 
 
-def extract(homes, folder, *options, site_class=Agency, per_page=20, ending="html"):
+def save(homes, folder, site_class=Agency, per_page=20, ending="html"):
     site = site_class(homes, per_page)
     (folder / "pages").mkdir()
     for number in range(1, -(-len(homes) // per_page) + 1):
         (folder / "pages" / f"{number}.{ending}").write_text(site.list_page(number), "utf-8")
-    return cpu_seconds(
-        "gi", "extract", "pages", "--base-url", "https://homes.example/", "-o", "items.csv", *options, folder=folder
-    )
+
+
+def extract(homes, folder, *options, **layout):
+    save(homes, folder, **layout)
+    return cpu_seconds("gi", "extract", *PAGES, "-o", "items.csv", *options, folder=folder)
+
+
+def command(homes, folder, *arguments, **layout):
+    """A command on saved pages, for which a wrapper has been learned."""
+    save(homes, folder, **layout)
+    cpu_seconds("gi", "learn", *PAGES, "-o", "wrapper.json", folder=folder)
+    return cpu_seconds("gi", *arguments, folder=folder)
 
 
 FEATURES = {
@@ -67,6 +95,11 @@ FEATURES = {
     "crawl of a JSON API": partial(crawl, site_class=Portal),
     "crawl of embedded data": partial(crawl, site_class=Shell),
     "crawl to CSV": partial(crawl, feed="items.csv"),
+    "crawl to XML": partial(crawl, feed="items.xml"),
+    "extract in a callback": partial(crawl, code=CALLBACK),
+    "JOBDIR": partial(crawl, JOBDIR="job"),
+    "GI_ITEM_CLASS": partial(crawl, code=ITEM_CLASS),
+    "GI_RULES": partial(crawl, GI_RULES="real-estate"),
     "GI_FIELDS": partial(crawl, GI_FIELDS=FIELDS),
     "GI_NAVIGATE": partial(crawl, GI_NAVIGATE=True),
     "GI_DATABASE": partial(crawl, GI_DATABASE="homes.db"),
@@ -76,6 +109,11 @@ FEATURES = {
     "gi extract, one page": lambda homes, folder: extract(homes, folder, per_page=len(homes)),
     "gi extract, JSON": partial(extract, site_class=Portal, ending="json"),
 }
+for verb, words in COMMANDS.items():
+    FEATURES[f"gi {verb}"] = lambda homes, folder, words=words: command(homes, folder, *words)
+    FEATURES[f"gi {verb}, one page"] = lambda homes, folder, words=words: command(
+        homes, folder, *words, per_page=len(homes)
+    )
 
 
 def main(word=""):
@@ -84,9 +122,10 @@ def main(word=""):
         figures = []
         for size in SIZES if word in name else ():
             with tempfile.TemporaryDirectory() as folder:
-                seconds, feed = run(homes[:size], Path(folder)), next(Path(folder).glob("items.*"))
-                records = feed.read_bytes().count(b"\n") - (feed.suffix == ".csv")
-            figures.append(f"{records:8,} records in {seconds:5.1f} s")
+                seconds = run(homes[:size], Path(folder))
+                lines = sum(feed.read_bytes().count(b"\n") for feed in Path(folder).glob("items.*"))
+            assert not 0 < lines < size, f"{name} lost records"
+            figures.append(f"{size:8,} records in {seconds:5.1f} s")
         if figures:
             print(f"{name:24}", *figures, flush=True)
 

@@ -12,7 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scrapy import exporters as stock
 
-from scrapy_gi.crawl.feeds.exporters import CsvExporter, JsonExporter, JsonLinesExporter, XmlExporter
+from scrapy_gi.crawl.feeds.csv_exporter import CsvExporter
+from scrapy_gi.crawl.feeds.exporters import JsonExporter, JsonLinesExporter, XmlExporter
 from scrapy_gi.wrapper.items import Record, item_class
 
 TAIL = {"record_id": "text", "page_url": "url"}

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from scrapy_gi.crawl.feeds import exporters
+from scrapy_gi.crawl.feeds.csv_exporter import CsvExporter
 from scrapy_gi.errors import GIError
 from scrapy_gi.tools.cli import terminal
 from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record, plain
 
 _EXPORTERS: dict[str, Any] = {
-    ".csv": exporters.CsvExporter,
+    ".csv": CsvExporter,
     ".json": exporters.JsonExporter,
     ".jsonl": exporters.JsonLinesExporter,
     ".jl": exporters.JsonLinesExporter,
