@@ -26,7 +26,7 @@ from scrapy_gi.crawl.database.stored_values import (
     typed,
 )
 from scrapy_gi.crawl.database.watch import Version, Watch
-from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record, Schema, add_to_each, item_class, plain
+from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record, Schema, add_to_each, plain
 from scrapy_gi.wrapper.sites import site_of
 
 if TYPE_CHECKING:
@@ -50,27 +50,6 @@ def marked(records: list[Record], change_type: str, previous: Mapping[str, Any] 
     for record in () if previous else records:
         del record._values[PREVIOUS_VALUES]
     return records
-
-
-def rebuilt(
-    version: Version,
-    record_id: str,
-    page_url: str,
-    change_type: str,
-    previous: Mapping[str, Any],
-    learned: int | None = None,
-) -> Record:
-    """A record from its stored values. Its class declares the first `learned` fields, or all of them."""
-    values = {
-        name: typed(value, version.types.get(name)) for name, value in version.values.items() if value is not None
-    }
-    cls = item_class({**dict(list(version.types.items())[:learned]), "record_id": "text", "page_url": "url"})
-    record = cls(values | {"record_id": record_id, "page_url": page_url})
-    return marked([record], change_type, _typed_all(previous, version.types))[0]
-
-
-def _typed_all(values: Mapping[str, Any], types: Mapping[str, str], sources: Sources = None) -> dict[str, Any]:
-    return {name: typed(value, types.get((sources or {}).get(name, name))) for name, value in values.items()}
 
 
 def _with_changes(old: Version, new: Version, changed: Collection[str], sources: Sources) -> bytearray:
@@ -141,7 +120,7 @@ class ChangeFeed:
                 sifted.equal.append(record)
                 continue
             new = Version(json.loads(datas[place]), dict(schema_of(record)), layouts[place])
-            old = self._stored.decoded(old_layout, old_data) if old_data else self._stored.version(site, record_id)
+            old = self._stored.version(site, record_id, column)
             # The archive's columns have the names that the user asked for already.
             pair = _as_asked(old, sources if old_data else None), _as_asked(new, sources)
             previous = watch.changes(*pair, watch.differences(*pair))
@@ -149,7 +128,7 @@ class ChangeFeed:
                 layouts[place], datas[place] = old_layout, _with_changes(old, new, previous, sources)
             if change := "returned" if is_gone else "changed" if previous else "":
                 changes.append((record_id, change, previous))
-                sifted.news.extend(marked([record], change, _typed_all(previous, new.types, sources)))
+                sifted.news.extend(marked([record], change, typed(previous, pair[1].types)))
             else:
                 sifted.moved.append(record)
         marked(new_records, "new")
@@ -161,16 +140,14 @@ class ChangeFeed:
 
     def gone(self, site: str, record_id: str, list_key: str) -> list[Record]:
         """The record with its last values, if any are known."""
-        query = "SELECT reported_layout, reported FROM gi_listings WHERE site = ? AND record_id = ?"
-        layout, data = self._sql.execute(query, (site, record_id)).fetchone()
-        if not ((row := self._stored.row(site, record_id)) or data):
+        last = self._stored.version(site, record_id, "reported")
+        if not last.values:
             return []
-        last = self._stored.decoded(layout, data) if data else self._stored.version(site, record_id)
         # A record that a pipeline has always dropped has no row, and so no page.
-        page_url = row.get("page_url") or f"http://{site}/"
+        page_url = self._stored.row(site, record_id).get("page_url") or f"http://{site}/"
         self._writer.set_listings(site, [record_id], is_reported_gone=1)
         self._owe(list_key, site, page_url, "reported", [(record_id, "gone", None)])
-        return [rebuilt(last, record_id, page_url, "gone", {}, self._stored.learned(last.layout))]
+        return marked([self._stored.record(last, record_id, page_url)], "gone")
 
     def owed(self, list_key: str) -> Iterator[list[Record]]:
         """The list's changes that an earlier crawl found and didn't report, page by page. They are now this crawl's."""
@@ -183,13 +160,13 @@ class ChangeFeed:
         while row := self._sql.execute(query, (list_key, self._crawl, rowid)).fetchone():
             rowid, site, page_url, column, changes = row
             self._writer.add_many("UPDATE gi_unreported SET crawl = ? WHERE rowid = ?", [(self._crawl, rowid)])
-            records = []
+            records, is_gone = [], "SELECT 1 FROM gi_listings WHERE site = ? AND record_id = ? AND is_reported_gone"
             for record_id, change, previous in json.loads(changes):
-                ((_, layout, data, is_gone, _),) = for_ids(self._sql, _SELECT.format(column), [site], [record_id])
-                if is_gone or change != "gone":  # It may have returned in another list since.
-                    last = self._stored.decoded(layout, data) if data else self._stored.version(site, record_id)
-                    learned = self._stored.learned(last.layout)
-                    records.append(rebuilt(last, record_id, page_url, change, previous or {}, learned))
+                # A record that was gone may have returned in another list since.
+                if change != "gone" or self._sql.execute(is_gone, (site, record_id)).fetchall():
+                    last = self._stored.version(site, record_id, column)
+                    record = self._stored.record(last, record_id, page_url)
+                    records += marked([record], change, typed(previous or {}, last.types))
             yield records
 
     def settle(self, failed: Collection[tuple[str, str]], sql: sqlite3.Connection) -> None:

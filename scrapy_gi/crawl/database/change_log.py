@@ -6,8 +6,8 @@ import sqlite3
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from scrapy_gi.crawl.database.change_feed import rebuilt
-from scrapy_gi.crawl.database.stored_values import StoredRecords, from_sql
+from scrapy_gi.crawl.database.change_feed import marked
+from scrapy_gi.crawl.database.stored_values import StoredRecords, from_sql, typed
 from scrapy_gi.crawl.database.watch import Version
 from scrapy_gi.wrapper.items import Record
 
@@ -31,6 +31,7 @@ def changes_since(sql: sqlite3.Connection, since: datetime | None) -> Iterator[R
             elif is_watched and change_type != "gone":
                 previous[name] = value
         ordered = {name: types[name] for name in kinds if name in types}
-        record = rebuilt(Version(values, ordered, None), record_id, row["page_url"], change_type, previous)
+        record = stored.record(Version(values, ordered, None), record_id, row["page_url"])
+        marked([record], change_type, typed(previous, types))
         record["change_time"] = time
         yield record

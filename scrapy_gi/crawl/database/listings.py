@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import sqlite3
 import struct
 from collections import defaultdict
@@ -10,7 +9,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from scrapy_gi.crawl.database.bulk import for_ids
-from scrapy_gi.crawl.database.emptiness import is_troubled, signs_of_emptiness
 from scrapy_gi.crawl.database.recognition import Recogniser
 from scrapy_gi.crawl.database.stored_values import now, sql_text, sql_values
 from scrapy_gi.crawl.ids.id_memory import IdMemory
@@ -45,8 +43,6 @@ class Listings(IdMemory):
         # After a crawl without GI_CHANGES, the next one with it has to compare with the stored record.
         self._forgetting = dict.fromkeys(("reported", "detail", "is_reported_gone") if forget_reports else ())
         self._known_sites: dict[str, bool] = {}
-        self._lists: set[tuple[str, int]] = set()
-        self._notices: dict[tuple[str, int], str] = {}
         #: The rows that were recalled for the present page, by own id.
         self._recalled: dict[str, list[Listing]] = {}
 
@@ -101,22 +97,3 @@ class Listings(IdMemory):
         )
         self._writer.set_listings(site, [sql_text(claim.record_id) for claim in claims if claim.is_repeat], **seen)
         return any(claim.is_recognised or claim.record_id in held for claim in claims)
-
-    def note_list(self, page: Page, list_key: str, design: int) -> bool:
-        """Note that the list is being crawled. Returns whether its pages have another design than they ever had."""
-        if (list_key, design) in self._lists:
-            return False
-        self._lists.add((list_key, design))
-        site = site_of(page.url)
-        if (site, design) not in self._notices:
-            self._notices[site, design] = json.dumps(sorted(signs_of_emptiness(page)))
-        row = list_key, design, now(), site, self._notices[site, design]
-        self._writer.add_many("INSERT OR REPLACE INTO gi_lists VALUES (?, ?, ?, ?, ?)", [row])
-        designs = {each for (each,) in self._sql.execute("SELECT design FROM gi_lists WHERE list = ?", (list_key,))}
-        return bool(designs) and design not in designs
-
-    def is_emptied(self, page: Page, list_key: str) -> bool:
-        """Whether a known list's page says that it has no records, in words that it didn't have while it had some."""
-        query = "SELECT notices FROM gi_lists WHERE list = ? AND site = ?"
-        usual = [json.loads(notices) for (notices,) in self._sql.execute(query, (list_key, site_of(page.url)))]
-        return bool(usual) and bool(signs_of_emptiness(page).difference(*usual)) and not is_troubled(page)

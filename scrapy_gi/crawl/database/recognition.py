@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -98,14 +97,14 @@ class Recogniser:
 
     def _content(self, page: Page, site: str, record_id: str) -> _Content | None:
         """The stored record, unless it is from another port or has other `gi_fields` than the page."""
-        query = "SELECT traits, reported_layout, reported FROM gi_listings WHERE site = ? AND record_id = ?"
-        traits, layout, reported = self._sql.execute(query, (site, record_id)).fetchone()
-        row = self._stored.row(site, record_id)
-        values, types = (json.loads(reported), self._stored.types(layout)) if reported else self._stored.fields(row)
+        query = "SELECT traits FROM gi_listings WHERE site = ? AND record_id = ?"
+        (traits,) = self._sql.execute(query, (site, record_id)).fetchone()
+        values, types, _ = self._stored.version(site, record_id, "reported")
         if traits:
             # A spider that starts to set gi_fields still finds its earlier records.
             fits = int.from_bytes(traits[:4], "little") in (context_of(page), checksum((port_of(page.url), [])))
         else:
+            row = self._stored.row(site, record_id)
             constants = ((name, sql_value(value)) for name, value in lasting_fields(page).items() if name in values)
             fits = bool(row) and port_of(row["page_url"]) == port_of(page.url)
             fits = fits and all(values[name] == from_sql(value, types[name]) for name, value in constants)

@@ -16,7 +16,7 @@ from typing import Any
 
 from scrapy_gi.crawl.database.watch import Version
 from scrapy_gi.crawl.feeds.exporters import to_json
-from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record, Schema, plain, type_name
+from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record, Schema, item_class, plain, type_name
 
 #: The fields that GI_CHANGES adds to a record.
 CHANGE_TYPE, PREVIOUS_VALUES = "change_type", "previous_values"
@@ -90,8 +90,12 @@ def from_sql(stored: Any, kind: str) -> Any:
     return bool(stored) if kind == "boolean" and stored in (0, 1) else stored
 
 
-def typed(value: Any, kind: str | None) -> Any:
-    """A value that JSON has as a number or text, as a record has it."""
+def typed(values: Mapping[str, Any], types: Mapping[str, str]) -> dict[str, Any]:
+    """Values that JSON has as numbers or texts, as a record has them."""
+    return {name: _typed(value, types.get(name)) for name, value in values.items()}
+
+
+def _typed(value: Any, kind: str | None) -> Any:
     with suppress(ValueError, TypeError, ArithmeticError):
         if kind == "money":
             return Decimal(str(value))
@@ -126,10 +130,13 @@ class StoredRecords:
             self._layouts[layout] = json.loads(types)
         return self._layouts[layout]
 
-    def learned(self, layout: int | None) -> int | None:
-        """How many of the layout's fields are the wrapper's own, if that is known."""
-        row = self._sql.execute("SELECT learned FROM gi_layouts WHERE id = ?", (layout,)).fetchone()
-        return row[0] if row else None
+    def record(self, version: Version, record_id: str, page_url: str) -> Record:
+        """A record with the version's values. Its class declares the fields that were its wrapper's own."""
+        query = "SELECT learned FROM gi_layouts WHERE id = ?"
+        (learned,) = self._sql.execute(query, [version.layout]).fetchone() if version.layout else [None]
+        cls = item_class({**dict([*version.types.items()][:learned]), "record_id": "text", "page_url": "url"})
+        values = {name: value for name, value in typed(version.values, version.types).items() if value is not None}
+        return cls(values, record_id=record_id, page_url=page_url)
 
     def row(self, site: str, record_id: str) -> dict[str, Any]:
         """The record's row by column name, which is empty if there is none."""
@@ -138,15 +145,14 @@ class StoredRecords:
             column[0]: value for row in cursor.fetchall() for column, value in zip(cursor.description, row, strict=True)
         }
 
-    def version(self, site: str, record_id: str) -> Version:
-        """The record as its row has it."""
-        query = "SELECT stored_layout FROM gi_listings WHERE site = ? AND record_id = ?"
-        (layout,) = self._sql.execute(query, (site, record_id)).fetchone() or [None]
-        return Version(*self.fields(self.row(site, record_id), layout), layout)
-
-    def decoded(self, layout: int, data: bytes) -> Version:
-        """The record from the values that gi_listings has of it."""
-        return Version(json.loads(data), self.types(layout), layout)
+    def version(self, site: str, record_id: str, source: str = "") -> Version:
+        """The record as this column of gi_listings has it, or else as its row has."""
+        extracted = f"{source}_layout, {source}" if source else "NULL, NULL"
+        query = f"SELECT {extracted}, stored_layout FROM gi_listings WHERE site = ? AND record_id = ?"
+        layout, data, stored_layout = self._sql.execute(query, (site, record_id)).fetchone() or [None] * 3
+        if data:
+            return Version(json.loads(data), self.types(layout), layout)
+        return Version(*self.fields(self.row(site, record_id), stored_layout), stored_layout)
 
     def fields(self, row: Mapping[str, Any], layout: int | None = 0) -> tuple[dict[str, Any], dict[str, str]]:
         """The values and types of a row's fields: those that it fills, and any others of its layout."""

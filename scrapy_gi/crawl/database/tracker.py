@@ -20,6 +20,7 @@ from scrapy_gi.crawl.database.change_feed import ChangeFeed, Sources, marked
 from scrapy_gi.crawl.database.coverage import Coverage, list_key
 from scrapy_gi.crawl.database.detail_ages import DetailAges
 from scrapy_gi.crawl.database.gone import mark_gone
+from scrapy_gi.crawl.database.known_lists import KnownLists
 from scrapy_gi.crawl.database.listings import Listings
 from scrapy_gi.crawl.database.pipeline import DatabasePipeline, identify
 from scrapy_gi.crawl.database.stored_values import CHANGE_TYPE, ids_of, now
@@ -57,7 +58,7 @@ class Tracker:
         (self._last_row,) = self._sql.execute("SELECT coalesce(max(rowid), 0) FROM gi_listings").fetchone()
         wants_changes = pipeline.options.enabled
         self.listings = Listings(self._sql, self._writer, forget_reports=not wants_changes)
-        self.coverage = Coverage()
+        self.coverage, self._known_lists = Coverage(), KnownLists(self._sql, self._writer)
         self._feed = ChangeFeed(self._sql, self._writer, uuid.uuid4().hex) if wants_changes else None
         self._ages = DetailAges(self._sql, self._writer, pipeline.options.details_max_age)
         pipelines = crawler.settings.getwithbase("ITEM_PIPELINES")
@@ -89,7 +90,7 @@ class Tracker:
         page_url = claims[0].record["page_url"]
         self._pipeline.watches[page_url], self._lists[page_url] = watch, key
         if is_list:
-            is_strange = self.listings.note_list(page, key, reader.design) or "redirect_urls" in page.response.meta
+            is_strange = self._known_lists.note(page, key, reader.design) or "redirect_urls" in page.response.meta
             contents = [(claim.own_id, claim.traits) for claim in claims]
             self.coverage.read(page, contents, is_strange=is_strange, is_familiar=is_familiar)
         await self._send_owed(key, site_of(page_url))
@@ -100,7 +101,7 @@ class Tracker:
         """Note a page that has no records."""
         self.coverage.read_blank(page.trail)
         key = list_key(page.trail)
-        if page.trail.number == 1 and self.listings.is_emptied(page, key):
+        if page.trail.number == 1 and self._known_lists.is_emptied(page, key):
             self.coverage.read_emptied(page)
             await self._send_owed(key, site_of(page.url))
 

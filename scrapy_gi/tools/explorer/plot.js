@@ -65,7 +65,9 @@ class Plot {
     if (!this.axes || wanted.some((column, side) => column !== this.axes[side].column)) this.axes = wanted.map(column => new Axis(column));
     if (!this.colouring || colour !== this.colour) [this.colour, this.colouring] = [colour, colouring(colour)];
     const [xs, ys] = this.axes.map(axis => axis.places);
-    this.rows = rows.filter(row => !Number.isNaN(xs[row] + ys[row]));
+    // Grey points are drawn first, so that they don't cover the few that are new or cheaper.
+    const placed = rows.filter(row => !Number.isNaN(xs[row] + ys[row]));
+    this.rows = [true, false].flatMap(isGrey => placed.filter(row => (this.colouring.colours[row] === GREY) === isGrey));
     const missing = this.isMap ? "coordinates" : wanted.filter(column => column.values?.includes(null)).map(column => column.label).join(" or ");
     find("#legend").replaceChildren(
       ...this.colouring.legend.map(({ label, colour }) => element("span", {}, element("i", { style: `background: ${colour}` }), label)),
