@@ -60,6 +60,9 @@ LAYOUTS = {
     ),
     "paragraphs with a class": lambda t: wrapped(t, body(t, lambda html: html.replace("<p>", '<p class="para">'))),
     "subheadings with a class": lambda t: LAYOUTS["beside its heading"](t).replace("<h2>", "<h2 class=crosshead>"),
+    "headings with their words as ids": lambda t: re.sub(
+        "<(h[12])>([^<]*)", lambda m: f'<{m[1]} id="{m[2].lower().replace(" ", "-")}">{m[2]}', wrapped(t, body(t))
+    ),
     "cut by an advert and a picture": lambda t: wrapped(
         t,
         body(

@@ -10,8 +10,9 @@ from typing import Literal
 
 from scrapy_gi.documents.text import INLINE
 from scrapy_gi.extraction.plan import Key
-from scrapy_gi.template.records.asides import linked_size
+from scrapy_gi.template.records.asides import HEADINGS, linked_size
 from scrapy_gi.template.tree import TEXT, Node
+from scrapy_gi.wordlists import words
 
 _SERIAL = re.compile(r"\d\d")
 #: How a fact's value is read from its element.
@@ -91,6 +92,13 @@ class Fact:
         while row.parent and len(sized(row.parent)) == 1:
             row = row.parent
         return row.parent
+
+
+def template_marks(node: Node) -> tuple[str, ...]:
+    """Its marks, less an id that was made of its words, as Markdown gives each heading."""
+    ids = [mark for mark in node.marks if mark[0] == "#" and node.tag in HEADINGS]
+    is_slug = ids and words(ids[0])[:2] == words(node.text)[:2]
+    return tuple(mark for mark in node.marks if mark not in ids) if is_slug else node.marks
 
 
 def sized(node: Node) -> list[Node]:

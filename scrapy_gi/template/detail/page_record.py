@@ -139,5 +139,5 @@ def _property_of(placed: Placed, body: Placed | None) -> str:
     first = placed.first
     if placed is body or first.role:
         return first.role or "description"
-    name = microdata_of(first.node if first.form in ("prose", "own", "piece") else innermost(first.value[0]))
+    name = microdata_of(first.node if first.form in ("prose", "own", "piece", "list") else innermost(first.value[0]))
     return {"description": "abstract", "name": ""}.get(name, name)

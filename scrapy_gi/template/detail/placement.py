@@ -18,7 +18,7 @@ from scrapy_gi.extraction.plan import Step
 from scrapy_gi.extraction.readers import keyed
 from scrapy_gi.limits import check_time
 from scrapy_gi.template.compile.selectors import stable_first, tag_of
-from scrapy_gi.template.detail.fact import TEXTS, Fact, sized
+from scrapy_gi.template.detail.fact import TEXTS, Fact, sized, template_marks
 from scrapy_gi.template.records.asides import is_price
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.tree import TEXT, Node
@@ -191,7 +191,7 @@ def _wrappers(fact: Fact) -> list[Node]:
 
 def _steps(node: Node) -> list[str]:
     """The element's tag with each of its marks, and with all its classes."""
-    return _steps_of(tag_of([node]), node.marks)
+    return _steps_of(tag_of([node]), template_marks(node))
 
 
 @lru_cache(maxsize=1024)
@@ -208,7 +208,7 @@ def _by_marks(node: Node, subject: Subject) -> list[str]:
         return []
     steps = _steps(node) or [tag_of([node])]
     if node is subject.heading and node.tag == "h1":
-        return steps
+        return list(dict.fromkeys([*steps, "h1"]))
     closest, *others = _contexts(node, subject) or [""]
     return [*(closest + step for step in steps), *steps, *(context + step for context in others for step in steps[:2])]
 

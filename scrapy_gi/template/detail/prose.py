@@ -12,7 +12,7 @@ from turbohtml import Element
 
 from scrapy_gi.documents.text import INLINE
 from scrapy_gi.template.compile.selectors import stable_first, tag_of
-from scrapy_gi.template.detail.fact import Fact, is_line, sized
+from scrapy_gi.template.detail.fact import Fact, is_line, sized, template_marks
 from scrapy_gi.template.records.asides import HEADINGS, linked_size
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.records.wording import is_named
@@ -113,7 +113,7 @@ def _is_flow(node: Node, paragraph: Node) -> bool:
 
 
 def _is_classed(node: Node) -> bool:
-    return any(mark.startswith((".", "#", "[itemprop", "[data-")) for mark in node.marks)
+    return any(mark.startswith((".", "#", "[itemprop", "[data-")) for mark in template_marks(node))
 
 
 def _marking(node: Node) -> tuple[str, ...]:

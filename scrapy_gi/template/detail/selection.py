@@ -61,7 +61,7 @@ class Selection:
 
     def _is_no_fact(self, placed: Placed) -> bool:
         if microdata_of(placed.first.value[0]) or placed.first.form == "images":
-            return False
+            return placed in self._around.constant and len(placed.first.text) > _SHORT
         reasons = (self._is_template, self._is_section_title, self._is_in_a_text, self._is_an_entry, self._is_stray)
         return _is_signpost(placed.first) or any(reason(placed) for reason in reasons)
 
@@ -71,7 +71,8 @@ class Selection:
         if placed not in self._around.constant:
             shared = sum(self._pages_with[member.text] == self._pages > 1 for member in first.value)
             return first.form == "list" and shared > 0.75 * len(first.value) and first.is_linked and not is_in_box
-        if first.form == "link" or len(first.text) > _SHORT or first.value[0].element.closest('a[href*="#"]'):
+        is_menu = first.form == "link" or (first.is_linked and len(first.value[0].texts()) > 2)
+        if is_menu or len(first.text) > _SHORT or first.value[0].element.closest('a[href*="#"]'):
             return True
         if first.key:
             return not (is_in_box or self._around.is_in_table(placed))

@@ -123,7 +123,8 @@ def _in_meta_tags(subjects: Sequence[Subject]) -> Iterator[_Statement]:
                 step = Step(f'meta:is([property="{tag}"], [name="{tag}" i])')
                 slot = Slot(0, (_TO_THE_PAGE, step), "link" if name == "image" else "attribute", "content")
                 kind = "image" if name == "image" else "attribute"
-                yield _Statement(name, values, slot, kind, "a meta tag", not _is_site_wide(values))
+                is_own = name == "author" and subjects[0].meta("og:type") == "article"  # A blog may have only one.
+                yield _Statement(name, values, slot, kind, "a meta tag", is_own or not _is_site_wide(values))
 
 
 def _in_scripts(subjects: Sequence[Subject], title: Found | None) -> Iterator[_Statement]:
