@@ -67,6 +67,10 @@ class Dispatcher:
         if request.callback is None:
             self.reporter.expect(self._options.site_of(request.url))
 
+    def await_page(self, url: str) -> None:
+        """Note a request that a spider's own rules have made. A list's record may wait for that page."""
+        self._details.waiting.requested[url] = None
+
     def note_unusable(self, response: Response, flaw: str) -> None:
         """Note a response that can't be read, such as an error page."""
         self.reporter.unusable(self._site_of(response), response, flaw)
@@ -91,6 +95,8 @@ class Dispatcher:
         if await off_the_loop_if_large(page, self._starts.navigates_at_once):
             self._navigation().begin(page)
             return
+        if self._navigator:
+            self._navigator.adopt(page)
         if ROUTE in response.meta and not await self._navigation().admit(page):
             return
         await self._details.room()
@@ -153,7 +159,7 @@ class Dispatcher:
             if await self._navigator.advance():
                 return
             await self._learn_from_held()
-        for page, items in self._maker.unparked_items(all_of_them=True):
+        for page, items in self._maker.overdue_items(all_of_them=True):
             await emit(self._crawler, items, page.response)
         if self._tracker:
             await self._tracker.conclude()
@@ -262,7 +268,7 @@ class Dispatcher:
             await self._emit(listing, [record])
         else:
             if ROUTE in detail.response.meta:
-                self._navigation().note_links(detail)
+                await self._navigation().note_links(detail)
             await self._take_directly(detail)
 
     async def _deliver(self, results: list[Result]) -> None:

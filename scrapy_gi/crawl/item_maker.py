@@ -42,8 +42,7 @@ class ItemMaker:
         assert crawler.spider is not None
         self._options, self._reporter, self._details, self._navigator = options, reporter, details, navigator
         self._columns = Columns(crawler.settings, options)
-        #: Whether a spider that follows its own rules wants each item once, as navigation gives it.
-        self._merges = opt_in.has_rules and opt_in.is_automatic and bool(options.follow_details or options.navigate)
+        self._merges = opt_in.merges
         self.tracker: Tracker | None = None
         if crawler.settings.get("GI_DATABASE"):
             from scrapy_gi.crawl.database import tracker  # Other crawls start sooner without it.
@@ -86,14 +85,18 @@ class ItemMaker:
 
     def ready_items(self, page: Page, glance: Glance, records: list[Record]) -> list[Any]:
         """The items of the records that don't have to wait for another page."""
-        if not (records and (self._options.follow_details or (self._merges and not glance.is_list))):
+        if not (records and (self._options.follow_details or self._merges)):
             return self.items(page, records)
-        if not glance.is_list:
-            self._details.park(page, records)
-            return [item for _, items in self.unparked_items(all_of_them=False) for item in items]
+        if not (glance.is_list and self._options.follow_details):
+            waiting = self._details.waiting
+            ready = waiting.add_list(page, records) if glance.is_list else waiting.add_own(page, records[0])
+            return self.items(page, ready) + [
+                item for _, items in self.overdue_items(all_of_them=False) for item in items
+            ]
         if self.tracker:
             records, unchanged = self.tracker.split_for_details(records)
-            self._details.skip(unchanged)
+            for record in unchanged:
+                self._details.waiting.claim(record)
             self._reporter.count_unchecked(page, unchanged)
         may_fetch = partial(self._navigator().may_fetch, page) if ROUTE in page.response.meta else None
         return self.items(page, self._details.follow(page, records, may_fetch))
@@ -105,10 +108,11 @@ class ItemMaker:
         self._reporter.count("details/merged" if merged else "details/failed")
         return self.items(page, [merged or page.record])
 
-    def unparked_items(self, *, all_of_them: bool) -> Iterator[tuple[Page, list[Any]]]:
-        """The items of detail pages that have waited long enough for a list to lead to them."""
-        for page, records in self._details.unparked(all_of_them=all_of_them):
-            yield page, self.items(page, self._navigator().unlisted(page, records) if self._merges else records)
+    def overdue_items(self, *, all_of_them: bool) -> Iterator[tuple[Page, list[Any]]]:
+        """The items of records that have waited long enough for their page, or for a list to lead to them."""
+        for page, record, is_listed in self._details.waiting.overdue(all_of_them=all_of_them):
+            is_checked = is_listed or not self._merges
+            yield page, self.items(page, [record] if is_checked else self._navigator().unlisted(page, [record]))
 
     def items(self, page: Page, records: list[Record]) -> list[Any]:
         items, records = [], self._reporter.count_records(page, records)

@@ -43,6 +43,8 @@ class Middleware:
             async for output in result:
                 if fields and isinstance(output, Request):
                     output.meta.setdefault("gi_fields", fields)
+                if self._extension.opt_in.merges and isinstance(output, Request):
+                    self._extension.note(methodcaller("await_page", output.url))
                 yield output
         except Exception as raised:
             error = raised

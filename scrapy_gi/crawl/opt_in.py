@@ -4,7 +4,8 @@ import re
 
 from scrapy import Request, Spider
 from scrapy.http import Response
-from scrapy.spiders import CrawlSpider, SitemapSpider
+from scrapy.linkextractors import LinkExtractor
+from scrapy.spiders import CrawlSpider, Rule, SitemapSpider
 
 from scrapy_gi.crawl.options import Options
 from scrapy_gi.documents.sniffing import is_readable
@@ -25,8 +26,13 @@ class OptIn:
         self._is_hand_written = any(map(self._is_own, callbacks))
         #: Whether the spider finds its pages by rules of its own.
         self.has_rules = isinstance(spider, (CrawlSpider, SitemapSpider))
+        #: Whether those rules choose no pages, so that the spider is after the whole site.
+        self.follows_every_link = isinstance(spider, CrawlSpider) and any(map(_takes_every_link, spider.rules))
         #: Whether pages are taken without a request having to ask.
         self.is_automatic = bool(options.enabled) or not self._is_hand_written
+        is_wanted = not self._is_hand_written if options.navigate is None else options.navigate
+        #: Whether a spider with rules of its own gets each item once, merged with its page, as navigation gives it.
+        self.merges = self.has_rules and self.is_automatic and (is_wanted or options.follow_details)
 
     def _is_own(self, callback: object) -> bool:
         if isinstance(callback, str):
@@ -45,7 +51,13 @@ class OptIn:
         """Whether next-page links are followed from the request's page."""
         if self._options.follow_pagination is not None:
             return self._options.follow_pagination
-        return (self.is_left_to_us(request) and not self.has_rules) or "gi_route" in request.meta
+        return not self.has_rules and (self.is_left_to_us(request) or "gi_route" in request.meta)
+
+
+def _takes_every_link(rule: Rule) -> bool:
+    limits = ("allow_res", "deny_res", "restrict_xpaths", "restrict_text")
+    is_open = type(rule.link_extractor) is LinkExtractor and not any(getattr(rule.link_extractor, n) for n in limits)
+    return is_open and rule.follow and rule.process_links is Rule().process_links
 
 
 def flaw_of(response: Response) -> str | None:

@@ -257,15 +257,15 @@ def test_detail_pages_are_read_again_only_for_changed_or_old_records(day, market
     assert day(GI_FOLLOW_DETAILS=True, GI_DETAILS_MAX_DAYS=0) == []
 
 
-def test_a_list_and_the_detail_pages_that_the_spider_visits_each_have_their_changes(crawl, market, path):
+def test_a_list_and_the_detail_pages_that_the_spider_visits_have_their_changes_together(crawl, market, path):
     class Spider(CrawlSpider):
         name, rules, start_urls = "everything", [Rule(LinkExtractor())], [market.server.url("/goods")]
 
     settings, before = {"GI_DATABASE": path, "GI_CHANGES": True}, good(0)
-    assert len(crawl(Spider, settings).items) == 40
+    assert len(crawl(Spider, settings).items) == 20
     market.goods[0].update(price=1, weight=100)
     found = [item["previous_values"] for item in crawl(Spider, settings).items]
-    assert sorted(found, key=str) == [{"price": before["price"]}, {"weight": before["weight"]}]
+    assert found == [{"price": before["price"], "weight": before["weight"]}]
     assert rows(path, "SELECT field FROM history WHERE is_watched ORDER BY 1") == [("price",), ("weight",)]
 
 

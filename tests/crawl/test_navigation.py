@@ -122,7 +122,8 @@ def test_a_site_that_yields_nothing_ends_at_the_cap(serve, crawl):
     assert any("12 requests in a row brought no new item" in line for line in finished.messages())
 
 
-def test_a_crawl_spider_gives_each_item_once(serve, crawl):
+@pytest.mark.parametrize("settings", [{}, {"GI_FOLLOW_DETAILS": True}])
+def test_a_crawl_spider_gives_each_item_once(serve, crawl, settings):
     shop = Outfitter(3)
     server = serve(shop)
 
@@ -130,9 +131,25 @@ def test_a_crawl_spider_gives_each_item_once(serve, crawl):
         name, start_urls = "every_link", [server.url()]
         rules = [Rule(LinkExtractor(allow="/[cp]/", deny="filter"), follow=True)]
 
-    items = crawl(EveryLink, {"GI_FOLLOW_DETAILS": True}).items
+    items = crawl(EveryLink, settings).items
     assert prices(items) == {name: price for name, price in shop.products.items() if name != "Hidden Kettle"}
     assert all("sku" in item for item in items)
+
+
+def test_a_spider_that_follows_every_link_gives_the_main_items_with_their_categories(serve, crawl):
+    shop = Outfitter(3)
+    server = serve(lambda visit: None if any(part in visit.path for part in FORBIDDEN) else shop(visit))
+
+    class EveryLink(CrawlSpider):
+        name, start_urls, allowed_domains = "every_link", [server.url()], ["127.0.0.1"]
+        rules = [Rule(LinkExtractor(), follow=True)]
+
+    items = crawl(EveryLink, {"DEPTH_LIMIT": 3}).items
+    assert prices(items) == {name: price for name, price in shop.products.items() if name != "Hidden Kettle"}
+    assert all("sku" in item for item in items)
+    filed = [item for item in items if "category" in item]
+    assert filed
+    assert all(item["title"] in shop.categories[item["category"]] for item in filed)
 
 
 @pytest.mark.parametrize("stop_at", [8, 36])

@@ -62,7 +62,7 @@ def test_each_site_gets_its_own_wrapper(serve, crawl):
     assert (len(done.items), done.stats["gi/sites"], done.stats["gi/wrappers/learned"]) == (13, 2, 2)
 
 
-def test_a_whole_site_gives_its_lists_and_details_but_no_related_items(serve, crawl):
+def test_a_whole_site_gives_its_lists_merged_with_their_details_but_no_related_items(serve, crawl):
     class Spider(CrawlSpider):
         name = "everything"
         rules = [Rule(LinkExtractor(deny="section"))]
@@ -73,8 +73,9 @@ def test_a_whole_site_gives_its_lists_and_details_but_no_related_items(serve, cr
     for _ in ("learning", "from the store"):
         items = crawl(Spider, start_urls=[server.url("/")]).items
         assert sorted(item["title"] for item in items if "/products" in item["page_url"]) == shop.titles(1, 2)
-        assert sorted(item["title"] for item in items if "weight" in item) == shop.titles(1, 2)
-        assert len(items) == 32
+        assert len(items) == 16
+        assert all("weight" in item for item in items)
+    assert len(crawl(Spider, {"GI_NAVIGATE": False}, start_urls=[server.url("/")]).items) == 32
 
 
 @pytest.mark.parametrize("pages", [2, 7])

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from scrapy_gi.wrapper.items import Record
 
 _COUNT = re.compile(r"\s*[(\[]\d+[)\]]$")
+_PAGE_NUMBER = re.compile(r"/page/\d+/?$")
 _TITLE_BREAK = re.compile(r"\s[-–—|·]\s")
 
 
@@ -53,7 +54,9 @@ async def admit(walk: SiteWalk, kind: ItemKind, page: Page) -> bool:
         return page.trail.is_guess or page.trail.number > 1  # A list may load its later pages as data.
     if page.trail.number == 1 and not walk.bounds.holds(page):
         return False
-    walk.note_links(page, route.group)
+    if walk.is_led and page.url != route.start:
+        return await _admit_led(walk, kind, page)
+    await walk.note_links(page, route.group)
     page.kind = "list"
     if page.trail.number > 1:
         return True
@@ -75,6 +78,16 @@ async def admit(walk: SiteWalk, kind: ItemKind, page: Page) -> bool:
     is_category = not stage and route.stage != Stage.VIEWS and stage_of(page.url) == Stage.CATEGORIES
     page.response.meta[ROUTE] = tuple(route._replace(label=_category(page, route.label) if is_category else ""))
     return True
+
+
+async def _admit_led(walk: SiteWalk, kind: ItemKind, page: Page) -> bool:
+    """A page that the spider has requested is read at once, and a known item's page too, as its record may wait."""
+    route, address = route_of(page), _PAGE_NUMBER.sub("", page.url.partition("?")[0])
+    page.kind = "detail" if walk.catalogue.has(page.url) or await _is_item_page(kind, page) else "list"
+    is_category = not kind.is_root(address) and stage_of(address) == Stage.CATEGORIES
+    label = _category(page, route.label if route.stage == Stage.CATEGORIES else "") if is_category else ""
+    page.response.meta[ROUTE] = tuple(route._replace(label=label))
+    return walk.bounds.allows(page.url)
 
 
 async def _is_item_page(kind: ItemKind, page: Page) -> bool:

@@ -15,7 +15,7 @@ from urllib.parse import urljoin
 
 from protego import Protego
 
-from scrapy_gi.crawl.discovery.site_links import Link, Stage, stage_of
+from scrapy_gi.crawl.discovery.site_links import BATCH, Link, Stage, stage_of
 from scrapy_gi.crawl.emit import is_closing
 from scrapy_gi.crawl.navigation.follow_up import add_referer, follow_up
 from scrapy_gi.wrapper.sites import site_of
@@ -68,7 +68,7 @@ class Fetcher:
         self._bounds.agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "*"
 
     async def sitemap_links(self) -> AsyncIterator[list[Link]]:
-        """The links of each sitemap that robots.txt names, or else of the one in the usual place."""
+        """The links, in batches, of each sitemap that robots.txt names, or else of the one in the usual place."""
         start = self._bounds.start
         seen = dict.fromkeys(urljoin(start, url) for url in [*self._bounds.robots.sitemaps] or ["/sitemap.xml"])
         waiting = deque(seen)
@@ -82,8 +82,9 @@ class Fetcher:
                 waiting += [each for each in urls if each not in seen][: max(0, _MOST_SITEMAPS - len(seen))]
                 seen.update(dict.fromkeys(waiting))
             else:
-                allowed = filter(self._bounds.allows, urls)
-                yield [Link(each, stage=max(stage_of(each), Stage.OTHER_LISTS)) for each in allowed]
+                for at in range(0, len(urls), BATCH):
+                    allowed = filter(self._bounds.allows, urls[at : at + BATCH])
+                    yield [Link(each, stage=max(stage_of(each), Stage.OTHER_LISTS)) for each in allowed]
 
 
 def is_passing_failure(status: int) -> bool:

@@ -13,7 +13,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from scrapy_gi.crawl.discovery.site_links import Link, Stage, key_of
+from scrapy_gi.crawl.discovery.site_links import BATCH, Link, Stage, key_of
 from scrapy_gi.crawl.discovery.url_patterns import UrlPatterns, written
 from scrapy_gi.crawl.navigation.trail import digest
 
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 _PATIENCE = {Stage.CATEGORIES: 12, Stage.OTHER_LISTS: 8, Stage.VIEWS: 4, Stage.ITEM_PAGES: 8, Stage.LISTED_PAGES: 4}
 #: Categories overlap, so many that only repeat known items say little about the next one.
 _REPEATS_PER_MISS = 4
-_BATCH = 2000
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS links (
     key TEXT PRIMARY KEY, url, place, text, stage, depth, parent, shuffled, grp, is_waiting DEFAULT 1, page BLOB
@@ -116,7 +115,7 @@ class Frontier:
     async def sort(self) -> None:
         """Put the new links into their groups."""
         query = "SELECT place, url, key, stage, parent FROM links WHERE is_waiting AND grp IS NULL LIMIT ?"
-        while rows := self._links.execute(query, (_BATCH,)).fetchall():
+        while rows := self._links.execute(query, (BATCH,)).fetchall():
             by_place: dict[int, list[Any]] = defaultdict(list)
             for place, *row in rows:
                 by_place[place].append(row)

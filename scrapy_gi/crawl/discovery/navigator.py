@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 
 from scrapy import signals
 from scrapy.http import HtmlResponse
+from scrapy.spiders import CrawlSpider, SitemapSpider
 
 from scrapy_gi.crawl.discovery import arrivals
 from scrapy_gi.crawl.discovery.arrivals import Route, route_of
 from scrapy_gi.crawl.discovery.catalogue import Catalogue
 from scrapy_gi.crawl.discovery.fetching import START, is_passing_failure
 from scrapy_gi.crawl.discovery.frontier import Lead
-from scrapy_gi.crawl.discovery.site_links import Bounds, Stage, language_to_keep
+from scrapy_gi.crawl.discovery.site_links import Bounds, Stage, language_to_keep, stage_of
 from scrapy_gi.crawl.discovery.starts import ROUTE
 from scrapy_gi.crawl.discovery.walk import SiteWalk
 from scrapy_gi.crawl.emit import is_closing
@@ -44,7 +45,7 @@ _MOST_SURVEYS = 4
 
 
 class Navigator:
-    """Its methods take pages that navigation has led to. `unseen` and `unlisted` also take a CrawlSpider's."""
+    """Its methods take pages that navigation has led to or adopted. `unseen` and `unlisted` take any spider's."""
 
     def __init__(
         self,
@@ -63,6 +64,7 @@ class Navigator:
         self._active: dict[str, SiteWalk] = {}
         self._surveys = asyncio.Semaphore(_MOST_SURVEYS)
         self._requests = 0
+        self._has_rules = isinstance(crawler.spider, (CrawlSpider, SitemapSpider))
         crawler.signals.connect(self._check_redirect, signals.response_downloaded)
         crawler.signals.connect(self._check_status, signals.response_received)
 
@@ -80,11 +82,25 @@ class Navigator:
         self._openings[page.url] = asyncio.ensure_future(self._start(walk, page, self._openings[page.url]))
         page.shed()
 
+    def adopt(self, page: Page) -> None:
+        """A spider that follows every link requests the site's pages itself. They are still sorted as ours are."""
+        for walk in self._walks.values() if self._has_rules and ROUTE not in page.response.meta else ():
+            if walk.site == page.site:
+                bounds, text = walk.bounds, " ".join(page.response.meta.get("link_text", "").split())
+                page.response.meta[ROUTE] = (
+                    bounds.start,
+                    bounds.language,
+                    False,
+                    f"{stage_of(page.url, text):d}",
+                    text,
+                )
+
     def _walk(self, page: Page, route: Route | None = None) -> SiteWalk:
         route = route or route_of(page)
         if route.start not in self._walks:
             bounds = Bounds(route.start, route.language, is_section=route.is_section)
             walk = SiteWalk(self._crawler, self._options, self._store, page, bounds, self._catalogue(page.site))
+            walk.is_led = self._has_rules
             self._walks[route.start], self._openings[route.start] = walk, asyncio.ensure_future(walk.open())
         return self._active.setdefault(route.start, self._walks[route.start])
 
@@ -98,7 +114,7 @@ class Navigator:
             return  # A resumed job requests its start URLs again.
         try:
             async with self._surveys:
-                walk.note_links(start, "")
+                await walk.note_links(start, "")
                 for other in [] if walk.progress.kind else await walk.survey(start):
                     self._name(other, start)
         except Exception as error:
@@ -142,17 +158,23 @@ class Navigator:
 
     def unseen(self, page: Page, records: list[Record], *, is_list: bool) -> list[Record]:
         """The records of items that have not come out before."""
-        if ROUTE in page.response.meta:
-            walk, keeps_details = self._walk(page), self._options.follow_details
-            return arrivals.unseen(walk, page, records, keeps_details=keeps_details) if walk.progress.kind else records
-        if is_list:
-            return self._catalogue(page.site).unseen_in_list(page, records)
-        self._catalogue(page.site).address_of(page)  # It remembers that until `unlisted` asks.
-        return records
+        if self._has_rules and not is_list:
+            self._catalogue(page.site).address_of(page)  # It remembers that until `unlisted` asks.
+            return records
+        return self._unseen(page, records, is_list=is_list)
 
     def unlisted(self, page: Page, records: list[Record]) -> list[Record]:
         """The record of a page that a spider's own rules led to, once it has waited, unless a list has shown it."""
-        return self._catalogue(page.site).unseen_in_page(page, records)
+        return self._unseen(page, records, is_list=False)
+
+    def _unseen(self, page: Page, records: list[Record], *, is_list: bool) -> list[Record]:
+        if ROUTE in page.response.meta and self._walk(page).progress.kind:
+            keeps_details = self._options.follow_details or self._has_rules
+            return arrivals.unseen(self._walk(page), page, records, keeps_details=keeps_details)
+        if not self._has_rules:
+            return records
+        catalogue = self._catalogue(page.site)
+        return catalogue.unseen_in_list(page, records) if is_list else catalogue.unseen_in_page(page, records)
 
     def may_follow(self, page: Page, request: Request) -> bool:
         """Whether the request for the list's next page is allowed, and is the first for that page."""
@@ -167,11 +189,11 @@ class Navigator:
         """Whether the record's own page may be requested."""
         return self._walk(page).bounds.allows(str(record.get("url", "")))
 
-    def note_links(self, detail: Page) -> None:
+    async def note_links(self, detail: Page) -> None:
         """An item's own page may link to items that no list shows."""
         with suppress(GIError):  # Sampling meets the same error, and reports it.
             if self._walk(detail).progress.kind:
-                self._walk(detail).note_links(detail, "")
+                await self._walk(detail).note_links(detail, "")
 
     async def advance(self) -> bool:
         """Take the next step, once all earlier pages have been read. Returns whether there are requests to wait for."""

@@ -35,6 +35,8 @@ _LANGUAGE_PARAMETERS = ("lang", "language", "locale", "hl")
 _CALENDAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?:[-/]\d\d?){0,2}/?$")
 _SEPARATORS = re.compile(r"[-_]+")
 _MENUS = "header, nav, footer, [role=navigation], [role=banner], [role=contentinfo]"
+#: So many links take some tens of milliseconds, after which the event loop gets a turn.
+BATCH = 500
 _MOST_PARTS = 12
 _LONGEST_LABEL = 60
 
@@ -143,10 +145,14 @@ class Bounds:
         is_translated = is_other and (self._edition or page.document.select_one("[hreflang]"))
         return _origin(page.url) == self._origin and not is_translated
 
-    def links(self, page: Page, known: set[str]) -> Iterator[Link]:
-        """The page's links. Those in `known` are passed over, and the others are added to it."""
-        base, entries = Base(page.document, page.url), self.entries if page.url == self.start else ()
-        for anchor in page.document.select("a[href], area[href]"):
+    def links(self, page: Page, known: set[str]) -> Iterator[Iterator[Link]]:
+        """The page's links, in batches. Those in `known` are passed over, and the others are added to it."""
+        base, anchors = Base(page.document, page.url), page.document.select("a[href], area[href]")
+        return (self._links(page, base, anchors[at : at + BATCH], known) for at in range(0, len(anchors), BATCH))
+
+    def _links(self, page: Page, base: Base, anchors: list[Element], known: set[str]) -> Iterator[Link]:
+        entries = self.entries if page.url == self.start else ()
+        for anchor in anchors:
             url = (base.absolute(anchor.attr("href")) or "").partition("#")[0]
             if not url or url in known or (url not in entries if entries else self.is_section and _is_in_menu(anchor)):
                 continue
@@ -170,7 +176,7 @@ class Bounds:
 def language_to_keep(start: Page) -> str:
     """The language of the edition that the start page is in, or that most of its links lead to."""
     stated, base = language_of(start.document)[:2].lower(), Base(start.document, start.url)
-    urls = (base.absolute(each.attr("href")) or "" for each in start.document.select("a[href]"))
+    urls = (base.absolute(each.attr("href")) or "" for each in start.document.select("a[href]")[:BATCH])
     editions = Counter(_edition(url)[:2] for url in urls if site_of(url) == site_of(start.url))
     likeliest = max(editions, key=lambda each: (editions[each], each == stated), default="")
     return _edition(start.url)[:2] or likeliest or stated

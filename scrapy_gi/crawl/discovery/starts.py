@@ -48,7 +48,7 @@ class Starts:
         try:
             if not self._may_navigate(page):
                 return False
-            if self._options.navigate:
+            if self._options.navigate and not self._opt_in.has_rules:
                 return True
             is_home = is_home_address(page.trail.start) and not self._counts[page.site]
             return is_home and not pager_of(page.response, lambda: page.document).stated()
@@ -57,7 +57,8 @@ class Starts:
 
     def watch(self, page: Page, site: Site) -> None:
         """Note a start page. Whether it only leads to lists will show with its records."""
-        if self._may_navigate(page) and "?" not in page.url and not is_home_address(page.trail.start):
+        is_ours = self._may_navigate(page) and not self._opt_in.has_rules
+        if is_ours and "?" not in page.url and not is_home_address(page.trail.start):
             self._watched[page.site] += 1
             self._undecided[page] = site.has_address_of(page)
 
@@ -78,7 +79,8 @@ class Starts:
         options, meta, request = self._options, page.response.meta, page.response.request
         if meta.get("depth") or page.trail.number > 1 or options.navigate is False or ROUTE in meta:
             return False
-        if request is None or self._opt_in.has_rules or request.method != "GET" or format_of(page.response) != "html":
+        is_guided = self._opt_in.has_rules and not self._opt_in.follows_every_link
+        if request is None or is_guided or request.method != "GET" or format_of(page.response) != "html":
             return False
         # Hints that say where the records or the next pages are speak of the start page itself.
         site = options.of(page.site)

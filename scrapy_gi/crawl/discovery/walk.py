@@ -7,12 +7,14 @@ import logging
 import pickle
 import time
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scrapy.http import HtmlResponse
 
 from scrapy_gi.crawl.discovery.fetching import Fetcher, is_passing_failure
+from scrapy_gi.crawl.discovery.findings import Finding
 from scrapy_gi.crawl.discovery.frontier import Frontier, Lead
 from scrapy_gi.crawl.discovery.route_note import RouteNote
 from scrapy_gi.crawl.discovery.site_links import Link, Stage, key_of
@@ -31,7 +33,6 @@ if TYPE_CHECKING:
 
     from scrapy_gi.crawl.discovery.arrivals import Route
     from scrapy_gi.crawl.discovery.catalogue import Catalogue
-    from scrapy_gi.crawl.discovery.findings import Finding
     from scrapy_gi.crawl.discovery.kinds import ItemKind
     from scrapy_gi.crawl.discovery.site_links import Bounds
     from scrapy_gi.crawl.options import Options
@@ -75,6 +76,8 @@ class SiteWalk:
         self.template: Template | None = None
         #: Whether this worker has the start page, and whether there is nothing left to request.
         self.is_leader = self.is_over = False
+        #: Whether the spider's own rules choose the requests. Then only the survey makes any.
+        self.is_led = False
         #: What an interrupted survey has found is a guess, and is not kept for another run.
         self._is_cut_short = False
         self._known: set[str] = set()
@@ -91,12 +94,14 @@ class SiteWalk:
             self.catalogue.aliases.update(note.aliases)
             self.frontier.add((link for link in note.lists if self.bounds.allows(link.url)), 1, "")
 
-    def note_links(self, page: Page, group: str) -> None:
+    async def note_links(self, page: Page, group: str) -> None:
         if len(self._known) > _MOST_KNOWN_LINKS:
             self._known.clear()
         depth = page.response.meta.get("depth", 0) + 1
         if not 0 < self._crawler.settings.getint("DEPTH_LIMIT") < depth:
-            self.frontier.add(self.bounds.links(page, self._known), depth, group)
+            for links in self.bounds.links(page, self._known):
+                self.frontier.add(links, depth, group)
+                await asyncio.sleep(0)
 
     def keep(self, page: Page, lead: Lead, stage: int) -> None:
         """Put a page aside until its stage has come."""
@@ -114,11 +119,12 @@ class SiteWalk:
         found = [each for each in found if each.lists or not self.bounds.is_section]
         if not found:
             return []
-        found.sort(key=lambda each: each.claim(start, self._options.of(self.site)), reverse=True)
+        claim = partial(Finding.claim, start=start, options=self._options.of(self.site))
+        await asyncio.to_thread(found.sort, key=claim, reverse=True)
         main, *others = found
         self.progress.kind = main.kind
         logger.info(f"{self.site}: after a survey of {len(leads)} pages, the items are those with {main}")
-        for page, lead in leads.items():
+        for page, lead in () if self.is_led else leads.items():
             if main.has(page.url) or main.kind.has_page(page):
                 self.keep(page, lead, Stage.ITEM_PAGES)
             elif main.reads(page):
@@ -160,7 +166,7 @@ class SiteWalk:
             is_repeat = key_of(page.url) != key_of(lead.url) and not self.frontier.claim(page.url)
             if is_repeat or not self.bounds.holds(page):
                 return None
-            self.note_links(page, lead.group)
+            await self.note_links(page, lead.group)
         except GIError as error:
             logger.warning(f"{self.site}: refused {error}")
             return None
@@ -168,7 +174,7 @@ class SiteWalk:
 
     async def next_leads(self) -> list[Lead]:
         """The links of the earliest stage that has any worth following."""
-        for stage in Stage if self.progress.kind else ():
+        for stage in Stage if self.progress.kind and not self.is_led else ():
             if stage == Stage.ITEM_PAGES and await self._read_sitemaps():
                 return await self.next_leads()
             if stage == Stage.LISTED_PAGES and self._options.follow_details:
@@ -212,6 +218,7 @@ class SiteWalk:
         self.progress.has_read_sitemaps = True
         async for links in self.fetcher.sitemap_links():
             self.frontier.add(links, 1, "")
+            await asyncio.sleep(0)
         return True
 
     def credit(self, page: Page, route: Route, *, new: int, is_list: bool) -> None:

@@ -17,6 +17,7 @@ from scrapy_gi.crawl.navigation.duplicates import Recent
 from scrapy_gi.crawl.navigation.follow_up import add_referer, follow_up
 from scrapy_gi.crawl.navigation.merging import is_about, is_named, merge
 from scrapy_gi.crawl.navigation.trail import Trail
+from scrapy_gi.crawl.navigation.waiting import WaitingRecords
 from scrapy_gi.crawl.opt_in import flaw_of
 from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.documents.responses import data_of
@@ -39,7 +40,6 @@ logger = logging.getLogger(__name__)
 
 #: With more records than this waiting, the next list page is put off.
 _BACKLOG = 50
-_MOST_PARKED = 1000
 
 
 class Details:
@@ -56,15 +56,12 @@ class Details:
         self._has_room.set()
         # Only half of the downloader is used, so that the engine never finds it full and stops sending requests.
         self._turns = asyncio.Semaphore(max(1, (crawler.settings.getint("CONCURRENT_REQUESTS") or 16) // 2))
-        #: The pages that have been fetched for records. If the spider fetches them too, they give no second item.
-        self._claimed: Recent[str, None] = Recent()
         self._titles: Recent[str, None] = Recent()
-        #: Detail pages that the spider came to by itself. A list may yet lead to them, so they wait.
-        self._parked: dict[str, tuple[Page, list[Record]]] = {}
+        self.waiting = WaitingRecords()
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._tasks or self._parked)
+        return bool(self._tasks or self.waiting)
 
     def follow(
         self, page: Page, records: list[Record], may_fetch: Callable[[Record], bool] | None = None
@@ -79,9 +76,9 @@ class Details:
             elif may_fetch and not may_fetch(record):
                 others.append(record)
             elif uses[link] == 1 and link.startswith(("http://", "https://")) and site_of(link) == site:
-                self._claimed[link] = self._titles[str(record.get("title"))] = None
+                self.waiting.claim(record)
+                self._titles[str(record.get("title"))] = None
                 self._waiting[page] += 1
-                self._parked.pop(link, None)
                 task = asyncio.ensure_future(self._visit(link, record, page))
                 self._tasks.add(task)
                 task.add_done_callback(self._done)
@@ -90,13 +87,6 @@ class Details:
         if len(self._tasks) > _BACKLOG:
             self._has_room.clear()
         return others
-
-    def skip(self, records: list[Record]) -> None:
-        """These records don't need their pages. If the spider fetches one even so, it gives no item."""
-        for record in records:
-            link = str(record.get("url", "")).partition("#")[0]
-            self._claimed[link] = None
-            self._parked.pop(link, None)
 
     def merged(self, page: Page, found: list[Record]) -> Record | None:
         """The list's record with the fields that were found on its page, unless they are another record's."""
@@ -120,15 +110,6 @@ class Details:
 
     def restore(self, record: Record) -> None:
         self._restored.add(_key(record))
-
-    def park(self, page: Page, records: list[Record]) -> None:
-        if page.url not in self._claimed:
-            self._parked[page.url] = Page(page.response.replace(body=b""), page.site, page.trail), records
-
-    def unparked(self, *, all_of_them: bool) -> Iterator[tuple[Page, list[Record]]]:
-        """The parked records that have waited long enough."""
-        while len(self._parked) > (0 if all_of_them else _MOST_PARKED):
-            yield self._parked.pop(next(iter(self._parked)))
 
     async def room(self) -> None:
         await self._has_room.wait()
