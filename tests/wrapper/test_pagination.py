@@ -199,3 +199,8 @@ def test_known_places_never_change_what_a_page_is_found_to_say():
     for earlier, later in product(bodies, repeat=2):
         found(earlier, known := KnownPlaces())
         assert found(later, known) == found(later, None)
+
+
+def test_a_last_page_whose_address_shows_no_number_leads_to_no_earlier_one():
+    pager = '<ul class="pagination"><li><a href="?page=3">3</a><li><a href="?page=4">4</a><li class="active">5</ul>'
+    assert next_page(page(pager)) is None

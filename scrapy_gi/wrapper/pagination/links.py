@@ -150,8 +150,12 @@ class Links:
             evidence = evidence_of(link)
             if len(self.by_label.get(label, ())) > _COMMON:
                 evidence.add("common")
-            if weigh(evidence) + _MOST_FOR_AN_ADDRESS >= ENOUGH or "successor" in evidence:
-                yield _Link(link, url, evidence | self._evidence_of_address(Address(url), numbers))
+            if weigh(evidence) + _MOST_FOR_AN_ADDRESS < ENOUGH and "successor" not in evidence:
+                continue
+            evidence |= self._evidence_of_address(Address(url), numbers)
+            # Any page number has a pager around it, so something more has to say that it is the next one.
+            if not (numbers and evidence.isdisjoint({"successor", Move.STEP, Move.GROWS})):
+                yield _Link(link, url, evidence)
 
     def _evidence_of_address(self, there: Address, numbers: tuple[int, int] | None) -> set[Evidence]:
         here = self._address
