@@ -22,12 +22,16 @@ _CRAWLS: WeakKeyDictionary[Extension, _Answered] = WeakKeyDictionary()
 class _Answered:
     def __init__(self, crawler: Crawler) -> None:
         self.requests: WeakSet[Request] = WeakSet()
-        self.is_open = True
+        self.is_open = False  # A crawl that fails to start is never closed.
+        crawler.signals.connect(self._opened, signals.spider_opened)
         crawler.signals.connect(self._received, signals.response_received)
         crawler.signals.connect(self._closed, signals.spider_closed)
 
     def _received(self, request: Request) -> None:
         self.requests.add(request)
+
+    def _opened(self) -> None:
+        self.is_open = True
 
     def _closed(self) -> None:
         self.is_open = False

@@ -56,7 +56,7 @@ class Dispatcher:
         #: The requests whose records a callback has asked for. Those records are the callback's to yield.
         self._extracted: WeakSet[Request] = WeakSet()
         if self._tracker:
-            self._paging.endings.listeners.append(self._tracker.coverage.reached)
+            self._paging.endings.listeners.append(self._tracker.note_ending)
 
     def expect(self, request: Request) -> None:
         """Note a start request."""
@@ -139,6 +139,11 @@ class Dispatcher:
             records = result.records
             if records and result.template:
                 await self._maker.identify(page, records, result.template.wrapper)
+                if self._tracker:  # It has to know where the list ends, to say what is gone.
+                    page.is_left_to_spider = True
+                    await self._next.note_ending(page, Glance(records, result.template.wrapper))
+            elif self._tracker:
+                await self._tracker.note_blank(page)
             if page in site.exemplars:
                 page.shed()
         self.reporter.count("pages/extracted" if records else "pages/without_records")

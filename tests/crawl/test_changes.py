@@ -9,6 +9,7 @@ from scrapy.exceptions import DropItem
 from scrapy.linkextractors import LinkExtractor
 from scrapy.spiders import CrawlSpider, Rule
 
+import scrapy_gi
 from scrapy_gi.errors import GIError
 from scrapy_gi.tools.explorer.loading import read_source
 from tests.crawl.market import Market, cards, frame, good, rows, table
@@ -200,6 +201,30 @@ def test_a_list_whose_pages_are_all_start_urls_counts_as_one(day, market):
     assert day(*pages) == []
     market.replies.clear()
     assert news(day(*pages)) == [("gone", sold["title"])]
+
+
+@pytest.mark.parametrize("is_extracting", [False, True], ids=["automatic", "extract"])
+def test_records_are_gone_from_pages_that_the_spider_no_longer_comes_to(crawl, market, path, is_extracting):
+    class Spider(scrapy.Spider):
+        name, start_urls = "paging", [market.server.url("/goods")]
+
+        async def parse(self, response):
+            records = await scrapy_gi.extract(response) if is_extracting else []
+            return [*records, *response.follow_all(css="a[rel=next]")]
+
+    def gone():
+        done = crawl(Spider, {"GI_DATABASE": path, "GI_CHANGES": True, "GI_ENABLED": not is_extracting or None})
+        assert done.messages() == [] or market.replies
+        return [item["change_type"] for item in done.items].count("gone")
+
+    assert gone() == 0
+    del market.goods[14:]
+    market.replies["/goods?page=2"] = BLOCK
+    assert gone() == 0
+    market.replies.clear()
+    assert gone() == 6
+    market.replies["/goods"] = frame(NOTHING)
+    assert gone() == 14
 
 
 def test_the_next_crawl_reports_what_a_killed_one_found(day, market, path, start_worker):

@@ -19,14 +19,13 @@ _BATCH = 500
 
 
 def mark_gone(
-    sql: sqlite3.Connection, writer: Writer, whole: Sequence[CoveredList], started: str, last_row: int
+    sql: sqlite3.Connection, writer: Writer, whole: Sequence[CoveredList], keys: set[str], started: str, last_row: int
 ) -> Iterator[list[tuple[str, str, str]]]:
     """Take the records not seen since `started` off the lists that were seen whole, and mark those that no list holds.
 
-    Yields the site, id and last list of each of them, a batch at a time. `last_row` is the last rowid that gi_listings
-    had when the crawl started.
+    `keys` are those lists' keys, and `last_row` is the last rowid that gi_listings had when the crawl started. Yields
+    the site, id and last list of each record that is gone, a batch at a time.
     """
-    keys = {key for covered in whole for key in covered.runs}
     # A record from a database of format 1 has no lists, so it belongs to the one that has the page it was last on.
     by_page = {url: next(iter(covered.runs)) for covered in whole for url in covered.urls}
     recently = (datetime.fromisoformat(started) - _ABANDONED).isoformat()

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -38,6 +38,18 @@ class KnownLists:
         self._writer.add_many("INSERT OR REPLACE INTO gi_lists VALUES (?, ?, ?, ?, ?)", [row])
         designs = {each for (each,) in self._sql.execute("SELECT design FROM gi_lists WHERE list = ?", (list_key,))}
         return bool(designs) and design not in designs
+
+    def note_next_page(self, list_key: str, next_key: str) -> None:
+        self._writer.add_many("INSERT OR IGNORE INTO gi_next_pages VALUES (?, ?)", [(list_key, next_key)])
+
+    def with_next_pages(self, keys: Iterable[str]) -> set[str]:
+        """These keys, and those of all pages that ever came after them. A list that has shrunk has lost some."""
+        found = set(waiting := list(keys))
+        while waiting:
+            rows = self._sql.execute("SELECT next FROM gi_next_pages WHERE list = ?", [waiting.pop()])
+            waiting += (later := {key for (key,) in rows} - found)
+            found |= later
+        return found
 
     def is_emptied(self, page: Page, list_key: str) -> bool:
         """Whether a known list's page says that it has no records, in words that it didn't have while it had some."""

@@ -77,6 +77,8 @@ _FORMAT_2 = (
     """CREATE TABLE gi_lists (
         list TEXT NOT NULL, design INTEGER NOT NULL, seen TEXT NOT NULL, site TEXT NOT NULL, notices JSON NOT NULL,
         PRIMARY KEY (list, design))""",
+    # Where a spider requests a list's pages itself, each has a key of its own. These are the links between them.
+    "CREATE TABLE gi_next_pages (list TEXT NOT NULL, next TEXT NOT NULL, PRIMARY KEY (list, next))",
     # The changes of a page that are not known to be in a feed yet. Each is a record's id, the type of change and the
     # earlier values. `source` names the column of gi_listings that has the records' values.
     """CREATE TABLE gi_unreported (

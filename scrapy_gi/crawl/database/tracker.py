@@ -37,9 +37,11 @@ if TYPE_CHECKING:
 
     from scrapy_gi.crawl.feeds.columns import Columns
     from scrapy_gi.crawl.ids.id_memory import IdClaim
+    from scrapy_gi.crawl.navigation.trail import Trail
     from scrapy_gi.crawl.options import Options
     from scrapy_gi.crawl.sampling.page import Page
     from scrapy_gi.wrapper.items import Record
+    from scrapy_gi.wrapper.pagination.turns import Claim
     from scrapy_gi.wrapper.wrapper import Wrapper
 
 logger = logging.getLogger(__name__)
@@ -105,6 +107,12 @@ class Tracker:
             self.coverage.read_emptied(page)
             await self._send_owed(key, site_of(page.url))
 
+    def note_ending(self, trail: Trail, claim: Claim, next_url: str) -> None:
+        """The crawl follows a list no further, because it has ended or because `next_url` is left to the spider."""
+        self.coverage.reached(trail, claim, next_url)
+        if next_url:
+            self._known_lists.note_next_page(list_key(trail), list_key(trail._replace(start=next_url)))
+
     def split_for_details(self, records: list[Record]) -> tuple[list[Record], list[Record]]:
         """The list's records whose own pages are to be read, and the unchanged ones, which go no further."""
         if not self._feed:
@@ -149,7 +157,9 @@ class Tracker:
         whole = list(self.coverage.take_whole_lists())
         if not whole or is_closing(self._crawler) or not await self._writer.flush():
             return
-        for found in mark_gone(self._sql, self._writer, whole, self._started, self._last_row):
+        keys = self._known_lists.with_next_pages(key for covered in whole for key in covered.runs)
+        await self._send_owed(*keys)
+        for found in mark_gone(self._sql, self._writer, whole, keys, self._started, self._last_row):
             if self._feed:
                 await self._send([record for each in found for record in self._feed.gone(*each)])
             await self._writer.flush()
@@ -175,9 +185,9 @@ class Tracker:
         for change_type, count in Counter([record._values[CHANGE_TYPE] for record in records]).items():
             self._stats.inc_value(f"gi/changes/{change_type}", count)
 
-    async def _send_owed(self, key: str, site: str) -> None:
-        """Emit the list's changes that an earlier crawl left. Changes that belong to no list are kept by their site."""
-        for owed in (key, site):
+    async def _send_owed(self, *keys: str) -> None:
+        """Emit these lists' changes that an earlier crawl left. Changes of no list have their site as their key."""
+        for owed in keys:
             for records in self._feed.owed(owed) if self._feed else ():
                 await self._send(records)
 

@@ -69,6 +69,8 @@ class Endings:
         """The spider keeps control of its requests. It may or may not go on from this page."""
         for listener in self.listeners:
             listener(page.trail, claim, next_url)
+        if page.is_awaited:  # A callback that asks for records has taken the paging on itself, and gets no warning.
+            return
         list_id = page.trail.list_id
         self._visited[page.url] = self._visited[page.trail.start] = None
         if not claim.more:
