@@ -1,4 +1,4 @@
-"""Trying the settings at start-up, where a mistake costs nothing yet. Only what is set loads the code that it needs."""
+"""Checking the settings at start-up, before anything is crawled. Code is imported only for those that are set."""
 
 from collections.abc import Iterator
 
@@ -24,7 +24,7 @@ def check(settings: BaseSettings, options: Options) -> None:
 
 def _check_site(where: str, site: SiteOptions) -> None:
     try:
-        if site.hints.keys() - {"fields"}:  # those were checked as they were read
+        if site.hints.keys() - {"fields"}:  # The fields were checked when they were read.
             from scrapy_gi.wrapper.induce import induce
 
             induce([], **site.hints)
@@ -37,7 +37,7 @@ def _check_site(where: str, site: SiteOptions) -> None:
 
 
 def cautions(settings: BaseSettings, options: Options, *, is_automatic: bool) -> Iterator[str]:
-    """Settings that are allowed, and probably not meant."""
+    """Warnings about settings that are valid but probably a mistake."""
     for name in map(str, settings):
         if name.startswith("GI_") and name not in SETTINGS:
             yield f"{name} is not a setting of scrapy-gi, and has no effect. {suggest(name, SETTINGS)}".strip()

@@ -1,4 +1,4 @@
-"""The extension: it follows the crawl's life, and sees that nothing is still held when that ends."""
+"""The extension: it loads the dispatcher, and has the held pages read when the crawl goes idle or closes."""
 
 from __future__ import annotations
 
@@ -125,7 +125,7 @@ class Extension:
             self._settling = asyncio.ensure_future(self._settle())
             raise DontCloseSpider
         if self._dispatcher and self._dispatcher.reporter.fail_if_a_site_is_empty():
-            raise DontCloseSpider  # it is being closed for a reason of its own
+            raise DontCloseSpider  # The reporter is closing the spider, with its own reason.
 
     async def _settle(self) -> None:
         try:

@@ -1,4 +1,4 @@
-"""Which spiders and responses are ours. A spider that has callbacks of its own is left alone unless it asks."""
+"""Which spiders and responses the add-on reads. A spider that has callbacks of its own is left alone unless it asks."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The item processor, which lets held pages' records out before the pipelines close.
+"""The item processor, which sends out the held pages' records before the pipelines close.
 
 Scrapy has no signal for "about to close": by `spider_closed` the feeds are finished, and pipelines close all at once.
 """

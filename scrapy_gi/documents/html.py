@@ -12,7 +12,8 @@ from scrapy_gi.errors import PageRefused
 from scrapy_gi.limits import MAX_CHARACTERS, MAX_TAGS
 
 _UNFINISHED_TAG = re.compile(r"(<[a-z]\w{0,9})(?=<a\s)", re.IGNORECASE)
-_PIECE = 250_000  # characters
+#: A long page is given to the parser this many characters at a time.
+_PIECE = 250_000
 
 
 def parse(html: str) -> Document:

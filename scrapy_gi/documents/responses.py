@@ -44,7 +44,7 @@ def _decode(response: TextResponse) -> Any:
         raise PageRefused("its data is nested too deeply") from None
     except ValueError as error:
         if format == "json" and (not _SURELY_JSON.match(response.text) or "</html>" in response.text[-200:].lower()):
-            return None  # a page may well start with a bracket
+            return None  # An HTML page may start with a bracket too.
         raise PageRefused(f"its {format.upper()} can't be read: {error}") from None
 
 

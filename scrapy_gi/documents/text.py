@@ -1,4 +1,4 @@
-"""The text of an element, which is what a reader sees in an element, on one line."""
+"""An element's text as a reader sees it, on one line."""
 
 import re
 import zlib
@@ -97,7 +97,7 @@ def is_invisible(element: Element) -> bool:
 
 def runs(element: Element, through: Collection[str]) -> list[str]:
     """An element's own text, split at each child whose tag is not in `through`."""
-    stretches = spaced(element.children, through, "\0").split("\0")  # the parser leaves no NUL in a text
+    stretches = spaced(element.children, through, "\0").split("\0")  # The parser leaves no NUL in a text.
     return [one_line(run) for run in stretches if run and not run.isspace()]
 
 
@@ -128,7 +128,7 @@ def _label_key(element: Element) -> str:
     return ""
 
 
-@lru_cache(maxsize=1024)  # a list has the same labels in every record
+@lru_cache(maxsize=1024)  # A list has the same labels in every record.
 def _wording_of_label(label: str) -> str:
     return wording(label.partition("：")[0])
 

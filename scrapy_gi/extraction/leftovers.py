@@ -13,7 +13,8 @@ from scrapy_gi.extraction.plan import Plan
 from scrapy_gi.fields import Field
 
 TEXT_READERS = ("text", "own", "prose", "run", "labelled", "after", "list", "group")
-_MOST_COMPARED = 100_000_000  # characters, for one record: the search is quadratic
+#: The search is quadratic, so it stops after this many characters have been compared for one record.
+_MOST_COMPARED = 100_000_000
 _MOST_OUTLINES = 5000
 _UNSEEN = ", ".join(sorted(UNSEEN))
 

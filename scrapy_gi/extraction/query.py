@@ -48,7 +48,7 @@ class Query:
             self._compile(selector)
         elif not self._take_as_css(selector):
             try:
-                self._compile(css2xpath(selector))  # parsel knows a few more forms, such as :contains()
+                self._compile(css2xpath(selector))  # Parsel knows a few more forms, such as :contains().
             except SelectorError as error:
                 if not _ONLY_IN_XPATH.search(selector):
                     raise ValueError(str(error)) from None
@@ -98,7 +98,7 @@ class Query:
         if self._xpath:
             found = _texts(self._xpath(record))
             if not found and record.tag == UNIT and (first := record.select_one("*")):
-                found = _texts(self._xpath(first))  # the user doesn't see the element that we put around siblings
+                found = _texts(self._xpath(first))  # The user doesn't know of the element around siblings.
             return found
         elements = self.elements(record)
         if self._attribute:
@@ -123,7 +123,7 @@ def _texts(found: Any) -> list[str]:
             runs[number] = [" ".join(spaced([each]).split())]
         elif each.is_attribute:  # type: ignore[attr-defined]
             runs[number] = [each]
-        else:  # an element's runs of text are one value
+        else:  # An element's runs of text are one value.
             owner = each.getparent()  # type: ignore[attr-defined]
             runs.setdefault(owner.parent if each.is_tail else owner, []).append(each)  # type: ignore[attr-defined]
     return list(filter(None, map(_joined, runs.values())))

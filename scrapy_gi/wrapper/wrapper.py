@@ -134,7 +134,8 @@ class Wrapper:
             return cls.from_json(Path(path).read_bytes())
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.__dataclass_fields__}  # generated code doesn't pickle
+        """The fields alone, since generated code can't be pickled."""
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
     @cached_property
     def _extractor(self) -> Extractor:

@@ -101,7 +101,7 @@ class CsvTable:
     def _read(self) -> Iterator[Iterator[list[str]]]:
         dialect = dict(self._layout.dialect)
         if dialect.get("quoting") == csv.QUOTE_NONNUMERIC:
-            del dialect["quoting"]  # it would read 7 as 7.0
+            del dialect["quoting"]  # This quoting would read 7 as 7.0.
         limit = csv.field_size_limit(_LONGEST_CELL)
         try:
             with self._path.open("rb") as file:

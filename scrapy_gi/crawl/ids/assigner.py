@@ -99,6 +99,8 @@ class IdAssigner:
 
     async def assign(self, page: Page, records: list[Record], wrapper: Wrapper) -> list[IdClaim]:
         """Set the ids of a page's records."""
+        self._seen.relieve()
+        self._other_ids.relieve()
         site = site_of(page.url)
         claims = await off_the_loop_if_large(page, lambda _: _claims(page, records, wrapper))
         own_ids = {claim.own_id for claim in claims if (site, claim.own_id) not in self._holders}
@@ -117,8 +119,6 @@ class IdAssigner:
             claim.record_id = claim.record._values["record_id"] = claim.entry[0]
             if claim.record_id != claim.own_id or (site, claim.own_id) in self._holders:
                 self._memory.note_sharers(site, claim.own_id, claim.first or claim.entry, claim.entry)
-        self._seen.relieve()
-        self._other_ids.relieve()
         return claims
 
     async def close(self) -> None:

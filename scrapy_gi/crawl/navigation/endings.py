@@ -54,7 +54,7 @@ class Endings:
         self._overlapping[site] = None
 
     def reached(self, site: str, url: str, trail: Trail, claim: Claim, records: int) -> None:
-        """The crawl goes no further than this page, and has found this many records on the way."""
+        """Note the last page of a list that the crawl fetches. `records` counts those of all its pages."""
         if claim.total and Parameters(trail.start).is_past_start:
             claim = claim._replace(total=0)  # The user has chosen to leave the first pages out.
         for listener in self.listeners:

@@ -86,11 +86,11 @@ class Learner:
         """Make a new template of the wrapper that gave these readings."""
         library, pages = self._library, list(readings)
         wrapper = readings[pages[0]].wrapper
-        # Other records have taken a template's place if it has found none of its own, or its pages led to these.
-        ousted = (
+        # A template at this address has been replaced if it has read nothing yet, or if its pages led to these.
+        replaced = (
             each for each in library.templates if each.has_address_of(pages) and (not each.used or pages[0].trail.ids)
         )
-        if self._strict and (template := next(ousted, None)):
+        if self._strict and (template := next(replaced, None)):
             return self._relearner.fail(template, pages, NO_RECORDS)
         old = self._outdated_by(wrapper, pages)
         again = " again, as its settings have changed," if old and not old.profile.is_retired else ""

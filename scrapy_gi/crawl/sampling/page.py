@@ -1,4 +1,4 @@
-"""A page on its way to becoming records."""
+"""A response, with what the crawl has found out about it."""
 
 import asyncio
 import re
@@ -109,7 +109,7 @@ class Page:
         return len(self.response.body) + 200 * len(vars(self).get("signature", ())) + 2000
 
     def shed(self) -> None:
-        """Keep only the bytes. Scrapy slows down while the response that it downloaded is alive, so copy that too."""
+        """Free the tree and the decoded text. Scrapy slows down while its own response is alive, so a copy is kept."""
         self.response = self.response.replace()
         vars(self).pop("document", None)
 

@@ -39,7 +39,7 @@ class Template:
         self.use(wrapper)
 
     def use(self, wrapper: Wrapper) -> None:
-        """Go on with this wrapper."""
+        """Make this the template's wrapper, in place of any earlier revision."""
         self.wrapper = wrapper
         try:
             self.profile = SampleProfile.of(wrapper)

@@ -1,7 +1,7 @@
 """Noticing another list beside a template's records.
 
-A sample may have been an empty search, whose best list was a strip of suggestions. So a template has to keep earning
-its place: a page that shows a list which its sample lacked is learned from again, and the stronger list wins.
+A sample may have been an empty search, whose best list was a strip of suggestions. So a later page that shows a list
+which the sample lacked is learned from again, and the stronger list wins.
 """
 
 from collections import Counter
@@ -97,7 +97,7 @@ def _record_by_text(nodes: Sequence[Element]) -> dict[str, int]:
 
 def second_lists(page: Page, wrapper: Wrapper) -> list[Alternative]:
     """The wrapper's alternatives that are substantial lists on this page. Of nested ones, only the first counts."""
-    if wrapper.data:  # its alternatives are paths into the data, which the page's tree doesn't show
+    if wrapper.data:  # Its alternatives are paths into the data, which the page's tree doesn't show.
         return [
             each for each in wrapper.alternatives if each.support >= _WORTH_NAMING and each.records >= _LEAST_RECORDS
         ]

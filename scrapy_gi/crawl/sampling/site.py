@@ -50,7 +50,7 @@ class PageGroup:
 
 
 class Site:
-    """Pages go in through `read` or `place`, and each comes out once, as a Result."""
+    """Each page that is given to `read` or `place` gets exactly one Result, at once or from a later `learn`."""
 
     def __init__(self, library: Library, *, strict: bool) -> None:
         self._library, self._learner = library, Learner(library, strict=strict)
@@ -64,7 +64,7 @@ class Site:
 
     @property
     def exemplars(self) -> list[Page]:
-        """Pages that have come out, and are kept to learn from again."""
+        """Pages whose records are out, and that are kept to learn from again."""
         return [*self._answered, *(page for template in self._library.templates for page in template.exemplars)]
 
     def forget_exemplars(self) -> None:
@@ -179,7 +179,7 @@ class Site:
             outcome = [self._failed(sample[0], error)]
         if isinstance(outcome, Rejection):
             return self._reject(group, sample, outcome)
-        # The sample may include pages that have come out already.
+        # The sample may include pages whose records are out already.
         results = [result for result in outcome if result.page in group.pages]
         for result in results:
             group.pages.remove(result.page)

@@ -11,7 +11,7 @@ from scrapy_gi.documents.urls import Base, url_parts
 from scrapy_gi.wrapper.pagination.link_texts import WORDS
 from scrapy_gi.wrapper.sites import site_of
 
-_LONGEST_URL = 16_000  # longer than servers accept
+_LONGEST_URL = 16_000  # Servers accept no longer ones.
 _ORIGIN = re.compile(r"(?:https?://[^/?]*)?")
 _PARAMETER = re.compile(r"(?:^|[?&;])([^=&;?/]{1,40})=(\d{1,9})(?=[&;]|$)")
 _PATH_NUMBER = re.compile(r"(?<![a-z%])([a-z]{0,20})[-_/:,=]?(\d{1,9})(?![a-z\d])")

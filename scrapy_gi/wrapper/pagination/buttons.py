@@ -9,7 +9,7 @@ from turbohtml import Document, Element
 
 from scrapy_gi.documents.urls import Base
 from scrapy_gi.wrapper.pagination.addresses import Address, Move, followable
-from scrapy_gi.wrapper.pagination.controls import Evidence, ends, evidence_of, is_named_next, weigh
+from scrapy_gi.wrapper.pagination.controls import Evidence, ends, evidence_of, follows_current, is_named_next, weigh
 from scrapy_gi.wrapper.pagination.link_texts import (
     Says,
     label_of,
@@ -62,7 +62,7 @@ def pager_buttons(document: Document) -> list[Button]:
     buttons = []
     for element in _candidates(document):
         labels = labels_of(element)
-        if not (_may_suffice(labels) or is_named_next(element)):
+        if not (_may_suffice(element, labels) or is_named_next(element)):
             continue
         evidence = evidence_of(element)
         if weigh(evidence) >= (0 if any(map(loads_more, labels)) else _ENOUGH):
@@ -81,10 +81,12 @@ def _candidates(document: Document) -> Iterator[Element]:
         yield from ends(elements, 2)
 
 
-def _may_suffice(labels: list[str]) -> bool:
+def _may_suffice(element: Element, labels: list[str]) -> bool:
     """Whether the labels say anything for the control. Weighing its surroundings takes much longer than this."""
     telling = (Says.NEXT, Says.ONWARD, Says.ARROW, Says.DOUBLE_ARROW)
-    return any(may_turn_page(label) and (page_numbers(label) or meaning(label) in telling) for label in labels)
+    if labels and page_numbers(labels[0]):
+        return follows_current(element)
+    return any(may_turn_page(label) and meaning(label) in telling for label in labels)
 
 
 def loaded_page(document: Document, buttons: list[Button], base: Base, page_url: str) -> Turn | None:

@@ -50,7 +50,7 @@ def meaning(label: str) -> Says:
         return Says.ELSEWHERE
     if words & WORDS["next"]:
         return Says.NEXT if words <= _HARMLESS else Says.ONWARD
-    if "right" in words and words <= _HARMLESS:  # an icon's name, such as chevron_right
+    if "right" in words and words <= _HARMLESS:  # This is an icon's name, such as chevron_right.
         return Says.ARROW
     if words:
         return Says.ONWARD if words & WORDS["onward"] and len(words - _HARMLESS) <= 2 else Says.SOMETHING

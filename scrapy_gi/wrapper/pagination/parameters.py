@@ -74,11 +74,11 @@ class Parameters:
         """`way` is the place of the parameter that has turned this list's pages so far."""
         self._url, self.method, self.way = urlsplit(url), method, way
         self._parts = {"path": self._url.path, "query": self._url.query, "body": body.decode(errors="surrogateescape")}
-        #: Every value that holds no others.
-        leaves = [each for name, text in self._parts.items() if text for each in _leaves((name,), text)]
+        leaves = [each for name, text in self._parts.items() if text for each in _leaves_of_part(name, text)]
         # A GraphQL variable may have any name. The argument that it is passed to says what it does.
         queries = " ".join(each.value for each in leaves if each.keys[-1] == "query" and isinstance(each.value, str))
         passed = {variable: role_of(argument) for argument, variable in _PASSED_VARIABLE.findall(queries)}
+        #: Every value that holds no others.
         self.all = [
             each._replace(role=passed.get(each.keys[-1], each.role)) if each.keys[-2:-1] == ("variables",) else each
             for each in leaves
@@ -136,6 +136,11 @@ class Parameters:
             parts[str(part)] = _changed((part,), parts[str(part)], tuple(keys), value)
         url = self._url._replace(path=parts["path"], query=parts["query"], fragment="").geturl()
         return Turn(url, next(iter(values)), self.method, parts["body"].encode(errors="surrogateescape"))
+
+
+@lru_cache(maxsize=8)  # Several steps of paging ask about each page's request.
+def _leaves_of_part(name: str, text: str) -> tuple[Parameter, ...]:
+    return tuple(_leaves((name,), text))
 
 
 def _leaves(keys: Keys, value: Any) -> Iterator[Parameter]:
