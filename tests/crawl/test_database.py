@@ -1,4 +1,5 @@
 import json
+import random
 import signal
 import sqlite3
 import subprocess
@@ -9,7 +10,7 @@ from contextlib import closing
 import pytest
 from scrapy.exceptions import DropItem
 
-from scrapy_gi.crawl.database import archive
+from scrapy_gi.crawl.database import archive, bulk
 from scrapy_gi.crawl.database.schema import FORMAT_VERSION, open_to_write
 from scrapy_gi.crawl.database.stored_values import sql_values
 from scrapy_gi.crawl.feeds.item_class import ORIGINS
@@ -197,3 +198,18 @@ def test_a_file_that_cannot_be_used_is_refused_and_left_intact(path, query, caus
     with pytest.raises(GIError, match=cause):
         open_to_write(path)
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("width", [1, 7, 600])
+def test_any_number_of_rows_is_written_and_found_again(width):
+    rng, expected, names = random.Random(width), {}, [f"c{number}" for number in range(width)]
+    with closing(sqlite3.connect(":memory:")) as sql:
+        sql.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 999)
+        sql.execute(f"CREATE TABLE t (site, record_id, {', '.join(names)}, PRIMARY KEY (site, record_id))")
+        for count in (0, 1, 63, 64, 65, 3000 // width):
+            ids = [str(rng.randrange(2000)) for _ in range(count)]
+            cells = {name: [rng.random() for _ in ids] for name in names}
+            bulk.upsert(sql, "t", {"site": "a", "record_id": ids, **cells})
+            expected |= zip(ids, cells[names[-1]], strict=True)
+        query = f"SELECT record_id, {names[-1]} FROM t WHERE site = ? AND record_id IN"
+        assert dict(bulk.for_ids(sql, query, ["a"], [str(number) for number in range(2000)])) == expected
