@@ -28,7 +28,7 @@ Locator = Callable[[list[Element]], list[Any]]
 
 #: What generated code calls, besides the functions of `reading`.
 _CALLED = (Row, background, batches, chunk_of, embedded_state, headings, image, linked_data, rule_values, runs, text)
-_MOVES = {"+": "next_element(e)", "..": "e.parent"}
+_MOVES = {"+": "next_element(e)", "..": "e.parent", "cell-below": "cell_below(e)"}
 _EXPRESSIONS = {
     "text": "text(e)",
     "own": "own(e, {through}, {0.name!r})",

@@ -38,7 +38,10 @@ Reader = Literal[
 
 @dataclass(frozen=True)
 class Step:
-    """To the `index`th match of `css` below an element. `+` leads to the next element, and `..` to the parent."""
+    """To the `index`th match of `css` below an element.
+
+    `+` leads to the next element, `..` to the parent, and `cell-below` from a table's header to its value.
+    """
 
     css: str
     index: int = 0

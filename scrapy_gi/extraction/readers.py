@@ -22,6 +22,12 @@ def next_element(element: Element) -> Element | None:
     return next((node for node in element.next_siblings if type(node) is Element and not is_invisible(node)), None)
 
 
+def cell_below(header: Element) -> Element | None:
+    """The cell under a header, in a table of two rows."""
+    rows = [row.select("th, td") for row in (header.closest("table") or header).select("tr")]
+    return nth(rows[1], rows[0].index(header)) if len(rows) > 1 and header in rows[0] else None
+
+
 def keyed(elements: list[Element], key: str) -> dict[str, Element]:
     """The first element of each wording."""
     key_of = KEYS[key]

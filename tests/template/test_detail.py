@@ -227,6 +227,16 @@ def test_a_heading_over_several_blocks_hides_none_of_their_facts():
     assert all(record["price"] == thing.price for thing, record in records_of(section))
 
 
+def test_a_cell_is_read_by_the_header_above_it():
+    def table(thing):
+        cells = [("Floors", thing.rooms), ("Owner", thing.name), ("Windows", thing.area)][thing.n == 4 :]
+        headers, values = zip(*cells, strict=True)
+        return "<table><tr>" + "".join(map("<th>{}".format, headers)) + "<tr>" + "".join(map("<td>{}".format, values))
+
+    for thing, record in records_of(lambda thing: table(thing) + "</table>"):
+        assert (record.get("floors"), record["windows"]) == (thing.rooms if thing.n != 4 else None, thing.area)
+
+
 def test_a_line_break_parts_two_values():
     def imprint(thing):
         return f'<div class="publisher">{thing.name}<br>March {thing.n + 13}, 2021</div>'

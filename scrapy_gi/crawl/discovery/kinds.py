@@ -92,7 +92,8 @@ class ItemKind:
     def is_root(self, url: str) -> bool:
         """Whether the URL is the folder that holds all of its items, and so no category."""
         tokens = tokens_of(url)
-        return bool(self.urls.patterns) and all(each[: len(tokens)] == tokens != each for each in self.urls.patterns)
+        are_inside = (each[: len(tokens)] == tokens != each for each in self.urls.patterns)
+        return "?" not in url and bool(self.urls.patterns) and all(are_inside)
 
     def to_data(self) -> list[Any]:
         patterns = sorted(self.urls.patterns), sorted(self.foreign.patterns)

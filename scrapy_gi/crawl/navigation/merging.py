@@ -61,7 +61,8 @@ def merge(listed: Record, detail: Record) -> Record:
     for name, value in detail.items():
         if name in ("url", *TRAILING_FIELDS):
             continue
-        if name not in listed or _completes(value, listed[name]):
+        # A list's "$" is no other currency than the "USD" that the page states.
+        if name not in listed or _completes(value, listed[name]) or (name == "currency" and len(listed[name]) < 3):
             kind = type(listed).fields[name].get("type")
             record[name if kind in (None, type(detail).fields[name].get("type")) else f"detail_{name}"] = value
         elif value != listed[name]:

@@ -30,10 +30,11 @@ Form = Literal[
     "next",  # the element is a label, and the next element is the value
     "after",  # the element is a label, and the rest of its line is the value
     "below",  # the element is a label, and the line below it is the value
+    "under",  # the element is a table's header, and the cell under it is the value
     "run",  # one of the element's lines opens with the label
 ]
 #: The forms whose value is one text.
-TEXTS = ("text", "own", "prose", "next", "after", "below")
+TEXTS = ("text", "own", "prose", "next", "after", "below", "under")
 
 
 @dataclass(eq=False)

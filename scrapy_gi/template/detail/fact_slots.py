@@ -44,6 +44,8 @@ def _text_slot(step: Step, facts: list[Fact]) -> Slot:
     through = tuple(sorted({"a", "span", *EMPHASIS, *(tags & {*INLINE, "dd"})}))
     if forms == {"next"} or ("next" in forms and not tags.issubset(through)):
         return Slot(0, (step, Step("+")), "text")
+    if forms == {"under"}:
+        return Slot(0, (step, Step("cell-below")), "text")
     if forms == {"below"}:
         return Slot(0, (step, Step("+")), "after", through=through)
     if forms & {"next", "after", "below"}:
@@ -82,7 +84,7 @@ def _is_all_of(fact: Fact, members: list[Node]) -> bool:
 
 
 def _fills_its_line(fact: Fact) -> bool:
-    if fact.form in ("text", "run", "below"):
+    if fact.form in ("text", "run", "below", "under"):
         return fact.form == "text"
     siblings = sized(fact.node.parent or fact.node)
     return all(node is fact.node or node in fact.value for node in siblings) and not fact.node.element.select_one("a")
@@ -91,13 +93,8 @@ def _fills_its_line(fact: Fact) -> bool:
 def opening_slot(step: Step, facts: list[Fact]) -> Slot | None:
     """A slot for the element that opens a labelled value, if other words follow it: `<a>Ann Lee</a> Follow`."""
     first = facts[0]
-    openings = [opening for fact in facts if (opening := _opening(fact))]
-    if (
-        step.key != "label"
-        or first.form == "below"
-        or len(openings) < len(facts)
-        or len({node.tag for node in openings}) > 1
-    ):
+    openings = [opening for fact in facts if fact.form not in ("below", "under") and (opening := _opening(fact))]
+    if step.key != "label" or len(openings) < len(facts) or len({node.tag for node in openings}) > 1:
         return None
     css = tag_of(openings) + "".join(stable_first(shared_marks(openings))[:1])
     path = {"text": (Step(css),), "next": (Step("+"), Step(css))}.get(first.form, (Step("+"),))

@@ -129,8 +129,8 @@ def _evidence(placed: Placed) -> dict[str, Any]:
 
 def _outwards(fact: Fact) -> Iterator[Node]:
     """The value's element, and some of those around it."""
-    node = fact.value[0] if fact.form in ("next", "list", "images") else fact.node
-    node = innermost(node) if fact.form in ("text", "next") else node
+    node = fact.value[0] if fact.form in ("next", "under", "list", "images") else fact.node
+    node = innermost(node) if fact.form in ("text", "next", "under") else node
     return islice((node, *node.ancestors()), _LEVELS_NAMED)
 
 

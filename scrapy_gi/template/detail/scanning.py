@@ -12,7 +12,7 @@ from scrapy_gi.limits import check_time
 from scrapy_gi.template.detail.fact import Fact, innermost, is_line, sized
 from scrapy_gi.template.detail.prose import prose_facts, title_in
 from scrapy_gi.template.detail.siblings import sibling_facts
-from scrapy_gi.template.detail.specifications import column_facts, is_row_of_data
+from scrapy_gi.template.detail.specifications import is_row_of_data
 from scrapy_gi.template.detail.stated_facts import microdata_of
 from scrapy_gi.template.records.asides import DOCUMENT_FILES, HEADINGS, is_trail, linked_size
 from scrapy_gi.template.records.subject import Subject
@@ -148,8 +148,6 @@ class _Scan:
     def _as_value(self, node: Node) -> list[Fact] | None:
         """The facts of an element that needn't be divided further, or None."""
         children = [child for child in sized(node) if child not in self._subject.asides]
-        if node.tag == "table":
-            return column_facts(node) or None
         if (node.tag == "tr" and is_row_of_data(node)) or (node.hidden and not node.element.attr("itemprop")):
             return []
         if self._is_section(node):

@@ -89,7 +89,8 @@ class Selection:
         if first.is_linked or not first.node.first_text().element.closest("h2, h3, h4, h5, h6, th, caption"):
             return False
         recurs = any(self._pages_with[fact.text] > 1 for fact in placed.facts.values())
-        return (recurs or len(placed.facts) == 1) and self._around.distance(placed) > BESIDE
+        is_away = self._around.distance(placed) > BESIDE
+        return placed in self._around.constant or (is_away and (recurs or len(placed.facts) == 1))
 
     def _is_in_a_text(self, placed: Placed) -> bool:
         """Whether it lies in a text that other pages have too, so that only this page's author set it apart."""

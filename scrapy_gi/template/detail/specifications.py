@@ -8,7 +8,7 @@ from scrapy_gi.documents.text import INLINE, KEYS, label_of
 from scrapy_gi.limits import check_time
 from scrapy_gi.template.detail.fact import Fact, innermost, is_line, sized
 from scrapy_gi.template.records.subject import Subject
-from scrapy_gi.template.records.wording import is_named
+from scrapy_gi.template.records.wording import is_named, says
 from scrapy_gi.template.structure.running_text import is_label
 from scrapy_gi.template.tree import TEXT, Node
 
@@ -59,7 +59,8 @@ def _on_page(subject: Subject, recurring: Recurring) -> list[Fact]:
         if parent.size and parent.tag != TEXT and parent is not subject.heading and len(facts) < _MOST_FACTS:
             check_time()
             children = [c for c in parent.children if (c.size or c.tag == "br") and c not in subject.asides]
-            found = islice(chain(_by_element(parent, children, recurring), _by_text(parent, children)), _MOST_FACTS)
+            ways = _by_header(parent), _by_element(parent, children, recurring), _by_text(parent, children)
+            found = islice(chain(*ways), _MOST_FACTS)
             facts += [fact for fact in found if fact.key and fact.key[1] and subject.frame.isdisjoint(fact.value)]
     return _without_overlaps(facts)
 
@@ -84,7 +85,7 @@ def _gives_way(outer: Fact, inner: Fact) -> bool:
 
 def _by_element(parent: Node, children: list[Node], recurring: Recurring) -> Iterator[Fact]:
     """The labels that have an element to themselves."""
-    if parent.tag == "tr" and is_row_of_data(parent):
+    if parent.tag == "tr" and (is_row_of_data(parent) or any(map(_by_header, islice(parent.ancestors(), 2)))):
         return
     for index, child in enumerate(children[:-1]):
         if child.tag == TEXT or not 0 < child.size <= _LONGEST_LABEL or children[index + 1].tag == "th":
@@ -97,7 +98,11 @@ def _by_element(parent: Node, children: list[Node], recurring: Recurring) -> Ite
             continue
         value = _value(children[index + 1 : index + _MOST_VALUE_NODES])
         # A heading over several blocks is the title of a section, whose facts are found one by one.
-        if value and (is_marked or not child.first_text().element.closest(_HEADINGS) or _is_one_value(value)):
+        if (
+            value
+            and not says(value[0].first_text().text[:30], "buy")
+            and (is_marked or not child.first_text().element.closest(_HEADINGS) or _is_one_value(value))
+        ):
             is_one_element = len(value) == 1 and value[0].tag != TEXT and value[0] is _next_element(child)
             key = KEYS["label"](child.element)
             yield Fact("next" if is_one_element else "after", child, value, child.text, ("label", key))
@@ -189,12 +194,13 @@ def is_row_of_data(row: Node) -> bool:
     return len(cells) > 3 and not any(cell.tag == "th" or is_label(cell) for cell in cells[1:])
 
 
-def column_facts(table: Node) -> list[Fact]:
+def _by_header(table: Node) -> list[Fact]:
     """The cells of a table that has a row of headers and one row of values."""
-    rows = [node for node in table.walk() if node.tag == "tr"] if table.extent < 100 else []
+    rows = [node for node in table.walk() if node.tag == "tr"] if table.tag == "table" and table.extent < 100 else []
     if len(rows) != 2 or len(rows[0].children) != len(rows[1].children):
         return []
     pairs = list(zip(rows[0].children, rows[1].children, strict=True))
     if not all(header.tag == "th" and cell.tag == "td" for header, cell in pairs):
         return []
-    return [Fact("text", cell, label=header.text) for header, cell in pairs if cell.size]
+    keyed = ((header, cell, KEYS["label"](header.element)) for header, cell in pairs if cell.size)
+    return [Fact("under", header, [cell], header.text, ("label", key)) for header, cell, key in keyed]
