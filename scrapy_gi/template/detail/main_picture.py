@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Container, Sequence
+from itertools import accumulate
 from math import log1p
 
 from scrapy_gi.documents.pictures import image
@@ -74,18 +75,20 @@ def _is_logo(node: Node) -> bool:
 
 
 def _scores(facts: list[Fact], subject: Subject, shared: Container[str]) -> dict[Fact, float]:
-    title = next((number for number, fact in enumerate(facts) if fact.role == "name"), 0)
+    # Pictures side by side are equally far from the title, so that the first of a gallery is chosen.
+    places = dict(zip(facts, accumulate(int(fact.form != "image") for fact in facts), strict=True))
+    title = next((places[fact] for fact in facts if fact.role == "name"), 0)
     stated = [subject.meta("og:image"), *map(subject.stated.get, ("image", "image.url"))]
     names = [_name_words(url) for url in stated if url and url not in shared]
     scores = {}
-    for number, fact in enumerate(facts):
+    for fact in facts:
         if fact.form == "image" and (source := source_of(fact.node)):
             is_stated = any(_is_same_file(_name_words(source), name) for name in names)
             evidence = _evidence(fact.node, source, subject) | {
                 "stated": is_stated or fact.node.element.attr("itemprop") == "image",
                 "on other pages": source in shared,
                 "on no other page": bool(shared) and source not in shared,
-                "distance": log1p(abs(number - title)),
+                "distance": log1p(abs(places[fact] - title)),
             }
             scores[fact] = weighed(evidence, WEIGHTS)
     return scores

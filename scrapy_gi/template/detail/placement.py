@@ -27,7 +27,7 @@ _MARKS_TRIED = 3
 _DEEPEST_PATH = 7
 _GENERIC_TAGS = ("div", "span", "p", "a", "li", "td")
 _SAME_PART = 0.8
-_STRUCK = "del, s, strike"
+_STRUCK = 'del, s, strike, .line-through, [style*="line-through"]'
 
 
 @dataclass(eq=False)
@@ -128,8 +128,8 @@ class Placer:
     def _selectors(self, fact: Fact, page: int) -> Iterator[str]:
         # When a sale starts or ends, the amount in the usual place is the other one.
         guard = f":is({_STRUCK}, :is({_STRUCK}) *)"
-        is_struck = fact.node.element.closest(_STRUCK) is not None
-        guard = (guard if is_struck else f":not({guard})") * (fact.form in ("text", "piece") and is_price(fact.node))
+        if fact.node.element.closest(_STRUCK) is None:
+            guard = f":not({guard})" if fact.form in ("text", "piece") and is_price(fact.node) else ""
         nodes = _wrappers(fact)
         for node in nodes:
             yield from (css + guard for css in _by_marks(node, self._subjects[page]))

@@ -28,6 +28,7 @@ _FOREIGN = ("h1", "header", "footer", "aside", "nav", "form", "button", "figure"
 #: The share of an element's text that may be of another kind, around a bare block and around one with a class.
 _MOST_FOREIGN, _MOST_FOREIGN_IF_CLASSED = 0.35, 0.15
 _MOST_SELECTORS = 8
+_SENTENCE_ENDS = tuple(".!?。！？")
 
 
 def prose_facts(subject: Subject, labels: Sequence[Node]) -> list[Fact]:
@@ -78,10 +79,10 @@ def _is_paragraph(node: Node) -> bool:
 def _is_written(node: Node) -> bool:
     """Whether it holds only an author's lines and lists, which may all be short."""
     blocks = sized(node)
-    is_flow = len(blocks) > 1 and all(block.tag in _FLOW and not _is_classed(block) for block in blocks)
-    if not is_flow or node.size < _LEAST_PARAGRAPH * (1 if is_named(node, "prose marks") else 2):
+    if len(blocks) < 2 or any(block.tag not in _FLOW for block in blocks) or all(block.tag != "p" for block in blocks):
         return False
-    if all(block.tag != "p" for block in blocks):
+    are_sentences = is_named(node, "prose marks") or all(block.text.endswith(_SENTENCE_ENDS) for block in blocks)
+    if width(node.text) < _LEAST_PARAGRAPH * (1 if are_sentences else 2):
         return False
     return 2 * linked_size(node) < node.size and not any(map(_is_classed, islice(node.walk(), 1, 200)))
 

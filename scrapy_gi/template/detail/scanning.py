@@ -56,7 +56,7 @@ def _category(subject: Subject) -> Iterator[Fact]:
         links = [node for node in trail.walk() if node.tag == "a"] if trail else []
         named = (link for link in links if link.size and link.text not in title)
         above = [link for link in named if not subject.is_own_link(link.element.attr("href") or "")]
-        if trail and 1 < len(above) <= _LONGEST_TRAIL:
+        if trail and above and above[-1] is not links[0] and len(above) <= _LONGEST_TRAIL:
             yield Fact("last link", trail, above[-1:], role="category", index=links.index(above[-1]) - len(links))
             return
 

@@ -94,18 +94,18 @@ def _by_element(parent: Node, children: list[Node], recurring: Recurring) -> Ite
             yield from _over_a_line(children[max(0, index - 1) : index + _MOST_VALUE_NODES], child, recurring)
             continue
         is_marked = is_label(child) or child.tag in ("dt", "th") or children[index + 1].text.startswith((":", "："))
-        if not is_marked and not (index == 0 and _is_row_of_facts(parent, recurring)):
-            continue
-        value = _value(children[index + 1 : index + _MOST_VALUE_NODES])
-        # A heading over several blocks is the title of a section, whose facts are found one by one.
-        if (
-            value
-            and not says(value[0].first_text().text[:30], "buy")
-            and (is_marked or not child.first_text().element.closest(_HEADINGS) or _is_one_value(value))
-        ):
-            is_one_element = len(value) == 1 and value[0].tag != TEXT and value[0] is _next_element(child)
-            key = KEYS["label"](child.element)
-            yield Fact("next" if is_one_element else "after", child, value, child.text, ("label", key))
+        if is_marked or (index == 0 and _is_row_of_facts(parent, recurring)):
+            yield from _before(_value(children[index + 1 : index + _MOST_VALUE_NODES]), child, is_marked=is_marked)
+
+
+def _before(value: list[Node], label: Node, *, is_marked: bool) -> Iterator[Fact]:
+    """A heading over several blocks is the title of a section, and a label before a button belongs to its form."""
+    if not value or says(value[0].first_text().text[:30], "buy"):
+        return
+    if is_marked or not label.first_text().element.closest(_HEADINGS) or _is_one_value(value):
+        is_one_element = len(value) == 1 and value[0].tag != TEXT and value[0] is _next_element(label)
+        key = KEYS["label"](label.element)
+        yield Fact("next" if is_one_element else "after", label, value, label.text, ("label", key))
 
 
 def _over_a_line(siblings: list[Node], label: Node, recurring: Recurring) -> Iterator[Fact]:

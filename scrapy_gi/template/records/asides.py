@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice, pairwise, takewhile
 from statistics import fmean
 from typing import Literal
@@ -146,21 +147,21 @@ def _by_opening(node: Node) -> Aside | None:
 
 def _sections(children: list[Node], frame: set[Node]) -> Iterator[tuple[Node, Aside]]:
     """Each heading that announces an aside, with its siblings up to the next heading of its rank."""
-    aside: Aside | None = None
-    rank = ""
-    for child in children:
-        heading = _opening_heading(child)
-        if child in frame or (heading and heading.tag <= rank) or (aside and _has_a_section(child, rank)):
-            aside = None
-        if aside is None and heading and child not in frame and child.size <= 2 * _LONGEST_HEADING:
-            aside, rank = announced_by(heading), heading.tag
-        if aside:
-            yield child, aside
+    for at, child in enumerate(children):
+        heading = _opening_heading(child) if child not in frame and child.size <= 2 * _LONGEST_HEADING else None
+        if heading and (aside := announced_by(heading)):
+            is_open = child.size < heading.size + _LEAST_COMMENT  # Otherwise the child holds the whole section.
+            rest = takewhile(partial(_is_under, heading.tag, frame), children[at + 1 :] if is_open else ())
+            section = [child, *rest]
+            # One text under "Review" is the publisher's. A reader's has a name or a date too.
+            if aside != "responses" or sum(len(node.texts(50)) for node in section) != 2:
+                yield from ((node, aside) for node in section)
 
 
-def _has_a_section(node: Node, rank: str) -> bool:
-    """Whether a heading of this rank stands further down in the node, and is no item's title."""
-    return any(child.tag == rank and _opening_heading(child) for child in node.children)
+def _is_under(rank: str, frame: set[Node], node: Node) -> bool:
+    """Whether the node goes on with the section of a heading of this rank, and opens no other."""
+    headings = [_opening_heading(node), *(_opening_heading(child) for child in node.children if child.tag == rank)]
+    return node not in frame and not any(heading and heading.tag <= rank for heading in headings)
 
 
 def _opening_heading(node: Node) -> Node | None:
