@@ -23,6 +23,14 @@ _FIREFOX_PREFERENCES = {
     "dom.w3c_touch_events.enabled": 1,
     "dom.events.testing.asyncClipboard": True,
     "general.smoothScroll": False,
+    # One content process that stays alive is much quicker than a new one for each tab.
+    "fission.autostart": False,
+    "dom.ipc.processCount": 1,
+    "dom.ipc.keepProcessesAlive.web": 1,
+    "dom.ipc.processPrelaunch.enabled": False,
+    "browser.tabs.remote.separateFileUriProcess": False,
+    "toolkit.cosmeticAnimations.enabled": False,
+    "ui.prefersReducedMotion": 1,
 }
 _CHROMIUM_ARGUMENTS = [
     "--headless",
