@@ -27,8 +27,8 @@ _FIREFOX_PREFERENCES = {
     "fission.autostart": False,
     "dom.ipc.processCount": 1,
     "dom.ipc.keepProcessesAlive.web": 1,
+    "dom.ipc.keepProcessesAlive.file": 1,
     "dom.ipc.processPrelaunch.enabled": False,
-    "browser.tabs.remote.separateFileUriProcess": False,
     "toolkit.cosmeticAnimations.enabled": False,
     "ui.prefersReducedMotion": 1,
 }
