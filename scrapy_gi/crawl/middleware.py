@@ -87,7 +87,8 @@ class Middleware:
         self._handled.add(response)
         if flaw := flaw_of(response):
             self._extension.note(methodcaller("note_unusable", response, flaw))
-        return not flaw
+        # A SitemapSpider's sitemap has links to follow, and no records.
+        return not flaw and getattr(response.request.callback, "__name__", "") != "_parse_sitemap"
 
 
 def _reads_items(middleware: object) -> bool:

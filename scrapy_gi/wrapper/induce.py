@@ -12,7 +12,7 @@ from scrapy_gi.template.compile.lowering import anchor_of, anchors_of
 from scrapy_gi.template.records.candidates import CandidateList, candidates
 from scrapy_gi.template.records.judge import Judge
 from scrapy_gi.template.records.ranking import LEAST_SCORE, rank
-from scrapy_gi.template.records.subject import subjects_of
+from scrapy_gi.template.records.subject import LISTED_TITLE, subjects_of
 from scrapy_gi.wrapper.continuity import remember
 from scrapy_gi.wrapper.draft import Pages
 from scrapy_gi.wrapper.field_request import Fields
@@ -65,7 +65,8 @@ def induce(
 
 def judge_of(pages: Pages) -> Judge:
     """The judge of whether these pages show a list, one record each, or nothing."""
-    subjects = subjects_of(pages.bodies, [response.url for response in pages.responses])
+    titles = [each.request.meta.get(LISTED_TITLE, "") if each.request else "" for each in pages.responses]
+    subjects = subjects_of(pages.bodies, [response.url for response in pages.responses], titles)
     is_paged = any(map(next_page, pages.responses, pages.documents))
     return Judge(subjects, rank(candidates(pages.bodies), len(pages.bodies)), is_paged=is_paged)
 

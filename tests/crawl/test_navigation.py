@@ -7,7 +7,7 @@ import pytest
 import redis
 from scrapy.http import HtmlResponse
 from scrapy.linkextractors import LinkExtractor
-from scrapy.spiders import CrawlSpider, Rule
+from scrapy.spiders import CrawlSpider, Rule, SitemapSpider
 
 from example_project.demo_sites import Front
 from scrapy_gi import induce
@@ -134,6 +134,21 @@ def test_a_crawl_spider_gives_each_item_once(serve, crawl, settings):
     items = crawl(EveryLink, settings).items
     assert prices(items) == {name: price for name, price in shop.products.items() if name != "Hidden Kettle"}
     assert all("sku" in item for item in items)
+
+
+def test_a_sitemap_spider_gives_each_item_once(serve, crawl):
+    shop = Outfitter(3)
+    paths = [*(shop.path("c", name) for name in THINGS), *(shop.path("p", name) for name in shop.products)]
+
+    def pages(visit):
+        entries = "".join(f"<url><loc>{server.url(path)}</loc></url>" for path in paths)
+        return f"<urlset>{entries}</urlset>" if visit.path == "/all.xml" else shop(visit)
+
+    server = serve(pages)
+    items = crawl(type("Mapped", (SitemapSpider,), {"name": "mapped", "sitemap_urls": [server.url("/all.xml")]})).items
+    assert prices(items) == shop.products
+    assert all("sku" in item for item in items)
+    assert any("url" in item for item in items)
 
 
 def test_a_spider_that_follows_every_link_gives_the_main_items_with_their_categories(serve, crawl):

@@ -3,8 +3,10 @@
 import json
 
 import pytest
+from scrapy import Request
 
 from scrapy_gi import Wrapper, induce
+from scrapy_gi.template.records.subject import LISTED_TITLE
 from scrapy_gi.tools.export import run_spider, spider_source
 from tests.template.pages import card, link, listing, page, things
 
@@ -225,6 +227,15 @@ def test_a_heading_over_several_blocks_hides_none_of_their_facts():
         return f'<section><h2>Offer</h2><div>{price}<div class="seller">{thing.name}</div></div></section>' * 3
 
     assert all(record["price"] == thing.price for thing, record in records_of(section))
+
+
+def test_the_record_that_led_to_a_page_shows_which_text_is_its_title():
+    def plain(thing):
+        response = page(f"<h2>Sold by {thing.name}</h2><div><b>{thing.title}</b></div>{amount(thing.price)}", thing.id)
+        return response.replace(request=Request(response.url, meta={LISTED_TITLE: thing.title}))
+
+    *sample, thing = things(4)
+    assert induce(map(plain, sample), kind="detail").extract(plain(thing))[0]["title"] == thing.title
 
 
 def test_a_cell_is_read_by_the_header_above_it():

@@ -22,6 +22,7 @@ from scrapy_gi.crawl.opt_in import flaw_of
 from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.documents.responses import data_of
 from scrapy_gi.errors import PageRefused
+from scrapy_gi.template.records.subject import LISTED_TITLE
 from scrapy_gi.wrapper.sites import site_of
 
 if TYPE_CHECKING:
@@ -146,6 +147,7 @@ class Details:
     async def _download(self, link: str, record: Record, listing: Page) -> Page | None:
         try:
             request = follow_up(listing.response, link)
+            request.meta[LISTED_TITLE] = str(record.get("title", ""))
             add_referer(self._crawler, request, listing.response)
             asked = request.url
             response = await self._crawler.engine.download_async(request)

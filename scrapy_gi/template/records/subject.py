@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from urllib.parse import urljoin
 
 from turbohtml import Element
@@ -19,13 +20,15 @@ from scrapy_gi.template.weighing import weighed
 #: An element is the subject's heading by the highest sum of these weights times its evidence.
 WEIGHTS = {
     "rank": 2.0,  # 1 for <h1>, and less for each level below
-    "stated": 3.0,  # how much of a title that the page states for search engines it repeats
+    "stated": 3.0,  # how much it repeats of a title that the page states, or that a list gave it
     "named": 0.7,  # microdata or a class calls it a title
     "same on every page": -4.0,  # then it is the site's name or a section's
     "leads elsewhere": -2.5,  # a logo leads to the home page, and a teaser to its own
     "in boilerplate": -2.5,  # a breadcrumb trail ends in the title too
     "hidden": -1.5,
 }
+#: The key in a request's meta for the title of the record that the page is fetched for.
+LISTED_TITLE = "gi_listed_title"
 _LEAST_SCORE = 1.0
 _RANKS = {"h1": 1.0, "h2": 0.5, "h3": 0.25}
 _LONGEST_TITLE = 300
@@ -36,6 +39,8 @@ _MOST_CANDIDATES = 60
 class Subject:
     body: Node
     url: str
+    #: The title of the list's record that led to the page, if one did.
+    listed_title: str = ""
     heading: Node | None = None
 
     @cached_property
@@ -103,9 +108,9 @@ class Subject:
             return False
 
 
-def subjects_of(bodies: Sequence[Node], urls: Sequence[str]) -> list[Subject]:
+def subjects_of(bodies: Sequence[Node], urls: Sequence[str], listed_titles: Sequence[str] = ()) -> list[Subject]:
     """The subject of each sample page. Pages of one template get their headings from the same place."""
-    subjects = [Subject(body, url) for body, url in zip(bodies, urls, strict=True)]
+    subjects = [Subject(*each) for each in zip(bodies, urls, listed_titles or repeat(""), strict=False)]
     found = [_possible_headings(subject) for subject in subjects]
     pages_with = Counter(text for nodes in found for text in {node.text for node in nodes})
     is_varied = len({subject.url for subject in subjects}) > 1
@@ -134,6 +139,7 @@ def _possible_headings(subject: Subject) -> dict[Node, float]:
     stated = [
         tag.text if tag else "",
         subject.meta("og:title"),
+        subject.listed_title.rstrip(".… "),
         *map(subject.stated.get, ("name", "headline", "title")),
     ]
     titles = [" ".join(title[:_LONGEST_TITLE].lower().split()) for title in stated if title]
