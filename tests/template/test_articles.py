@@ -79,6 +79,9 @@ LAYOUTS = {
         )
         + "</article>"
     ),
+    "with an opening and the rest in boxes of their own": lambda t: wrapped(
+        t, body(t).replace("</p>", '</p></div><div class="more">', 1).join(('<div class="intro">', "</div>"))
+    ),
     "ending in links to share it": lambda t: wrapped(
         t, body(t) + f'<div class="share"><a href="//a.example/?u={t.id}">Post</a> <a href="mailto:">Mail</a></div>'
     ),

@@ -4,23 +4,21 @@ from __future__ import annotations
 
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
+
+from scrapy.crawler import Crawler
 
 from scrapy_gi.crawl.discovery.site_links import key_of
 from scrapy_gi.crawl.discovery.url_patterns import path_parts, tokens_of
 from scrapy_gi.crawl.ids.spilling_dict import SpillingDict
 from scrapy_gi.crawl.navigation.duplicates import Recent
 from scrapy_gi.crawl.options import JOB_FOLDER
+from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.crawl.stores.store import safe_name
 from scrapy_gi.documents.urls import resolve
 from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record, item_class, record_of
 from scrapy_gi.wrapper.sites import site_of
-
-if TYPE_CHECKING:
-    from scrapy.crawler import Crawler
-
-    from scrapy_gi.crawl.sampling.page import Page
 
 #: An item is compared with this many earlier ones that have its title.
 _MOST_NAMESAKES = 20

@@ -10,24 +10,18 @@ import logging
 import re
 import zlib
 from collections import deque
-from typing import TYPE_CHECKING
+from collections.abc import AsyncIterator
 from urllib.parse import urljoin
 
 from protego import Protego
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response, TextResponse
 
-from scrapy_gi.crawl.discovery.site_links import BATCH, Link, Stage, stage_of
+from scrapy_gi.crawl.discovery.site_links import BATCH, Bounds, Link, Stage, stage_of
 from scrapy_gi.crawl.emit import is_closing
 from scrapy_gi.crawl.navigation.follow_up import add_referer, follow_up
 from scrapy_gi.wrapper.sites import site_of
-
-if TYPE_CHECKING:
-    from collections.abc import AsyncIterator
-
-    from scrapy import Request
-    from scrapy.crawler import Crawler
-    from scrapy.http import Response, TextResponse
-
-    from scrapy_gi.crawl.discovery.site_links import Bounds
 
 logger = logging.getLogger(__name__)
 

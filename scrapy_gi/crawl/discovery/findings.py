@@ -4,27 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from scrapy_gi.crawl.discovery.kinds import LINK_FIELDS, ItemKind, has_prices, is_list, links_of, names_in
 from scrapy_gi.crawl.discovery.site_links import key_of
 from scrapy_gi.crawl.discovery.starts import BARE_FIELDS
 from scrapy_gi.crawl.discovery.url_patterns import UrlPatterns, is_specific, written
+from scrapy_gi.crawl.options import SiteOptions
 from scrapy_gi.crawl.sampling.evidence import SURE
 from scrapy_gi.crawl.sampling.library import Result
+from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.documents.urls import resolve
 from scrapy_gi.wrapper.hints.examples import letters, load_examples
-
-if TYPE_CHECKING:
-    from scrapy_gi.crawl.options import SiteOptions
-    from scrapy_gi.crawl.sampling.page import Page
-    from scrapy_gi.wrapper.items import Record
+from scrapy_gi.wrapper.items import Record
 
 #: A kind's claim to be the main one is the number of its items, times the weight of each sign that it has.
 _WEIGHTS = {
-    "priced": 8.0,  # A site that sells something is there for that.
+    "priced": 8.0,  # Goods are what a site that has any is about.
     "paged": 3.0,  # It has more items than the survey saw.
-    "on the start page": 2.0,  # A site puts its main items in its window.
+    "on the start page": 2.0,  # A home page shows some of the main items.
     "bare": 0.6,  # Names and pictures alone may be a gallery, or a list of lists.
     "links only": 0.2,  # Without even pictures, they are usually a menu.
     "unlinked": 0.3,  # Rows with no page of their own are often a table within some other item.

@@ -10,16 +10,14 @@ import asyncio
 import pickle
 import sqlite3
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from scrapy_gi.crawl.discovery.site_links import BATCH, Link, Stage, key_of
 from scrapy_gi.crawl.discovery.url_patterns import UrlPatterns, written
 from scrapy_gi.crawl.navigation.trail import digest
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from pathlib import Path
 
 #: For each stage, how many pages of a group may bring nothing new in a row before the rest are left.
 _PATIENCE = {Stage.CATEGORIES: 12, Stage.OTHER_LISTS: 8, Stage.VIEWS: 4, Stage.ITEM_PAGES: 8, Stage.LISTED_PAGES: 4}
@@ -105,7 +103,7 @@ class Frontier:
         """Let a link wait for a later stage, with its page if it has one."""
         group = self._group(stage, lead.group.partition(" ")[2] if stage < Stage.LISTED_PAGES else "", lead.group)
         group.waiting += 1
-        # Pages that are at hand come first.
+        # Pages that have been fetched come first.
         key, order = key_of(lead.url), "-1e19" if lead.page else "?6"
         self._links.execute(
             f"REPLACE INTO links (key, url, text, depth, grp, shuffled, page) VALUES (?1, ?2, ?3, ?4, ?5, {order}, ?7)",
@@ -138,7 +136,7 @@ class Frontier:
         group.waiting = group.waiting - count if len(rows) == count else 0
         return [Lead(*row[1:]) for row in rows]
 
-    def at_hand(self, stage: int = Stage.VIEWS) -> list[Lead]:
+    def take_fetched(self, stage: int = Stage.VIEWS) -> list[Lead]:
         """Take the links, up to this stage, whose pages have been fetched."""
         counts = self._links.execute("SELECT grp, count(*) FROM links WHERE page NOT NULL GROUP BY grp ORDER BY grp")
         groups = [(self.groups[name], count) for name, count in counts]

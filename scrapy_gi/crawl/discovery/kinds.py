@@ -4,18 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from scrapy_gi.crawl.discovery.starts import BARE_FIELDS
 from scrapy_gi.crawl.discovery.url_patterns import UrlPatterns, is_specific, tokens_of
 from scrapy_gi.crawl.sampling.library import Result
+from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.crawl.sampling.signature import Signature, are_alike, decode, encode
-from scrapy_gi.wrapper.items import TRAILING_FIELDS
+from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record
 from scrapy_gi.wrapper.sites import site_of
-
-if TYPE_CHECKING:
-    from scrapy_gi.crawl.sampling.page import Page
-    from scrapy_gi.wrapper.items import Record
 
 LINK_FIELDS = {"title", "url"}
 #: The share of their fields that two lists of one kind have in common: if their links agree, and if those don't tell.

@@ -1,44 +1,37 @@
-"""What the dispatcher asks of navigation. It is only loaded once a crawl navigates."""
+"""Navigation as the dispatcher sees it. It is only loaded once a crawl navigates."""
 
 from __future__ import annotations
 
 import asyncio
 import pickle
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
-from scrapy import signals
-from scrapy.http import HtmlResponse
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import HtmlResponse, Response
 from scrapy.spiders import CrawlSpider, SitemapSpider
 
 from scrapy_gi.crawl.discovery import arrivals
 from scrapy_gi.crawl.discovery.arrivals import Route, route_of
 from scrapy_gi.crawl.discovery.catalogue import Catalogue
 from scrapy_gi.crawl.discovery.fetching import START, is_passing_failure
+from scrapy_gi.crawl.discovery.findings import Finding
 from scrapy_gi.crawl.discovery.frontier import Lead
 from scrapy_gi.crawl.discovery.site_links import Bounds, Stage, language_to_keep, stage_of
 from scrapy_gi.crawl.discovery.starts import ROUTE
 from scrapy_gi.crawl.discovery.walk import SiteWalk
 from scrapy_gi.crawl.emit import is_closing
+from scrapy_gi.crawl.options import Options
+from scrapy_gi.crawl.reporter import Reporter
 from scrapy_gi.crawl.sampling.diagnosis import Diagnosis
 from scrapy_gi.crawl.sampling.events import Event, failure
+from scrapy_gi.crawl.sampling.library import Result
+from scrapy_gi.crawl.sampling.page import Page
+from scrapy_gi.crawl.stores.store import Store
 from scrapy_gi.documents.urls import resolve
 from scrapy_gi.errors import GIError
-
-if TYPE_CHECKING:
-    from collections.abc import Awaitable, Callable
-
-    from scrapy import Request
-    from scrapy.crawler import Crawler
-    from scrapy.http import Response
-
-    from scrapy_gi.crawl.discovery.findings import Finding
-    from scrapy_gi.crawl.options import Options
-    from scrapy_gi.crawl.reporter import Reporter
-    from scrapy_gi.crawl.sampling.library import Result
-    from scrapy_gi.crawl.sampling.page import Page
-    from scrapy_gi.crawl.stores.store import Store
-    from scrapy_gi.wrapper.items import Record
+from scrapy_gi.wrapper.items import Record
 
 #: A survey holds its pages in memory, so only a few run at once.
 _MOST_SURVEYS = 4
@@ -116,13 +109,13 @@ class Navigator:
             async with self._surveys:
                 await walk.note_links(start, "")
                 for other in [] if walk.progress.kind else await walk.survey(start):
-                    self._name(other, start)
+                    self._report_other_kind(other, start)
         except Exception as error:
             self._reporter.tell(failure(start, error))
         walk.keep(start, Lead(start.url, "", 0, ""), Stage.OTHER_LISTS)
         await walk.save()  # Other workers need the kind before they see any of the site's pages.
 
-    def _name(self, other: Finding, start: Page) -> None:
+    def _report_other_kind(self, other: Finding, start: Page) -> None:
         advice = f"To get them, start at {other.first_url}, or name their fields in GI_FIELDS."
         why = Diagnosis(8, f"the site has other items, with {other}", advice, topic=other.first_url)
         self._reporter.tell(Event("other items", why.cause, [start], why))
@@ -159,7 +152,7 @@ class Navigator:
     def unseen(self, page: Page, records: list[Record], *, is_list: bool) -> list[Record]:
         """The records of items that have not come out before."""
         if self._has_rules and not is_list:
-            self._catalogue(page.site).address_of(page)  # It remembers that until `unlisted` asks.
+            self._catalogue(page.site).address_of(page)  # The catalogue remembers it, since the page's body is dropped.
             return records
         return self._unseen(page, records, is_list=is_list)
 
@@ -203,7 +196,7 @@ class Navigator:
             if not is_closing(self._crawler):
                 leads = await walk.next_leads()
             else:  # What has been fetched still gives its items, unless it can wait in the JOBDIR.
-                leads = [] if self._crawler.settings.get("JOBDIR") else walk.frontier.at_hand()
+                leads = [] if self._crawler.settings.get("JOBDIR") else walk.frontier.take_fetched()
             for lead in leads:
                 await self._follow(walk, lead)
             if not leads:

@@ -4,29 +4,25 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from enum import IntEnum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from babel import localedata
 from protego import Protego
 from scrapy.linkextractors import IGNORED_EXTENSIONS
+from turbohtml import Element
 from w3lib.url import safe_url_string
 
 from scrapy_gi.crawl.discovery.url_patterns import is_parameter_of, path_parts
+from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.crawl.sampling.signature import place_of
 from scrapy_gi.documents.urls import Base
 from scrapy_gi.fields.identity.lasting_urls import is_redirect
 from scrapy_gi.wordlists import mentions, phrase, terms
 from scrapy_gi.wrapper.sites import site_of
 from scrapy_gi.wrapper.wrapper import language_of
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from turbohtml import Element
-
-    from scrapy_gi.crawl.sampling.page import Page
 
 _FILES = frozenset([*IGNORED_EXTENSIONS, "atom", "csv", "gz", "json", "txt", "xml"])
 _FEEDS = frozenset(["feed", "rss", "atom"])

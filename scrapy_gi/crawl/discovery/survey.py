@@ -6,19 +6,16 @@ Its wrappers are rough, and many read menus or help pages, so they give no items
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from scrapy_gi.crawl.discovery.findings import Finding, findings
+from scrapy_gi.crawl.discovery.frontier import Frontier, Lead, LinkGroup
 from scrapy_gi.crawl.discovery.kinds import is_list, links_of
 from scrapy_gi.crawl.discovery.site_links import Stage
+from scrapy_gi.crawl.options import SiteOptions
 from scrapy_gi.crawl.sampling.library import Library, Result
+from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.crawl.sampling.site import Site
 from scrapy_gi.crawl.stores.store import Store
-
-if TYPE_CHECKING:
-    from scrapy_gi.crawl.discovery.frontier import Frontier, Lead, LinkGroup
-    from scrapy_gi.crawl.options import SiteOptions
-    from scrapy_gi.crawl.sampling.page import Page
 
 _PER_GROUP = 3
 #: A menu's links lead to unlike pages, even if their URLs look alike, so more of those in the top folder are tried.

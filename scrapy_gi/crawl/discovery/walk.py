@@ -6,38 +6,30 @@ import asyncio
 import logging
 import pickle
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse
 
+from scrapy_gi.crawl.discovery.arrivals import Route
+from scrapy_gi.crawl.discovery.catalogue import Catalogue
 from scrapy_gi.crawl.discovery.fetching import Fetcher, is_passing_failure
 from scrapy_gi.crawl.discovery.findings import Finding
 from scrapy_gi.crawl.discovery.frontier import Frontier, Lead
+from scrapy_gi.crawl.discovery.kinds import ItemKind
 from scrapy_gi.crawl.discovery.route_note import RouteNote
-from scrapy_gi.crawl.discovery.site_links import Link, Stage, key_of
+from scrapy_gi.crawl.discovery.site_links import Bounds, Link, Stage, key_of
 from scrapy_gi.crawl.discovery.survey import Survey
 from scrapy_gi.crawl.emit import is_closing
 from scrapy_gi.crawl.navigation.trail import Trail
-from scrapy_gi.crawl.options import JOB_FOLDER
+from scrapy_gi.crawl.options import JOB_FOLDER, Options
 from scrapy_gi.crawl.sampling.page import Page
-from scrapy_gi.crawl.stores.store import safe_name
+from scrapy_gi.crawl.sampling.page_template import Template
+from scrapy_gi.crawl.stores.store import Store, safe_name
 from scrapy_gi.errors import GIError
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from scrapy.crawler import Crawler
-
-    from scrapy_gi.crawl.discovery.arrivals import Route
-    from scrapy_gi.crawl.discovery.catalogue import Catalogue
-    from scrapy_gi.crawl.discovery.kinds import ItemKind
-    from scrapy_gi.crawl.discovery.site_links import Bounds
-    from scrapy_gi.crawl.options import Options
-    from scrapy_gi.crawl.sampling.page_template import Template
-    from scrapy_gi.crawl.stores.store import Store
 
 logger = logging.getLogger(__name__)
 
@@ -183,10 +175,10 @@ class SiteWalk:
             if leads := await self._leads_of(stage):
                 return leads
         self.is_over = not is_closing(self._crawler)
-        return self.frontier.at_hand()
+        return self.frontier.take_fetched()
 
     async def _leads_of(self, stage: int) -> list[Lead]:
-        leads = self.frontier.at_hand(stage)
+        leads = self.frontier.take_fetched(stage)
         spent = self.progress.fruitless.get(stage, 0)
         groups = [each for each in self.frontier.groups.values() if each.stage == stage]
         barren = set(self.progress.earlier.barren if self.progress.earlier else ())

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from scrapy_gi.fields.identity.lasting_urls import lasting_url
 from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record, item_class
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 _TOKEN = re.compile(r"[^\W_]+")
 #: A long number that is no year, or a short one that ends the address. In "phone-15" the number is part of a name.

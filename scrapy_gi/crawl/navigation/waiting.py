@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 from w3lib.url import safe_url_string
 
 from scrapy_gi.crawl.navigation.duplicates import Recent
 from scrapy_gi.crawl.navigation.merging import merge
 from scrapy_gi.crawl.sampling.page import Page
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from scrapy_gi.wrapper.items import Record
+from scrapy_gi.wrapper.items import Record
 
 _MOST_WAITING = 1000
 

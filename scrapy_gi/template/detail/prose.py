@@ -13,18 +13,20 @@ from turbohtml import Element
 from scrapy_gi.documents.text import INLINE
 from scrapy_gi.template.compile.selectors import stable_first, tag_of
 from scrapy_gi.template.detail.fact import Fact, is_line, sized, template_marks
-from scrapy_gi.template.records.asides import HEADINGS, linked_size
+from scrapy_gi.template.records.asides import HEADINGS, is_price, linked_size
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.records.wording import is_named
 from scrapy_gi.template.tree import TEXT, Node, width
 
 _LEAST_PARAGRAPH = 80
 _LEAST_SENTENCE = 20
+_LEAST_ARTICLE = 200
 _LONGEST_TITLE = 40
 #: What an author writes between paragraphs.
 _FLOW = ("p", "ul", "ol", "blockquote", "pre", *HEADINGS[1:])
 #: What is never a part of the text that it stands in.
 _FOREIGN = ("h1", "header", "footer", "aside", "nav", "form", "button", "figure", "address")
+_CAPTION = '[class*="caption"]'
 #: The share of an element's text that may be of another kind, around a bare block and around one with a class.
 _MOST_FOREIGN, _MOST_FOREIGN_IF_CLASSED = 0.35, 0.15
 _MOST_SELECTORS = 8
@@ -48,8 +50,26 @@ def prose_facts(subject: Subject, labels: Sequence[Node]) -> list[Fact]:
         is_apart = _is_classed(block) and not _is_lead(block)
         pieces[block.parent or block, is_apart and _marking(block)][block] = None
     facts = [_text_of(parent, list(blocks), subject) for (parent, _), blocks in pieces.items()]
+    if whole := _whole_article(facts, structure, subject):
+        facts = [fact for fact in facts if whole not in (fact.node, *fact.node.ancestors())] + [Fact("prose", whole)]
     inside = {node for fact in facts for block in fact.value for node in block.walk() if node is not block}
     return [fact for fact in facts if fact.value[0] not in inside]
+
+
+def _whole_article(facts: list[Fact], structure: Container[Node], subject: Subject) -> Node | None:
+    """The element around an article whose template styles its parts differently, as an opening and a "read more".
+
+    An offer's texts are left apart, since its description may stand beside the terms of delivery.
+    """
+    sizes = {fact: len(fact.text) for fact in facts if not fact.node.element.closest(_CAPTION)}
+    longest = max(sizes, key=sizes.__getitem__, default=None)
+    if longest is None or sizes[longest] < _LEAST_ARTICLE or any(map(is_price, subject.texts[subject.start :][:40])):
+        return None
+    for node in islice(longest.node.ancestors(), 3):
+        parts = [fact for fact in sizes if node in (fact.node, *fact.node.ancestors())]
+        if node not in structure and len(parts) > 1 and is_named(node, "prose marks"):
+            return node if sum(map(sizes.__getitem__, parts)) > (1 - _MOST_FOREIGN_IF_CLASSED) * node.size else None
+    return None
 
 
 def _paragraphs(subject: Subject, labelled: Container[Node], structure: Container[Node]) -> list[Node]:
@@ -137,13 +157,15 @@ def prose_selectors(facts: Sequence[Fact], subjects: Mapping[Node, Subject]) -> 
     pieces = [block for fact in facts if fact.value != [fact.node] for block in fact.value]
     kept = [_step(block) if _is_classed(block) else f"{tag_of([block])}:not([class])" for block in pieces]
     if pieces:
+        # The heading that labels the text is no part of it.
+        flow = [tag for tag in _FLOW if tag not in HEADINGS or not all(fact.label for fact in facts)]
         kept = [
-            f":is({', '.join(_FLOW)}):not([class])",
+            f":is({', '.join(flow)}):not([class])",
             "p ~ :is(h2, h3, h4)",  # A template may give an author's subheadings a class.
             *(step for step in kept if step.partition(":")[0] not in _FLOW),
         ]
     holds_title = any(fact.node in subjects[fact.node.page].frame for fact in facts)
-    skipped = [*["h1"] * holds_title, *_FOREIGN[1:], *_aside_steps(facts, subjects)]
+    skipped = [*["h1"] * holds_title, *_FOREIGN[1:], _CAPTION, *_aside_steps(facts, subjects)]
     if all(fact.label and fact.value == [fact.node] and title_in(fact.node) for fact in facts):
         skipped.append(f":scope > {facts[0].node.children[0].tag}:first-child")
     return ", ".join(f":scope > {step}" for step in list(dict.fromkeys(kept))[:_MOST_SELECTORS]), ", ".join(skipped)
