@@ -41,6 +41,9 @@ _HOLDERS: dict[str, tuple[str, ...]] = {
 _MARKERS = frozenset("applet caption marquee object td template th".split())
 _SCOPE = _MARKERS | {"html", "table", "select"}
 _SPECIAL = _BLOCKS.union(_SCOPE, _HOLDERS, ["body", "button", "foreignobject", "head", "noscript"])
+#: The elements at which the search for an open <p> or <li> stops, and that for the item which a new item closes.
+_BUTTON_SCOPE, _LIST_SCOPE = _SCOPE | {"button"}, _SCOPE | {"ul", "ol"}
+_AROUND_ITEMS = _SPECIAL - {"address", "div", "p"}
 _DEEPEST = 512
 
 
@@ -82,12 +85,12 @@ class _TreeBuilder:
                 self._open.remove(form)
         elif tag == "br":
             self.start(tag, {}, is_closed=True)
-        elif tag == "p" and not self._nearest(["p"], _SCOPE | {"button"}):
+        elif tag == "p" and not self._nearest(["p"], _BUTTON_SCOPE):
             self.insert(Element(tag))
         elif tag in _FORMATTING and self._formatting(tag):
             self._adopt(tag)
         elif tag not in ("html", "head", "body"):
-            limits = _SCOPE | {"ul", "ol"} if tag == "li" else _SCOPE if tag in _SPECIAL else _SPECIAL
+            limits = _LIST_SCOPE if tag == "li" else _SCOPE if tag in _SPECIAL else _SPECIAL
             self._close(self._nearest(_HEADINGS if tag in _HEADINGS else [tag], limits))
 
     def text(self, data: str) -> None:
@@ -132,7 +135,7 @@ class _TreeBuilder:
     def _close_implied(self, tag: str) -> None:
         """Closes what can't hold an element with this tag."""
         if tag in ("li", "dd", "dt"):
-            self._close(self._nearest(["li"] if tag == "li" else ("dd", "dt"), _SPECIAL - {"address", "div", "p"}))
+            self._close(self._nearest(["li"] if tag == "li" else ("dd", "dt"), _AROUND_ITEMS))
         elif tag in ("table", "button", "option", "select"):
             self._close(self._nearest([tag], _MARKERS if tag == "table" else _SCOPE))
         elif tag in ("a", "nobr") and (earlier := self._formatting(tag)):
@@ -141,7 +144,7 @@ class _TreeBuilder:
                 [each for each in row if each is not earlier] for row in (self._open, self._active)
             )
         if tag in _BLOCKS and not (tag == "table" and self._is_quirky):
-            self._close(self._nearest(["p"], _SCOPE | {"button"}))
+            self._close(self._nearest(["p"], _BUTTON_SCOPE))
         if tag in _HEADINGS and self._open[-1].tag in _HEADINGS:
             self._open.pop()
 
@@ -191,7 +194,7 @@ class _TreeBuilder:
         return None
 
     def _close(self, element: Element | None) -> None:
-        while element in self._open:
+        while element is not None and element in self._open:
             if self._open.pop().tag in _MARKERS:
                 del self._active[-1 - len(self._since_marker()) :]
 

@@ -29,6 +29,7 @@ class TreeNode:
     _twin: Any = None
 
     def __bool__(self) -> bool:
+        """An element without children is true too, although its length is 0."""
         return True
 
     def __len__(self) -> int:
