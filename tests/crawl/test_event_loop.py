@@ -2,6 +2,7 @@
 
 import gc
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 from scrapy.http import HtmlResponse
@@ -23,6 +24,17 @@ def test_full_collections_wait_while_a_crawl_learns(serve, crawl, monkeypatch):
     assert shop.found(crawl(serve(shop.catalogue(2)).url("/products"))) == shop.titles(1, 2)
     assert seen == [(WHILE_LEARNING[0], usual[1], WHILE_LEARNING[2])]
     assert gc.get_threshold() == usual
+
+
+def test_a_crawl_that_keeps_learning_still_collects_old_garbage(serve, crawl, monkeypatch):
+    monkeypatch.setattr("scrapy_gi.crawl.sampling.site_cache._RUNS_BETWEEN_COLLECTIONS", 1)
+    server, cycle = serve(shop.catalogue(2)), threading.Event()
+    cycle.itself, gone = cycle, weakref.ref(cycle)
+    with fewer_collections(WHILE_LEARNING):
+        gc.collect()  # The cycle is now among the oldest objects.
+        del cycle
+        crawl(server.url("/products"))
+        assert gone() is None
 
 
 def test_one_crawl_may_outlast_the_learning_run_of_another():

@@ -1,10 +1,12 @@
 """The sites in memory: one caller at a time on each, slow work off the event loop, and a cap on what they hold."""
 
 import asyncio
+import gc
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import count
 
 from scrapy_gi.crawl.options import Options
 from scrapy_gi.crawl.reporter import Reporter
@@ -18,6 +20,8 @@ from scrapy_gi.wrapper.garbage_collection import WHILE_LEARNING, fewer_collectio
 _DETAILS = "_details"
 #: How many sites that hold no page keep their wrappers in memory. The others load them again from the store.
 _MOST_RESTING = 200
+#: Learning puts off full garbage collections, and a broad crawl is nearly always learning, so it has to ask for them.
+_RUNS_BETWEEN_COLLECTIONS = 50
 
 
 @dataclass(eq=False)
@@ -45,6 +49,7 @@ class Sites:
         self._resting: dict[str, _CachedSite] = {}
         # Threads share one core, so learning runs side by side would only take more memory and starve the event loop.
         self._learning = asyncio.Lock()
+        self._runs = count(1)
         self.size = 0
 
     @property
@@ -93,6 +98,8 @@ class Sites:
 
     async def _learned(self, site: Site, *, final: bool) -> list[Result]:
         async with self._learning:
+            if next(self._runs) % _RUNS_BETWEEN_COLLECTIONS == 0 and gc.isenabled():
+                gc.collect()
             with fewer_collections(WHILE_LEARNING):
                 return await asyncio.to_thread(site.learn, final=final)
 
