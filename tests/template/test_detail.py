@@ -238,6 +238,15 @@ def test_the_record_that_led_to_a_page_shows_which_text_is_its_title():
     assert induce(map(plain, sample), kind="detail").extract(plain(thing))[0]["title"] == thing.title
 
 
+def test_a_strip_in_the_same_kind_of_box_fills_no_gap():
+    def built(thing):
+        strip = "".join(card(other, amount(other.price)) for other in things(3, thing.id))
+        own = amount(thing.price) * (thing.n < 4)
+        return f'<div class="widget">{own}</div><div class="widget"><div class="related">{strip}</div></div>'
+
+    assert all(record.get("price") == (thing.price if thing.n < 4 else None) for thing, record in records_of(built))
+
+
 def test_a_cell_is_read_by_the_header_above_it():
     def table(thing):
         cells = [("Floors", thing.rooms), ("Owner", thing.name), ("Windows", thing.area)][thing.n == 4 :]

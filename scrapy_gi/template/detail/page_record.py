@@ -25,6 +25,7 @@ from scrapy_gi.template.structure.parts import Part
 from scrapy_gi.template.tree import TEXT, Node, joined
 
 _LEVELS_NAMED = 6
+_FOR_SCREEN_READERS = ".sr-only, .screen-reader-text, .visually-hidden"
 
 
 def lower_pages(subjects: Sequence[Subject]) -> RecordTemplate:
@@ -123,6 +124,7 @@ def _evidence(placed: Placed) -> dict[str, Any]:
         "names": tuple(map(names_of, levels)),
         "attribute": first.attribute,
         "label": first.label if is_shared else "",
+        "hidden": first.node.element.matches(_FOR_SCREEN_READERS),
         "struck": any(map(is_struck, levels)),
     }
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain, islice
 
@@ -56,6 +56,8 @@ class Placer:
             for node in _wrappers(fact):
                 self._free.setdefault((node.element, _family(fact)), fact)
         self._taken: set[Fact] = set()
+        self._other_items = {node for each in subjects for node, kind in each.asides.items() if kind != "boilerplate"}
+        self._strays: dict[str, dict[Node, list[Node]]] = {}
         self._first_matches: dict[str, list[Element | None]] = {}
         self._keyed_matches: dict[tuple[str, str], list[dict[str, Element]]] = {}
 
@@ -69,7 +71,7 @@ class Placer:
                     by_key[fact.key, fact.node.tag, fact.form == "text"].setdefault(page, fact)
                 elif fact not in self._taken:
                     found.append(self._by_selector(fact, page))
-        placed = list(filter(None, [*found, *map(self._by_key, by_key.values())]))
+        placed = list(map(self._guarded, filter(None, [*found, *map(self._by_key, by_key.values())])))
         return [each for each in placed if not each.first.role] + self._one_for_each_role(placed)
 
     def stretches(self, body: Placed) -> tuple[str, set[Fact]]:
@@ -83,6 +85,23 @@ class Placer:
             if len(facts) == len(found) and set(facts) > set(body.facts.values()):
                 return css, set(facts).difference(body.facts.values())
         return "", set()
+
+    def _guarded(self, placed: Placed) -> Placed:
+        """If the selector also matches in other items' cards, it would read one on a page that lacks the fact."""
+        css, guards = placed.step.css, dict[str, None]()
+        if css not in self._strays:
+            matches = (self._nodes.get(each) for subject in self._subjects for each in subject.body.element.select(css))
+            self._strays[css] = dict(filter(None, map(self._way_from_aside, filter(None, matches))))
+        for way in self._strays[css].values():
+            options = (f":not({step} *)" for node in way for step in _steps(node)[:1])
+            safe = (each for each in options if all(fact.node.element.matches(each) for fact in placed.facts.values()))
+            guards[next(safe, "")] = None
+        return Placed(replace(placed.step, css=css + "".join(list(guards)[:_MARKS_TRIED])), placed.facts)
+
+    def _way_from_aside(self, node: Node) -> tuple[Node, list[Node]] | None:
+        """The aside of other items that the node is in, and the elements that lead down from there."""
+        way = list(node.ancestors())[::-1]
+        return next(((above, way[at:]) for at, above in enumerate(way) if above in self._other_items), None)
 
     def _one_for_each_role(self, placed: list[Placed]) -> list[Placed]:
         """A page has one title and one picture. Where templates put them in different places, either place will do."""

@@ -37,10 +37,18 @@ def prose_facts(subject: Subject, labels: Sequence[Node]) -> list[Fact]:
     """`labels` are the elements of the template's labels. An author's text doesn't hold those, or the heading."""
     structure = {subject.body, *subject.frame}.union(*(node.ancestors() for node in labels))
     labelled = {*labels, *(node.parent for node in labels if node.parent and is_line(node.parent))}
-    # Siblings that are marked alike are the pieces of one text.
+    facts = _texts_around(_paragraphs(subject, labelled, structure), structure, subject)
+    if whole := _whole_article(facts, structure, subject):
+        facts = [fact for fact in facts if whole not in (fact.node, *fact.node.ancestors())] + [Fact("prose", whole)]
+    inside = {node for fact in facts for block in fact.value for node in block.walk() if node is not block}
+    return [fact for fact in facts if fact.value[0] not in inside]
+
+
+def _texts_around(paragraphs: list[Node], structure: Container[Node], subject: Subject) -> list[Fact]:
+    """Goes up from each paragraph while the text goes on. Siblings that are marked alike are pieces of one text."""
     pieces: dict[tuple[Node, object], dict[Node, None]] = defaultdict(dict)
     goes_on: dict[object, bool] = {}  # Like siblings get the same answer, which is worked out once.
-    for block in _paragraphs(subject, labelled, structure):
+    for block in paragraphs:
         while (parent := block.parent) and parent not in structure:
             if (kind := (parent, _marking(block))) not in goes_on:
                 goes_on[kind] = _goes_on(block, parent, subject)
@@ -49,11 +57,7 @@ def prose_facts(subject: Subject, labels: Sequence[Node]) -> list[Fact]:
             block = parent
         is_apart = _is_classed(block) and not _is_lead(block)
         pieces[block.parent or block, is_apart and _marking(block)][block] = None
-    facts = [_text_of(parent, list(blocks), subject) for (parent, _), blocks in pieces.items()]
-    if whole := _whole_article(facts, structure, subject):
-        facts = [fact for fact in facts if whole not in (fact.node, *fact.node.ancestors())] + [Fact("prose", whole)]
-    inside = {node for fact in facts for block in fact.value for node in block.walk() if node is not block}
-    return [fact for fact in facts if fact.value[0] not in inside]
+    return [_text_of(parent, list(blocks), subject) for (parent, _), blocks in pieces.items()]
 
 
 def _whole_article(facts: list[Fact], structure: Container[Node], subject: Subject) -> Node | None:

@@ -114,6 +114,7 @@ def _in_json_ld(subjects: Sequence[Subject]) -> Iterator[_Statement]:
 
 
 def _in_meta_tags(subjects: Sequence[Subject]) -> Iterator[_Statement]:
+    is_article = subjects[0].meta("og:type") == "article"
     for key, tags in table("statements").items():
         name = key.removeprefix("meta ")
         for tag in tags if name != key else ():
@@ -123,8 +124,10 @@ def _in_meta_tags(subjects: Sequence[Subject]) -> Iterator[_Statement]:
                 step = Step(f'meta:is([property="{tag}"], [name="{tag}" i])')
                 slot = Slot(0, (_TO_THE_PAGE, step), "link" if name == "image" else "attribute", "content")
                 kind = "image" if name == "image" else "attribute"
-                is_own = name == "author" and subjects[0].meta("og:type") == "article"  # A blog may have only one.
-                yield _Statement(name, values, slot, kind, "a meta tag", is_own or not _is_site_wide(values))
+                # What two pages share is the site's default, though a blog may well have only one author.
+                is_shared = len(set(values)) < len(values) and name in _SINGLE
+                is_fact = not (is_shared or _is_site_wide(values)) or (name == "author" and is_article)
+                yield _Statement(name, values, slot, kind, "a meta tag", is_fact)
 
 
 def _in_scripts(subjects: Sequence[Subject], title: Found | None) -> Iterator[_Statement]:
