@@ -27,6 +27,7 @@ class Selection:
         self._pages = len(subjects)
         self._around = Surroundings(subjects, facts, placed)
         self._pages_with = Counter(text for subject in subjects for text in {node.text for node in subject.texts})
+        self._labelled = [_values(each) for each in placed if each.first.key]
         self.body = main_text(placed, self._around)
         texts = self.body.facts if self.body else {}
         self._boxes = {_box(subject, texts.get(page)) for page, subject in enumerate(subjects)}
@@ -99,8 +100,9 @@ class Selection:
         return is_alone and any(len(holder.facts) > 1 for holder in self._around.holders_of(placed))
 
     def _is_an_entry(self, placed: Placed) -> bool:
-        """Whether it is just the second or third of some like entries, away from the title."""
-        return placed.is_by_position and placed.first.is_one_of_many and self._around.distance(placed) > NEAR
+        """Whether only its position tells it from like entries, away from the title or with a labelled copy."""
+        is_away = placed.first.is_one_of_many and self._around.distance(placed) > NEAR
+        return placed.is_by_position and (is_away or _values(placed) in self._labelled)
 
     def _is_stray(self, placed: Placed) -> bool:
         """Whether one page alone has it, and neither its place nor its markup ties it to the subject."""
@@ -118,6 +120,10 @@ class Selection:
     def _is_in_box(self, placed: Placed) -> bool:
         node = placed.first.node
         return self._around.distance(placed) <= BESIDE or not self._boxes.isdisjoint((node, *node.ancestors()))
+
+
+def _values(placed: Placed) -> dict[int, str]:
+    return {page: fact.text for page, fact in placed.facts.items()}
 
 
 def _box(subject: Subject, text: Fact | None) -> Node:
