@@ -13,7 +13,7 @@ from scrapy_gi.documents.embedded import decode_embedded
 from scrapy_gi.documents.text import LINKED_DATA, one_line, text
 
 #: These describe the site, or the page as a document.
-_SITE_TYPE = re.compile(r"None|BreadcrumbList|ImageObject|ItemList|SiteNavigationElement|\w*Page|WebSite")
+_SITE_TYPE = re.compile(r"None|BreadcrumbList|ImageObject|ItemList|Question|SiteNavigationElement|\w*Page|WebSite")
 _TAG = re.compile(r"</?[a-z][^<>]*>")
 _MOST_VALUES = 400
 _MOST_CONTAINERS = 50_000

@@ -63,8 +63,10 @@ def _is_teaser(node: Node, url: str) -> bool:
     first = node.first_text().element if node.size <= _LONGEST_TEASER else None
     if first is None or (link := first.closest("a[href]")) is None:
         return False
-    address = (resolve(url, link.attr("href") or "") or url).partition("#")[0]
-    is_like = address != url and _address_shape(address) == _address_shape(url)
+    address, shape = (resolve(url, link.attr("href") or "") or url).partition("#")[0], _address_shape(url)
+    # Unless a script takes it, a query only chooses a variant of the same item.
+    is_own = address.partition("?")[0] == url.partition("?")[0] if shape and shape[1] else address == url
+    is_like = not is_own and _address_shape(address) == shape
     # A section about the subject may be headed by such a link too, but it has labels.
     if not is_like or any(text.ends_with_colon for text in node.texts(100)):
         return False
