@@ -19,12 +19,12 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 @cache
 def table(name: str) -> dict[str, tuple[str, ...]]:
-    entries: dict[str, tuple[str, ...]] = {}
+    entries: dict[str, list[str]] = {}
     for line in (Path(__file__).parent / "data" / f"{name}.txt").read_text("utf-8").splitlines():
         if line and not line.startswith("# "):
             key, _, listed = line.partition(": ")
-            entries[key] = (*entries.get(key, ()), *listed.split(", "))
-    return entries
+            entries.setdefault(key, []).extend(listed.split(", "))
+    return {key: tuple(listed) for key, listed in entries.items()}
 
 
 @cache

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
@@ -20,21 +20,25 @@ from scrapy_gi import induce
 from scrapy_gi.fields import Column, Sample
 from scrapy_gi.fields.meaning.candidate import Candidate
 from scrapy_gi.fields.meaning.infer import layout_of
+from scrapy_gi.fields.meaning.layout import Layout
 from scrapy_gi.fields.meaning.lexicon import suggestions
-from scrapy_gi.fields.meaning.random_field import observe
+from scrapy_gi.fields.meaning.observation import observe
+from scrapy_gi.fields.meaning.vocabulary import OTHER
 from scrapy_gi.wrapper.draft import Draft
 from training import written
-from training.labels import ANYWHERE, Example, Want, bare, cell_text, holds, likeness, save
+from training.labels import Example, Want, bare, cell_text, common_words, holds, is_written, likeness, save
 
 EXAMPLES_FILE = Path(__file__).with_name("corpus.json.gz")
 WRITTEN_FILE = Path(__file__).with_name("written.json.gz")
 #: How far apart in their lists a sample record and its labelled record may be.
 REACH = 40
+#: A column holds a wanted value if it fits this well, and nearly as well as the best.
+LEAST_FIT, NEARLY = 0.4, 0.75
 
 Record = dict[str, dict[str, Any]]
 
 
-def saved_sites(corpus: Path) -> Iterator[tuple[dict[str, Any], list[TextResponse], list[Record]]]:
+def saved_sites(corpus: Path) -> Iterator[written.Site]:
     """Each site's description, up to three of its pages but not its last, and its labelled records."""
     for path in sorted(corpus.glob("*/site.json")):
         site, gold = json.loads(path.read_bytes()), json.loads(path.with_name("gold.json").read_bytes())
@@ -59,21 +63,28 @@ def sample_of(site: dict[str, Any], pages: list[TextResponse]) -> Sample | None:
     return finish.call_args[0][0].sample if finish.called else None
 
 
-def examples_of(site: dict[str, Any], sample: Sample, records: list[Record]) -> Iterator[Example]:
-    """The site as it is, and as it would be if its class names meant nothing."""
+def examples_of(sites: Iterable[written.Site]) -> list[Example]:
+    samples = ((site, sample_of(site, pages), records) for site, pages, records in sites)
+    layouts = ((site, each) for site, sample, records in samples if sample for each in labelled(site, sample, records))
+    return [example_of(site, *each) for site, each in layouts]
+
+
+def labelled(site: dict[str, Any], sample: Sample, records: list[Record]) -> Iterator[tuple[Layout, list[Want]]]:
+    """The site as it is. A real one comes again as it would be if its class names meant nothing."""
     rows = _paired(sample, records)
+    listed = site.get("columns") or [{"names": [name, *suggestions(name)], "field": name} for name in site["fields"]]
     variants = [sample, replace(sample, columns=list(map(_scrambled, sample.columns)))]
-    for variant in variants[: 1 + bool(site["id"] and "columns" in site)] if rows else ():
+    for variant in variants[: 1 + ("columns" in site and not is_written(site["id"]))] if rows else ():
         layout = layout_of(variant)
-        listed = site.get("columns") or [
-            {"names": [name, *suggestions(name)], "field": name} for name in site["fields"]
-        ]
-        wants = [_want(entry, layout.candidates, rows, records) for entry in listed]
-        example = Example(site["id"], observe(layout), [want for want in wants if want.holders])
-        if "columns" not in site:
-            held = {place for want in wants for place in want.holders}
-            example.unknown = [place for place in range(len(layout.candidates)) if place not in held]
-        yield example
+        yield layout, [_want(entry, layout.candidates, rows, records) for entry in listed]
+
+
+def example_of(site: dict[str, Any], layout: Layout, wants: list[Want]) -> Example:
+    example = Example(site["id"], observe(layout), [want for want in wants if want.holders])
+    if "columns" not in site:
+        held = {place for want in wants for place in want.holders}
+        example.unknown = [place for place in range(len(layout.candidates)) if place not in held]
+    return example
 
 
 def _scrambled(column: Column) -> Column:
@@ -111,10 +122,14 @@ def _want(entry: dict[str, Any], candidates: list[Candidate], rows: dict[int, in
         shown = {row: entry["cells"][str(n)] for row, n in rows.items() if str(n) in entry["cells"]}
         fits = [_resemblance(each, shown) for each in candidates]
     else:
-        return Want(entry["names"], ANYWHERE, required=False)
-    best = max(fits, default=0)
-    holders = [place for place, fit in enumerate(fits) if fit >= max(0.4, best - 0.01)]
-    return Want(entry["names"], holders, required="field" in entry and not entry.get("optional"))
+        return Want(entry["names"], dict.fromkeys(range(len(candidates)), 0.0), required=False)
+    names, best = entry["names"], max(fits, default=0)
+    if best < LEAST_FIT and "field" in entry:
+        # A text that holds the value among other things is worth keeping, though not under that name.
+        names, fits = [OTHER], [_inclusion(each, cells) for each in candidates]
+        best = max(fits, default=0)
+    holders = {place: round(fit / best, 2) for place, fit in enumerate(fits) if fit >= max(LEAST_FIT, NEARLY * best)}
+    return Want(names, holders, required="field" in entry and not entry.get("optional") and names != [OTHER])
 
 
 def _common_start(texts: set[str]) -> str:
@@ -127,7 +142,23 @@ def _fit(candidate: Candidate, cells: dict[int, dict[str, Any]], rows: dict[int,
     last = max(candidate.items) if len(candidate.rows) > len(candidate.items) else len(candidate.values)
     filled, due = [row for row in candidate.items if row in rows], sum(row <= last for row in cells)
     right = sum(holds(candidate, row, cells[row], label) for row in filled if row in cells)
+    pairs = [(bare(candidate.values[row]), bare(cell_text(cells[row]))) for row in filled if row in cells]
+    captions = [ours.replace(wanted, " ", 1) for ours, wanted in pairs if wanted and wanted in ours]
+    if len(set(captions)) <= 1 + (len(captions) > 4) and candidate.kind == "text" and all(map(_is_short, captions)):
+        right = max(right, 0.9 * len(captions))
     return 2 * right / (len(filled) + due) if right else 0
+
+
+def _is_short(caption: str) -> bool:
+    return len(caption) < 25
+
+
+def _inclusion(candidate: Candidate, cells: dict[int, dict[str, Any]]) -> float:
+    """Above 0 for a shown text that includes the labelled cells, and the higher the less else it has."""
+    pairs = [(bare(candidate.values[row] or ""), bare(cell_text(cell))) for row, cell in cells.items()]
+    shares = [len(wanted) / len(ours) for ours, wanted in pairs if len(wanted) > 1 and wanted in ours]
+    is_shown = candidate.kind in ("text", "list", "group") and not (candidate.unseen or candidate.members)
+    return LEAST_FIT + fmean(shares) if is_shown and len(shares) > 0.8 * len(pairs) and fmean(shares) > 0.1 else 0
 
 
 def _resemblance(candidate: Candidate, shown: dict[int, str]) -> float:
@@ -140,16 +171,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, nargs="?", help="without it, only the written examples are made")
     corpus = parser.parse_args().corpus
-    for path, sites in {
-        WRITTEN_FILE: written.sites(),
-        **({EXAMPLES_FILE: saved_sites(corpus)} if corpus else {}),
-    }.items():
-        examples: list[Example] = []
-        for site, pages, records in sites:
-            if sample := sample_of(site, pages):
-                examples += examples_of(site, sample, records)
-        save(examples, path)
-        print(f"{path.name}: {len(examples)} examples, {sum(len(each.columns) for each in examples)} columns")
+    examples = examples_of(written.sites())
+    words = common_words(examples)
+    save(examples, words, WRITTEN_FILE)
+    if corpus:
+        save(examples_of(saved_sites(corpus)), words, EXAMPLES_FILE)
 
 
 if __name__ == "__main__":

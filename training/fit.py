@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import argparse
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
-from scrapy_gi.fields.meaning.random_field import WEIGHTS_FILE, Table, Weights, groups_of, probabilities
+from scrapy_gi.fields.meaning.random_field import Table, probabilities
 from scrapy_gi.fields.meaning.vocabulary import OTHER, VOCABULARY
+from scrapy_gi.fields.meaning.weights import ALSO, WEIGHTS_FILE, Rows, groups_of
 from training.corpus import EXAMPLES_FILE, WRITTEN_FILE
-from training.labels import ANYWHERE, FOLDS, Example, fold_of, load
+from training.labels import FOLDS, Example, fold_of, is_word, is_written, load
 
-EPOCHS, BATCH, RATE = 6, 6, 0.15
+#: The weights are the mean of several runs, which evens out the chance in each.
+RUNS, EPOCHS, RATE = 3, 4, 0.15
 #: The penalty on a weight's square, for a wide group, a family and one meaning. Clues carry over to other sites best,
 #: and whether a text is one value hardly depends on its meaning.
-RIDGE = {"clue": (0.3, 4, 6), "feature": (8, 8, 10), "structure": (1.5, 30, 60)}
+RIDGE = {"clue": (0.3, 4, 6), "feature": (8, 8, 10), "structure": (1.5, 30, 60), "word": (4, 4, 4)}
 #: That penalty eases for weights beyond this size, so that a rare feature can still be decisive.
 TAIL = 0.7
 #: The penalty on a weight's size, which leaves most weights at zero.
@@ -26,9 +30,11 @@ LASSO = 0.2
 DROPOUT = 0.1
 #: How much an example counts. The labels of detail pages leave out many true facts.
 WEIGHTS = {"list": 1, "detail": 0.6, "data": 1}
-WRITTEN_WEIGHT = 0.5
+WRITTEN_WEIGHT = 0.45
 #: When a person would accept several names, the first counts as this much likelier, in log odds.
-FIRST_NAME = 2.0
+FIRST_NAME = 0.7
+#: The log odds against a column that holds none of a value, beside one that holds all of it.
+MISFIT = 25
 #: Smaller weights are not saved.
 LEAST_WEIGHT = 0.04
 
@@ -47,6 +53,7 @@ class Encoded:
     def __init__(self, example: Example, statements: Index, groups: Index) -> None:
         self.example = example
         columns = example.columns
+        self.importance = WEIGHTS[columns[0].setting[0]] * (WRITTEN_WEIGHT if is_written(example.site) else 1)
         self.options = [(place, name) for place, column in enumerate(columns) for name in column.outcomes]
         self.places = np.array([place for place, _ in self.options])
         self.groups = np.array(
@@ -54,22 +61,19 @@ class Encoded:
         )
         own = Index()
         cells = [(place, own[statements[f]]) for place, column in enumerate(columns) for f in column.features]
-        self.features = np.array(list(own))
+        clues = [(at, own[statements[c]]) for at, (p, n) in enumerate(self.options) for c in columns[p].outcomes[n]]
+        #: The rows of the weights that this example uses.
+        self.rows = np.array(list(own))
         self.present = np.zeros((len(columns), len(own)), np.float32)
         self.present[tuple(np.array(cells).T)] = 1
-        clues = [(at, statements[clue]) for at, (p, n) in enumerate(self.options) for clue in columns[p].outcomes[n]]
         self.clued, self.clues = np.array(clues, int).reshape(-1, 2).T
 
-    def add_gradient(
-        self, weights: np.ndarray, gradient: np.ndarray, random: np.random.Generator | None = None
-    ) -> float:
-        """Adds the gradient of the example's loss, and returns the squared error of its probabilities."""
+    def gradient(self, weights: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        """The gradient of the example's loss, for its own rows of the weights."""
         columns, cells = self.example.columns, (self.places[:, None], self.groups)
         clue_cells = self.clues[:, None], self.groups[self.clued]
-        present = self.present
-        if random:
-            present = present * (random.random(present.shape, np.float32) >= DROPOUT) / np.float32(1 - DROPOUT)
-        totals = present @ weights[self.features]
+        present = self.present * (random.random(self.present.shape, np.float32) >= DROPOUT) / np.float32(1 - DROPOUT)
+        totals = present @ weights
         flat = totals[cells].sum(1) + np.bincount(self.clued, weights[clue_cells].sum(1), len(self.options))
         scores: Table = [{} for _ in columns]
         for (place, name), score in zip(self.options, flat.tolist(), strict=True):
@@ -81,13 +85,19 @@ class Encoded:
             # Of a column with no label, it is known only that it lacks the meanings that other columns have.
             is_open = [name == OTHER or name not in truth.values() for _, name in self.options]
             error[np.isin(self.places, self.example.unknown) & is_open] = 0
-        loss = float(error @ error)
-        error *= WEIGHTS[columns[0].setting[0]] if self.example.site else WRITTEN_WEIGHT
-        totals[:] = 0
-        np.add.at(totals, cells, error[:, None])
-        gradient[self.features] += present.T @ totals
-        np.add.at(gradient, clue_cells, error[self.clued, None])
-        return loss
+        error *= self.importance
+        gradient = present.T @ _summed(totals.shape, cells, error) + _summed(
+            weights.shape, clue_cells, error[self.clued]
+        )
+        gradient[:, 0] = 0
+        return gradient
+
+
+def _summed(shape: tuple[int, ...], cells: tuple[np.ndarray, np.ndarray], values: np.ndarray) -> np.ndarray:
+    """A matrix in which each value has been added to each of its cells."""
+    places = cells[0] * shape[1] + cells[1]
+    sums = np.bincount(places.ravel(), np.repeat(values, places.shape[1]), shape[0] * shape[1])
+    return sums.astype(np.float32).reshape(shape)
 
 
 def _padded(groups: tuple[str, ...]) -> tuple[str, ...]:
@@ -117,63 +127,80 @@ def _choices(example: Example, scores: Table) -> Iterator[tuple[tuple[bool, bool
     for number, want in enumerate(example.wants):
         names = [name for name in want.names if name in VOCABULARY]
         names = names if want.names[0] in VOCABULARY else [OTHER, *names]
-        is_located = want.holders != ANYWHERE
-        for place in want.holders if is_located else range(len(scores)):
-            for name, score in scores[place].items():
-                is_plausible = is_located or (name != OTHER and score > -2)
-                if is_plausible and name in (*names, OTHER):
-                    merit = is_located, name in names, want.required, score + FIRST_NAME * (name == names[0])
-                    yield merit, number, place, name
+        for place, fit in want.holders.items():
+            for name in scores[place].keys() & {*names, OTHER}:
+                score = scores[place][name]
+                if fit or (name != OTHER and score > -2):
+                    score += FIRST_NAME * (name == names[0]) + MISFIT * fit
+                    yield (fit > 0, name in names, want.required, score), number, place, name
 
 
 class Trainer:
     def __init__(self, examples: Sequence[Example]) -> None:
         self.statements, self.groups = Index(), Index({"": 0})
         self.encoded = [Encoded(each, self.statements, self.groups) for each in examples if each.columns]
-        clues = set(np.concatenate([each.clues for each in self.encoded]).tolist())
-        kinds = [
-            "clue" if at in clues else "structure" if str(each).startswith("as a ") else "feature"
-            for each, at in self.statements.items()
-        ]
+        clues = set(np.concatenate([each.rows[each.clues] for each in self.encoded]).tolist())
+        kinds = ["clue" if at in clues else _kind_of(str(each)) for each, at in self.statements.items()]
         levels = [2 if group in VOCABULARY else int(str(group).startswith("any ")) for group in self.groups]
         self.ridge = np.array([RIDGE[kind] for kind in kinds], np.float32)[:, levels]
 
-    def fit(self, fold: int | None = None) -> np.ndarray:
-        """AdaGrad with a proximal step for the penalties, on all the sites outside the fold."""
-        encoded = [each for each in self.encoded if fold is None or fold_of(each.example.site) != fold]
+    def fit(self, fold: int | None = None) -> Rows:
+        """The weights for the written sites and the real ones outside the fold."""
+        encoded = [each for each in self.encoded if is_written(site := each.example.site) or fold_of(site) != fold]
+        weights = np.mean([self._descend(encoded, seed) for seed in range(RUNS)], axis=0)
+        return self._table(weights) | _overlaps([each.example for each in encoded])
+
+    def _descend(self, encoded: list[Encoded], seed: int) -> np.ndarray:
+        """AdaGrad, with a proximal step for the penalties."""
         weights = np.zeros((len(self.statements), len(self.groups)), np.float32)
-        squares, mean, steps = np.full_like(weights, 1.0), np.zeros_like(weights), 0
-        random, share = np.random.default_rng(0), BATCH / len(encoded)
+        squares, mean, steps = np.ones_like(weights), np.zeros_like(weights), 0
+        # Each example that uses a row takes its share of that row's penalty.
+        uses = np.bincount(np.concatenate([each.rows for each in encoded])).astype(np.float32)[:, None]
+        random = np.random.default_rng(seed)
         for epoch in range(EPOCHS):
-            order = random.permutation(len(encoded))
-            for start in range(0, len(order), BATCH):
-                gradient = np.zeros_like(weights)
-                for at in order[start : start + BATCH]:
-                    encoded[at].add_gradient(weights, gradient, random)
-                gradient[:, 0] = 0
-                squares += gradient**2
-                rates = RATE / np.sqrt(squares)
-                weights -= rates * gradient
-                shrunk = np.maximum(np.abs(weights) - rates * share * LASSO, 0)
-                weights = np.copysign(shrunk, weights) / (1 + rates * share * self.ridge / (1 + (weights / TAIL) ** 2))
-                if 2 * epoch >= EPOCHS:
+            for step, at in enumerate(random.permutation(len(encoded))):
+                rows = encoded[at].rows
+                own = weights[rows]
+                gradient = encoded[at].gradient(own, random)
+                squares[rows] = square = squares[rows] + gradient**2
+                rates = RATE / np.sqrt(square)
+                own -= rates * gradient
+                rates /= uses[rows]
+                shrunk = np.maximum(np.abs(own) - rates * LASSO, 0)
+                weights[rows] = np.copysign(shrunk, own) / (1 + rates * self.ridge[rows] / (1 + (own / TAIL) ** 2))
+                if 2 * epoch >= EPOCHS and step % 20 == 0:
                     mean += weights
                     steps += 1
         return mean / steps
 
-    def table(self, weights: np.ndarray) -> Weights:
+    def _table(self, weights: np.ndarray) -> Rows:
         statements, groups = list(map(str, self.statements)), list(map(str, self.groups))
-        table: Weights = {}
+        table: Rows = {}
         for row, column in np.argwhere(np.abs(weights) >= LEAST_WEIGHT):
-            table.setdefault(statements[row], {})[groups[column]] = round(float(weights[row, column]), 2)
+            table.setdefault(statements[row], {})[groups[column]] = round(100 * float(weights[row, column]))
         return table
+
+
+def _overlaps(examples: list[Example]) -> Rows:
+    """How often a person who accepts one name accepts another too."""
+    wants = {(each.site, tuple(want.names)) for each in examples for want in each.wants}
+    pairs = Counter(pair for _, names in wants for pair in product(VOCABULARY.keys() & names, repeat=2))
+    table: Rows = {}
+    for (name, other), count in pairs.items():
+        if name != other and count > 2 and (share := count / (pairs[other, other] + 2)) >= LEAST_WEIGHT:
+            table.setdefault(f"{ALSO} {name}", {})[other] = round(100 * share)
+    return table
+
+
+def _kind_of(feature: str) -> str:
+    return "word" if is_word(feature) else "structure" if feature.startswith("as a ") else "feature"
 
 
 def all_examples() -> list[Example]:
     return load(EXAMPLES_FILE) + load(WRITTEN_FILE)
 
 
-def write(weights: Weights, path: Path) -> None:
+def write(weights: Rows, path: Path) -> None:
     """One line for each feature, so that a refit has a readable diff."""
     lines = (
         json.dumps({key: dict(sorted(row.items()))}, ensure_ascii=False, separators=(",", ":"))
@@ -188,11 +215,11 @@ def main() -> None:
     folder = parser.parse_args().folds
     trainer = Trainer(all_examples())
     if folder is None:
-        write(trainer.table(trainer.fit()), WEIGHTS_FILE)
+        write(trainer.fit(), WEIGHTS_FILE)
         return
     folder.mkdir(exist_ok=True)
     for fold in range(FOLDS):
-        write(trainer.table(trainer.fit(fold)), folder / f"{fold}.json")
+        write(trainer.fit(fold), folder / f"{fold}.json")
 
 
 if __name__ == "__main__":

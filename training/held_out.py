@@ -15,7 +15,7 @@ from unittest.mock import patch
 from scrapy.http import TextResponse
 
 import scrapy_gi
-from scrapy_gi.fields.meaning import random_field
+from scrapy_gi.fields.meaning import weights
 from scrapy_gi.wrapper.wrapper import Wrapper
 from training.labels import fold_of
 
@@ -28,11 +28,11 @@ def _sites() -> dict[str, str]:
 
 
 @cache
-def _weights(fold: int | None) -> random_field.Weights:
-    return json.loads((Path(os.environ["FOLDS"]) / f"{fold}.json").read_bytes())
+def _weights(fold: int) -> weights.Weights:
+    return weights.Weights(json.loads((Path(os.environ["FOLDS"]) / f"{fold}.json").read_bytes()))
 
 
 def induce(responses: list[TextResponse], **hints: Any) -> Wrapper:
-    weights = _weights(fold_of(_sites()[responses[0].url]))
-    with patch.object(random_field, "fitted_weights", lambda: weights):
+    held_out = _weights(fold_of(_sites()[responses[0].url]))
+    with patch.object(weights, "fitted", lambda: held_out):
         return scrapy_gi.induce(responses, **hints)

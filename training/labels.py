@@ -6,6 +6,7 @@ import gzip
 import re
 import unicodedata
 import zlib
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -16,11 +17,11 @@ from urllib.parse import unquote
 import msgspec
 
 from scrapy_gi.fields.meaning.candidate import Candidate, as_text
-from scrapy_gi.fields.meaning.random_field import Observation
+from scrapy_gi.fields.meaning.observation import Observation
 
 FOLDS = 5
-#: The holders of a value that is known to be in the record, but not where.
-ANYWHERE = [-1]
+#: How many of the written sites must have a word for it to be a feature.
+LEAST_SITES = 4
 
 _NOISE = re.compile(r"[\W_]+")
 
@@ -31,8 +32,8 @@ class Want:
 
     #: The names that they would accept, the best first.
     names: list[str]
-    #: The places of the columns that hold it.
-    holders: list[int]
+    #: The places of the columns that hold it, each with how well, up to 1. All have 0 if only its presence is known.
+    holders: dict[int, float]
     #: False for a value that is only nice to have.
     required: bool = True
 
@@ -46,14 +47,30 @@ class Example:
     unknown: list[int] = field(default_factory=list)
 
 
-def fold_of(site: str) -> int | None:
-    """None for the examples that were written for the project, which every fit has."""
-    return zlib.crc32(site.encode()) % FOLDS if site else None
+def is_written(site: str) -> bool:
+    """A site that was written for the project goes by its address."""
+    return "/" in site
 
 
-def save(examples: list[Example], path: Path) -> None:
-    """Writes the examples without any of the pages' text."""
+def fold_of(site: str) -> int:
+    return zlib.crc32(site.encode()) % FOLDS
+
+
+def is_word(feature: str) -> bool:
+    """Whether the feature quotes a word of the page."""
+    return feature.endswith("”")
+
+
+def common_words(written: list[Example]) -> set[str]:
+    """The words that may have weights. They come from the written sites, so none is there for one real site."""
+    sites = Counter(word for each in written for word in {f for column in each.columns for f in column.features})
+    return {word for word, count in sites.items() if count >= LEAST_SITES and is_word(word)}
+
+
+def save(examples: list[Example], words: set[str], path: Path) -> None:
+    """Writes the examples with none of the pages' text but these words."""
     for column in (column for each in examples for column in each.columns):
+        column.features = [each for each in column.features if each in words or not is_word(each)]
         column.outcomes = {name: dict.fromkeys(clues, "") for name, clues in column.outcomes.items()}
     path.write_bytes(gzip.compress(msgspec.json.encode(examples), mtime=0))
 

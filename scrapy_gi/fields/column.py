@@ -46,8 +46,6 @@ class Column:
     machine: bool = False
     #: True for a value that stands outside the record, such as the heading above some rows.
     inherited: bool = False
-    #: On a detail page, the probability that the value is a fact about the page's subject, by its place and markup.
-    relevance: float = 1.0
     #: On a detail page, plain statements about the value's place, such as "it is in a table of facts".
     signs: tuple[str, ...] = ()
     #: A group's own columns, with one value for each sub-record of all the sample records.

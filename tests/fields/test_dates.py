@@ -2,7 +2,7 @@ from datetime import UTC, date, datetime, timedelta, timezone
 
 import pytest
 from babel.dates import format_date
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from tests.fields.columns import column, convert, extract, field_of
@@ -137,6 +137,8 @@ LOCALES = [
     st.lists(st.dates(date(1990, 1, 1), date(2040, 1, 1)), min_size=1, max_size=6),
 )
 def test_dates_written_by_any_locale_are_read_back(locale, form, days):
+    # 1/1/00 and 2/1/00 are as likely to be two days of a month, so they stay text.
+    assume(not len({(day.day, day.year) for day in days}) == 1 < len(set(days)))
     texts = [format_date(day, form, locale=locale) for day in days]
     field = field_of(texts, language=locale)
     assert [convert([field], {0: text}).get("date") for text in texts] == days

@@ -41,7 +41,7 @@ def test_an_icon_names_a_value_by_what_it_stands_for(icon, values, name):
 
 
 def test_plain_names_are_numbered_in_the_items_order():
-    assert names(titles(), column([*TOWNS[:5], None]), column(TOWNS[::-1])) == ["title", "text", "text_2"]
+    assert names(titles(), column([*"kmqrt", None]), column(list("bcdfgh"))) == ["title", "text", "text_2"]
 
 
 def test_an_email_address_has_no_scheme():
@@ -57,7 +57,7 @@ def test_the_first_half_of_a_heading_is_the_title_even_if_the_sample_has_only_on
 
 
 def test_the_amount_of_a_job_is_its_salary():
-    pay = column([f"£{count},000" for count in COUNTS])
+    pay = column([f"£{count},000" for count in (28, 34, 41, 25, 52, 47)])
     assert names(titles(), pay, column(["Full-time", "Part-time"] * 3)) == ["title", "salary", "job_type"]
 
 

@@ -129,7 +129,7 @@ def test_records_that_share_a_url_only_on_a_later_page_are_told_apart():
 @pytest.mark.parametrize(
     ("values", "label", "first", "second"),
     [
-        (["Adjourned", None, None, "Settled", None, None], "Note", "Adjourned", "Second hearing"),
+        (["In chambers", None, None, "By video", None, None], "Note", "In chambers", "Second hearing"),
         (["12", "4", "7", "12", "3", "9"], "Court", "4", "5"),
         (["2 March", "4 March", "9 April", "1 May", "3 May", "7 June"], "", "2 March", "3 March"),
     ],

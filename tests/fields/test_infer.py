@@ -185,7 +185,7 @@ WORDS = ["alpha", "bravo", "delta", "gamma", "kilo", "lima"]
         ({"label": "बनावट:"}, "बनावट"),
         ({"label": "2nd choice:"}, "n_2nd_choice"),
         ({"label": "Files:"}, "files_2"),
-        ({"label": "Price text:"}, "price_text_value"),
+        ({"label": "Cover text:"}, "cover_text_value"),
         ({"path": "span.JobCard_companyName__x1Yz9"}, "company"),
         ({"path": "span div.result-location"}, "location"),
         ({"path": "span.card__material"}, "material"),
@@ -227,10 +227,10 @@ def test_well_known_values_name_their_column(values, name, value):
 
 def test_a_table_without_links_keeps_its_headers():
     cells = column(TITLES, path="td", label="Country"), column(PRICES, path="td", label="Price per m²")
-    assert names(*cells, column([f"£{n}000" for n in range(1, 7)], path="td", label="Total")) == [
+    assert names(*cells, column([f"£{n}000" for n in range(1, 7)], path="td", label="Deposit")) == [
         "country",
         "unit_price",
-        "total",
+        "deposit",
     ]
 
 

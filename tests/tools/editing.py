@@ -14,7 +14,7 @@ from tests.tools.cli import card, offline, page, saved, title
 def store_page(first=0, extra=""):
     """Each product has a constant text, which makes no field. A second list stands beside them."""
     cards = (
-        card(n).replace("<img", f'<em class="terms">Free returns</em>{extra}<img') for n in range(first, first + 12)
+        card(n).replace("<img", f'<em class="terms">Ask us anything</em>{extra}<img') for n in range(first, first + 12)
     )
     news = (f'<li><a href="/news/{n}">Our {title(n)} wins a prize</a> <time>2024-03-1{n}</time></li>' for n in range(5))
     return page("".join(cards)).replace("</main>", f'</main><ol class="news">{"".join(news)}</ol>')

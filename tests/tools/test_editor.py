@@ -75,7 +75,7 @@ def test_a_tapped_value_becomes_a_column_and_back_takes_it_away(start, tab):
     frame("em")[1].tap()
     tab.labelled("Name").expect(is_focused=True)
     tab.press(*"returns", "Enter")
-    column(tab, "returns").expect(texts=["Free returns"] * 12)
+    column(tab, "returns").expect(texts=["Ask us anything"] * 12)
     tab.reload()
     column(tab, "returns").expect(count=12)
     tab.go(-1)

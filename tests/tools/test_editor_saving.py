@@ -29,7 +29,7 @@ def pick(server, text):
 @pytest.mark.parametrize("edits_only", [False, True])
 def test_learning_again_keeps_every_kind_of_edit(start, edits_only):
     server = start()
-    added = pick(server, "Free returns")["fields"][-1]["name"]
+    added = pick(server, "Ask us anything")["fields"][-1]["name"]
     perform(server, "move", added, target=0)
     perform(server, "drop", "image")
     server.versions.perform(Action("rename", index=1, name="product"))
@@ -41,7 +41,7 @@ def test_learning_again_keeps_every_kind_of_edit(start, edits_only):
         wrapper = Wrapper.from_json(carry_over(wrapper, induce(redesign), edits_only=edits_only).to_json())
         assert [each.name for each in wrapper.fields] == [added, "product", "url", "price", "description", "tags"]
         record = wrapper.extract(redesign[0])[0]
-        assert (record[added], record["price"]) == ("Free returns", "£1,740.50")
+        assert (record[added], record["price"]) == ("Ask us anything", "£1,740.50")
 
 
 @pytest.mark.parametrize("has_crawled", [False, True])
@@ -50,11 +50,11 @@ def test_the_next_crawl_uses_what_was_saved(start, serve, crawl, crawl_settings,
     if has_crawled:
         crawl(url)
     server = start("pages", "--base-url", url, "--spider", "listings", "-s", f"GI_STORE={crawl_settings['GI_STORE']}")
-    added = pick(server, "Free returns")["fields"][-1]["name"]
+    added = pick(server, "Ask us anything")["fields"][-1]["name"]
     perform(server, "drop", "image")
     perform(server, "save")
     items = crawl(url).items
-    assert [(item[added], "image" in item) for item in items] == [("Free returns", False)] * 12
+    assert [(item[added], "image" in item) for item in items] == [("Ask us anything", False)] * 12
     lists = [each["sample"] for each in perform(server, "show")["lists"]]
     server.versions.perform(Action("preview", index=next(n for n, each in enumerate(lists) if "prize" in each)))
     perform(server, "save")
@@ -72,7 +72,7 @@ def test_a_crawl_that_learns_a_new_field_keeps_the_corrections(start, serve, cra
         lists = [each["sample"] for each in perform(server, "show")["lists"]]
         server.versions.perform(Action("preview", index=next(n for n, each in enumerate(lists) if "prize" in each)))
     else:
-        pick(server, "Free returns")
+        pick(server, "Ask us anything")
     server.versions.perform(Action("rename", index=0, name="mine"))
     names = [each["name"] for each in perform(server, "save")["fields"]]
     for number in range(3):
@@ -109,7 +109,7 @@ def test_requested_columns_follow_the_corrections(start):
     server = start("pages", "--fields", "title,price,description")
     perform(server, "drop", "description")
     server.versions.perform(Action("rename", index=0, name="product"))
-    added = pick(server, "Free returns")["fields"][-1]["name"]
+    added = pick(server, "Ask us anything")["fields"][-1]["name"]
     perform(server, "move", added, target=0)
     perform(server, "save")
     assert list(offline("extract", "wrapper.json", "pages").items[0])[:4] == [added, "product", "price", "currency"]

@@ -13,8 +13,8 @@ from functools import cache
 from itertools import pairwise
 
 from scrapy_gi.fields.meaning.candidate import OWN, Candidate
-from scrapy_gi.fields.meaning.layout import Layout
-from scrapy_gi.fields.meaning.lexicon import readings, value_meanings
+from scrapy_gi.fields.meaning.layout import Layout, leads_elsewhere
+from scrapy_gi.fields.meaning.lexicon import name_words, readings, value_meanings
 from scrapy_gi.fields.meaning.vocabulary import OTHER, TRADES, UNSAID, VOCABULARY
 from scrapy_gi.fields.values.types import DISPLAYED_URL
 from scrapy_gi.wordlists import index, phrase
@@ -24,6 +24,8 @@ Clues = dict[str, dict[str, str]]
 
 #: Longer values are prose, whose words say nothing of the column.
 _LONGEST_VALUE = 100
+#: Where the page names a value.
+_NAMING = ("its label", "its caption", "its key", "its class")
 _UPPER = "A-ZÀ-ÞĀ-ŽА-ЯЄІЇ"
 _NAME = rf"[{_UPPER}][^\W\d_]*[.'’-]?(?:[^\W\d_]+)?"
 _DAY_OR_MONTH = r"[^\W\d]{3,9}\.?"
@@ -36,7 +38,7 @@ _PATTERNS = {
         "website": DISPLAYED_URL.pattern,
         "year": r"\(?(?:\d\d/)?(?:1[89]|20)\d\d\)?年?",
         "rank": r"#\d{1,4}|\d{1,4}[.)]|\[\d{1,4}\]",
-        "time": r"(?:\d\d?[:.h]\d\d|\d\d?(?= ?[apAP]))(?: ?[apAP]\.?[mM]\.?| Uhr)?(?: ?[-–].{3,12})?",
+        "time": r"(?:\d\d?[:.h]\d\d|\d\d?(?= ?[apAP]))(?: ?[apAP]\.?[mM]\.?| [Uu][hu]r| ?h)?(?: ?[-–].{3,12})?",
         "duration": r"PT[\dHMS.]+|\d\d?:\d\d(?::\d\d)?|\d+ ?h\w* ?\d+ ?m\w*",
         "discount": r"[-−–] ?\d\d? ?%|\D{0,12}\d\d? ?%\D{0,12}|[\d.]+折",
         "rating": r"[★☆⭐️ ]+|\D{0,12}\d(?:[.,]\d\d?)? ?(?:/|out of|von|sur|de|из) ?(?:5|10)\b.*|[1-9][.,]\d",
@@ -70,7 +72,6 @@ _MEASURED = {
     "percent": ("discount", "score"),
     "period": ("price_per_month", "fees", "salary"),
 }
-_NUMBER_OR_MARK = re.compile(r"[\d\W_]+")
 
 
 def clues_of(candidate: Candidate, layout: Layout) -> Clues:
@@ -78,6 +79,8 @@ def clues_of(candidate: Candidate, layout: Layout) -> Clues:
     for source, text in (*_for_readers(candidate, layout), *_for_programs(candidate, layout)):
         for meaning, how in readings(text).items():
             clues.setdefault(meaning, {}).setdefault(f"{source} {how}", text)
+            if how != "hints at" and source in _NAMING and "_".join(name_words(text)).endswith(meaning):
+                clues[meaning]["it has the very name"] = text
     for meaning, clue in _from_place(candidate, layout):
         clues.setdefault(meaning, {})[clue] = candidate.first
     if candidate.length < _LONGEST_VALUE or candidate.form in ("list", "contact"):
@@ -96,10 +99,14 @@ def _from_place(candidate: Candidate, layout: Layout) -> Iterator[tuple[str, str
         yield "old_price", "it fits the page's other values, as with"
     if len(steps) > 2 and steps.count(1) > 0.7 * len(steps) and not candidate.unseen and numbers[0] < 1000:
         yield "rank", "it fits the page's other values, as with"
+    if candidate.form == "contact":
+        yield "phone" if candidate.first.startswith("tel:") else "email", "the markup sets it apart, as with"
     if candidate.column.inherited:
         yield "section", "the markup sets it apart, as with"
     if layout.facts[candidate] or " · " in candidate.first or " | " in candidate.first:
         yield "details", "its values are shaped like"
+    if candidate.form == "link" and candidate is not layout.main_link and leads_elsewhere(candidate):
+        yield "website", "its values are shaped like"
     if "address" in candidate.column.tags[:2]:
         yield "address", "its values are shaped like"
     starts = zip((head.get("title", "") for head in layout.heads), candidate.values, strict=False)
@@ -115,8 +122,7 @@ def _for_readers(candidate: Candidate, layout: Layout) -> Iterator[tuple[str, st
         yield "its label" if is_label else "its caption", candidate.caption or _recurring_words(candidate)
     link = candidate if candidate.form in ("link", "image") else layout.link_of(candidate)
     if link and (link is candidate or link is not layout.main_link):
-        paths = [set(_NUMBER_OR_MARK.split(url.split("/", 3)[-1][:80].lower())) for url in link.some[:3]]
-        yield from (("a word in its link", word) for word in sorted(set.intersection(*paths)) if len(word) > 2)
+        yield from (("a word in its link", word) for word in layout.address_words(link) if len(word) > 2)
 
 
 def _for_programs(candidate: Candidate, layout: Layout) -> Iterator[tuple[str, str]]:
@@ -132,14 +138,14 @@ def _for_programs(candidate: Candidate, layout: Layout) -> Iterator[tuple[str, s
 
 def _recurring_words(candidate: Candidate) -> str:
     """The words that most of the values have beside their numbers."""
-    if candidate.form != "figures":
+    if candidate.form not in ("figures", "money", "number", "date"):
         return ""
     counts = Counter(word for value in candidate.some for word in dict.fromkeys(phrase(value).split()))
     return " ".join(word for word, count in counts.items() if count > 0.6 * len(candidate.some))
 
 
 def _from_values(candidate: Candidate) -> Iterator[tuple[str, str, str]]:
-    if candidate.form in ("link", "links", "image", "images", "group") or candidate.type == "date":
+    if candidate.form in ("link", "links", "image", "images", "group"):
         return
     if unit := candidate.unit:
         kind = index("units").get(unit.lstrip("/ ").lower(), "period" if candidate.type == "money" else "")
@@ -150,12 +156,12 @@ def _from_values(candidate: Candidate) -> Iterator[tuple[str, str, str]]:
     values = [value.removeprefix(format.prefix).removesuffix(format.suffix) for value in candidate.some]
     if candidate.form == "list":
         values = [item[:_LONGEST_VALUE] for items in candidate.values[:4] if items for item in items[:2]] or values[:1]
-    for meaning, pattern in _PATTERNS.items():
+    for meaning, pattern in _PATTERNS.items() if candidate.type != "date" else ():
         matches = pattern.fullmatch
         if (matches(values[0]) or matches(values[-1])) and 2 * sum(map(bool, map(matches, values))) > len(values):
             yield meaning, "its values are shaped like", values[0]
-    if candidate.form in ("text", "figures", "list"):
-        yield from _from_usual_words(values)
+    if candidate.type != "url":
+        yield from _from_usual_words(values if candidate.type in ("text", "list") else candidate.some)
 
 
 def _from_usual_words(values: list[str]) -> Iterator[tuple[str, str, str]]:
@@ -169,13 +175,11 @@ def _from_usual_words(values: list[str]) -> Iterator[tuple[str, str, str]]:
         is_all = 2 * sum(value_meanings(value)[meaning] for value in holders) >= len(holders)
         share = "most" if 2 * len(holders) > len(values) else "some"
         yield meaning, f"{share} values {'are usual ones' if is_all else 'have usual words'}, as", holders[0]
-        if meaning in ("city", "region", "country"):
+        if meaning in ("city", "district", "region", "country"):
             yield "location", f"{share} values name places, as", holders[0]
-        if meaning == "company":
-            yield from ((party, f"{share} values name firms, as", holders[0]) for party in ("seller", "agent"))
 
 
-def expected_meanings(clues: dict[Candidate, Clues]) -> Clues:
+def expected_meanings(clues: dict[Candidate, Clues], trades: list[str]) -> Clues:
     """The meanings that such a record may have, with its kind as a clue. Strong clues to telling meanings show that."""
     shown = {
         meaning
@@ -188,9 +192,11 @@ def expected_meanings(clues: dict[Candidate, Clues]) -> Clues:
     }
     expected: Clues = {meaning: {} for meaning in UNSAID}
     for trade, (signs, others) in TRADES.items():
-        if count := len(shown.intersection(signs.split())):
+        count = len(shown.intersection(signs.split()))
+        reasons = {"the record may be a": count, "the record is clearly a": count > 1, "the page says": trade in trades}
+        if found := {reason: trade for reason, holds in reasons.items() if holds}:
             for meaning in f"{signs} {others}".split():
-                expected.setdefault(meaning, {})[f"the record {'is clearly' if count > 1 else 'may be'} a"] = trade
+                expected.setdefault(meaning, {}).update(found)
     if "job_type" in shown:
         del expected["price"]  # a job has a salary
     return expected
@@ -207,6 +213,8 @@ def strength_of(clues: Iterable[str]) -> int:
 
 @cache
 def _points(clue: str) -> int:
+    if clue == "it has the very name":
+        return 1
     if clue.startswith("the markup"):
         return 5
     if clue == "the text or icon beside it hints at":

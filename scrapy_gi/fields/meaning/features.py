@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from statistics import fmean
 
-from scrapy_gi.fields.meaning.candidate import HEADINGS, PARAGRAPH, QUANTITIES, READABLE, Candidate, as_text
-from scrapy_gi.fields.meaning.layout import Layout, is_action_link, leads_to_documents
+from scrapy_gi.fields.meaning.candidate import HEADINGS, OWN, PARAGRAPH, QUANTITIES, READABLE, Candidate, as_text
+from scrapy_gi.fields.meaning.layout import Layout, is_action_link, leads_elsewhere, leads_to_documents
 from scrapy_gi.fields.meaning.lexicon import name_words, suggestions
 from scrapy_gi.fields.meaning.nesting import is_bare
-from scrapy_gi.wordlists import mentions, phrase, terms, words
+from scrapy_gi.wordlists import index, is_unspaced, mentions, phrase, terms, words
 
 _TAGS = frozenset("a b strong button label td dd li p time address small nav form footer aside".split())
 #: What most of a column's values may be like.
@@ -31,7 +32,7 @@ _WORDINGS = {
 
 
 def features_of(candidate: Candidate, layout: Layout) -> list[str]:
-    groups = [_statistics, _keys if candidate.is_data else _markup, _place, _readings]
+    groups = [_statistics, _keys if candidate.is_data else _markup, _place, _readings, _words]
     if candidate.form in ("link", "links", "url"):
         groups += [_link]
     else:
@@ -65,6 +66,13 @@ def _statistics(each: Candidate, layout: Layout) -> Iterator[str]:
     yield from _if(each.fill > 0.9 and each.variety > 0.9, "each record has its own")
     yield from _if(each.is_labelled, "it has a label")
     yield from _if(each.is_labelled and not each.constant, "it has a label and varies")
+    traits = {
+        "has a label": each.is_labelled,
+        "is unseen": each.unseen,
+        "is fixed": each.constant,
+        "is rare": each.fill < 0.4,
+    }
+    yield from (f"in {layout.setting} it {trait}" for trait, holds in traits.items() if holds)
     yield from _if(any(copy.attribute in READABLE for copy in each.copies), "a tooltip repeats it")
     yield from _over("copies of it", sum(copy.kind != "text" or copy.hidden for copy in each.copies), 0, 2)
 
@@ -105,7 +113,8 @@ def is_for_machines(candidate: Candidate) -> bool:
 
 def _place(each: Candidate, layout: Layout) -> Iterator[str]:
     yield from _over("columns of its form before it", layout.order[each], 0, 1, 3, 8)
-    yield from _under("relevance to the page's subject", each.column.relevance, 1, 0.7, 0.5, 0.3, 0.15)
+    yield from each.column.signs
+    yield from (f"the page speaks of a {trade}" for trade in layout.trades)
     yield from _over("rare columns in just its records", layout.row_sets[each.rows] * (each.fill < 0.3), 1, 3)
     if lead := layout.lead:
         distance = each.column.slot - lead.column.slot
@@ -113,6 +122,8 @@ def _place(each: Candidate, layout: Layout) -> Iterator[str]:
         yield from _if(each is lead, "it is the most prominent text")
         yield f"it is {'with' if is_with_lead else 'after' if distance > 0 else 'before'} the heading"
         yield from _over("columns from the heading", abs(distance), 4, 12, 30)
+    if (turn := layout.bylines.get(each)) is not None:
+        yield from (f"it is short text {turn} of {kind}" for kind in ("any record", *layout.trades))
     if link := layout.link_of(each):
         yield "it is in the record's main link" if link is layout.main_link else "it is in a further link"
         yield from _if(len(link.distinct) > 2 * len(each.distinct), "the same text leads to different places")
@@ -124,6 +135,7 @@ def _wording(each: Candidate, layout: Layout) -> Iterator[str]:
     yield from _over("length", each.length - len(prefix), 2, 5, 10, 18, 30, 50, 90, 160, 400)
     yield from (text for text, shape in _WORDINGS.items() if 2 * sum(map(bool, map(shape.search, some))) > len(some))
     if each.type == "text":
+        yield from _spelling(some)
         actions = sum(mentions(value, "actions") for value in some[:3] if each.length < 35)
         wording = phrase(each.first) if len(each.distinct) <= 2 and each.length < 35 else ""
         yield from _if(each.length >= max(layout.longest, 25), "it is the longest text")
@@ -131,7 +143,20 @@ def _wording(each: Candidate, layout: Layout) -> Iterator[str]:
         yield from _if(
             wording in layout.labels or wording in terms("lead-ins") or suggestions(wording), "it is a label"
         )
+        labels = sum(value.endswith((":", "：")) or phrase(value) in index("names") for value in some)
+        yield from _if(2 * labels > len(some), "values are labels")
         yield from _if(words(prefix), "it has a label in each value")
+
+
+def _spelling(values: list[str]) -> Iterator[str]:
+    """Names are short and have capitals."""
+    found = [word for value in values for word in value.split()]
+    yield from _over("words in a value", len(found) / len(values), 1, 1.5, 2.2, 3.2, 5, 8)
+    if is_unspaced(values[0]):
+        yield "the script has no capitals"
+    elif lettered := [word for word in found if word[0].isalpha()]:
+        yield from _over("words with a capital", fmean(word[0].isupper() for word in lettered), 0.3, 0.6, 0.9)
+        yield from _over("words in capitals", fmean(map(str.isupper, lettered)), 0.1, 0.6)
 
 
 def _numbers(each: Candidate, layout: Layout) -> Iterator[str]:
@@ -141,6 +166,7 @@ def _numbers(each: Candidate, layout: Layout) -> Iterator[str]:
         yield from _if(any(number % 1 for number in numbers), "numbers have fractions")
         yield from _if(len(set(numbers)) > 2 and rises < len(numbers) / 10, "numbers fall down the list")
         yield from _if(each.unit, "numbers have a unit")
+        yield from _if(each.unit, f"numbers measure {index('units').get(each.unit.lstrip('/ ').lower(), 'a rate')}")
         yield from _if(each.caption, "numbers have a caption")
     for other, ratios in layout.ratios(each):
         yield from _if(max(ratios) <= 1 and 0.3 < min(ratios) < 1, "it is a little below another amount")
@@ -168,7 +194,7 @@ def _link(each: Candidate, layout: Layout) -> Iterator[str]:
     yield from _if(main in own, "it is the record's main link")
     yield from _if(layout.lead and layout.link_of(layout.lead) in own, "the heading leads there")
     yield from _if(leads_to_documents(each), "it leads to documents")
-    yield from _if(len({url.split("/")[2] for url in each.some if "//" in url}) > 1, "it leads to other sites")
+    yield from _if(leads_elsewhere(each), "it leads to other sites")
     yield from _if(is_action_link(each), "it does something")
     yield from _if(text is None, "it has no text")
     yield from _if(text and text.constant, "its text never changes")
@@ -184,6 +210,32 @@ def _picture(each: Candidate, layout: Layout) -> Iterator[str]:
     yield from _if(not terms("icons").isdisjoint(words(first[-100:])), "its address calls it an icon")
     yield from _if(any(file in url for file in shared for url in each.some), "the page offers it for sharing")
     yield from _if(is_single, "it has one picture a record")
+    alts = (
+        other for other in layout.columns if other.column.attribute == "alt" and other.column.names == each.column.names
+    )
+    if alt := next((alt for alt in alts if abs(alt.column.slot - each.column.slot) <= 2), None):
+        is_heading = layout.lead and layout.by_slot.get(alt.column.slot) in (
+            layout.lead,
+            layout.lead.whole or layout.lead,
+        )
+        yield (
+            "its alt is the heading"
+            if is_heading
+            else "its alt is fixed"
+            if alt.constant
+            else "its alt is another text"
+        )
+
+
+def _words(each: Candidate, layout: Layout) -> Iterator[str]:
+    """The page's own words. Only those that many sites use have weights."""
+    classes = (name for name, depth, share in each.classes if share >= OWN and depth < 3)
+    for text in (each.label, each.caption, *each.program_names(), *classes):
+        yield from (f"it is called “{word}”" for word in name_words(text)[-4:] if len(word) > 1)
+    if link := each if each.form in ("link", "image") else layout.link_of(each):
+        yield from (f"its {'address' if link is each else 'link'} has “{word}”" for word in layout.address_words(link))
+    if (wording := layout.link_texts.get(each)) and len(wording.distinct) < 3:
+        yield from (f"its text has “{word}”" for word in words(wording.first)[:4])
 
 
 def _readings(each: Candidate, layout: Layout) -> Iterator[str]:

@@ -6,17 +6,18 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from urllib.parse import unquote
 
 from scrapy_gi.fields.column import Column, Sample
 from scrapy_gi.fields.field import Format
 from scrapy_gi.fields.meaning.candidate import HEADINGS, Candidate, candidates_of, parts_by_whole, wholes_of
 from scrapy_gi.fields.meaning.copies import unions, with_alternatives_joined, without_copies
-from scrapy_gi.fields.meaning.lexicon import telling_words
+from scrapy_gi.fields.meaning.lexicon import name_words, telling_words
 from scrapy_gi.fields.meaning.nesting import without_misreadings
 from scrapy_gi.fields.meaning.sieve import sifted
 from scrapy_gi.fields.values.locale import leaves
 from scrapy_gi.fields.values.pieces import first_link, pieces_of
-from scrapy_gi.wordlists import phrase, terms, words
+from scrapy_gi.wordlists import mentions, phrase, table, terms, words
 
 _DOCUMENT = re.compile(r"\.(pdf|docx?|xlsx?|csv|zip|mp3|epub)$|/(pdf)/", re.IGNORECASE)
 
@@ -48,6 +49,10 @@ class Layout:
         #: The <title> and og: properties of the first records' pages, if each record has a page to itself.
         self.heads = [sample.metadata.get(url, {}) for url in sample.page_urls[:5] if sample.kind == "detail"]
 
+    @property
+    def _page_url(self) -> str:
+        return self.sample.page_urls[0] if self.sample.page_urls else ""
+
     def _is_shown(self, candidate: Candidate) -> bool:
         """Whether it is a visible text that is not made of other candidates."""
         is_text = candidate.kind in ("text", "list") and not candidate.unseen
@@ -65,6 +70,11 @@ class Layout:
         """The link that a text or picture is in."""
         links = (self.by_slot.get(column.link) for column in (*candidate.columns, *candidate.copies))
         return next((link for link in links if link and link is not candidate), None)
+
+    def address_words(self, link: Candidate) -> list[str]:
+        """The words that the addresses of a link or picture have in common, other than the site's own name."""
+        shared = set.intersection(*(set(words(url[:100])) for url in link.some[:3]))
+        return sorted(shared.difference(words("/".join(self._page_url.split("/")[:3]))))
 
     @cached_property
     def link_texts(self) -> dict[Candidate | None, Candidate]:
@@ -94,7 +104,7 @@ class Layout:
             is_linked = self.main_link is not None and self.link_of(text) is self.main_link
             return text.fill * text.variety * (1 + is_linked + (9 - level) / 4) * min(text.length, 12)
 
-        texts = (each for each in self.candidates if each.type == "text" == each.kind)
+        texts = (each for each in self.candidates if each.type == "text" == each.kind and words(each.first))
         return max((each for each in texts if not (each.unseen or each.line)), key=prominence, default=None)
 
     @cached_property
@@ -107,6 +117,27 @@ class Layout:
             is_minor = each.constant or each.unseen or each.line or each in self.parts
             before[each.form] += each.fill > 0.5 and not is_minor
         return order
+
+    @cached_property
+    def bylines(self) -> dict[Candidate, int]:
+        """The short texts around the heading, such as a firm and a town: 0 before it, and 1, 2 or 3 after it."""
+        start = self.lead.column.slot if self.lead else 0
+        texts = (each for each in self.shown if each.form == "text" and each.length < 50 and each.fill > 0.5)
+        turns, turn = {}, 0
+        for each in (each for each in texts if not (each.constant or each.line or each is self.lead)):
+            turn += each.column.slot > start
+            turns[each] = min(turn, 3)
+        return turns
+
+    @cached_property
+    def trades(self) -> list[str]:
+        """The kinds of record that the page's title, its addresses and the records' classes speak of."""
+        url = self._page_url
+        link = self.main_link.first.split("/", 3)[-1] if self.main_link and self.setting != "detail" else ""
+        classes = {name for each in self.columns[:40] for names in each.column.names[-2:] for name in names[:4]}
+        own = (word for name in classes for word in name_words(name) if word not in terms("any card"))
+        text = " ".join([unquote(url), unquote(link), self.sample.metadata.get(url, {}).get("title", ""), *own])
+        return [trade for trade in table("trades") if mentions(text, trade, "trades")]
 
     @cached_property
     def class_words(self) -> Counter[str]:
@@ -162,6 +193,10 @@ def leads_to_documents(link: Candidate) -> str:
     """The type of the files that the link leads to, or ""."""
     found = (_DOCUMENT.search(url.partition("?")[0]) for url in link.some)
     return next(((match[1] or match[2]).lower() for match in found if match), "")
+
+
+def leads_elsewhere(link: Candidate) -> bool:
+    return len({url.split("/")[2] for url in link.some if "//" in url}) > 1
 
 
 def is_action_link(link: Candidate) -> bool:

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from functools import cache, lru_cache
 from itertools import pairwise
 
 from scrapy_gi.fields.meaning.vocabulary import OTHER
-from scrapy_gi.wordlists import is_unspaced, table, terms, words
+from scrapy_gi.wordlists import UNSPACED, is_unspaced, phrase, table, terms, words
 
 #: A word this long may be several run together, as in "jobtitle" and "Gesamtmiete".
 _COMPOUND, _LEAST_PART = 7, 4
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_IGNORED = re.compile(f"[²\u00ad\u200b]|(?<=[{UNSPACED}]) +(?=[\u3400-\u9fff])")
+_BETWEEN_NAMES = re.compile(r"[,;/()|·•>，、（）]| [-–] ")
 _HASH = re.compile(r"__(?=[\w-]{5}$)(?=.*[A-Z\d])[\w-]+$")
 _HASHED = re.compile(
     r"[A-Za-z]\d+[A-Za-z]|[A-Z]{2}[a-z]|[a-z][A-Z]{2}|^[a-z][A-Z]|^[a-z]{3}[A-Z][a-z]{2}$|^[A-Za-z]{5,7}(?<=[A-Z].)$"
@@ -21,7 +24,8 @@ _HASHED = re.compile(
 @lru_cache(maxsize=4096)
 def name_words(name: str) -> tuple[str, ...]:
     """The words of a class name, an attribute's name or a label."""
-    return tuple(words(_CAMEL.sub(" ", _HASH.sub("", name.replace("²", "")))))
+    name = unicodedata.normalize("NFKC", _IGNORED.sub("", name)).replace("#", " number ")
+    return tuple(words(_CAMEL.sub(" ", _HASH.sub("", name))))
 
 
 @lru_cache(maxsize=4096)
@@ -49,14 +53,13 @@ def readings(text: str) -> dict[str, str]:
         return dict.fromkeys(cues.get(" ".join(found), ()), "hints at") | dict.fromkeys(exact, "is")
     telling = [word for word in found if word not in terms("layout") or word in ("image", "img")]
     held = [term for term in _terms_in(found) if term in telling or term not in found]
-    parts = [part for word in found if len(word) >= _COMPOUND and word not in names for part in _ends(word)]
-    result = {
-        meaning: "hints at"
-        for term in (*found, *held, *parts)
-        for meaning in (*cues.get(term, ()), *names.get(term, ()) * (term not in found))
-    }
+    parts = [part for word in telling if len(word) >= _COMPOUND and word not in names for part in _ends(word)]
+    result = {meaning: "hints at" for term in (*found, *held, *parts) for meaning in cues.get(term, ())}
+    result |= {meaning: "hints at" for part in parts for meaning in names.get(part, ())}
     result |= {meaning: "has" for term in held for meaning in names.get(term, ())}
-    ending = next((each for each in (" ".join(found[-3:]), " ".join(found[-2:]), *telling[-1:]) if each in names), "")
+    last = telling[-1] if telling else ""
+    tails = [last[-size:] for size in (4, 3, 2) if is_unspaced(last)]
+    ending = next((each for each in (" ".join(found[-3:]), " ".join(found[-2:]), last, *tails) if each in names), "")
     # "Compare at price" names an old price, and no longer a price.
     result |= {meaning: "hints at" for word in ending.split() for meaning in names.get(word, ())}
     return result | dict.fromkeys(names.get(ending, ()), "ends in")
@@ -70,11 +73,24 @@ def suggestions(text: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def value_meanings(value: str) -> dict[str, bool]:
     """The meanings whose usual words are in a value, each with whether they are all of it."""
-    found, listed = tuple(words(value)), _meanings("values", "cldr")
+    found, listed = tuple(words(value)), _meanings("values")
     held = {meaning: False for term in _terms_in(found) for meaning in listed.get(term, ())}
     if any(word.endswith(_street_endings()) for word in found):
         held["address"] = False
+    if len(found) < 10 and not value.islower():
+        held |= _proper_names(value, found)
     return held | dict.fromkeys(listed.get(" ".join(found), ()), True)
+
+
+def _proper_names(value: str, found: tuple[str, ...]) -> dict[str, bool]:
+    """Many names of towns and people are also common words, so they count only where a name would stand."""
+    parts = {phrase(part) for part in _BETWEEN_NAMES.split(value)} - {""}
+    kinds = [kind for kind in ("city", "country", "language") if not terms(kind, "gazetteer").isdisjoint(parts)]
+    held = dict.fromkeys(kinds, len(parts) == 1)
+    first = next((word for word in found if word not in terms("lead-ins") and word not in terms("honorifics")), "")
+    if not held and first in terms("given name", "gazetteer"):
+        held["author"] = all(len(part.split()) in (2, 3) for part in parts)
+    return held
 
 
 def _terms_in(found: tuple[str, ...]) -> list[str]:

@@ -5,33 +5,47 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from scrapy_gi.fields.meaning import random_field
+from scrapy_gi.fields.meaning import weights
 from scrapy_gi.fields.meaning.candidate import Candidate, wholes_of
 from scrapy_gi.fields.meaning.features import is_for_machines
 from scrapy_gi.fields.meaning.layout import Layout, leads_to_documents
 from scrapy_gi.fields.meaning.names import is_body, label_name, neutral_name, unused
-from scrapy_gi.fields.meaning.vocabulary import BROADER, FIRST, OTHER
+from scrapy_gi.fields.meaning.observation import Observation, observe
+from scrapy_gi.fields.meaning.random_field import probabilities
+from scrapy_gi.fields.meaning.vocabulary import FIRST, OTHER
 from scrapy_gi.wordlists import mentions
 
 #: A column takes a name from the vocabulary if that is this likely to be true of it.
-SURE = 0.7
-#: Less is enough for a standard field, or for a name that a label, key or class states.
-LIKELY = 0.4
+SURE = 0.65
+#: Less is enough for a name that a label, caption, key or class states, and still less for a standard field.
+STATED, STANDARD = 0.6, 0.45
+#: A label is a true name already, so it takes more to replace it.
+OVERRULING = 0.8
+#: The share of its probability of being wanted that a column needs for the very name that the page gives it.
+CALLED_SO = 0.5
+#: A detail page has many more columns that could take a name wrongly, so it takes this much more.
+ON_DETAIL_PAGES = 0.1
 #: From this probability, the record's other fields may settle a column's meaning.
 POSSIBLE = 0.25
-_STATED = ("its label is", "its label ends in", "its key is", "its class is")
-#: Any other column is kept if it is this likely to be wanted: under the page's label, or under another name.
-WANTED_LABELLED, WANTED_NAMELESS = 0.25, 0.45
-#: What is added to that probability for a column that plainly holds data.
-LEEWAY = 0.25
-#: On a detail page, a column needs this much relevance to the subject to get it.
-RELEVANT = 0.8
+_CHANGING = ("availability", "price")
+_STATING = {f"its {source} {how}" for source in ("label", "caption", "key", "class") for how in ("is", "ends in")}
+#: Any other column is kept if it is this likely to be wanted, in a list and on a detail page. Losing data is worse than
+#: keeping a column too many, so the plainest kinds of data need the least. A detail page shows much that is no data.
+LEAST_WANTED = {
+    "plainly data": (0, 0),
+    "labelled": (0.05, 0.25),
+    "shown": (0.12, 0.45),
+    "rare": (0.2, 0.5),
+    "fixed": (0.3, 0.5),
+    "unseen": (0.4, 0.3),
+    "link or picture": (0.45, 0.45),
+}
 
 
 @dataclass(eq=False)
 class Verdict:
     candidate: Candidate
-    observation: random_field.Observation
+    observation: Observation
     scores: dict[str, float]
     #: The probability of each outcome. What is missing from 1 is that of junk or a copy.
     chances: dict[str, float]
@@ -48,19 +62,19 @@ class Verdict:
 
     def take(self, meaning: str, confidence: float) -> None:
         self.name, self.confidence = meaning, confidence
-        self.evidence = tuple(random_field.reasons(self.observation, meaning, random_field.fitted_weights()))
+        self.evidence = tuple(weights.fitted().reasons(self.observation, meaning))
 
 
 def judge(layout: Layout) -> list[Verdict]:
     """A verdict on each of the layout's candidates."""
-    observations = random_field.observe(layout)
-    scores = [random_field.scores_of(each, random_field.fitted_weights()) for each in observations]
-    chances = random_field.probabilities(scores, [each.whole for each in observations])
+    observations = observe(layout)
+    scores = list(map(weights.fitted().scores, observations))
+    chances = probabilities(scores, [each.whole for each in observations])
     verdicts = list(map(Verdict, layout.candidates, observations, scores, chances))
     preferred = _preferred(verdicts)
     if len(preferred) < len(verdicts):
         # With one reading of each text left, its probabilities are no longer shared with the other readings.
-        chances = random_field.probabilities([each.scores for each in preferred], [None] * len(preferred))
+        chances = probabilities([each.scores for each in preferred], [None] * len(preferred))
     for each, its_chances in zip(preferred, chances, strict=True):
         each.is_preferred, each.chances = True, its_chances
     _name_by_meaning(preferred)
@@ -92,7 +106,7 @@ def _preferred(verdicts: Sequence[Verdict]) -> list[Verdict]:
 def _name_by_meaning(verdicts: Sequence[Verdict]) -> None:
     offers = [(each, name, chance) for each in verdicts for name, chance in _sure_meanings(each)]
     taken = {OTHER}
-    for each, name, chance in sorted(offers, key=lambda offer: -offer[0].chances[offer[1]]):
+    for each, name, chance in sorted(offers, key=_precedence, reverse=True):
         if name not in taken and not each.name:
             each.take(name, chance)
             taken.add(name)
@@ -103,60 +117,84 @@ def _name_by_meaning(verdicts: Sequence[Verdict]) -> None:
             each.take(first, each.chances[first] + each.confidence)
 
 
+def _precedence(offer: tuple[Verdict, str, float]) -> float:
+    """Of two true names, the one that the page itself uses is the better."""
+    verdict, name, chance = offer
+    return chance + 0.2 if "it has the very name" in verdict.observation.outcomes[name] else verdict.chances[name]
+
+
 def _sure_meanings(verdict: Verdict) -> Iterator[tuple[str, float]]:
     """The names that the column may take, each with the probability that it is true."""
-    for name, chance in verdict.chances.items():
-        clues = verdict.observation.outcomes[name]
-        chance += sum(verdict.chances.get(narrower, 0) for narrower in BROADER.get(name, ()))
-        is_likely = name in FIRST or not clues.keys().isdisjoint(_STATED)
-        # "In stock" is kept however dull it looks, since it may turn to "Out of stock" on any later page.
-        is_stock = name == "availability" and "most values are usual ones, as" in clues and not verdict.candidate.unseen
-        if is_stock or chance >= (LIKELY if is_likely else SURE):
-            yield name, chance
+    for name, own in verdict.chances.items():
+        # "In stock" and "POA" are kept however dull they look, since they may change on any later page.
+        may_change = name in _CHANGING and "most values are usual ones, as" in verdict.observation.outcomes[name]
+        if (may_change and not verdict.candidate.unseen) or own > POSSIBLE / 2:
+            chance = weights.fitted().truth(name, verdict.chances)
+            if may_change or chance >= _needed(verdict, name):
+                yield name, chance
+
+
+def _needed(verdict: Verdict, name: str) -> float:
+    """How likely a name must be for the column to take it."""
+    clues = verdict.observation.outcomes[name]
+    if "its label is" in clues or ("it has the very name" in clues and "its class is" in clues):
+        # Such a column is kept in any case, so only its other meanings count against the page's word.
+        return max(POSSIBLE, CALLED_SO * verdict.wanted)
+    caution = ON_DETAIL_PAGES * (verdict.observation.setting[0] == "detail")
+    if not _STATING.isdisjoint(clues):
+        return caution + (STANDARD if name in FIRST else STATED)
+    if verdict.candidate.is_labelled and name not in ("title", "url"):
+        return OVERRULING
+    return caution + (STANDARD if name in (*FIRST, "salary") else SURE)
 
 
 def _name_by_page(verdicts: Sequence[Verdict], layout: Layout) -> None:
     taken = {each.name for each in verdicts}
+    meant = {each.candidate for each in verdicts if each.name not in ("", "details")}
     for each in verdicts:
         candidate = each.candidate
-        if each.name or (wanted := each.wanted + _leeway(candidate, layout)) < WANTED_LABELLED:
+        if each.name or each.wanted < LEAST_WANTED[_sort_of(candidate, layout)][layout.setting == "detail"]:
             continue
         name, reason = label_name(candidate, layout)
-        is_stated = reason.startswith(("its label", "its caption"))
-        if wanted >= WANTED_NAMELESS or is_stated:
+        # A title or an address is whole already, so a nameless piece of it adds nothing.
+        if name or candidate.line not in meant:
             each.name = unused(name or neutral_name(candidate, layout), taken)
             each.confidence = each.wanted if name else 0
             each.evidence = (reason or "nothing on the page tells what it is",)
             taken.add(each.name)
 
 
-def _leeway(candidate: Candidate, layout: Layout) -> float:
-    """Losing data is worse than keeping a column too many, so the plainest kinds of data need less evidence."""
+def _sort_of(candidate: Candidate, layout: Layout) -> str:
+    """The column's row in `LEAST_WANTED`."""
+    if _is_plainly_data(candidate, layout):
+        return "plainly data"
+    if candidate.form in ("link", "links", "image", "images") or candidate.is_data:
+        return "link or picture"
+    is_labelled = candidate.is_labelled or bool(candidate.caption or candidate.unit)
+    if is_labelled and candidate.kind != "class" and (layout.setting == "detail" or not candidate.constant):
+        return "labelled"
+    if candidate.unseen:
+        return "unseen"
+    return "fixed" if candidate.constant else "shown" if candidate.fill > 0.5 else "rare"
+
+
+def _is_plainly_data(candidate: Candidate, layout: Layout) -> bool:
+    column = candidate.column
     if candidate.kind == "class":
         return candidate.type == "boolean"
     if layout.setting == "detail":
-        is_plain = candidate.fill > 0.5 and not (candidate.unseen or candidate.line)
-        if is_plain and candidate.column.itemprop and is_body(candidate):
-            return 1
-        return LEEWAY * (is_plain and candidate.column.relevance >= RELEVANT and not candidate.constant)
+        return bool(column.itemprop) and is_body(candidate) and not (candidate.unseen or candidate.line)
     if candidate.constant:
-        return LEEWAY * 2 * (len(layout.candidates) == 1)
+        return len(layout.candidates) == 1
     if candidate.is_data:
-        is_outermost = len(candidate.column.names) == 1 or candidate.column.inherited
-        return is_outermost and candidate.type != "url" and not is_for_machines(candidate)
+        return (
+            (len(column.names) == 1 or column.inherited) and candidate.type != "url" and not is_for_machines(candidate)
+        )
     if candidate.form == "link":
         text = layout.link_texts.get(candidate)
         is_offered = leads_to_documents(candidate) or (text and mentions(text.first[:60], "wanted links"))
-        return 2 * LEEWAY * bool(is_offered and candidate.fill > 0.5)
-    return _leeway_for_text(candidate, layout) if candidate.kind in ("text", "list", "group") else 0
-
-
-def _leeway_for_text(text: Candidate, layout: Layout) -> float:
-    if text.unseen:
-        return 0
-    if text.label and "td" in text.column.tags[:3] and not text.whole:
-        return 1  # a table's column
-    if text.fill <= 0.5:
-        return 0
-    is_rich = text.form in ("money", "date") or text.unit or text.caption or len(layout.shown) < 3
-    return 1 if text.form == "group" else LEEWAY * (1 + bool(is_rich))
+        return bool(is_offered) and candidate.fill > 0.5
+    is_table_column = bool(candidate.label) and "td" in column.tags[:3] and not candidate.whole
+    is_rich = candidate.form in ("money", "date", "group") or len(layout.shown) < 3
+    is_shown = candidate.kind in ("text", "list", "group") and not candidate.unseen
+    return is_shown and (is_table_column or (is_rich and candidate.fill > 0.5))

@@ -25,13 +25,13 @@ class Meaning:
 #: A family: its type, its usual forms, the forms that it takes only with a clue, and its meanings.
 _FAMILIES: dict[str, tuple[FieldType, str, str, str]] = {
     "heading": ("text", "text figures", "date", "title subtitle section"),
-    "prose": ("text", "text", "figures list group", "description instructions"),
-    "link": ("url", "link", "url", "url"),
-    "site": ("text", "", "text figures url", "display_url website"),
+    "prose": ("text", "text figures", "list group", "description instructions"),
+    "link": ("url", "link url", "", "url"),
+    "site": ("text", "", "text figures url link", "display_url website"),
     "picture": ("url", "image", "", "image logo"),
     "gallery": ("list", "images", "", "image_urls"),
     "date": ("date", "date figures", "text", "date end_date updated"),
-    "clock": ("text", "", "figures date", "time"),
+    "clock": ("text", "", "figures date number", "time"),
     "money": (
         "money",
         "money number",
@@ -52,14 +52,20 @@ _FAMILIES: dict[str, tuple[FieldType, str, str, str]] = {
     "contact": ("text", "", "figures number text contact", "phone email"),
     "party": ("text", "text", "figures list", "author publisher source seller agent company brand"),
     "place": ("text", "text figures", "list", "location address city district region country venue"),
-    "class": ("text", "text", "figures list", "category type genre badge status language condition color format"),
-    "option": ("text", "text", "figures list", "property_type job_type fuel transmission"),
+    "class": (
+        "text",
+        "text",
+        "figures list number money",
+        "category type genre badge status language condition color format",
+    ),
+    "option": ("text", "text", "figures list number", "property_type job_type fuel transmission"),
     "labels": ("list", "list text", "figures group", "tags features ingredients"),
     "line": ("text", "", "figures text", "details"),
 }
 _RANGES = {
     "rating": (0, 10),
     "salary": (3, inf),
+    "mileage": (20, inf),
     "bedrooms": (0, 30),
     "bathrooms": (0, 30),
     "rooms": (0, 50),
@@ -103,23 +109,30 @@ BROADER = {
 UNSAID = (
     *FIRST,
     *"subtitle section logo image_urls end_date updated rank score id category type tags features badge".split(),
-    *"author source location rating reviews discount photo_count".split(),
+    *"author source company location city status rating reviews discount photo_count".split(),
 )
 #: A kind of record: the meanings that show it, and those that it then makes likelier.
 TRADES = {
-    "job": ("salary job_type experience", "company location end_date"),
+    "job": ("salary job_type experience", "company location end_date region"),
     "property": (
         "bedrooms bathrooms rooms area plot_area floor property_type",
         "price address location district city agent fees unit_price parking features",
     ),
     "vehicle": ("mileage fuel transmission", "price year model brand seller price_per_month color location"),
-    "product": ("old_price discount shipping availability sku sold", "price brand seller rating reviews"),
-    "book": ("isbn pages publisher format", "author year genre"),
+    "product": (
+        "old_price discount shipping availability sku sold",
+        "price brand seller rating reviews unit_price condition color size",
+    ),
+    "book": ("isbn pages publisher format", "author year genre price"),
     "post": ("comments views likes votes points", "author date category tags"),
     "event": ("venue time", "date end_date location status"),
     "business": ("phone address postcode", "category city region rating reviews website"),
     "recipe": ("ingredients instructions servings", "duration author rating"),
     "search result": ("display_url score", "description size rank source"),
+    "review": ("", "author likes votes location"),
+    "paper": ("", "author source publisher year pages"),
+    "show": ("genre", "year duration views likes country"),
+    "decision": ("", "status company"),
 }
 #: A name from the vocabulary with less confidence than this is pointed out to the user.
 DOUBTFUL = 0.7

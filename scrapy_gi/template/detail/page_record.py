@@ -63,7 +63,6 @@ def _shown(subjects: Sequence[Subject], page: Part) -> dict[Placed, Found]:
     for each in sorted(kept, key=lambda each: fmean(map(places.__getitem__, each.facts.values()))):
         found = shown[each] = _found(each, page, by_page)
         found.evidence |= {"itemprop": _property_of(each, body), "signs": selection.signs(each)}
-        found.evidence["relevance"] = selection.relevance(each)
     if body and css:
         shown[body].slot = joining_slot(shown[body].slot, css)
     return shown

@@ -5,7 +5,6 @@ Only what is plainly something else is left out here. The model that names field
 
 from collections import Counter
 from collections.abc import Sequence
-from math import exp, log1p
 
 from scrapy_gi.template.detail.fact import Fact
 from scrapy_gi.template.detail.main_text import main_text
@@ -51,14 +50,6 @@ class Selection:
             **{f"facts from the title over {step}": around.distance(placed) > step for step in (BESIDE, NEAR, FAR)},
         }
         return tuple(sign for sign, holds in signs.items() if holds)
-
-    def relevance(self, placed: Placed) -> float:
-        """A rough probability that the fact is wanted."""
-        if placed.first.role or placed is self.body:
-            return 1.0
-        log_odds = 2.8 + 2 * bool(placed.first.key) - log1p(self._around.distance(placed)) - 1.8 * placed.is_by_position
-        log_odds -= 2.6 * (1 - len(placed.facts) / self._pages) + 1.5 * (placed in self._around.constant)
-        return round(1 / (1 + exp(-log_odds)), 2)
 
     def _is_no_fact(self, placed: Placed) -> bool:
         if microdata_of(placed.first.value[0]) or placed.first.form == "images":

@@ -1,0 +1,102 @@
+"""What the model sees of each column: its features, and the meanings that its values allow, each with its clues."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from scrapy_gi.fields.meaning.candidate import Candidate
+from scrapy_gi.fields.meaning.clues import Clues, clues_of, expected_meanings, strength_of
+from scrapy_gi.fields.meaning.features import features_of
+from scrapy_gi.fields.meaning.layout import Layout
+from scrapy_gi.fields.meaning.vocabulary import FIRST, OTHER, VOCABULARY
+
+_CODE = re.compile(r"\w+(?:[-_/]\w+){2,}")
+#: What a value must have in it to be one of these.
+_NEEDED = {
+    "phone": re.compile(r"(?:\d\D{0,3}){5}"),
+    "email": re.compile(r"@|\bat\b"),
+    **dict.fromkeys(("website", "display_url"), re.compile(r"\w\.\w\w")),
+    **dict.fromkeys(("discount", "ean", "isbn", "postcode", "time"), re.compile(r"\d")),
+}
+
+
+@dataclass
+class Observation:
+    """All that the model sees of a column."""
+
+    #: "list", "detail" or "data", and the column's form.
+    setting: tuple[str, str]
+    features: list[str]
+    #: The outcomes that the values allow, each with its clues.
+    outcomes: Clues
+    #: The place of the column that includes this one.
+    whole: int | None
+
+
+def observe(layout: Layout) -> list[Observation]:
+    clues = {each: clues_of(each, layout) for each in layout.candidates}
+    expected = expected_meanings(clues, layout.trades)
+    places: dict[Candidate | None, int] = {each: place for place, each in enumerate(layout.candidates)}
+    observations = []
+    for each, own in clues.items():
+        strengths = {
+            name: strength_of(found) for name, found in own.items() if name == OTHER or _allows(each, name, layout)
+        }
+        best = max(strengths.values(), default=0)
+        is_called = bool(OTHER in own or each.is_labelled or each.caption or each.column.itemprop)
+        outcomes = {}
+        for name in _meanings_offered(each, strengths, expected, layout):
+            found = own.get(name, {})
+            standing = _standing(name, each.form, tuple(found), best, is_called)
+            outcomes[name] = {**expected.get(name, {}), **found, **standing}
+        outcomes[OTHER] = own.get(OTHER, {})
+        features = features_of(each, layout) + [f"any clues reach {step}" for step in range(1, min(best, 4) + 1)]
+        features += [f"a clue points to {name}" for name, strength in strengths.items() if strength > 1]
+        if each.form in ("link", "image"):
+            features += dict.fromkeys(f"a word points to any {VOCABULARY[n].family}" for n in own if n != OTHER)
+        observations.append(Observation((layout.setting, each.form), features, outcomes, places.get(each.whole)))
+    return observations
+
+
+def _meanings_offered(candidate: Candidate, strengths: dict[str, int], expected: Clues, layout: Layout) -> list[str]:
+    """The meanings that have a clue, and those that such records often have."""
+    offered = [name for name in strengths if name != OTHER]
+    offered += [
+        name for name in expected if candidate.form in VOCABULARY[name].usual_forms and _allows(candidate, name, layout)
+    ]
+    # A detail page's own address is its page_url, and the price that a person sees wins over one in microdata.
+    is_shown_too = candidate.unseen and any(candidate.rows & each.rows for each in layout.amounts)
+    barred = "url" if layout.setting == "detail" else "price" if is_shown_too else ""
+    return [name for name in dict.fromkeys(offered) if name != barred]
+
+
+@lru_cache(maxsize=4096)
+def _standing(name: str, form: str, clues: tuple[str, ...], best: int, is_called: bool) -> dict[str, str]:
+    """How a meaning's clues stand beside the column's best, as further clues that all meanings share."""
+    meaning, strength = VOCABULARY[name], strength_of(clues)
+    is_called_so = any(clue.startswith(("its label", "its caption", "its key")) for clue in clues)
+    statements = {
+        **{f"clues reach {step}": strength >= step for step in range(1, 8)},
+        **{f"clues favour another meaning by {gap}": best > 1 and best - strength >= gap for gap in (1, 3)},
+        "its type is right": form == meaning.type,
+        "its form is unusual": form not in meaning.usual_forms and bool(meaning.usual_forms),
+        "the page calls it something else": is_called and not is_called_so,
+        "nothing points to it": not strength and name not in FIRST,
+    }
+    return {statement: "" for statement, holds in statements.items() if holds}
+
+
+def _allows(candidate: Candidate, name: str, layout: Layout) -> bool:
+    """The values' veto."""
+    meaning = VOCABULARY[name]
+    if name == "price" and (candidate.column.struck or candidate.label == "minor units"):
+        return False
+    if meaning.type == "number" and candidate.form == "figures" and layout.facts[candidate]:
+        return False  # a line of facts is no one number
+    if (shape := _NEEDED.get(name)) and not shape.search(candidate.first):
+        return False
+    if candidate.form not in meaning.forms or (meaning.type == "number" and _CODE.fullmatch(candidate.first)):
+        return False
+    return not candidate.numbers or meaning.least <= candidate.median <= meaning.most
