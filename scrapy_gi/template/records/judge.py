@@ -27,7 +27,7 @@ LIST_WEIGHTS = {
     "prior": -1.1,
     "rank": 0.9,  # the candidate's score among the page's repeats, less that of a modest list
     "own link": 1.1,  # each record leads to a page of its own
-    "outweighs the subject": 2.2,  # its text against the page's other text, most of all that before it
+    "outweighs the subject": 2.3,  # its text against the page's other text, most of all that before it
     "fills the page": 1.5,  # its share of all the page's text, menus included
     "paged": 1.8,  # sites paginate what they list, though a poor repeat is rarely what the pager is for
     "other records on each page": 1.1,
@@ -48,34 +48,33 @@ LIST_WEIGHTS = {
     "site page": -2.6,  # a login, contact, help or legal page
 }
 DETAIL_WEIGHTS = {
-    "prior": -6.6,
+    "prior": -6.5,
     "stated item": 2.1,  # JSON-LD or microdata describes a product, job, recipe or the like under the page's heading
     "stated article": 1.6,
     "Open Graph item": 0.7,
     "heading": 1.9,
     "in an article": 1.8,  # the heading stands in an <article>
-    "price": 1.9,  # one or a few, near the heading
+    "price": 2.0,  # one or a few, near the heading
     "buy button": 1.1,  # one or two, where a list has many
-    "date": 1.6,  # near the heading
+    "date": 1.5,  # near the heading
     "dated prose": 0.9,  # a date and several paragraphs make an article
-    "long text": 1.5,  # many paragraphs under a heading, and no list of cards before them
+    "long text": 1.4,  # many paragraphs under a heading, and no list of cards before them
     "byline": 2.1,
     "price and button": 2.6,
     "labelled facts": 1.9,  # log of their number
     "prose": 0.6,  # log of the length of the page's paragraphs
-    "slug": 3.1,  # the address has an id or several words
+    "slug": 3.0,  # the address has an id or several words
     "one template": 1.8,  # there are several pages, built alike, under different headings
     "own text on each": 1.2,  # log of the text on each of them that is no link and that the others lack
     "labelled facts on each": 0.6,  # log of their number, on several pages of one template
     "several templates": -2.0,
     "paged": -0.2,
-    "counts results": -1.5,  # the heading opens with a number, as "48 houses for sale" does
-    "search": -1.9,  # the address has a query, a page number or a sort order
-    "filters": -1.4,  # the page has many tick boxes
-    "labelled facts among filters": -0.7,  # they are then as likely to be a list's filters
+    "counts results": -1.6,  # the heading opens with a number, as "48 houses for sale" does
+    "search": -2.1,  # the address has a query, a page number or a sort order
+    "filters": -1.8,  # the page has many tick boxes
     "sole record": -4.3,  # most of the page is one card that leads elsewhere
     "no results": -3.0,
-    "site page": -4.8,
+    "site page": -4.7,
     "front page": -3.0,
 }
 
@@ -239,7 +238,6 @@ class Judge:
             "one template": is_one_template and len(headings) > 1,
             "own text on each": is_one_template * evidence["own text on each"],
             "labelled facts on each": is_one_template * evidence["labelled facts"],
-            "labelled facts among filters": evidence["filters"] * evidence["labelled facts"],
             "several templates": len(signs) > 1 and not is_one_template,
             "paged": self.is_paged,
             "sole record": self._sole is not None,

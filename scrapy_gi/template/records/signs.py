@@ -25,8 +25,8 @@ _PAGE_KINDS = ("", "website", "site", "article", "object", "blog", "product.grou
 _COUNT = re.compile(r"(?!(?:19|20)\d\d )\d[\d.,]* [^\W\d]{4}")
 _LABELLED = re.compile(r"[^\d:：]{2,30}[:：]")
 _LABELS = "dt, th:has(+ td), td:first-child:nth-last-child(2), .label"
-#: A label over tick boxes is a filter's.
-_CONTROLS = "label, :is(th, td, dt):has(+ * input[type=checkbox])"
+#: A label beside tick boxes is a filter's.
+_CONTROLS = "label, tr:has(> td > input[type=checkbox]), :is(th, td, dt):has(+ * input[type=checkbox])"
 _FRONT = re.compile(r"/?(?:[a-z]{2}(?:-[a-z]{2})?/?)?(?:(?:index|default|home)\.\w+)?", re.IGNORECASE)
 _SLUG = re.compile(r"\d{3}|[^\W_][-_][^\W_]+[-_][^\W_]")
 _SEARCH = re.compile(r"(?:^|&)(?:q|s|query|search\w*|keywords?|page|sort\w*|order\w*)=", re.IGNORECASE)
