@@ -247,6 +247,13 @@ def test_a_strip_in_the_same_kind_of_box_fills_no_gap():
     assert all(record.get("price") == (thing.price if thing.n < 4 else None) for thing, record in records_of(built))
 
 
+def test_a_value_is_read_without_its_hidden_sort_key():
+    def owner(thing):
+        return f'<dl><dt>Owner<dd><span style="display:none">{thing.id}</span>{thing.name}</dl>{amount(thing.price)}'
+
+    assert all(record["owner"] == thing.name for thing, record in records_of(owner))
+
+
 def test_a_cell_is_read_by_the_header_above_it():
     def table(thing):
         cells = [("Floors", thing.rooms), ("Owner", thing.name), ("Windows", thing.area)][thing.n == 4 :]

@@ -12,6 +12,8 @@ from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.tree import TEXT, Node, shared_marks
 
 _LONGEST_LINE = 120
+_MOST_HIDDEN = 4
+_HIDDEN = '[hidden], [style*="display:none"], [style*="display: none"]'
 
 
 def slot_for(step: Step, facts: list[Fact], subjects: Mapping[Node, Subject]) -> Slot:
@@ -30,7 +32,17 @@ def slot_for(step: Step, facts: list[Fact], subjects: Mapping[Node, Subject]) ->
         return Slot(0, (step,), "run", index=first.index, through=tuple(sorted(EMPHASIS)))
     if prose := [fact for fact in facts if fact.form == "prose"]:
         return Slot(0, (step,), "prose", constants=prose_selectors(prose, subjects))
-    return (_labelled_list(step, facts) if step.key == "label" else None) or _text_slot(step, facts)
+    slot = (_labelled_list(step, facts) if step.key == "label" else None) or _text_slot(step, facts)
+    if slot.reader == "text" and any(map(_has_hidden_words, facts)):
+        return replace(slot, reader="prose", constants=("", _HIDDEN))
+    return slot
+
+
+def _has_hidden_words(fact: Fact) -> bool:
+    """A short value may hide a sort key or a translation. What a long one hides is its rest, behind "Read more"."""
+    texts = [text for node in fact.value for text in node.texts()]
+    shown = [text.size for text in texts if not text.hidden]
+    return 0 < sum(shown) <= _LONGEST_LINE and 0 < len(texts) - len(shown) <= _MOST_HIDDEN
 
 
 def joining_slot(prose: Slot, css: str) -> Slot:
