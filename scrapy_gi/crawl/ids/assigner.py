@@ -132,7 +132,7 @@ class IdAssigner:
         key, entry = f"{site} {claim.own_id}", claim.entry
         for narrower in (None, _LIKENESS, _REST):
             if narrower:
-                key = f"{key} {narrower(entry)}"
+                key = f"{key} {hash(narrower(entry))}"  # Whole numbers hash alike in every process.
             if (other := self._seen.get(key)) is None:
                 self._seen[key] = entry
                 return True
