@@ -19,7 +19,9 @@ _NO_SOURCE = re.compile(r"^on|set|error|fallback|default|placeholder")
 _SOURCE_NAME = re.compile(r".src|src.|source|url|ima?g|lazy|thumb")
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|avif)(?:\?|$)", re.IGNORECASE)
 _ADDRESS = re.compile(r"https?://|/|[\w.-]+/|[\w.-]+\.\w{3,4}$")
-_PLACEHOLDER = re.compile(r"placeholder|spacer|lazy.?load|preload|\b1x1\.|^(?:pixel|px|\w|gr[ae]y|empty|clear)\.gif")
+_PLACEHOLDER = re.compile(
+    r"placeholder|spacer|lazy.?load|preload|\b1x1\.|^(?:pixel|px|\w|gr[ae]y|empty|clear|none)\.gif"
+)
 #: These words also name real things, such as a blank notebook or a wheel loader.
 _PLACEHOLDER_WORD = re.compile(r"(?<![a-z])(?:blank|transparent|loading|loader|spinner|lazy)(?![a-z])")
 _GENERIC_NAME = re.compile(r"(?:[\W\d_x]|im(?:g|age)|photo|pic|thumb|default|small|large|bg|jpe?g|webp|avif)*")

@@ -324,3 +324,12 @@ def test_a_recurring_count_before_two_prices_is_no_label():
 
     response = HtmlResponse("https://stay.example/", body="".join(map(card, range(9))), encoding="utf-8")
     assert [record["price"] for record in induce([response]).extract(response)] == list(range(200, 209))
+
+
+def test_a_badge_before_some_titles_is_not_their_label():
+    def row(n):
+        badge = '<span class="badge">Solved</span>' * (n % 3 == 0)
+        return f'<li><h3>{badge}<a href="/topic/{n}">Question {n} about taps</a></h3><p>{n + 2} replies</p></li>'
+
+    response = HtmlResponse("https://diy.example/", body=f"<ul>{''.join(map(row, range(9)))}</ul>", encoding="utf-8")
+    assert not any("Solved" in field.labels for field in induce([response]).fields if field.name == "title")

@@ -16,6 +16,8 @@ from scrapy_gi.fields.values.page_context import PageContext, PageFiller
 from scrapy_gi.fields.values.relative import is_relative
 from scrapy_gi.wordlists import index, phrase, terms
 
+#: In "Size: 15 kB Matches: 23" the unit belongs to the number before it, and not to the next label.
+_SHORT_UNIT = r"(?:[a-z]\w|[A-Z]{2})"
 #: The marks that may separate facts. A comma in a date is none, and neither are the brackets of an area code.
 SEPARATOR_PATTERNS = {
     "|": r"[|｜]",
@@ -26,7 +28,7 @@ SEPARATOR_PATTERNS = {
     "(": r"\((?<!\S\()(?!\d+\) \d+-\d)|\)(?![^\s,;]| \d+-\d)|[（）]",
     ",": r",(?<!\d:\d\d,)(?<!\b[A-Z][a-z][a-z],)(?<!day,) (?!\d{4}(?![\d.,]| ?[^\W\dap]{2})|\d\d?:\d\d)",
     "word number": r" (?=[$€£]?\d)(?<=[^\W\d]{2} )(?<!ft )",
-    "number word": r" (?<=\d )(?=[^\W\d][^\d:]*[:：])",
+    "number word": rf" (?:(?<=\d )(?!{_SHORT_UNIT} [A-Z])|(?<=\d {_SHORT_UNIT} )(?=[A-Z]))(?=[^\W\d][^\d:]*[:：])",
 }
 DATE = "date"
 #: A longer fact is free text, and a longer text is not a line.

@@ -93,7 +93,7 @@ def label_for(part: Part, headers: list[Node], *, near: bool) -> str:
         siblings = [child for child in parent.children[:_MOST_SIBLINGS] if child is not above]
         takes_any_words = not near and level <= 2
         if worded := [child for child in siblings if _says_something(child)]:
-            return _caption(worded, previous if level == 0 else None) if takes_any_words else ""
+            return _caption(above, worded, previous if level == 0 else None) if takes_any_words else ""
         if takes_any_words and (icon := _icon_among(siblings)):
             return icon
         above = parent
@@ -107,11 +107,12 @@ def _words_before(part: Part, parent: Part) -> Part | None:
     return before[-1] if before and _constant(before[-1]) and not _is_empty_fact(before[-1], part) else None
 
 
-def _caption(worded: list[Part], previous: Part | None) -> str:
+def _caption(value: Part, worded: list[Part], previous: Part | None) -> str:
     """A value's label is its only sibling with words, or else the bare words before it, such as `by`."""
-    if len(worded) == 1 and _constant(worded[0]) and not _is_control(worded[0]):
-        return _constant(worded[0])
-    return _constant(previous) if previous and previous.tag == TEXT else ""
+    is_alone = len(worded) == 1 and _constant(worded[0]) and not _is_control(worded[0])
+    label = worded[0] if is_alone else previous if previous and previous.tag == TEXT else None
+    # Words that most of the values lack are a badge, such as "Solved" before a title.
+    return _constant(label) if label and 2 * len(label.nodes) > len(set(value.owners or value.nodes)) else ""
 
 
 def _icon_among(siblings: list[Part]) -> str:

@@ -64,6 +64,7 @@ def test_without_the_search_only_the_facts_that_name_themselves_are_found(monkey
         ("£{0}0k - £{0}5k - Leeds - May {0}, 2024", ["£10k - £15k", "Leeds", "May 1, 2024"]),
         ("{0} bds 2 ba {0},200 sqft", ["1 bds", "2 ba", "1,200 sqft"]),
         ("Garages: {0} Open spaces: 2", ["1", "2"]),
+        ("Size: 1{0} kB Matches: 2{0}", ["11 kB", "21"]),
         ("4.{0} (1{0}6)", ["4.1", "116"]),
         ("4.{0}（7{0}件）", ["4.1", "71件"]),
         ("{0}万公里／2020-0{0}／北京", ["1万公里", "2020-01", "北京"]),
