@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
+from itertools import islice
 
 from turbohtml import Document, Element, Node, Text
 
@@ -10,6 +11,7 @@ from scrapy_gi.extraction.plan import UNIT, Plan, Unit
 from scrapy_gi.extraction.query import query
 
 _BATCH = 128
+_LONGEST_LOOSE, _OUTLINES_TRIED = 60, 8
 
 
 def find_records(document: Document, plan: Plan) -> list[Element]:
@@ -23,7 +25,22 @@ def find_records(document: Document, plan: Plan) -> list[Element]:
         return units(anchors, plan.unit)
     if plan.witness and any(parent and parent.closest(plan.anchor) for parent in {each.parent for each in anchors}):
         return _unnested(anchors, plan.anchor)
-    return anchors
+    return _loose_record(anchors) + anchors if anchors and anchors[0].tag == "p" else anchors
+
+
+def _loose_record(paragraphs: list[Element]) -> list[Element]:
+    """Where a `<p>` ends each record instead of opening it, the first stands outside any. Gives a copy of it."""
+    before = list(islice(paragraphs[0].previous_siblings, _LONGEST_LOOSE))
+    tags = {at: node.tag for at, node in enumerate(before) if type(node) is Element}
+    for paragraph in paragraphs[:_OUTLINES_TRIED]:
+        outline = [child.tag for child in paragraph if type(child) is Element][::-1]
+        is_distinctive = len(outline) > 2 and "a" in outline
+        if is_distinctive and list(tags.values())[: len(outline)] == outline:
+            end = list(tags)[len(outline) - 1] + 1 + (type(paragraph[0]) is Text and not paragraph[0].data.isspace())
+            record = Element("p")
+            record.extend(map(deepcopy, before[:end][::-1]))
+            return [record]
+    return []
 
 
 def _unnested(records: list[Element], css: str) -> list[Element]:

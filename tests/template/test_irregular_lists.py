@@ -168,3 +168,16 @@ def test_a_record_stays_whole(layout):
     wrapper = induce([page(write(things(12)))])
     for items in (things(12), things(7, 1)):
         assert_gives(wrapper, page(write(items)), items)
+
+
+@pytest.mark.parametrize("number", ["<b>{}.</b>", "{}."])
+def test_records_that_each_end_in_an_open_paragraph(number):
+    def results(seed):
+        entries = (
+            f'{number.format(t.n + 1)} <a href="/item/{t.id}">{t.title}</a><br>{t.text}<br><i>£{t.price}</i><p>'
+            for t in things(8, seed)
+        )
+        return page(f"<div><h2>Results</h2>{''.join(entries)}</div>", seed)
+
+    records = induce([results(1)]).extract(results(2))
+    assert [(each["title"], each["price"]) for each in records] == [(t.title, t.price) for t in things(8, 2)]
