@@ -254,6 +254,18 @@ def test_a_value_is_read_without_its_hidden_sort_key():
     assert all(record["owner"] == thing.name for thing, record in records_of(owner))
 
 
+def test_the_tables_that_lay_a_page_out_are_no_list():
+    def laid_out(thing):
+        [other] = things(1, thing.id)
+        main = f"<td>{link(other)} £{other.price}<td><h1>{thing.title}</h1><p>{thing.text * 3}</p>{amount(thing.price)}"
+        tables = (f'<td><a href="/c/{thing.n}">{thing.name}</a>', main, f"<td>{thing.id} visits")
+        return page("".join(f"<table><tr>{cells}</table>" for cells in tables), thing.id)
+
+    items = things(3)
+    wrapper = induce(map(laid_out, items))
+    assert [record["title"] for record in wrapper.extract(laid_out(items[0]))] == [items[0].title]
+
+
 def test_a_cell_is_read_by_the_header_above_it():
     def table(thing):
         cells = [("Floors", thing.rooms), ("Owner", thing.name), ("Windows", thing.area)][thing.n == 4 :]

@@ -11,7 +11,7 @@ from scrapy_gi.template.tree import Node
 
 _MOST_FIGURES = 8
 _LONGEST_FIGURE = 25
-_MOST_IN_A_SUMMARY = 5
+_MOST_IN_A_SUMMARY = 6
 _LONGEST_BRIEF = 50
 _DIGIT = re.compile(r"\d")
 

@@ -88,6 +88,7 @@ _SUBJECT_LEAD = 2.0
 #: A separate list takes the place of the ranking's first if its evidence is greater by this much.
 _OVERRULING = 2.0
 _SOLE_RECORD_SUPPORT = 0.4
+_MOST = 0.7
 _SAME_TEMPLATE = 0.5
 _STRIP_LENGTH = 10
 _RICH_SLOTS = 2.6
@@ -106,7 +107,8 @@ class Judge:
         self.subjects = list(subjects)
         self.ranked = ranked
         self._sums: dict[CandidateList, float] = {}
-        self._lists = self._in_order([candidate for candidate in ranked if candidate.score >= _LEAST_JUDGED])
+        judged = (each for each in ranked if each.score >= _LEAST_JUDGED and not self._is_layout(each))
+        self._lists = self._in_order(list(judged))
         if self._lists and not self._lists[0].cut and self._odds(self._lists[0]) >= 1:
             self._lists[0].leads = lead_items(self._lists[0].records)
         self._sole = sole_records(self.subjects)
@@ -156,6 +158,11 @@ class Judge:
         evidence = self.list_evidence(candidate) | self._setting(candidate, chosen.nodes()) | {"paged": False}
         odds = exp(weighed(evidence, LIST_WEIGHTS))
         return odds / (1 + odds)
+
+    def _is_layout(self, candidate: CandidateList) -> bool:
+        """Whether the records are the pages' own boxes, of which the one with the heading holds nearly everything."""
+        framed = [each for each in candidate.records if not self._subjects[each.page].frame.isdisjoint(each.children)]
+        return len(framed) == len(self.subjects) and sum(each.weight for each in framed) > _MOST * candidate.weight
 
     def _in_order(self, lists: list[CandidateList]) -> list[CandidateList]:
         """The ranking knows best which of some nested repeats is the record, but not which list is a side list."""
