@@ -9,6 +9,7 @@ from scrapy_gi.fields.column import Column, Sample
 from scrapy_gi.fields.field import Field, FieldType, Format
 from scrapy_gi.fields.meaning.candidate import Candidate
 from scrapy_gi.fields.meaning.layout import Layout
+from scrapy_gi.fields.meaning.matching import meaning_of
 from scrapy_gi.fields.meaning.names import page_labels, unused
 from scrapy_gi.fields.meaning.prices import settle_prices
 from scrapy_gi.fields.meaning.verdicts import Verdict, judge
@@ -38,7 +39,7 @@ def layout_of(sample: Sample) -> Layout:
 
 
 def _fields(layout: Layout, wanted: Mapping[str, str | None]) -> tuple[Field, ...]:
-    verdicts = judge(layout)
+    verdicts = judge(layout, [name for name in dict.fromkeys(map(meaning_of, wanted)) if name in VOCABULARY])
     for each in verdicts:
         if each.name in VOCABULARY:
             each.candidate = _typed_for(each.candidate, each.name)

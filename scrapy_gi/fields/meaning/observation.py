@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -35,9 +36,10 @@ class Observation:
     whole: int | None
 
 
-def observe(layout: Layout) -> list[Observation]:
+def observe(layout: Layout, asked: Collection[str] = ()) -> list[Observation]:
+    """`asked` are meanings that the user asks for, which are on offer even with no clue."""
     clues = {each: clues_of(each, layout) for each in layout.candidates}
-    expected = expected_meanings(clues, layout.trades)
+    expected = {name: {} for name in asked} | expected_meanings(clues, layout.trades)
     places: dict[Candidate | None, int] = {each: place for place, each in enumerate(layout.candidates)}
     observations = []
     for each, own in clues.items():
@@ -66,9 +68,11 @@ def _meanings_offered(candidate: Candidate, strengths: dict[str, int], expected:
     offered += [
         name for name in expected if candidate.form in VOCABULARY[name].usual_forms and _allows(candidate, name, layout)
     ]
-    # A detail page's own address is its page_url, and the price that a person sees wins over one in microdata.
+    # A detail page's own address is its page_url. A link wins over an address in text, and a price that a person
+    # sees over one in microdata.
     is_shown_too = candidate.unseen and any(candidate.rows & each.rows for each in layout.amounts)
-    barred = "url" if layout.setting == "detail" else "price" if is_shown_too else ""
+    is_shown_url = candidate.form == "url" and not candidate.unseen and layout.main_link is not None
+    barred = "url" if layout.setting == "detail" or is_shown_url else "price" if is_shown_too else ""
     return [name for name in dict.fromkeys(offered) if name != barred]
 
 

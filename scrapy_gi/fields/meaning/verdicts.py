@@ -25,6 +25,8 @@ OVERRULING = 0.8
 CALLED_SO = 0.5
 #: A detail page has many more columns that could take a name wrongly, so it takes this much more.
 ON_DETAIL_PAGES = 0.1
+#: People mostly ask for what a site has, which makes a meaning likelier by these log odds.
+ASKED = 2.0
 #: From this probability, the record's other fields may settle a column's meaning.
 POSSIBLE = 0.25
 _CHANGING = ("availability", "price")
@@ -65,10 +67,12 @@ class Verdict:
         self.evidence = tuple(weights.fitted().reasons(self.observation, meaning))
 
 
-def judge(layout: Layout) -> list[Verdict]:
-    """A verdict on each of the layout's candidates."""
-    observations = observe(layout)
+def judge(layout: Layout, asked: Sequence[str] = ()) -> list[Verdict]:
+    """A verdict on each of the layout's candidates. `asked` are the meanings that the user asks for."""
+    observations = observe(layout, asked)
     scores = list(map(weights.fitted().scores, observations))
+    for own in scores:
+        own.update({name: own[name] + ASKED for name in asked if name in own})
     chances = probabilities(scores, [each.whole for each in observations])
     verdicts = list(map(Verdict, layout.candidates, observations, scores, chances))
     preferred = _preferred(verdicts)
