@@ -31,6 +31,7 @@ VALUES_READ = 6
 OWN = 0.5
 #: From this length, a list's items are paragraphs.
 PARAGRAPH = 90
+FOUND_BY_LABEL = "it is found by its label"
 QUANTITIES = ("money", "number", "date")
 
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|avif|gif|svg)(?:[?!@]|$)", re.IGNORECASE)
@@ -279,7 +280,9 @@ def candidates_of(columns: Sequence[Column], site: Format, detail: bool = False)
             shares[-1] = 0  # the record's own classes are about all of it
         candidate = Candidate([column], column.values, site, shares, label=column.label.strip(" ;,|()[]*"))
         # A detail page's facts are found by their labels.
-        candidate.is_keyed = detail and column.kind == "text" and not column.itemprop
+        candidate.is_keyed = detail and (
+            FOUND_BY_LABEL in column.signs or (column.kind == "text" and not column.itemprop)
+        )
         candidates.append(_as_prose(_without_false_label(candidate)))
     by_slot: dict[int | None, Candidate] = {each.column.slot: each for each in candidates}
     for each in candidates:

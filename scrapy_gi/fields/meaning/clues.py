@@ -25,7 +25,7 @@ Clues = dict[str, dict[str, str]]
 #: Longer values are prose, whose words say nothing of the column.
 _LONGEST_VALUE = 100
 #: Where the page names a value.
-_NAMING = ("its label", "its caption", "its key", "its class")
+_NAMING = ("its label", "its caption", "its key", "its property", "its class")
 _UPPER = "A-ZÀ-ÞĀ-ŽА-ЯЄІЇ"
 _NAME = rf"[{_UPPER}][^\W\d_]*[.'’-]?(?:[^\W\d_]+)?"
 _DAY_OR_MONTH = r"[^\W\d]{3,9}\.?"
@@ -33,7 +33,7 @@ _PATTERNS = {
     meaning: re.compile(pattern)
     for meaning, pattern in {
         "email": r"(?:mailto:)?[\w.+-]+@[\w-]+\.[\w.]+.*",
-        "phone": r"tel:.*|(?=(?:\D*\d){8})(?:[+(0][\d ()./-]{7,20}|\d{3}[-. ]\d{3}[-. ]\d{4}|\d{4} \d{4})",
+        "phone": r"[☎📞].*|tel:.*|(?=(?:\D*\d){8})(?:[+(0][\d ()./-]{7,20}|\d{3}[-. ]\d{3}[-. ]\d{4}|\d{4} \d{4})",
         "display_url": DISPLAYED_URL.pattern,
         "website": DISPLAYED_URL.pattern,
         "year": r"\(?(?:\d\d/)?(?:1[89]|20)\d\d\)?年?",
@@ -129,7 +129,8 @@ def _for_programs(candidate: Candidate, layout: Layout) -> Iterator[tuple[str, s
     """What keys and classes say about the value."""
     if candidate.is_data:
         yield from (("a key around it", name) for names in candidate.column.names for name in names)
-    yield from (("its key", key) for key in candidate.program_names())
+    properties = {column.itemprop for column in (*candidate.columns, *candidate.copies)}
+    yield from (("its property" if key in properties else "its key", key) for key in candidate.program_names())
     keys = Counter(layout.described.get(value) for value in candidate.some) if layout.described else {}
     yield from (("its key in JSON-LD", key) for key, count in keys.items() if key and 2 * count > len(candidate.some))
     for name, depth, share in candidate.classes:
@@ -221,7 +222,7 @@ def _points(clue: str) -> int:
         return 2
     if clue.endswith("hints at") or clue.startswith(("some", "a class around", "a key around")):
         return 1
-    if clue.startswith(("its label", "its caption", "its key")):
+    if clue.startswith(("its label", "its caption", "its key", "its property")):
         return 2 if clue.endswith("has") else 5 if clue.endswith("is") else 3
     return (
         3

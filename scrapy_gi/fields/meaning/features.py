@@ -9,7 +9,7 @@ from statistics import fmean
 
 from scrapy_gi.fields.meaning.candidate import HEADINGS, OWN, PARAGRAPH, QUANTITIES, READABLE, Candidate, as_text
 from scrapy_gi.fields.meaning.layout import Layout, is_action_link, leads_elsewhere, leads_to_documents
-from scrapy_gi.fields.meaning.lexicon import name_words, suggestions
+from scrapy_gi.fields.meaning.lexicon import name_words, readings, suggestions
 from scrapy_gi.fields.meaning.nesting import is_bare
 from scrapy_gi.wordlists import index, is_unspaced, mentions, phrase, terms, words
 
@@ -71,6 +71,9 @@ def _statistics(each: Candidate, layout: Layout) -> Iterator[str]:
         "is unseen": each.unseen,
         "is fixed": each.constant,
         "is rare": each.fill < 0.4,
+        "is a usual fact": each.is_labelled and each.fill > 0.9 and not each.constant,
+        "has a property": each.column.itemprop,
+        "has a known label": each.is_labelled and "is" in readings(each.label).values(),
     }
     yield from (f"in {layout.setting} it {trait}" for trait, holds in traits.items() if holds)
     yield from _if(any(copy.attribute in READABLE for copy in each.copies), "a tooltip repeats it")

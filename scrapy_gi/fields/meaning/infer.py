@@ -24,6 +24,8 @@ LONGEST_SAMPLE = 300
 PLAUSIBLE = 0.03
 #: A text of these families names something that has a page of its own.
 _LINKED = ("party", "class", "place")
+#: These families hold no quantities, whatever digits they have.
+_WORDED = ("code", "contact", "class", "option", "clock")
 
 
 def infer_fields(sample: Sample, wanted: Mapping[str, str | None] | None = None) -> tuple[Field, ...]:
@@ -56,13 +58,15 @@ def _fields(layout: Layout, wanted: Mapping[str, str | None]) -> tuple[Field, ..
 def _typed_for(candidate: Candidate, name: str) -> Candidate:
     """Knowing the meaning settles what the digits alone could not: 12500 may be a price, a mileage or an id."""
     meaning = VOCABULARY[name]
-    if candidate.format.type == "list" or candidate.kind == "class" or candidate.type not in ("number", "text"):
+    if candidate.format.type == "list" or candidate.kind == "class":
+        return candidate
+    if candidate.type in ("number", "money") and meaning.family in _WORDED:
+        return candidate.typed("text")
+    if candidate.type not in ("number", "text"):
         return candidate
     type: FieldType = candidate.type
     if meaning.type == "money" and (type == "number" or candidate.form == "text"):
         type = "money"
-    elif meaning.family in ("code", "contact"):
-        type = "text"
     elif type == "text" and meaning.type in ("money", "number"):
         hint = "price" if meaning.type == "money" else name
         type = infer_type(candidate.distinct, site_for(candidate.column, candidate.site), {hint})

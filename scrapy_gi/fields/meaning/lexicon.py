@@ -7,7 +7,7 @@ import unicodedata
 from functools import cache, lru_cache
 from itertools import pairwise
 
-from scrapy_gi.fields.meaning.vocabulary import OTHER
+from scrapy_gi.fields.meaning.vocabulary import OTHER, VOCABULARY
 from scrapy_gi.wordlists import UNSPACED, is_unspaced, phrase, table, terms, words
 
 #: A word this long may be several run together, as in "jobtitle" and "Gesamtmiete".
@@ -114,5 +114,5 @@ def _meanings(*lists: str) -> dict[str, list[str]]:
     meanings: dict[str, list[str]] = {}
     for meaning, listed in (entry for name in lists for entry in table(name).items()):
         for term in listed:
-            meanings.setdefault(term, []).append(meaning)
+            meanings.setdefault(term, []).append(meaning if meaning in VOCABULARY else OTHER)
     return meanings

@@ -22,6 +22,7 @@ LEAST_FIT = 0.2
 _SYNONYM, _NARROWER, _LATER_LABEL, _WRONG_TYPE = 0.9, 0.6, 0.85, 0.5
 #: The learned types whose values can stand under each requested type as they are.
 _ACCEPTS = {"money": ("money", "number"), "number": ("money", "number"), "list": ("list", "group", "text", "url")}
+_LISTS = ("requests", "names", "other_names")
 _WORD = re.compile(r"[^\W_]+")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
@@ -86,14 +87,14 @@ def _label_fit(name: str, label: str) -> float:
 
 @lru_cache(maxsize=4096)
 def meaning_of(name: str) -> str:
-    """The vocabulary's name for what a name or label says, or else its own words: `numBeds` is `bedrooms`."""
+    """The usual name for what a name or label says, or else its own words: `numBeds` is `bedrooms`."""
     words = _words(name)
     telling = _telling(words)
     forms = [words, telling, *([telling[:-1]] if telling[1:] and telling[-1] == "name" else [])]
     for form in forms:
         if "_".join(form) in table("names"):
             return "_".join(form)
-        known = index("requests").get(" ".join(form)) or index("names").get(" ".join(form))
+        known = next(filter(None, (index(each).get(" ".join(form)) for each in _LISTS)), "")
         if known and known != "fillers":
             return known
     return "_".join(forms[-1])

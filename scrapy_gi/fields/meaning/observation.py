@@ -80,7 +80,7 @@ def _meanings_offered(candidate: Candidate, strengths: dict[str, int], expected:
 def _standing(name: str, form: str, clues: tuple[str, ...], best: int, is_called: bool) -> dict[str, str]:
     """How a meaning's clues stand beside the column's best, as further clues that all meanings share."""
     meaning, strength = VOCABULARY[name], strength_of(clues)
-    is_called_so = any(clue.startswith(("its label", "its caption", "its key")) for clue in clues)
+    is_called_so = any(clue.startswith(("its label", "its caption", "its key", "its property")) for clue in clues)
     statements = {
         **{f"clues reach {step}": strength >= step for step in range(1, 8)},
         **{f"clues favour another meaning by {gap}": best > 1 and best - strength >= gap for gap in (1, 3)},

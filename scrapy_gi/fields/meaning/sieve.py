@@ -56,7 +56,10 @@ def _is_control(candidate: Candidate) -> bool:
     if len(texts) > 2 or not len(texts) < len(candidate.rows) or candidate.length > 35 or candidate.is_labelled:
         return False
     is_name = candidate.constant and phrase(texts[0]) in index("names") and phrase(texts[0]) not in terms("stand-alone")
-    is_action = all(mentions(text, "actions") and not any(value_meanings(text).values()) for text in texts)
+    is_action = all(mentions(text, "actions") for text in texts)
+    # "Free delivery" is the name of a fact and a value of it too. As a value, it is not in every record.
+    if any(any(value_meanings(text).values()) for text in texts) and (is_action or candidate.fill < 1):
+        return False
     is_help = "a" in candidate.column.tags[:2] and candidate.constant and texts[0].endswith(("?", "？"))
     return (is_name or is_action or is_help) and not DIGIT.search(texts[0]) and not candidate.column.itemprop
 

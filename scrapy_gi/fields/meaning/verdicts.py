@@ -20,7 +20,7 @@ SURE = 0.65
 #: Less is enough for a name that a label, caption, key or class states, and still less for a standard field.
 STATED, STANDARD = 0.6, 0.45
 #: A label is a true name already, so it takes more to replace it.
-OVERRULING = 0.8
+OVERRULING = 0.78
 #: The share of its probability of being wanted that a column needs for the very name that the page gives it.
 CALLED_SO = 0.5
 #: A detail page has many more columns that could take a name wrongly, so it takes this much more.
@@ -30,14 +30,16 @@ ASKED = 2.0
 #: From this probability, the record's other fields may settle a column's meaning.
 POSSIBLE = 0.25
 _CHANGING = ("availability", "price")
-_STATING = {f"its {source} {how}" for source in ("label", "caption", "key", "class") for how in ("is", "ends in")}
+_STATING = {
+    f"its {source} {how}" for source in ("label", "caption", "key", "property", "class") for how in ("is", "ends in")
+}
 #: Any other column is kept if it is this likely to be wanted, in a list and on a detail page. Losing data is worse than
 #: keeping a column too many, so the plainest kinds of data need the least. A detail page shows much that is no data.
 LEAST_WANTED = {
     "plainly data": (0, 0),
-    "labelled": (0.05, 0.25),
-    "shown": (0.12, 0.45),
-    "rare": (0.2, 0.5),
+    "labelled": (0.05, 0.15),
+    "shown": (0.12, 0.35),
+    "rare": (0.15, 0.4),
     "fixed": (0.3, 0.5),
     "unseen": (0.4, 0.3),
     "link or picture": (0.45, 0.45),
@@ -147,7 +149,7 @@ def _needed(verdict: Verdict, name: str) -> float:
     caution = ON_DETAIL_PAGES * (verdict.observation.setting[0] == "detail")
     if not _STATING.isdisjoint(clues):
         return caution + (STANDARD if name in FIRST else STATED)
-    if verdict.candidate.is_labelled and name not in ("title", "url"):
+    if verdict.candidate.is_labelled and name not in FIRST:
         return OVERRULING
     return caution + (STANDARD if name in (*FIRST, "salary") else SURE)
 
@@ -155,9 +157,12 @@ def _needed(verdict: Verdict, name: str) -> float:
 def _name_by_page(verdicts: Sequence[Verdict], layout: Layout) -> None:
     taken = {each.name for each in verdicts}
     meant = {each.candidate for each in verdicts if each.name not in ("", "details")}
+    kept = {each for each in verdicts if each.name or each.wanted >= _least_wanted(each.candidate, layout)}
+    # A line from which only some facts are kept stays too, or the rest of it would be lost.
+    lines = [{each.candidate.line for each in verdicts if (each in kept) is is_kept} for is_kept in (True, False)]
     for each in verdicts:
         candidate = each.candidate
-        if each.name or each.wanted < LEAST_WANTED[_sort_of(candidate, layout)][layout.setting == "detail"]:
+        if each.name or not (each in kept or all(candidate in some for some in lines)):
             continue
         name, reason = label_name(candidate, layout)
         # A title or an address is whole already, so a nameless piece of it adds nothing.
@@ -166,6 +171,10 @@ def _name_by_page(verdicts: Sequence[Verdict], layout: Layout) -> None:
             each.confidence = each.wanted if name else 0
             each.evidence = (reason or "nothing on the page tells what it is",)
             taken.add(each.name)
+
+
+def _least_wanted(candidate: Candidate, layout: Layout) -> float:
+    return LEAST_WANTED[_sort_of(candidate, layout)][layout.setting == "detail"]
 
 
 def _sort_of(candidate: Candidate, layout: Layout) -> str:
