@@ -44,6 +44,20 @@ def test_plain_names_are_numbered_in_the_items_order():
     assert names(titles(), column([*"kmqrt", None]), column(list("bcdfgh"))) == ["title", "text", "text_2"]
 
 
+def test_a_kind_with_digits_in_some_values_stays_text():
+    gearboxes = column(["CVT", "6 MT", "5 MT", "7 MT", "CVT", "4 MT"], label="Transmission:")
+    assert [item["transmission"] for item in extract(titles(), gearboxes)][:2] == ["CVT", "6 MT"]
+
+
+def test_a_name_of_a_fact_is_a_value_where_only_some_records_have_it():
+    assert "包邮" in extract(titles(), column(["包邮", None] * 3, path="div.ship"))[0].values()
+
+
+def test_no_word_of_a_line_is_lost_when_only_some_of_its_facts_are_kept():
+    lines = [f"appeared on 12.10.2016 in the {town} edition · Ad no. 10{n}7278{n}" for n, town in enumerate(TOWNS)]
+    assert "Leeds" in str(list(extract(titles(), column(lines))[0].values()))
+
+
 def test_an_email_address_has_no_scheme():
     mail = column([f"mailto:{town}@example.com" for town in TOWNS], "link", "a")
     own = column([f"https://example.com/{town}" for town in TOWNS], "link", "a")

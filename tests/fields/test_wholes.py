@@ -35,8 +35,8 @@ def first_item(markup):
             {"price": 21, "currency": "GBP", "old_price": 51},
         ),
         (
-            lambda n: f"<div><b>£{n + 20}</b> {'<span class=parking>Garage included</span>' * (n % 3 > 0)}</div>",
-            {"price": 21, "currency": "GBP", "parking": "Garage included"},
+            lambda n: f"<div><b>£{n + 20}</b> {'<span class=badge>Reduced</span>' * (n % 3 > 0)}</div>",
+            {"price": 21, "currency": "GBP", "badge": "Reduced"},
         ),
         (
             lambda n: f"<div><span class=d>{n}</span> <span class=m>May</span> <span class=y>2024</span></div>",

@@ -1,5 +1,6 @@
 """`induce(fields=...)`: the requested columns, and no others."""
 
+import re
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -63,6 +64,13 @@ def test_other_names_match_by_headers():
     table = response(ferries())
     record = induce([table], fields=["homePort", "berths", "cabin_berths"]).extract(table)[1]
     assert (record["homePort"], record["berths"], "cabin_berths" in record) == ("Wick", 47, False)
+
+
+@pytest.mark.parametrize("label", ["Heizung", "Chauffage", "Отопление"])
+def test_a_common_fact_is_found_by_its_label_in_another_language(label):
+    table = response(re.sub("(?i)home port", label, ferries()))
+    record = induce([table], fields=["heating", "kitchen_area"]).extract(table)[1]
+    assert (record["heating"], "kitchen_area" in record) == ("Wick", False)
 
 
 def test_the_request_chooses_the_list():

@@ -31,7 +31,6 @@ VALUES_READ = 6
 OWN = 0.5
 #: From this length, a list's items are paragraphs.
 PARAGRAPH = 90
-FOUND_BY_LABEL = "it is found by its label"
 QUANTITIES = ("money", "number", "date")
 
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|avif|gif|svg)(?:[?!@]|$)", re.IGNORECASE)
@@ -279,16 +278,18 @@ def candidates_of(columns: Sequence[Column], site: Format, detail: bool = False)
         if len(shares) > 1:
             shares[-1] = 0  # the record's own classes are about all of it
         candidate = Candidate([column], column.values, site, shares, label=column.label.strip(" ;,|()[]*"))
-        # A detail page's facts are found by their labels.
-        candidate.is_keyed = detail and (
-            FOUND_BY_LABEL in column.signs or (column.kind == "text" and not column.itemprop)
-        )
+        candidate.is_keyed = detail and _is_keyed(column)
         candidates.append(_as_prose(_without_false_label(candidate)))
     by_slot: dict[int | None, Candidate] = {each.column.slot: each for each in candidates}
     for each in candidates:
         whole = by_slot.get(each.column.whole)
         each.whole = whole if whole and each not in (whole, *wholes_of(whole)) else None
     return candidates
+
+
+def _is_keyed(column: Column) -> bool:
+    """Whether a detail page's fact is found by its label."""
+    return (column.kind == "text" and not column.itemprop) or "it is found by its label" in column.signs
 
 
 def wholes_of(candidate: Candidate) -> list[Candidate]:

@@ -10,8 +10,8 @@ from itertools import pairwise
 from scrapy_gi.fields.meaning.vocabulary import OTHER, VOCABULARY
 from scrapy_gi.wordlists import UNSPACED, is_unspaced, phrase, table, terms, words
 
-#: A word this long may be several run together, as in "jobtitle" and "Gesamtmiete".
-_COMPOUND, _LEAST_PART = 7, 4
+#: The fewest letters in a part of a compound, such as "jobtitle" or "Gesamtmiete".
+_LEAST_PART = 4
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _IGNORED = re.compile(f"[²\u00ad\u200b]|(?<=[{UNSPACED}]) +(?=[\u3400-\u9fff])")
 _BETWEEN_NAMES = re.compile(r"[,;/()|·•>，、（）]| [-–] ")
@@ -53,16 +53,21 @@ def readings(text: str) -> dict[str, str]:
         return dict.fromkeys(cues.get(" ".join(found), ()), "hints at") | dict.fromkeys(exact, "is")
     telling = [word for word in found if word not in terms("layout") or word in ("image", "img")]
     held = [term for term in _terms_in(found) if term in telling or term not in found]
-    parts = [part for word in telling if len(word) >= _COMPOUND and word not in names for part in _ends(word)]
+    parts = [part for word in telling if word not in names for part in _ends(word)]
     result = {meaning: "hints at" for term in (*found, *held, *parts) for meaning in cues.get(term, ())}
     result |= {meaning: "hints at" for part in parts for meaning in names.get(part, ())}
     result |= {meaning: "has" for term in held for meaning in names.get(term, ())}
-    last = telling[-1] if telling else ""
-    tails = [last[-size:] for size in (4, 3, 2) if is_unspaced(last)]
-    ending = next((each for each in (" ".join(found[-3:]), " ".join(found[-2:]), last, *tails) if each in names), "")
+    ending = _ending(found, telling[-1] if telling else "")
     # "Compare at price" names an old price, and no longer a price.
     result |= {meaning: "hints at" for word in ending.split() for meaning in names.get(word, ())}
     return result | dict.fromkeys(names.get(ending, ()), "ends in")
+
+
+def _ending(found: tuple[str, ...], last: str) -> str:
+    """The longest name that the words end in. `last` is the last of them that is not about layout."""
+    tails = [last[-size:] for size in (4, 3, 2) if is_unspaced(last)]
+    endings = (" ".join(found[-3:]), " ".join(found[-2:]), last, *tails)
+    return next((each for each in endings if each in _meanings("names", "other_names")), "")
 
 
 def suggestions(text: str) -> list[str]:
@@ -101,6 +106,7 @@ def _terms_in(found: tuple[str, ...]) -> list[str]:
 
 
 def _ends(word: str) -> list[str]:
+    """The starts and the ends of a long word, which may be words themselves."""
     return [end for size in range(_LEAST_PART, min(len(word) - 2, 12)) for end in (word[:size], word[-size:])]
 
 

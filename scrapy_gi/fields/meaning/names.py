@@ -49,12 +49,8 @@ def page_labels(candidate: Candidate, layout: Layout) -> Iterator[tuple[str, str
     """What the page calls the value, the most telling first, each with where it says so."""
     if candidate.is_labelled or candidate.kind == "class":
         yield "its label is", candidate.label
-    if (
-        candidate.kind != "class"
-        and candidate.caption
-        and not layout.facts[candidate]
-        and "://" not in candidate.caption
-    ):
+    is_worded = candidate.caption and "://" not in candidate.caption
+    if is_worded and candidate.kind != "class" and not layout.facts[candidate]:
         yield "its caption is", candidate.caption
     yield from (("its key is", " ".join(name_words(key))) for key in candidate.program_names())
     if key := layout.described.get(candidate.first):

@@ -39,7 +39,7 @@ class Observation:
 def observe(layout: Layout, asked: Collection[str] = ()) -> list[Observation]:
     """`asked` are meanings that the user asks for, which are on offer even with no clue."""
     clues = {each: clues_of(each, layout) for each in layout.candidates}
-    expected = {name: {} for name in asked} | expected_meanings(clues, layout.trades)
+    expected: Clues = {name: {} for name in asked} | expected_meanings(clues, layout.trades)
     places: dict[Candidate | None, int] = {each: place for place, each in enumerate(layout.candidates)}
     observations = []
     for each, own in clues.items():

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from scrapy_gi.fields.meaning import weights
 from scrapy_gi.fields.meaning.candidate import Candidate, wholes_of
-from scrapy_gi.fields.meaning.features import is_for_machines
-from scrapy_gi.fields.meaning.layout import Layout, leads_to_documents
-from scrapy_gi.fields.meaning.names import is_body, label_name, neutral_name, unused
+from scrapy_gi.fields.meaning.clues import NAMING
+from scrapy_gi.fields.meaning.keeping import least_wanted
+from scrapy_gi.fields.meaning.layout import Layout
+from scrapy_gi.fields.meaning.names import label_name, neutral_name, unused
 from scrapy_gi.fields.meaning.observation import Observation, observe
 from scrapy_gi.fields.meaning.random_field import probabilities
 from scrapy_gi.fields.meaning.vocabulary import FIRST, OTHER
-from scrapy_gi.wordlists import mentions
 
 #: A column takes a name from the vocabulary if that is this likely to be true of it.
 SURE = 0.65
@@ -30,20 +30,7 @@ ASKED = 2.0
 #: From this probability, the record's other fields may settle a column's meaning.
 POSSIBLE = 0.25
 _CHANGING = ("availability", "price")
-_STATING = {
-    f"its {source} {how}" for source in ("label", "caption", "key", "property", "class") for how in ("is", "ends in")
-}
-#: Any other column is kept if it is this likely to be wanted, in a list and on a detail page. Losing data is worse than
-#: keeping a column too many, so the plainest kinds of data need the least. A detail page shows much that is no data.
-LEAST_WANTED = {
-    "plainly data": (0, 0),
-    "labelled": (0.05, 0.15),
-    "shown": (0.12, 0.35),
-    "rare": (0.15, 0.4),
-    "fixed": (0.3, 0.5),
-    "unseen": (0.4, 0.3),
-    "link or picture": (0.45, 0.45),
-}
+_STATING = {f"{source} {how}" for source in NAMING for how in ("is", "ends in")}
 
 
 @dataclass(eq=False)
@@ -157,12 +144,12 @@ def _needed(verdict: Verdict, name: str) -> float:
 def _name_by_page(verdicts: Sequence[Verdict], layout: Layout) -> None:
     taken = {each.name for each in verdicts}
     meant = {each.candidate for each in verdicts if each.name not in ("", "details")}
-    kept = {each for each in verdicts if each.name or each.wanted >= _least_wanted(each.candidate, layout)}
+    kept = {each for each in verdicts if each.name or each.wanted >= least_wanted(each.candidate, layout)}
     # A line from which only some facts are kept stays too, or the rest of it would be lost.
-    lines = [{each.candidate.line for each in verdicts if (each in kept) is is_kept} for is_kept in (True, False)]
+    partly_kept = {each.candidate.line for each in kept} & {each.candidate.line for each in set(verdicts) - kept}
     for each in verdicts:
         candidate = each.candidate
-        if each.name or not (each in kept or all(candidate in some for some in lines)):
+        if each.name or not (each in kept or candidate in partly_kept):
             continue
         name, reason = label_name(candidate, layout)
         # A title or an address is whole already, so a nameless piece of it adds nothing.
@@ -171,43 +158,3 @@ def _name_by_page(verdicts: Sequence[Verdict], layout: Layout) -> None:
             each.confidence = each.wanted if name else 0
             each.evidence = (reason or "nothing on the page tells what it is",)
             taken.add(each.name)
-
-
-def _least_wanted(candidate: Candidate, layout: Layout) -> float:
-    return LEAST_WANTED[_sort_of(candidate, layout)][layout.setting == "detail"]
-
-
-def _sort_of(candidate: Candidate, layout: Layout) -> str:
-    """The column's row in `LEAST_WANTED`."""
-    if _is_plainly_data(candidate, layout):
-        return "plainly data"
-    if candidate.form in ("link", "links", "image", "images") or candidate.is_data:
-        return "link or picture"
-    is_labelled = candidate.is_labelled or bool(candidate.caption or candidate.unit)
-    if is_labelled and candidate.kind != "class" and (layout.setting == "detail" or not candidate.constant):
-        return "labelled"
-    if candidate.unseen:
-        return "unseen"
-    return "fixed" if candidate.constant else "shown" if candidate.fill > 0.5 else "rare"
-
-
-def _is_plainly_data(candidate: Candidate, layout: Layout) -> bool:
-    column = candidate.column
-    if candidate.kind == "class":
-        return candidate.type == "boolean"
-    if layout.setting == "detail":
-        return bool(column.itemprop) and is_body(candidate) and not (candidate.unseen or candidate.line)
-    if candidate.constant:
-        return len(layout.candidates) == 1
-    if candidate.is_data:
-        return (
-            (len(column.names) == 1 or column.inherited) and candidate.type != "url" and not is_for_machines(candidate)
-        )
-    if candidate.form == "link":
-        text = layout.link_texts.get(candidate)
-        is_offered = leads_to_documents(candidate) or (text and mentions(text.first[:60], "wanted links"))
-        return bool(is_offered) and candidate.fill > 0.5
-    is_table_column = bool(candidate.label) and "td" in column.tags[:3] and not candidate.whole
-    is_rich = candidate.form in ("money", "date", "group") or len(layout.shown) < 3
-    is_shown = candidate.kind in ("text", "list", "group") and not candidate.unseen
-    return is_shown and (is_table_column or (is_rich and candidate.fill > 0.5))
