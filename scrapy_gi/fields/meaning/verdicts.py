@@ -143,16 +143,16 @@ def _needed(verdict: Verdict, name: str) -> float:
 
 def _name_by_page(verdicts: Sequence[Verdict], layout: Layout) -> None:
     taken = {each.name for each in verdicts}
-    meant = {each.candidate for each in verdicts if each.name not in ("", "details")}
     kept = {each for each in verdicts if each.name or each.wanted >= least_wanted(each.candidate, layout)}
     # A line from which only some facts are kept stays too, or the rest of it would be lost.
     partly_kept = {each.candidate.line for each in kept} & {each.candidate.line for each in set(verdicts) - kept}
+    meant = {each.candidate for each in kept if each.name not in ("", "details") or each.candidate.is_labelled}
     for each in verdicts:
         candidate = each.candidate
         if each.name or not (each in kept or candidate in partly_kept):
             continue
         name, reason = label_name(candidate, layout)
-        # A title or an address is whole already, so a nameless piece of it adds nothing.
+        # A title or a labelled value is whole already, so a nameless piece of it adds nothing.
         if name or candidate.line not in meant:
             each.name = unused(name or neutral_name(candidate, layout), taken)
             each.confidence = each.wanted if name else 0
