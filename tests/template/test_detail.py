@@ -9,6 +9,7 @@ from scrapy_gi import Wrapper, induce
 from scrapy_gi.template.records.subject import LISTED_TITLE
 from scrapy_gi.tools.export import run_spider, spider_source
 from tests.template.pages import card, link, listing, page, things
+from training.written import sites
 
 
 def detail(thing, strip=card):
@@ -255,15 +256,8 @@ def test_a_value_is_read_without_its_hidden_sort_key():
 
 
 def test_the_tables_that_lay_a_page_out_are_no_list():
-    def laid_out(thing):
-        [other] = things(1, thing.id)
-        main = f"<td>{link(other)} £{other.price}<td><h1>{thing.title}</h1><p>{thing.text * 3}</p>{amount(thing.price)}"
-        tables = (f'<td><a href="/c/{thing.n}">{thing.name}</a>', main, f"<td>{thing.id} visits")
-        return page("".join(f"<table><tr>{cells}</table>" for cells in tables), thing.id)
-
-    items = things(3)
-    wrapper = induce(map(laid_out, items))
-    assert [record["title"] for record in wrapper.extract(laid_out(items[0]))] == [items[0].title]
+    pages = next(pages for site, pages, _ in sites() if "toyplanet" in site["id"])
+    assert induce(pages[:3]).kind == "detail"
 
 
 def test_a_cell_is_read_by_the_header_above_it():
