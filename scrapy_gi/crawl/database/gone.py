@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 #: A list that nobody has crawled for this long no longer keeps its records from being gone.
 _ABANDONED = timedelta(days=30)
-_BATCH = 500
+_BATCH = 2000
 
 
 def mark_gone(
@@ -49,11 +49,12 @@ def mark_gone(
 
 def _unseen(sql: sqlite3.Connection, sites: set[str], started: str, last_row: int) -> Iterator[list[Any]]:
     """The site, id, lists and page of the listed records that no crawl has seen since the time."""
-    query = f"""SELECT site, record_id, lists, page_url FROM gi_listings LEFT JOIN records USING (site, record_id)
-        WHERE site = ? AND record_id > ? AND +gi_listings.rowid <= ? AND seen < ? AND lists IS NOT ''
-        ORDER BY record_id LIMIT {_BATCH}"""
-    for site in sorted(sites):
-        after = ""
-        while rows := sql.execute(query, (site, after, last_row, started)).fetchall():
+    # Rows are read in the file's order. Going by the index of ids would jump all over the file.
+    bounds = "SELECT min(rowid), max(rowid) FROM gi_listings WHERE site = ? AND +rowid <= ?"
+    ends = [end for site in sites for end in sql.execute(bounds, (site, last_row)).fetchone() if end]
+    query = """SELECT site, record_id, lists, page_url FROM gi_listings LEFT JOIN records USING (site, record_id)
+        WHERE gi_listings.rowid BETWEEN ? AND ? AND seen < ? AND lists IS NOT '' AND is_crawled(site)"""
+    sql.create_function("is_crawled", 1, sites.__contains__)
+    for first in range(min(ends, default=1), max(ends, default=0) + 1, _BATCH):
+        if rows := sql.execute(query, (first, first + _BATCH - 1, started)).fetchall():
             yield rows
-            after = rows[-1][1]

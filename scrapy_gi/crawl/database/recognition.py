@@ -121,10 +121,13 @@ class Recogniser:
 
     def _index(self, site: str, design: int | None, constants: Mapping[str, Any]) -> bool:
         before = self._sql.total_changes
-        query = "SELECT records.* FROM gi_listings JOIN records USING (site, record_id) WHERE site = ? AND design IS ?"
+        # Every crawl looks for records from format 1, which have no design, so those have an index.
+        listings = "gi_listings" if design is not None else "gi_listings INDEXED BY gi_listings_without_design"
+        query = f"""SELECT records.* FROM {listings} JOIN records USING (site, record_id)
+            WHERE site = ? AND design IS {"NULL" if design is None else design}"""
         self._sql.execute("BEGIN")
         with self._sql:
-            cursor = self._sql.execute(query, (site, design))
+            cursor = self._sql.execute(query, [site])
             names = [column[0] for column in cursor.description]
             for row in (dict(zip(names, values, strict=True)) for values in cursor):
                 marks = _Content.of(*self._stored.fields(row), constants).marks

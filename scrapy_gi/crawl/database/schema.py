@@ -68,6 +68,7 @@ _FORMAT_2 = (
         detailed TEXT,            -- when that was
         PRIMARY KEY (site, record_id))""",
     "CREATE INDEX gi_listings_by_own_id ON gi_listings (site, own_id) WHERE own_id IS NOT NULL",
+    "CREATE INDEX gi_listings_without_design ON gi_listings (site, design) WHERE design IS NULL",
     """INSERT INTO gi_listings (site, record_id, lists, seen, stored_layout)
         SELECT site, record_id, NULL, last_seen, 0 FROM records""",
     # A layout is the names and types of a record's fields, under one design of its site. The first `learned` of them
