@@ -26,7 +26,7 @@ from scrapy_gi.template.weighing import weighed
 LIST_WEIGHTS = {
     "prior": -1.1,
     "rank": 0.9,  # the candidate's score among the page's repeats, less that of a modest list
-    "own link": 1.1,  # each record leads to a page of its own
+    "own link": 1.0,  # each record leads to a page of its own
     "outweighs the subject": 2.3,  # its text against the page's other text, most of all that before it
     "fills the page": 1.5,  # its share of all the page's text, menus included
     "paged": 1.8,  # sites paginate what they list, though a poor repeat is rarely what the pager is for
@@ -42,29 +42,29 @@ LIST_WEIGHTS = {
     "no results": -1.4,  # the page says so just before the list, though a style sheet may hide that
     "in place of results": -5.0,  # and goes on to offer the list
     "plain": -1.5,  # no links and no numbers: the sections of a text, or questions and answers
-    "paragraphs": -2.1,  # the records are, or are cut from, running prose
+    "paragraphs": -2.2,  # the records are, or are cut from, running prose
     "labelled rows": -1.2,  # each is a label and a value: one item's specifications
     "front page": -0.9,  # a home page shows a few of what is listed elsewhere
     "site page": -2.6,  # a login, contact, help or legal page
 }
 DETAIL_WEIGHTS = {
-    "prior": -6.5,
-    "stated item": 2.1,  # JSON-LD or microdata describes a product, job, recipe or the like under the page's heading
+    "prior": -6.3,
+    "stated item": 2.0,  # JSON-LD or microdata describes a product, job, recipe or the like under the page's heading
     "stated article": 1.6,
-    "Open Graph item": 0.7,
+    "Open Graph item": 0.8,
     "heading": 1.9,
     "in an article": 1.8,  # the heading stands in an <article>
-    "price": 2.0,  # one or a few, near the heading
+    "price": 1.9,  # one or a few, near the heading
     "buy button": 1.1,  # one or two, where a list has many
     "date": 1.5,  # near the heading
-    "dated prose": 0.9,  # a date and several paragraphs make an article
+    "dated prose": 1.0,  # a date and several paragraphs make an article
     "long text": 1.4,  # many paragraphs under a heading, and no list of cards before them
     "byline": 2.1,
     "price and button": 2.6,
-    "labelled facts": 1.9,  # log of their number
+    "labelled facts": 1.8,  # log of their number
     "prose": 0.6,  # log of the length of the page's paragraphs
     "slug": 3.0,  # the address has an id or several words
-    "one template": 1.8,  # there are several pages, built alike, under different headings
+    "one template": 1.7,  # there are several pages, built alike, under different headings
     "own text on each": 1.2,  # log of the text on each of them that is no link and that the others lack
     "labelled facts on each": 0.6,  # log of their number, on several pages of one template
     "several templates": -2.0,

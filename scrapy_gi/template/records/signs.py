@@ -25,8 +25,9 @@ _PAGE_KINDS = ("", "website", "site", "article", "object", "blog", "product.grou
 _COUNT = re.compile(r"(?!(?:19|20)\d\d )\d[\d.,]* [^\W\d]{4}")
 _LABELLED = re.compile(r"[^\d:：]{2,30}[:：]")
 _LABELS = "dt, th:has(+ td), td:first-child:nth-last-child(2), .label"
-#: A label beside tick boxes is a filter's.
-_CONTROLS = "label, tr:has(> td > input[type=checkbox]), :is(th, td, dt):has(+ * input[type=checkbox])"
+#: A label in a row with a tick box, or before a box to fill in, is a filter's.
+_IN_A_FORM = "label, tr:has(> td > input[type=checkbox])"
+_BEFORE_AN_INPUT = ":has(+ * input:not([type=hidden]))"
 _FRONT = re.compile(r"/?(?:[a-z]{2}(?:-[a-z]{2})?/?)?(?:(?:index|default|home)\.\w+)?", re.IGNORECASE)
 _SLUG = re.compile(r"\d{3}|[^\W_][-_][^\W_]+[-_][^\W_]")
 _SEARCH = re.compile(r"(?:^|&)(?:q|s|query|search\w*|keywords?|page|sort\w*|order\w*)=", re.IGNORECASE)
@@ -94,7 +95,7 @@ def _stated_type(subject: Subject) -> str:
 
 def _is_label(node: Node) -> bool:
     is_marked = node.size < 80 and (_LABELLED.match(node.text) or node.element.closest(_LABELS))
-    return bool(is_marked) and not node.element.closest(_CONTROLS)
+    return bool(is_marked) and not (node.element.closest(_IN_A_FORM) or node.element.matches(_BEFORE_AN_INPUT))
 
 
 def _is_publication_date(node: Node) -> bool:
