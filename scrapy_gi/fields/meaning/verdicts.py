@@ -10,7 +10,7 @@ from scrapy_gi.fields.meaning.candidate import Candidate, wholes_of
 from scrapy_gi.fields.meaning.clues import NAMING
 from scrapy_gi.fields.meaning.keeping import least_wanted
 from scrapy_gi.fields.meaning.layout import Layout
-from scrapy_gi.fields.meaning.names import label_name, neutral_name, unused
+from scrapy_gi.fields.meaning.names import is_body, label_name, neutral_name, unused
 from scrapy_gi.fields.meaning.observation import Observation, observe
 from scrapy_gi.fields.meaning.random_field import probabilities
 from scrapy_gi.fields.meaning.vocabulary import FIRST, OTHER
@@ -29,7 +29,6 @@ ON_DETAIL_PAGES = 0.1
 ASKED = 2.0
 #: From this probability, the record's other fields may settle a column's meaning.
 POSSIBLE = 0.25
-_CHANGING = ("availability", "price")
 _STATING = {f"{source} {how}" for source in NAMING for how in ("is", "ends in")}
 
 
@@ -119,12 +118,21 @@ def _precedence(offer: tuple[Verdict, str, float]) -> float:
 def _sure_meanings(verdict: Verdict) -> Iterator[tuple[str, float]]:
     """The names that the column may take, each with the probability that it is true."""
     for name, own in verdict.chances.items():
-        # "In stock" and "POA" are kept however dull they look, since they may change on any later page.
-        may_change = name in _CHANGING and "most values are usual ones, as" in verdict.observation.outcomes[name]
-        if (may_change and not verdict.candidate.unseen) or own > POSSIBLE / 2:
+        is_given = _is_given(verdict, name)
+        if is_given or own > POSSIBLE / 2:
             chance = weights.fitted().truth(name, verdict.chances)
-            if may_change or chance >= _needed(verdict, name):
+            if is_given or chance >= _needed(verdict, name):
                 yield name, chance
+
+
+def _is_given(verdict: Verdict, name: str) -> bool:
+    """Whether the column may take the name however unlikely the model finds it."""
+    candidate = verdict.candidate
+    if name == "description":
+        return is_body(candidate) and "it is the page's main text" in candidate.column.signs
+    # "In stock" and "POA" are kept however dull they look, since they may change on any later page.
+    is_usual = "most values are usual ones, as" in verdict.observation.outcomes[name]
+    return name in ("availability", "price") and is_usual and not candidate.unseen
 
 
 def _needed(verdict: Verdict, name: str) -> float:
