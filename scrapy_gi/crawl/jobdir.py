@@ -93,6 +93,12 @@ class Job:
             ):
                 self._files[page] = file
 
+    def keep_for(self, stand_in: Page, page: Page) -> None:
+        """Keep a page until its stand-in is released, so that its body need not stay in memory."""
+        self.keep(page, None)
+        if file := self._files.pop(page, None):
+            self._files[stand_in] = file
+
     def keep_waiting(self, page: Page, records: list[Record]) -> bool:
         """Keep a list page's records for the next run, which will fetch their own pages. False if that fails."""
         is_kept = self._write(_page_file(page)._replace(body=b"", waiting=records)) is not None

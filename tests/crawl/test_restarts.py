@@ -4,6 +4,7 @@ import os
 import pickle
 import signal
 import threading
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -79,6 +80,21 @@ def test_records_that_wait_for_their_page_survive_a_kill(serve, crawl, start_wor
     resumed = crawl(server.url("/products"), job)
     assert [title for title in shop.found(resumed) if title in shop.titles(2)] == shop.titles(2)
     assert all("weight" in item for item in resumed.items)
+    assert not list((tmp_path / "job").rglob("*.page"))
+
+
+def test_a_crawl_spiders_waiting_records_survive_a_kill(serve, start_worker, tmp_path):
+    pages, go = {**shop.catalogue(1), **shop.details(1)}, threading.Event()
+    server = serve(lambda visit: (visit.path not in shop.details(1) or go.wait(60)) and pages.get(visit.path))
+    job = {"JOBDIR": str(tmp_path / "job"), "FOLLOWED_LINKS": "/product/", "GI_SAMPLE_PAGES": 1}
+    first = start_worker({**job, "LOG_LEVEL": "INFO"}, server.url("/products"))
+    until(lambda: "learned list-1" in first.log and len(server.paths) > 1)
+    time.sleep(0.5)  # A held page's file would be gone by now, if its records were taken to be out.
+    first.process.kill()
+    assert first.finish() == []
+    go.set()
+    pages.clear()
+    assert titles(start_worker(job, server.url("/products")).finish()) == shop.titles(1)
     assert not list((tmp_path / "job").rglob("*.page"))
 
 

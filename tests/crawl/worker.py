@@ -9,6 +9,8 @@ from pathlib import Path
 import scrapy
 from scrapy.core.engine import ExecutionEngine
 from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.linkextractors import LinkExtractor
+from scrapy.spiders import CrawlSpider, Rule
 
 
 class Worker:
@@ -45,6 +47,9 @@ if __name__ == "__main__":
         from scrapy_redis.spiders import RedisSpider as base
 
         ExecutionEngine._SLOT_HEARTBEAT_INTERVAL = 0.05  # how often an idle worker looks at the queue
-    process = AsyncCrawlerProcess(json.loads(sys.argv[1]))
-    process.crawl(type("Listings", (base,), {"name": "listings", "start_urls": sys.argv[2:]}))
+    settings, attributes = json.loads(sys.argv[1]), {"name": "listings", "start_urls": sys.argv[2:]}
+    if pattern := settings.get("FOLLOWED_LINKS"):
+        base, attributes["rules"] = CrawlSpider, [Rule(LinkExtractor(allow=pattern))]
+    process = AsyncCrawlerProcess(settings)
+    process.crawl(type("Listings", (base,), attributes))
     process.start()

@@ -58,7 +58,7 @@ class Details:
         # Only half of the downloader is used, so that the engine never finds it full and stops sending requests.
         self._turns = asyncio.Semaphore(max(1, (crawler.settings.getint("CONCURRENT_REQUESTS") or 16) // 2))
         self._titles: Recent[str, None] = Recent()
-        self.waiting = WaitingRecords()
+        self.waiting = WaitingRecords(job)
 
     @property
     def is_busy(self) -> bool:
