@@ -46,6 +46,17 @@ def test_the_results_come_out_and_no_side_list_does(side, count):
     assert wrapper.support > 0.8 if count > 2 else wrapper.support > 0
 
 
+@pytest.mark.parametrize("count", [2, 3])
+def test_a_short_list_is_not_crowded_out_by_a_dozen_longer_menus(count):
+    def menu(n):
+        links = "".join(f'<a href="/{n}/{word}">{word} goods</a> ' for word in WORDS[:8])
+        return f'<section class="part{n}">' + f'<div class="group{n}"><b>{WORDS[n]}</b>{links}</div>' * 6 + "</section>"
+
+    items = things(count)
+    response = page(f'<div class="results">{"".join(map(card, items))}</div>' + "".join(map(menu, range(12))))
+    assert [record["title"] for record in induce([response]).extract(response)] == [t.title for t in items]
+
+
 def test_a_wrapper_of_one_result_reads_a_full_page():
     wrapper, items = induce([results(things(1), "facets")]), things(9, 1)
     assert wrapper.support < 0.5

@@ -16,7 +16,7 @@ from typing import Literal
 from scrapy_gi.template.records.candidates import CandidateList
 from scrapy_gi.template.records.leads import lead_items
 from scrapy_gi.template.records.no_results import Notice, notice_before
-from scrapy_gi.template.records.ranking import LEAST_SCORE, spread
+from scrapy_gi.template.records.ranking import CARD_SLOTS, LEAST_SCORE, spread
 from scrapy_gi.template.records.signs import amount, is_front_page, is_site_page, item_signs
 from scrapy_gi.template.records.sole import sole_records
 from scrapy_gi.template.records.subject import Subject
@@ -72,7 +72,7 @@ DETAIL_WEIGHTS = {
     "counts results": -1.6,  # the heading opens with a number, as "48 houses for sale" does
     "search": -2.1,  # the address has a query, a page number or a sort order
     "filters": -1.8,  # the page has many tick boxes
-    "sole record": -4.3,  # most of the page is one card that leads elsewhere
+    "sole record": -4.3,  # much of the page is one card that leads elsewhere
     "no results": -3.0,
     "site page": -4.7,
     "front page": -3.0,
@@ -88,10 +88,11 @@ _SUBJECT_LEAD = 2.0
 #: A separate list takes the place of the ranking's first if its evidence is greater by this much.
 _OVERRULING = 2.0
 _SOLE_RECORD_SUPPORT = 0.4
-_MOST = 0.7
+#: A box that holds this share of a repeat's text is the page's main column.
+_MAIN_COLUMN = 0.7
+#: Pages whose structures are this alike have one template.
 _SAME_TEMPLATE = 0.5
 _STRIP_LENGTH = 10
-_RICH_SLOTS = 2.6
 _AFTER_THE_LIST = 0.1  # What follows a list is mostly there for search engines.
 _PROSE = 100
 
@@ -162,7 +163,8 @@ class Judge:
     def _is_layout(self, candidate: CandidateList) -> bool:
         """Whether the records are the pages' own boxes, of which the one with the heading holds nearly everything."""
         framed = [each for each in candidate.records if not self._subjects[each.page].frame.isdisjoint(each.children)]
-        return len(framed) == len(self.subjects) and sum(each.weight for each in framed) > _MOST * candidate.weight
+        weight = sum(each.weight for each in framed)
+        return len(framed) == len(self.subjects) and weight > _MAIN_COLUMN * candidate.weight
 
     def _in_order(self, lists: list[CandidateList]) -> list[CandidateList]:
         """The ranking knows best which of some nested repeats is the record, but not which list is a side list."""
@@ -197,7 +199,7 @@ class Judge:
             "in place of results": notice == Notice.WITH_OFFER,
             "plain": is_unlinked and fmean(any(map(str.isdigit, record.text)) for record in records) < 0.7,
             "paragraphs": is_unlinked * fmean(map(_is_paragraph, records)),
-            "labelled rows": (ranking["slots"] < log(_RICH_SLOTS)) * fmean(map(_opens_with_label, records)),
+            "labelled rows": (ranking["slots"] < log(CARD_SLOTS)) * fmean(map(_opens_with_label, records)),
             "front page": all(map(is_front_page, subjects)),
             "site page": fmean(map(is_site_page, subjects)),
         }
@@ -257,7 +259,7 @@ class Judge:
 
 def _are_cards(candidate: CandidateList) -> bool:
     """Whether the records lead to pages of their own, and show more of them than a name."""
-    return candidate.evidence["own link"] >= 0.5 and candidate.evidence["slots"] > log(_RICH_SLOTS)
+    return candidate.evidence["own link"] >= 0.5 and candidate.evidence["slots"] > log(CARD_SLOTS)
 
 
 def _first_node(record: Node) -> Node:

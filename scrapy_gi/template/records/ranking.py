@@ -18,6 +18,7 @@ WEIGHTS = {
     "information": 1.0,  # log of the varying text, links and pictures a page, in slots that most instances fill
     "slots": 0.8,  # log of the number of such slots: menus and filters have one or two
     "instances": 0.3,  # log of the instances a page: a page's few sections also look alike
+    "few cards": 1.3,  # what two or three linked cards lose by their number: a search may well have so few results
     "regularity": 1.5,  # the share of an instance's information that lies in those slots
     "fills the page": 1.5,  # its share of the page's text, where it has several slots: a short list may be all there is
     "own link": 0.8,  # records lead somewhere, each to its own page; paragraphs and questions don't
@@ -37,11 +38,15 @@ WEIGHTS = {
 }
 #: Below this score, a repeat is rarely a list of records.
 LEAST_SCORE = 7.1
+#: A record with more slots than this shows more of its item than a linked name.
+CARD_SLOTS = 2.6
 
 #: A candidate is scored by at most so many of its instances, with about so many nodes in all.
 _INSTANCES_JUDGED, _NODES_JUDGED = 16, 800
 #: Instances beyond this many on a page count less and less, since a menu may have a thousand.
 _PAGEFUL = 25
+#: A shorter list of cards is scored as if it had this many.
+_FEW = 4
 #: One instance's information and slots count up to these limits, since an essay is no better a record than a summary.
 _MOST_INFORMATION, _MOST_SLOTS = 90, 10
 #: A value in a list within the instance counts for this share of its information.
@@ -104,7 +109,9 @@ def _evidence(candidate: CandidateList, pages: int) -> dict[str, float]:
     count = len(candidate.records) / pages
     length = fmean(width(record.text[:100]) for record in records)
     has_headers = is_under_header(records[-1].element)
-    share_of_page = candidate.weight / sum(page.weight for page in {r.page for r in candidate.records})
+    own_pages = {record.page for record in candidate.records}
+    share_of_page = candidate.weight / sum(page.weight for page in own_pages)
+    is_card = slots > CARD_SLOTS and variety.get("href", 0.0) > 0.6 and len(candidate.records) > len(own_pages)
     return {
         "information": log(
             1
@@ -113,6 +120,7 @@ def _evidence(candidate: CandidateList, pages: int) -> dict[str, float]:
         ),
         "slots": log(min(_MOST_SLOTS, max(slots, 0.5))),
         "instances": log(min(_PAGEFUL, count)),
+        "few cards": is_card * max(0.0, log(_FEW * len(own_pages) / len(candidate.records))),
         "regularity": regular / (total + _IN_REPEATS * nested) if total else 0.0,
         "fills the page": share_of_page * (slots > 1.5),
         "column headers": has_headers * min(1.0, 4 * share_of_page),

@@ -12,7 +12,7 @@ MEMBER_TAGS = frozenset(["a", "article", "li", "tr"])
 #: A child that holds this share of a container is its one record, beside a heading or a count.
 _SHARE_OF_CONTAINER = 0.7
 #: The record must hold this share of the text that follows the page's heading.
-_SHARE_OF_PAGE = 0.4
+_SHARE_OF_PAGE = 0.2
 _LARGEST_RECORD = 400  # in nodes
 _MOST_LINKS = 15
 _ALIKE = 0.6
