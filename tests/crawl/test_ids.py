@@ -4,6 +4,7 @@ import shutil
 import pytest
 import scrapy
 
+from scrapy_gi.crawl.ids.spilling_dict import SpillingDict
 from tests.crawl.market import Market, cards, good, rows
 
 
@@ -84,6 +85,20 @@ def test_a_record_comes_out_once_however_long_the_crawl_is(serve, crawl, monkeyp
     market.lists["/offers"] = market.goods[::3]
     server = serve(market)
     assert len(ids_by(crawl(map(server.url, market.lists)).items, "title")) == 31
+
+
+def test_entries_on_disk_are_found_with_their_newest_values_after_a_restart(tmp_path, monkeypatch):
+    monkeypatch.setattr("scrapy_gi.crawl.ids.spilling_dict._MOST_IN_MEMORY", 40)
+    rng, expected = random.Random(1), {}
+    # The first two keys have the same CRC-32.
+    keys = ["plumless", "buckeroo", "\ud800", *map(str, range(200))]
+    for _ in range(3):
+        entries = SpillingDict(tmp_path / "entries.sqlite")
+        for key in [*keys[:3], *rng.choices(keys, k=150)]:
+            entries.relieve()
+            entries[key] = expected[key] = [key, rng.random()]
+        assert [entries.get(key) for key in keys] == [expected.get(key) for key in keys]
+        entries.close()
 
 
 def test_another_record_at_a_reused_link_does_not_overwrite_the_first(serve, crawl, tmp_path):

@@ -1,15 +1,24 @@
 """A dict that moves its entries to disk when it grows, so that a crawl's memory stays flat."""
 
+import json
 import logging
 import marshal
 import sqlite3
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 logger = logging.getLogger(__name__)
 
 _MOST_IN_MEMORY = 50_000
 _BUCKETS = 1 << 23
+#: Entries are stored this many to a row, in half the time that a row for each takes.
+_CHUNK = 16
+#: A place is a key's checksum, followed by 31 bits for the number of the chunk that holds the key.
+_TABLES = """CREATE TABLE IF NOT EXISTS chunks (number INTEGER PRIMARY KEY, entries BLOB);
+    CREATE TABLE IF NOT EXISTS places (place INTEGER PRIMARY KEY)"""
+_NEWEST_FIRST = """SELECT entries FROM places JOIN chunks ON number = place & 0x7FFFFFFF
+    WHERE place BETWEEN :start AND :start + 0x7FFFFFFF ORDER BY place DESC"""
 
 
 class SpillingDict:
@@ -29,9 +38,10 @@ class SpillingDict:
     def get(self, key: str) -> Any:
         value = self._recent.get(key)
         if value is None and self._disk and self._is_used[hash(key) % _BUCKETS]:
-            row = self._disk.execute("SELECT value FROM entries WHERE key = ?", (_bytes(key),)).fetchone()
-            if row:
-                value = self._recent[key] = marshal.loads(row[0])
+            for (chunk,) in self._disk.execute(_NEWEST_FIRST, {"start": _first_place(key)}):
+                if (value := dict(marshal.loads(chunk)).get(key)) is not None:
+                    self._recent[key] = value
+                    break
         return value
 
     def __setitem__(self, key: str, value: Any) -> None:
@@ -57,9 +67,13 @@ class SpillingDict:
         self._is_used = self._is_used or bytearray(_BUCKETS)
         for key in self._recent:
             self._is_used[hash(key) % _BUCKETS] = True
+        entries = list(self._recent.items())
         try:
-            rows = ((_bytes(key), marshal.dumps(self._recent[key])) for key in sorted(self._recent))
-            self._disk.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", rows)
+            (first,) = self._disk.execute("SELECT ifnull(max(number), 0) + 1 FROM chunks").fetchone()
+            chunks = (marshal.dumps(entries[at : at + _CHUNK]) for at in range(0, len(entries), _CHUNK))
+            self._disk.executemany("INSERT INTO chunks VALUES (?, ?)", enumerate(chunks, first))
+            places = sorted([_first_place(key) + first + at // _CHUNK for at, key in enumerate(self._recent)])
+            self._disk.execute("INSERT OR IGNORE INTO places SELECT value FROM json_each(?)", [json.dumps(places)])
             self._recent.clear()
         except sqlite3.Error as error:
             self._warn(error)
@@ -70,7 +84,7 @@ class SpillingDict:
                 self._path.parent.mkdir(parents=True, exist_ok=True)
             # SQLite takes an empty name for a temporary file, which it deletes itself.
             disk = sqlite3.connect(self._path or "")
-            disk.execute("CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, value BLOB) WITHOUT ROWID")
+            disk.executescript(_TABLES)
         except (OSError, sqlite3.Error) as error:
             self._warn(error)
             return None
@@ -81,5 +95,5 @@ class SpillingDict:
         logger.warning(f"The crawl's record ids can't be kept in {self._path or 'a temporary file'}: {error}")
 
 
-def _bytes(key: str) -> bytes:
-    return key.encode("utf-8", "surrogatepass")
+def _first_place(key: str) -> int:
+    return crc32(key.encode("utf-8", "surrogatepass")) << 31
