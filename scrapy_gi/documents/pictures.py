@@ -24,10 +24,12 @@ _PLACEHOLDER = re.compile(
 )
 #: These words also name real things, such as a blank notebook or a wheel loader.
 _PLACEHOLDER_WORD = re.compile(r"(?<![a-z])(?:blank|transparent|loading|loader|spinner|lazy)(?![a-z])")
+#: Every placeholder's name has one of these, which is much quicker to test.
+_MAY_BE_PLACEHOLDER = re.compile(r"placeholder|spacer|lazy|load|1x1|\.gif|blank|transparent|spinner")
 _GENERIC_NAME = re.compile(r"(?:[\W\d_x]|im(?:g|age)|photo|pic|thumb|default|small|large|bg|jpe?g|webp|avif)*")
 _SRCSET_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+(?=\s|$)|((?:[^,(]|\([^)]*\))*))")
-_CSS_STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*["]"""
-_CSS_BARE_URL = r"(?:[^\s()\\]|\\[0-9a-f]{1,6}\s|\\.)++(?=\s*\))"
+_CSS_STRING = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+["]"""
+_CSS_BARE_URL = r"(?:[^\s()\\]++|\\[0-9a-f]{1,6}\s|\\.)++(?=\s*\))"
 _CSS_TOKEN = re.compile(
     rf"/\*.*?\*/|([\w-]+)\s*:|(?:url|image-set)\(\s*({_CSS_STRING}|{_CSS_BARE_URL})|{_CSS_STRING}|[\w-]+",
     re.IGNORECASE | re.DOTALL,
@@ -82,7 +84,9 @@ def background(element: Element, base: Base) -> str | None:
 def is_placeholder(url: str) -> bool:
     """Whether the file's name says that it stands in for a picture that has yet to load."""
     name = url.partition("?")[0].rpartition("/")[2].lower()
-    if url.startswith("data:") or (len(name) <= 40 and _PLACEHOLDER.search(name)):
+    if url.startswith("data:") or not _MAY_BE_PLACEHOLDER.search(name):
+        return url.startswith("data:")
+    if len(name) <= 40 and _PLACEHOLDER.search(name):
         return True
     rest, count = _PLACEHOLDER_WORD.subn("", name)
     return count > 0 and (name.endswith((".gif", ".svg")) or bool(_GENERIC_NAME.fullmatch(rest.removesuffix(".png"))))

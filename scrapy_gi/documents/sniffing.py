@@ -13,7 +13,7 @@ JSON_OPENING = re.compile(
 SHOWN_JSON = re.compile(r"""\s*+(?=")(?=.[\[{])|<html><head>(?:<meta [^>]*>)*</head><body><pre[^>]*>(?=[\[{])""")
 _FIRST_TAG = re.compile(r"[\s\ufeff]*(<\?xml)?(?:<!--.*?(?:-->|\Z)|[^<]++|<[?!])*+<([\w:.-]+)", re.DOTALL)
 FEED_TAGS = ("rss", "feed", "rdf:RDF")
-_NO_DATA_TAGS = ("head", "body", "svg", "urlset", "sitemapindex")
+_NO_DATA_TAGS = ("html", "head", "body", "svg", "urlset", "sitemapindex")
 
 
 def format_of(response: TextResponse) -> str:

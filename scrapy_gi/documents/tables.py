@@ -110,15 +110,14 @@ def _squared_rows(rows: list[list[Element]], header: list[PlacedCell]) -> list[S
     further column, but only in a table of data: spans in a layout, or in a record of several rows, shift nothing.
     """
     grid = grid_of(rows)
-    lengths = {cell: len(one_line(cell.text)) for cells in rows for cell in cells}
-    is_data = [sum(lengths[placed.cell] > 0 for placed in row) > 1 for row in grid]
+    is_data = [sum([any(map(str.strip, placed.cell.stripped_strings)) for placed in row]) > 1 for row in grid]
     starts = Counter(placed.column for row in compress(grid, is_data) for placed in row)
     columns = {column for column, count in starts.items() if count > 0.6 * sum(is_data)}
     columns.update(placed.column for placed in header)
 
     def places(placed: PlacedCell, own: set[Element], has_columns: bool) -> list[Element | None]:
         column, width, cell = placed
-        is_value = cell in own or (0 < lengths[cell] <= 1000 and not cell.select_one("table"))
+        is_value = cell in own or (not cell.select_one("table") and 0 < len(one_line(cell.text)) <= 1000)
         first: list[Element | None] = [cell] if is_value else [None] * bool(header and has_columns)
         return first + [None] * has_columns * len(columns.intersection(range(column + 1, column + width)))
 
