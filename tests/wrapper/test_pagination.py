@@ -204,3 +204,28 @@ def test_known_places_never_change_what_a_page_is_found_to_say():
 def test_a_last_page_whose_address_shows_no_number_leads_to_no_earlier_one():
     pager = '<ul class="pagination"><li><a href="?page=3">3</a><li><a href="?page=4">4</a><li class="active">5</ul>'
     assert next_page(page(pager)) is None
+
+
+def pager_beside_records(before="", inside="", last="", after="", count=12):
+    middle = "".join(f"<li><a href='/flat/{n}'>Flat {n}</a> {inside}</li>" for n in range(1, count - 1))
+    response = page(f"{before}<ul><li>The first flat</li>{middle}<li>The last flat {last}</li></ul>{after}")
+    document = document_of(response)
+    return pager_of(response, lambda: document, records=document.select("li"))
+
+
+@pytest.mark.parametrize("place", ["before", "last", "after"])
+def test_the_pager_is_found_all_around_known_records(place):
+    assert pager_beside_records(**{place: "<a href='?page=2'>Next</a>"}).stated().url == f"{SITE}/flats?page=2"
+    assert pager_beside_records(**{place: "<i data-next-url='?page=2'></i>"}).stated().url == f"{SITE}/flats?page=2"
+    assert pager_beside_records(**{place: "<b>Page 1 of 4</b>"}).claim(1, 12, 12).more == "it says “page 1 of 4”"
+
+
+def test_a_few_records_may_be_sections_and_are_searched_too():
+    assert pager_beside_records(inside="<a href='?page=2'>Next</a>", count=3).stated().url == f"{SITE}/flats?page=2"
+
+
+def test_what_each_record_says_is_not_about_the_list():
+    assert pager_beside_records(inside="<b>540 reviews</b>").claim(1, 12, 12).shortfall(12) is None
+    link = "<a href='/flats?p=2'>»</a>"
+    assert pager_beside_records(inside=link, last=link).stated() is None
+    assert pager_beside_records(last=link).stated() is not None

@@ -88,7 +88,7 @@ class Paging:
         if options.page_url:
             turn = from_template(options.page_url, trail, options.page_size)
         else:
-            pager, stated = await off_the_loop_if_large(page, self._stated)
+            pager, stated = await off_the_loop_if_large(page, partial(self._stated, glance=glance))
             if stated is None:
                 return await self._unstated(page, pager, glance)
             turn = stated
@@ -105,7 +105,7 @@ class Paging:
         trail = page.trail
         if glance.is_list:
             so_far = trail.so_far(len(glance.records), glance.usual)
-            claim = await off_the_loop_if_large(page, lambda _: _claim(page, self._pager(page), glance, so_far))
+            claim = await off_the_loop_if_large(page, lambda _: _claim(page, self._pager(page, glance), glance, so_far))
             self.endings.reached(page.site, page.url, trail, claim, so_far)
         elif not glance.records and trail.number > 1 and trail.way == LINK and trail.list_id in self._shown:
             return self._skip_page(page.response, trail, page.site, "it has no records")  # It may be a block page.
@@ -113,7 +113,7 @@ class Paging:
 
     async def watch(self, page: Page, glance: Glance) -> None:
         """Note how a list goes on, where the spider follows its pages itself, or doesn't."""
-        pager, turn = await off_the_loop_if_large(page, self._stated)
+        pager, turn = await off_the_loop_if_large(page, partial(self._stated, glance=glance))
         if turn:
             claim = Claim("it has a next page, which was not crawled")
         else:
@@ -159,12 +159,12 @@ class Paging:
         else:
             glance.is_repeat = not (is_new or glance.has_news)
 
-    def _pager(self, page: Page) -> Pager:
+    def _pager(self, page: Page, glance: Glance | None) -> Pager:
         known = self._places[page.site] = self._places.get(page.site) or KnownPlaces()
-        return pager_of(page.response, lambda: page.document, page.trail.way, known)
+        return pager_of(page.response, lambda: page.document, page.trail.way, known, glance.nodes if glance else ())
 
-    def _stated(self, page: Page) -> tuple[Pager, Turn | None]:
-        pager = self._pager(page)
+    def _stated(self, page: Page, glance: Glance | None) -> tuple[Pager, Turn | None]:
+        pager = self._pager(page, glance)
         turn = pager.stated(page.selector)
         page.next_link = turn.url if turn else None  # Sampling asks for it too.
         return pager, turn

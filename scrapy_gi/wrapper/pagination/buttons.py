@@ -20,6 +20,7 @@ from scrapy_gi.wrapper.pagination.link_texts import (
     page_numbers,
 )
 from scrapy_gi.wrapper.pagination.parameters import Parameters, Role, role_of, whole_number
+from scrapy_gi.wrapper.pagination.surroundings import Surroundings
 from scrapy_gi.wrapper.pagination.turns import LOADED, Turn
 
 # A selector for one tag is answered from an index, so each of these is far quicker than a list of them would be.
@@ -89,12 +90,12 @@ def _may_suffice(element: Element, labels: list[str]) -> bool:
     return any(may_turn_page(label) and meaning(label) in telling for label in labels)
 
 
-def loaded_page(document: Document, buttons: list[Button], base: Base, page_url: str) -> Turn | None:
+def loaded_page(surroundings: Surroundings, buttons: list[Button], base: Base, page_url: str) -> Turn | None:
     """The page that a button or infinite scroll would load, if the markup names its URL or its number."""
     for element in [button.element for button in buttons]:
         if turn := next(_named_by(element, base, page_url), None):
             return turn
-    for element in ends(document.select(_SENTINELS), 5):
+    for element in ends(surroundings.select(_SENTINELS), 5):
         # Such attributes also load parts of one record, so the address has to be that of a further page.
         for turn in _named_by(element, base, page_url):
             there = Address(turn.url)

@@ -1,7 +1,7 @@
 """The evidence that a link or button turns the page, and its weights."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import islice
 
 from turbohtml import Element, Text
@@ -90,18 +90,18 @@ def evidence_of(control: Element) -> set[Evidence]:
 
 
 def _is_in(around: list[Element], selector: str) -> bool:
-    """Whether the control, which comes first, or one of these ancestors matches."""
-    return around[0].closest(selector) in around
+    return any(each.matches(selector) for each in around)
 
 
 def number_before(control: Element) -> tuple[int, Text] | None:
     """The page number that stands just before a control, if any, with its text node."""
-    for text in islice(_texts_before(control), 6):
-        label = text.data.strip()
-        if numbers := page_numbers(label):
-            return numbers[1], text
-        if len(label) > 12:
-            break
+    texts = 0
+    for node in islice(control.preceding, 30):
+        if type(node) is Text and (label := node.data.strip()):
+            if numbers := page_numbers(label):
+                return numbers[1], node
+            if len(label) > 12 or (texts := texts + 1) == 6:
+                break
     return None
 
 
@@ -114,11 +114,6 @@ def number_after(control: Element) -> int | None:
     """The page number that stands just after a control, if any."""
     texts = (node.data.strip() for node in islice(control.following, 12) if isinstance(node, Text))
     return next((numbers[0] for numbers in map(page_numbers, texts) if numbers), None)
-
-
-def _texts_before(control: Element) -> Iterator[Text]:
-    nearby = islice(control.preceding, 30)
-    return (node for node in nearby if isinstance(node, Text) and not node.data.isspace())
 
 
 def _is_current(number: Text, control: Element) -> bool:

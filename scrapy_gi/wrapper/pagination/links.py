@@ -1,12 +1,12 @@
 """Finding the link to a list's next page."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import compress
 from typing import NamedTuple
 
-from turbohtml import Document, Element
+from turbohtml import Element
 
 from scrapy_gi.documents.urls import Base
 from scrapy_gi.errors import HintError
@@ -26,6 +26,7 @@ from scrapy_gi.wrapper.pagination.controls import (
 )
 from scrapy_gi.wrapper.pagination.link_texts import LONGEST_TEXT, labels_of, may_turn_page, page_numbers
 from scrapy_gi.wrapper.pagination.places import KnownPlaces, selector_of
+from scrapy_gi.wrapper.pagination.surroundings import Surroundings
 
 _MARKED = ("link[rel~=next i][href]", "a:is([rel~=next i], [class*=next i], [id*=next i], [data-testid*=next i])[href]")
 #: A label that more links than this have belongs to each record, and not to a pager.
@@ -43,16 +44,20 @@ class _Link(NamedTuple):
 
 
 class Links:
-    def __init__(self, url: str, document: Document, known: KnownPlaces) -> None:
+    def __init__(self, url: str, surroundings: Surroundings, known: KnownPlaces) -> None:
         self.url = url
-        self.document = document
-        self.base = Base(document, url)
+        self.document = surroundings.document
+        self.base = Base(self.document, url)
         self.by_label: defaultdict[str, list[Element]] = defaultdict(list)
-        self._known = known
+        self._surroundings, self._known = surroundings, known
 
     @cached_property
     def _address(self) -> Address:
         return Address(self.url)
+
+    @cached_property
+    def _label_counts(self) -> Counter[str]:
+        return Counter([link.text.strip() for link in self.document.select("a[href]")])
 
     def selected(self, selector: str) -> str | None:
         try:
@@ -126,7 +131,7 @@ class Links:
     def _candidates(self) -> Iterator[list[Element]]:
         """The links worth weighing, likeliest and cheapest first: marked ones, words and arrows, icons, numbers."""
         yield [link for selector in _MARKED for link in self.document.select(selector)]
-        links = self.document.select("a[href]")
+        links = self._surroundings.select("a[href]")
         texts, by_label = [link.text.strip()[:LONGEST_TEXT] for link in links], self.by_label
         for link, label in compress(zip(links, texts, strict=True), map(may_turn_page, texts)):
             by_label[label].append(link)
@@ -147,15 +152,15 @@ class Links:
                 continue
             if not (url := followable(link.attr("href") or "", self.base, self.url)):
                 continue
-            evidence = evidence_of(link)
-            if len(self.by_label.get(label, ())) > _COMMON:
-                evidence.add("common")
-            if weigh(evidence) + _MOST_FOR_AN_ADDRESS < ENOUGH and "successor" not in evidence:
-                continue
-            evidence |= self._evidence_of_address(Address(url), numbers)
+            of_address = self._evidence_of_address(Address(url), numbers) if numbers else set()
             # Any page number has a pager around it, so something more has to say that it is the next one.
-            if not (numbers and evidence.isdisjoint({"successor", Move.STEP, Move.GROWS})):
-                yield _Link(link, url, evidence)
+            if numbers and of_address.isdisjoint({Move.STEP, Move.GROWS}) and not follows_current(link):
+                continue
+            evidence = evidence_of(link)
+            if _may_be_enough(evidence) and label in self.by_label and self._label_counts[label] > _COMMON:
+                evidence.add("common")
+            if _may_be_enough(evidence):
+                yield _Link(link, url, evidence | (of_address or self._evidence_of_address(Address(url), None)))
 
     def _evidence_of_address(self, there: Address, numbers: tuple[int, int] | None) -> set[Evidence]:
         here = self._address
@@ -165,6 +170,11 @@ class Links:
             move = Move.STEP if numbers[0] == 2 else Move.UNKNOWN
         signs = {"same list": here.is_same_list(there), "paged": there.is_paged, "other list": here.is_left_for(there)}
         return {move, *(sign for sign, present in signs.items() if present)}
+
+
+def _may_be_enough(evidence: set[Evidence]) -> bool:
+    """Whether the best of addresses would make the link count."""
+    return weigh(evidence) + _MOST_FOR_AN_ADDRESS >= ENOUGH or "successor" in evidence
 
 
 def _is_pager_icon(link: Element) -> bool:

@@ -2,13 +2,13 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
 from scrapy.http import TextResponse
-from turbohtml import Document
+from turbohtml import Document, Element
 from w3lib.url import safe_url_string
 
 from scrapy_gi.documents.data.paths import search
@@ -26,12 +26,13 @@ from scrapy_gi.wrapper.pagination.links import Links
 from scrapy_gi.wrapper.pagination.parameters import Parameters, Role
 from scrapy_gi.wrapper.pagination.places import KnownPlaces
 from scrapy_gi.wrapper.pagination.statements import Statements
+from scrapy_gi.wrapper.pagination.surroundings import Surroundings
 from scrapy_gi.wrapper.pagination.turns import LINK, LOADED, Claim, Keys, Turn
 
 _LINK_HEADER = re.compile(r"""<([^>]*)>[^<]*?;\s*rel\s*=\s*(?:"[^"]*)?(?<![\w-])next(?![\w-])""", re.IGNORECASE)
 #: Embedded data is decoded only if it has such a member. Patterns that begin with fixed text are far quicker.
 _TOTALS = [re.compile(rf"""{name}\w{{0,12}}\\?['"]?: ?(\d{{1,9}})""") for name in ("otal", "nbHits", "numFound")]
-_FLAGS = [re.compile(rf"""{name}\w{{0,5}}\\?['"]?: ?(?:true|!0)""") for name in ("hasNext", "hasMore", "has_")]
+_FLAG = re.compile(r"""has(?:Next|More|_)\w{0,5}\\?['"]?: ?(?:true|!0)""")
 #: A page of this many records is probably cut from a longer list.
 _PAGE_SIZES = frozenset({10, 12, 15, 20, 24, 25, 30, 36, 40, 48, 50, 60, 100, 200, 250, 500, 1000})
 
@@ -52,14 +53,23 @@ def stops_short(response: TextResponse, records_so_far: int, document: Document 
 
 
 def pager_of(
-    response: TextResponse, document: Callable[[], Document], way: Keys = LINK, known: KnownPlaces | None = None
+    response: TextResponse,
+    document: Callable[[], Document],
+    way: Keys = LINK,
+    known: KnownPlaces | None = None,
+    records: Sequence[Element] = (),
 ) -> "Pager":
     """`document` gives the page's tree, if that is needed. `way` is that of the turn that led to the page.
 
-    `known` has the places where the site's earlier pages had their pager, and gets this page's.
+    `known` has the places where the site's earlier pages had their pager, and gets this page's. `records` are the
+    elements of the page's records, which need not be searched.
     """
     data = data_of(response)
-    return HtmlPager(response, way, document(), known) if data is None else DataPager(response, way, data)
+    return (
+        DataPager(response, way, data)
+        if data is not None
+        else HtmlPager(response, way, Surroundings(document(), records), known)
+    )
 
 
 class Pager(ABC):
@@ -111,7 +121,7 @@ class DataPager(Pager):
         else:
             url = self._in_link_header() or self._first_followable(self._envelope(0).next_urls())
         if url is None and not selector and (markup := self._markup()):
-            return HtmlPager(self._response, self._way, parse(markup)).stated()
+            return HtmlPager(self._response, self._way, Surroundings(parse(markup))).stated()
         request = self._response.request
         if url and request and request.method == "POST" and urlsplit(url).path == urlsplit(request.url).path:
             # The search is in the body, and the link only says which page of it.
@@ -152,17 +162,21 @@ class DataPager(Pager):
 
 
 class HtmlPager(Pager):
-    def __init__(self, response: TextResponse, way: Keys, document: Document, known: KnownPlaces | None = None) -> None:
+    def __init__(
+        self, response: TextResponse, way: Keys, surroundings: Surroundings, known: KnownPlaces | None = None
+    ) -> None:
         super().__init__(response, way)
-        self._document, self._known = document, known or KnownPlaces()
-        self._links = Links(response.url, document, self._known)
+        self._surroundings, self._document, self._known = surroundings, surroundings.document, known or KnownPlaces()
+        self._links = Links(response.url, surroundings, self._known)
 
     def stated(self, selector: str | None = None) -> Turn | None:
         link = self._links.selected(selector) if selector else self._links.find()
         if url := link or (None if selector else self._in_link_header()):
             is_loaded = link and not selector and loads_more(self._known.label or "")
             return Turn(self._as_sent(url), LOADED if is_loaded else LINK)
-        return None if selector else loaded_page(self._document, self._buttons, self._links.base, self._response.url)
+        return (
+            None if selector else loaded_page(self._surroundings, self._buttons, self._links.base, self._response.url)
+        )
 
     def claim(self, number: int, on_page: int, so_far: int) -> Claim:
         if position := self._position:
@@ -204,7 +218,7 @@ class HtmlPager(Pager):
 
     @cached_property
     def _statements(self) -> Statements:
-        return Statements(self._document)
+        return Statements(self._surroundings)
 
     @cached_property
     def _position(self) -> Claim | None:
@@ -215,7 +229,7 @@ class HtmlPager(Pager):
         texts = [script.text for script in self._document.select("script:not([src])")]
         state = " ".join(texts + [each.attr("data-page") or "" for each in self._document.select("div[data-page]")])
         has_total = any(int(total) > on_page for pattern in _TOTALS for total in pattern.findall(state))
-        if not (has_total or any(pattern.search(state) for pattern in _FLAGS)):
+        if not (has_total or _FLAG.search(state)):
             return None
         for data in embedded_data(self._document).values():
             envelope = Envelope(data, {}, on_page)

@@ -6,11 +6,12 @@ from functools import cache, cached_property
 from itertools import chain, islice, takewhile
 from typing import Any
 
-from turbohtml import Document, Element
+from turbohtml import Element
 
 from scrapy_gi.documents.text import one_line, text
 from scrapy_gi.wrapper.pagination.link_texts import WORDS
 from scrapy_gi.wrapper.pagination.places import KnownPlaces, selector_of
+from scrapy_gi.wrapper.pagination.surroundings import Surroundings
 from scrapy_gi.wrapper.pagination.turns import Claim
 
 _NOT_A_STATEMENT = "a, button, option, label, select, script, style, template, noscript, footer, aside, title"
@@ -32,20 +33,24 @@ _OF = rf"(?: ?(?:{_any_of('of')})){{1,2}} ?"
 _PAGE_OF = rf"\b(?:{_any_of('page')}):? ?{_COUNT}{_OF}{_COUNT}"
 _RANGE_OF = rf"\d ?(?:[-–—]|to|bis|à|a) ?{_COUNT}(?: (?:{_any_of('results')}))?{_OF}{_COUNT}"
 _TOTAL = rf"{_COUNT}\+? ?(?:{_any_of('results')})(?![a-zа-я])(?! ?(?:per|pro|par|por|/|на))"
-#: Every statement has a number with one of these words after it. Finding those is far quicker than the patterns are.
-_CUE = rf"\d(?![\d.,])\+?\s*+(?:(?:{_any_of('of')})\s*[\dao]|({_any_of('results')}))"
+#: Every statement has a number with one of these words after it. Finding those is far quicker than the patterns are,
+#: above all with the digits listed and with a look at the word's first letter.
+_INITIALS = re.escape("".join({word[0] for word in WORDS["of"] | WORDS["results"]}))
+_CUE = (
+    rf"[0-9٠-٩۰-۹०-९০-৯๐-๙０-９](?![\d.,])\+?\s*+(?=[{_INITIALS}])(?:(?:{_any_of('of')})\s*[\dao]|{_any_of('results')})"
+)
 _compiled = cache(re.compile)
 
 
 class Statements:
     """The page's text is searched as a whole. Only a match is then traced to its element, to see if it counts."""
 
-    def __init__(self, document: Document) -> None:
-        self._document = document
+    def __init__(self, surroundings: Surroundings) -> None:
+        self._surroundings = surroundings
 
     def position(self, known: KnownPlaces) -> Claim | None:
         """What the page says about its own place in the list."""
-        places = self._document.select(known.position)[:_MOST_MATCHES] if known.position else []
+        places = self._surroundings.document.select(known.position)[:_MOST_MATCHES] if known.position else []
         usual = (_first(pattern, [each for each in places if _may_state(each)]) for pattern in (_PAGE_OF, _RANGE_OF))
         searched = (self._search(pattern, 0) for pattern in (_PAGE_OF, _RANGE_OF))
         if not (found := next(filter(None, chain(usual, searched)), None)):
@@ -60,9 +65,13 @@ class Statements:
         return Claim(total=int(_count(found[0][1]) / _SLACK), quote=found[0][0]) if found else None
 
     @cached_property
+    def _texts(self) -> dict[Element, str]:
+        return {part: part.to_text() for part in self._surroundings.parts if not part.matches(_NOT_A_STATEMENT)}
+
+    @cached_property
     def _passages(self) -> str:
         """The text around each number that may belong to a statement."""
-        words = self._document.to_text().lower()
+        words = "\n".join(self._texts.values()).lower()
         cues = islice(_compiled(_CUE).finditer(words), _MOST_CUES)
         return "\n".join(dict.fromkeys(one_line(words[max(0, cue.start() - 24) : cue.end() + 24]) for cue in cues))
 
@@ -77,8 +86,9 @@ class Statements:
 
     def _elements_with(self, number: str) -> Iterator[Element]:
         digits = max(re.findall(r"\d+", number), key=len)
-        holders: Any = self._document.xpath("//text()[contains(., $digits)]/..", digits=digits)
-        for holder in holders:
+        parts = (part for part, words in self._texts.items() if digits in words)
+        holders: Any = (part.xpath(".//text()[contains(., $digits)]/..", digits=digits) for part in parts)
+        for holder in chain.from_iterable(holders):
             around = (each for each in (holder, *islice(holder.ancestors, 3)) if isinstance(each, Element))
             yield from takewhile(_may_state, around)
 
