@@ -111,14 +111,15 @@ def _layouts(line: Line) -> Callable[[tuple[str, ...]], list[dict[int, slice]]]:
         for at, fact in enumerate(facts):
             end = text.index(fact, end) + len(fact)
             if (part := placed.get(at)) is not None:
-                value = _value(fact) if line.parts[part].symbol.endswith(":") else fact
+                value = value_of(fact) if line.parts[part].symbol.endswith(":") else fact
                 found[part] = slice(end - len(value), end)
         return found
 
     return lru_cache(maxsize=1)(lambda texts: [layout(shape(text)) for text in texts])
 
 
-def _value(fact: str) -> str:
+def value_of(fact: str) -> str:
+    """The fact without its label."""
     return fact[label.end() :] if (label := _LABEL.match(fact)) else fact
 
 
@@ -190,7 +191,7 @@ def _splitter(separators: tuple[str, ...]) -> Callable[[str], list[str]]:
 @lru_cache(maxsize=1024)
 def _is_range(left: str, right: str) -> bool:
     """Whether a dash joins two texts that are written alike, as in "£30k - £40k a year", and so separates nothing."""
-    left, right = _value(left.strip()), right.strip()
+    left, right = value_of(left.strip()), right.strip()
     lower, upper = _NUMBERS.sub("#", left), _NUMBERS.sub("#", right)
     if lower.count("#") > 1:
         return _WORDS.sub("", upper).startswith(_WORDS.sub("", lower))

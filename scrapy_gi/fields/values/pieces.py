@@ -2,6 +2,7 @@
 
 Each fact becomes one terminal, so a line is a short string. The search of `scrapy_gi.grammar` merges those strings into
 one rule with optional parts, if they have one. A fact with no label or unit is then known by its place in that rule.
+A mark separates facts if cutting at it shortens the description of the lines: their grammar and their values together.
 """
 
 from __future__ import annotations
@@ -10,16 +11,18 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from operator import ne
 
 from scrapy_gi.fields.column import Column
 from scrapy_gi.fields.field import Format, Line, LinePart
 from scrapy_gi.fields.meaning.candidate import Candidate
-from scrapy_gi.fields.values.lines import LONGEST_FACT, count_marks, parse_lines, split_line, symbol_of
-from scrapy_gi.fields.values.numbers import DIGIT, read_amount
+from scrapy_gi.fields.values.lines import LONGEST_FACT, count_marks, parse_lines, split_line, symbol_of, value_of
+from scrapy_gi.fields.values.numbers import DIGIT
 from scrapy_gi.grammar import Derivation, Nonterminal, infer_grammar
+from scrapy_gi.grammar.hypothesis import FIT_WEIGHT
 
 #: How many of a column's lines the separators are chosen from, and how many the grammar is inferred from.
-LINES_TRIED, LINES_READ = 12, 100
+LINES_TRIED, LINES_READ = 16, 100
 #: The mean length beyond which a column is prose.
 LONGEST_MEAN = 250
 #: The share of the lines that must have a separator, and that one rule of the grammar must account for.
@@ -33,9 +36,13 @@ SEARCH_STEPS = 40
 
 #: Marks that are made for separating facts.
 _CLEAR_MARKS = ("|", "·")
-#: Other marks also occur in titles, addresses and sentences. Each has the number of facts in a line that must then name
-#: themselves, by a label, a unit or being a date.
-_OTHER_MARKS = {"-": 1, ";": 1, "/": 1, "(": 1, ",": 2, "word number": 2, "number word": 2}
+#: What it costs to cut a line at any other mark, in bits. The more usual a mark is within a title, an address or a
+#: sentence, the more the cut must save.
+_CUT_BITS = {"-": -10, "/": -10, ";": 2, "(": 14, ",": 33, "word number": 42, "number word": 42}
+_PUNCTUATION = tuple(mark for mark in _CUT_BITS if " " not in mark)
+#: Free text costs these bits for each token, and for its end. A number or a colon is two tokens, as it is rare there.
+_TOKEN_BITS, _END_BITS = 8, 24
+_TOKEN = re.compile(r"[^\W\d]+|(?=\d|: |：)|\d+(?:[.,]\d+)*|: |：")
 _NAMING = re.compile(r"[\d:：]")
 
 #: A symbol and its number among the like facts of its line, which lets the search tell the first from the second.
@@ -67,14 +74,10 @@ def pieces_of(line: Candidate, strategy: str = "hill-climbing") -> Iterator[Cand
 def _has_other_facts(line: Line, type: str) -> bool:
     """Whether a text that reads as one price, number or date holds more than remarks on it, as "£5 (-10%)" does."""
     symbols = [part.symbol for part in line.parts]
-    if not set(line.separators).isdisjoint(_CLEAR_MARKS) or (type == "number" and _is_count_in_brackets(symbols)):
+    is_count_in_brackets = type == "number" and len(symbols) == 2 and symbols[0] == "#" == symbols[1][:1]  # 4.8 (126)
+    if is_count_in_brackets or not set(line.separators).isdisjoint(_CLEAR_MARKS):
         return True
     return len(set(symbols) - {""}) > 1 and not {"(", ",", "word number"}.issuperset(line.separators)
-
-
-def _is_count_in_brackets(symbols: Sequence[str]) -> bool:
-    """Whether these are the facts of "4.8 (126)": a bare number, and another with at most a counted word."""
-    return len(symbols) == 2 and symbols[0] == "#" and symbols[1].startswith("#")
 
 
 def first_link(links: Candidate) -> Candidate:
@@ -88,58 +91,58 @@ def first_link(links: Candidate) -> Candidate:
 def infer_line(texts: Sequence[str], strategy: str = "hill-climbing") -> Line | None:
     """The grammar of these texts, or None if they are not lines of facts."""
     texts = texts[:: len(texts) // LINES_READ + 1]
-    if not (separators := _separators(texts)):
+    separators = _separators(list(dict.fromkeys(texts)), strategy)
+    if not separators or not _are_lines(lines := [split_line(text, separators) for text in texts]):
         return None
-    strings = _strings([split_line(text, separators) for text in texts])
+    symbols = _parts(_searched(_strings(lines), strategy)[1])
+    if not 1 < len(symbols) <= MOST_PARTS:
+        return None
+    return _with_sample(Line(separators, tuple(LinePart(symbol, mixed=True) for symbol in symbols)), texts)
+
+
+def _separators(texts: list[str], strategy: str) -> tuple[str, ...]:
+    """The clear marks that the lines have, and each other mark that shortens their description."""
+    some = texts[:: len(texts) // LINES_TRIED + 1]
+    joined = "\n".join(some)
+    chosen = tuple(mark for mark in _CLEAR_MARKS if count_marks(joined, mark))
+    for mark, bits in _CUT_BITS.items():
+        # Without a number or a label, a cut saves no more than the end of a text.
+        if (bits < _END_BITS or _NAMING.search(joined)) and count_marks(joined, mark) >= MOST * len(some):
+            old, new = ([split_line(text, marks) or [text] for text in some] for marks in (chosen, (*chosen, mark)))
+            room = _value_bits(old) - bits * sum(map(ne, old, new))
+            # More facts never make the grammar shorter, so it is searched for only if the values leave room for it.
+            if room > 0 and (room := room - _value_bits(new)) > 0:
+                growth = _searched(_strings(new), strategy)[0] - _searched(_strings(old), strategy)[0]
+                chosen += (mark,) * (growth < room)
+    return chosen
+
+
+def _searched(strings: list[tuple[Terminal, ...]], strategy: str) -> tuple[float, list[Derivation]]:
+    """The bits of the inferred grammar and of the strings' derivations in it, and those derivations."""
     if max(map(len, strings)) <= 2:
         strings = [(_LINE_START, *string) for string in strings]
     grammar = infer_grammar(strings, strategy=strategy, steps=SEARCH_STEPS, noise=0)
-    symbols = _parts([derivation for string in strings if (derivation := grammar.derivations[string])])
-    if not 1 < len(symbols) <= MOST_PARTS:
-        return None
-    line = _with_values(Line(separators, tuple(LinePart(symbol, mixed=True) for symbol in symbols)), texts)
-    # Between dashes, texts that never recur are the clauses of a title.
-    is_title = set(separators).isdisjoint(_CLEAR_MARKS) and not any(part.symbol or part.values for part in line.parts)
-    return None if is_title else _with_optional_parts(line, texts)
+    bits = grammar.complexity + len(strings) * (grammar.cost - grammar.complexity) / FIT_WEIGHT
+    return bits, [derivation for string in strings if (derivation := grammar.derivations[string])]
 
 
-def _separators(texts: Sequence[str]) -> tuple[str, ...]:
-    """The clear marks that the lines have, and each other mark that sets known facts apart in most of them."""
-    distinct = list(dict.fromkeys(texts))
-    some = distinct[:: len(distinct) // LINES_TRIED + 1]
-    joined = "\n".join(some)
-    chosen = tuple(mark for mark in _CLEAR_MARKS if count_marks(joined, mark))
-    for mark, needed in _OTHER_MARKS.items():
-        is_usual = count_marks(joined, mark) >= MOST * len(some) and (needed == 1 or _NAMING.search(joined))
-        if is_usual and _lines_gaining(mark, chosen, some, distinct) >= MOST * len(some):
-            chosen += (mark,)
-    return chosen if chosen and _are_lines([split_line(text, chosen) for text in texts]) else ()
-
-
-def _lines_gaining(mark: str, chosen: tuple[str, ...], some: list[str], distinct: list[str]) -> int:
-    """In how many of `some` lines this mark, beside the chosen ones, sets enough further facts apart."""
-    before, after = ([split_line(text, marks) for text in some] for marks in (chosen, (*chosen, mark)))
-    counts = Counter(fact for text in distinct for fact in set(split_line(text, (*chosen, mark))))
-    gains = 0
-    for old, new, whole, facts in zip(_named_facts(before), _named_facts(after), before, after, strict=True):
-        if len(facts) <= len(whole):
-            continue
-        # Words that some lines share, but not all, are a value such as a town or a format.
-        is_value = [1 < counts[fact] < len(distinct) and fact not in whole and not DIGIT.search(fact) for fact in facts]
-        if " " in mark:  # With no mark between them, all the facts must name themselves.
-            gains += old < new == len(facts)
-        elif mark in "-/":  # Titles often open with the same words, so only a value at the end counts.
-            gains += old < new or len(facts) > 2 or is_value[-1]
-        elif mark == "(":
-            gains += old < new or _is_count_in_brackets(list(map(symbol_of, facts)))
-        else:
-            gains += old < new and (new >= _OTHER_MARKS[mark] or (any(is_value) and _is_measure_and_word(facts)))
-    return gains
-
-
-def _is_measure_and_word(facts: list[str]) -> bool:
-    """Whether they are like "pdf, 412 kB". In "25 Mill Lane, Leeds" the number has no unit."""
-    return len(facts) == 2 and any((amount := read_amount(fact)) and amount.frame.unit for fact in facts)
+def _value_bits(lines: list[list[str]]) -> int:
+    """The bits for what the terminals leave unsaid: all but labels, and the amounts and dates that stand alone."""
+    counts = Counter(fact for facts in lines for fact in facts)
+    bits = 0
+    for facts, string in zip(lines, _strings(lines), strict=True):
+        is_named = any(symbol for symbol, _ in string)
+        for at, (fact, (symbol, nth)) in enumerate(zip(facts, string, strict=True)):
+            has_label = symbol.endswith(":")
+            value = value_of(fact) if has_label else fact
+            # A second amount of one kind, as in "1 hr 20 min", is likely the rest of the first.
+            is_typed = symbol and nth == 1 and symbol_of(value) and not symbol_of(value).endswith(":")
+            if is_typed and len(split_line(value, _PUNCTUATION)) == 1:
+                continue
+            # Words that some lines share are a value such as a town, unless they only open a series of titles.
+            recurs = 1 < counts[fact] < len(lines) and not DIGIT.search(fact) and (at or is_named)
+            bits += _TOKEN_BITS * len(_TOKEN.findall(value)) + _END_BITS * (not has_label and not recurs)
+    return bits
 
 
 def _are_lines(lines: list[list[str]]) -> bool:
@@ -147,11 +150,6 @@ def _are_lines(lines: list[list[str]]) -> bool:
     counts = Counter(fact for facts in lines for fact in facts)
     recur = len(counts) <= RARE * counts.total()
     return sum(len(facts) > 1 for facts in lines) >= (RARE if recur else MOST) * len(lines)
-
-
-def _named_facts(lines: list[list[str]]) -> list[int]:
-    """For each line of several facts, how many have a symbol of their own. A bare number says too little to count."""
-    return [len({symbol for symbol, _ in string} - {"", "#"}) * (len(string) > 1) for string in _strings(lines)]
 
 
 def _strings(lines: list[list[str]]) -> list[tuple[Terminal, ...]]:
@@ -222,30 +220,18 @@ def _leaves(
         yield child, tuple(place), len(set(above)) < len(above)
 
 
-def _with_values(line: Line, texts: Sequence[str]) -> Line:
-    """The line with what its free parts held in the sample."""
-    pairs = (pair for facts in parse_lines(line, texts) for pair in facts.items())
-    found = Counter((at, fact) for at, fact in pairs if not line.parts[at].symbol)
+def _with_sample(line: Line, texts: Sequence[str]) -> Line:
+    """The line with what the sample showed of its free parts: their recurring values, and which can be left out."""
+    found = Counter(pair for row in parse_lines(line, texts) for pair in row.items() if not line.parts[pair[0]].symbol)
     places = Counter(value for _, value in found)
     parts = []
     for at, part in enumerate(line.parts):
         counts = [(value, count) for (place, value), count in found.most_common() if place == at]
-        own = [value for value, count in counts if count > 1 == places[value] and _is_memorable(value)]
-        parts.append(LinePart(part.symbol, tuple(own[:VALUES_KEPT]), any(symbol_of(value) for value, _ in counts)))
-    return replace(line, parts=tuple(parts))
-
-
-def _with_optional_parts(line: Line, texts: Sequence[str]) -> Line:
-    """Marks the free parts that some line lacks although each of its facts has found a place."""
-    rows = zip(texts, parse_lines(line, texts), strict=True)
+        # Lines are parsed by their shape, in which digits are all alike, so a value with digits can't be recognised.
+        own = [value for value, count in counts if count > 1 == places[value] and not DIGIT.search(value)]
+        values = tuple(value for value in own if len(value) <= LONGEST_FACT)[:VALUES_KEPT]
+        parts.append(LinePart(part.symbol, values, any(symbol_of(value) for value, _ in counts)))
+    rows = zip(texts, parse_lines(Line(line.separators, tuple(parts)), texts), strict=True)
     placed = [row for text, row in rows if len(row) == len(split_line(text, line.separators)) > 0]
-    parts = (
-        replace(part, optional=not part.symbol and any(at not in row for row in placed))
-        for at, part in enumerate(line.parts)
-    )
-    return replace(line, parts=tuple(parts))
-
-
-def _is_memorable(value: str) -> bool:
-    """Lines are parsed by their shape, in which digits are all alike."""
-    return len(value) <= LONGEST_FACT and not DIGIT.search(value)
+    absent = {at for row in placed for at, part in enumerate(parts) if at not in row and not part.symbol}
+    return Line(line.separators, tuple(replace(part, optional=at in absent) for at, part in enumerate(parts)))
