@@ -101,6 +101,7 @@ def runs(element: Element, through: Collection[str]) -> list[str]:
     return [one_line(run) for run in stretches if run and not run.isspace()]
 
 
+@lru_cache(maxsize=4096)  # A list has the same labels and units in every record.
 def wording(value: str) -> str:
     """What stays of a label or unit when numbers, punctuation and a plural s are taken away."""
     return (value if value.isalpha() else _NOT_LETTERS.sub("", value)).lower().removesuffix("s")
@@ -128,7 +129,6 @@ def _label_key(element: Element) -> str:
     return ""
 
 
-@lru_cache(maxsize=1024)  # A list has the same labels in every record.
 def _wording_of_label(label: str) -> str:
     return wording(label.partition("：")[0])
 

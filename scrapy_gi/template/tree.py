@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import islice
+from functools import cache
+from itertools import chain, islice
 from math import sqrt
 from sys import intern
 
@@ -37,6 +38,8 @@ class Node:
     """
 
     __slots__ = (
+        "_first",
+        "_preorder",
         "_text",
         "children",
         "element",
@@ -66,6 +69,8 @@ class Node:
         self.size = len(value) if value else 0  # characters of text
         self.weight = information(value) if value else 0.0
         self._text = value
+        #: The nodes below this one are a stretch of that list, which starts at `_first`.
+        self._preorder, self._first = _NO_CHILDREN, 0
 
     @property
     def text(self) -> str:
@@ -81,11 +86,8 @@ class Node:
             node = node.parent
 
     def walk(self) -> Iterator[Node]:
-        stack = [self]
-        while stack:
-            yield (node := stack.pop())
-            if node.children:
-                stack += node.children[::-1]
+        """The node and all below it, in the order of the page."""
+        return chain((self,), self._preorder[self._first : self._first + self.extent - 1])
 
     def texts(self, most: int | None = None) -> list[Node]:
         """The texts below that say something, among the first so many nodes."""
@@ -113,6 +115,7 @@ def joined(tag: str, nodes: Sequence[Node], value: str | None = None) -> Node:
     first = nodes[0]
     node = Node(tag, first.element, first.parent, value or " ".join(part.text for part in nodes if part.size))
     node.children = list(nodes)
+    node._preorder = list(chain.from_iterable(map(Node.walk, nodes)))
     node.hidden = all(part.hidden for part in nodes)
     node.weight = 0.0
     for part in nodes:
@@ -155,13 +158,9 @@ def recurring_marks(nodes: Iterable[Node]) -> dict[tuple[str, ...], frozenset[st
 
 def trees(documents: Sequence[Document]) -> list[Node]:
     """The body of each page of one sample."""
-    marker = _Marker()
-    pages = [_nodes_of(document, marker) for document in documents]
-    bits: dict[object, int] = {}
-
-    def bit(feature: object) -> int:
-        return bits.get(feature) or bits.setdefault(feature, 1 << len(bits) % _FEATURE_BITS)
-
+    builder = _Builder()
+    pages = [builder.elements_of(document) for document in documents]
+    bits = _Bits()
     markings = Counter(node.marks for nodes in pages for node in nodes)
     uses: Counter[str] = Counter()
     for marks, count in markings.items():
@@ -169,7 +168,7 @@ def trees(documents: Sequence[Document]) -> list[Node]:
             uses[mark] += count
     # A mark that is used only once, as `post-1234` is, says nothing about which elements are alike.
     marked = {
-        marks: sum({bit(mark) for mark in marks if uses[mark] > (len(pages) if mark[0] == "#" else 1)})
+        marks: sum({bits[mark] for mark in marks if uses[mark] > (len(pages) if mark[0] == "#" else 1)})
         for marks in markings
     }
     for nodes in pages:
@@ -183,20 +182,37 @@ def trees(documents: Sequence[Document]) -> list[Node]:
                     node.ends_with_colon = child.ends_with_colon
                 node.weight += child.weight
                 if child not in words:
-                    features |= child.features | bit((node.tag, child.tag))
+                    features |= child.features | bits[node.tag, child.tag]
             node.features = features
+        _put_in_preorder(nodes)
     return [nodes[0] for nodes in pages]
+
+
+def _put_in_preorder(elements: list[Node]) -> None:
+    """Lists all that is below the first element in the order of the page. Each element comes before its children."""
+    preorder = elements[:1] * (elements[0].extent - 1)
+    for element in elements:
+        element._preorder, at = preorder, element._first
+        for child in element.children:
+            preorder[at], child._first = child, at + 1
+            at += child.extent
+
+
+class _Bits(dict[object, int]):
+    """Gives each new feature the next bit."""
+
+    def __missing__(self, feature: object) -> int:
+        return self.setdefault(feature, 1 << len(self) % _FEATURE_BITS)
 
 
 def dismantle(bodies: list[Node]) -> None:
     """Frees the trees a node at a time. The garbage collector would free their cycles in one long pause."""
     for body in bodies:
         del body.page
-    stack = list(bodies)
-    while stack:
-        node = stack.pop()
-        stack += node.children
-        node.children = _NO_CHILDREN
+        body.children = _NO_CHILDREN
+        nodes = body._preorder
+        while nodes:
+            nodes.pop().children = _NO_CHILDREN
 
 
 def _words_in_prose(node: Node) -> Collection[Node]:
@@ -208,77 +224,79 @@ def _words_in_prose(node: Node) -> Collection[Node]:
     return {child for child in words if child.tag in EMPHASIS or (child.tag == "a" and own > 60 + 2 * child.size)}
 
 
-def _nodes_of(document: Document, marker: _Marker) -> list[Node]:
-    """The page's elements, each before its children."""
-    body = Node("body", document.select_one("body") or Element("body"), None)
-    marker.describe(body)
-    body.hidden = False  # A hidden <body> is one that a script shows.
-    nodes = [body]
-    for node in nodes:  # The list grows as it is read, since recursion would overflow on deep pages.
-        if node.tag in UNSEEN:
-            # A lazily loaded picture often has its real address in here.
-            children: Iterable[object] = node.element.select(":scope > img") if node.tag == "noscript" else ()
-        else:
-            children = node.element
-        texts: list[Text] = []
-        for child in (*children, None):
-            if type(child) is Text:
-                texts.append(child)
-            elif child is None or (type(child) is Element and not (child.tag in INVISIBLE and is_invisible(child))):
-                if texts:
-                    data = texts[0].data if len(texts) == 1 else spaced(texts)
-                    if value := " ".join(data.split()):
-                        node.children.append(Node(TEXT, node.element, node, value))
-                    texts = []
-                if child is not None:
-                    element = Node(intern(child.tag), child, node)
-                    marker.describe(element)
-                    node.children.append(element)
-                    nodes.append(element)
-    return nodes
-
-
-class _Marker:
-    """Reads an element's attributes. Pages repeat theirs, so each is worked out once."""
+class _Builder:
+    """Makes the nodes of a sample. Its pages repeat their attributes, so each is worked out once."""
 
     def __init__(self) -> None:
-        self._classes: dict[str, tuple[str, ...]] = {}
-        self._attributes: dict[tuple[str, str], str | None] = {}
+        self._classes = cache(_class_marks)
+        self._mark = cache(_attribute_mark)
+        self._may_name = cache(_may_name)
 
-    def describe(self, node: Node) -> None:
+    def elements_of(self, document: Document) -> list[Node]:
+        """The page's elements, each before its children."""
+        body = Node("body", document.select_one("body") or Element("body"), None)
+        self._describe(body)
+        body.hidden = False  # A hidden <body> is one that a script shows.
+        nodes = [body]
+        for node in nodes:  # The list grows as it is read, since recursion would overflow on deep pages.
+            if node.tag in UNSEEN:
+                # A lazily loaded picture often has its real address in here.
+                children: Iterable[object] = node.element.select(":scope > img") if node.tag == "noscript" else ()
+            else:
+                children = node.element
+            texts: list[Text] = []
+            for child in (*children, None):
+                if type(child) is Text:
+                    texts.append(child)
+                elif child is None or (type(child) is Element and not (child.tag in INVISIBLE and is_invisible(child))):
+                    if texts and (value := " ".join((texts[0].data if len(texts) == 1 else spaced(texts)).split())):
+                        node.children.append(Node(TEXT, node.element, node, value))
+                    texts.clear()
+                    if child is not None:
+                        element = Node(intern(child.tag), child, node)
+                        self._describe(element)
+                        node.children.append(element)
+                        nodes.append(element)
+        return nodes
+
+    def _describe(self, node: Node) -> None:
         element = node.element
-        others = []
+        others: tuple[str, ...] = ()
         for name in element.attrs:
-            value = element.attr(name) or ""
             if name == "class":
-                if value not in self._classes:
-                    names = filter(_is_name, dict.fromkeys(value.split()[:40]))
-                    self._classes[value] = tuple("." + escape_identifier(name) for name in names)
-                node.marks = self._classes[value]
+                node.marks = self._classes(element.attr(name))
             elif name == "href":
                 node.weight = URL_WEIGHT
-            elif name == "hidden" or (name == "style" and HIDING_STYLE.search(value)):
+            elif name == "hidden" or (name == "style" and HIDING_STYLE.search(element.attr(name) or "")):
                 node.hidden = True
-            elif len(value) <= 60 and not (name in ("title", "aria-label") and node.tag in ("a", "img")):
-                if (name, value) not in self._attributes:
-                    self._attributes[name, value] = _attribute_mark(name, value)
-                if mark := self._attributes[name, value]:
-                    others.append(mark)
+            elif self._may_name(name, node.tag) and (mark := self._mark(name, element.attr(name) or "")):
+                others += (mark,)
         if node.tag == "img":
             node.weight = URL_WEIGHT
         if others:
-            node.marks += tuple(others)
+            node.marks += others
+
+
+def _class_marks(value: str | None) -> tuple[str, ...]:
+    names = filter(_is_name, dict.fromkeys((value or "").split()[:40]))
+    return tuple("." + escape_identifier(name) for name in names)
 
 
 def _is_name(name: str) -> bool:
     return 0 < len(name) <= 100 and name.isprintable()
 
 
+def _may_name(attribute: str, tag: str) -> bool:
+    if attribute in ("title", "aria-label"):
+        return tag not in ("a", "img")
+    return attribute == "id" or attribute in _NAMING_ATTRIBUTES or bool(_NAMING_DATA.fullmatch(attribute))
+
+
 def _attribute_mark(name: str, value: str) -> str | None:
     if name == "id":
-        return "#" + escape_identifier(value) if _is_name(value) and not _SERIAL.search(value) else None
-    if name in _NAMING_ATTRIBUTES:
-        named = _PLAIN_VALUE.fullmatch(value)
-    else:
-        named = (name in ("title", "aria-label") or _NAMING_DATA.fullmatch(name)) and _WORD.fullmatch(value)
-    return f'[{name}="{value}"]' if named else None
+        return (
+            "#" + escape_identifier(value)
+            if len(value) <= 60 and _is_name(value) and not _SERIAL.search(value)
+            else None
+        )
+    return f'[{name}="{value}"]' if (_PLAIN_VALUE if name in _NAMING_ATTRIBUTES else _WORD).fullmatch(value) else None

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from turbohtml import Element
@@ -45,6 +45,8 @@ class Location:
     elsewhere: frozenset[int] = frozenset()
     #: The records, if the steps only count siblings. A class that is unique in a record is then the better terminal.
     records: dict[int, Element] | None = None
+    #: What each CSS has matched below the origins. Siblings try much the same selectors.
+    matches: dict[str, set[Element]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, root: Part) -> Location:
@@ -136,7 +138,7 @@ class _Search:
         self._all_origins = parent.origins
         self._origins = {owner: origin for owner, origin in parent.origins.items() if owner not in parent.elsewhere}
         self.elsewhere: frozenset[int] = frozenset()
-        self._found: dict[str, set[Element]] = {}
+        self._found = parent.matches
 
     def by_label(self, part: Part, keying: Keying) -> Terminal | None:
         """A terminal with no path, if the label alone finds the value. It then works wherever a page puts it."""

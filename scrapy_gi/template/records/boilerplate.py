@@ -21,7 +21,8 @@ def is_in_named_boilerplate(record: Node) -> bool:
 
 def is_above_heading(record: Node) -> bool:
     """Whether the page's one <h1> comes only after this record."""
-    headings = record.page.element.select("h1")
+    *_, document = record.page.element, *record.page.element.ancestors
+    headings = document.select("h1")  # Only the document has an index of its tags.
     if len(headings) != 1:
         return False
     around = {headings[0], *headings[0].ancestors}
