@@ -1,12 +1,13 @@
 """What earlier crawls' records were called, so that records which share an id or link don't swap their ids."""
 
 import asyncio
-import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any
+
+import msgspec
 
 from scrapy_gi.crawl.ids.traits import Traits
 from scrapy_gi.crawl.sampling.page import Page
@@ -19,6 +20,8 @@ from scrapy_gi.wrapper.wrapper import Wrapper
 Holder = tuple[str, Traits]
 #: Whether the present crawl has given an id to a record.
 IsTaken = Callable[[str], bool]
+#: By a digest of the site and the shared id: what was added to that id for each record, and its traits.
+_Saved = dict[str, dict[str, Traits]]
 _MOST_STORED = 50_000
 _NOTE = "shared-ids"
 _TRAITS_IN = itemgetter(*range(1, 1 + len(Traits._fields)))
@@ -73,8 +76,7 @@ class StoredIds(IdMemory):
 
     def __init__(self, store: Store, spider: str) -> None:
         self._store, self._spider = store, spider
-        #: By a digest of the site and the shared id: what was added to that id for each record, and its traits.
-        self._earlier: dict[str, dict[str, Traits]] | None = None
+        self._earlier: _Saved | None = None
         self._noted: defaultdict[tuple[str, str], dict[str, Sequence[int]]] = defaultdict(dict)
 
     async def recall(self, site: str, own_ids: Collection[str]) -> Mapping[str, Sequence[Holder]]:
@@ -97,11 +99,10 @@ class StoredIds(IdMemory):
         if self._noted:
             await asyncio.to_thread(self._save)
 
-    def _load(self) -> dict[str, dict[str, Traits]]:
+    def _load(self) -> _Saved:
         try:
-            saved = json.loads(self._store.load_note(self._spider, _NOTE) or b"{}")
-            return {key: {end: Traits(*traits) for end, traits in ends.items()} for key, ends in saved.items()}
-        except (ValueError, TypeError, AttributeError):
+            return msgspec.json.decode(self._store.load_note(self._spider, _NOTE) or b"{}", type=_Saved)
+        except ValueError:
             return {}  # The file is damaged. Ids stay unique without it, and the next save replaces it.
 
     def _save(self) -> None:
@@ -110,4 +111,4 @@ class StoredIds(IdMemory):
             key = digest(f"{site} {own_id}")
             saved[key] = saved.pop(key, {}) | ends
         newest = dict(list(saved.items())[-_MOST_STORED:])
-        self._store.save_note(self._spider, _NOTE, json.dumps(newest).encode())
+        self._store.save_note(self._spider, _NOTE, msgspec.json.encode(newest))

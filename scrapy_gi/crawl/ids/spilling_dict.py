@@ -1,6 +1,5 @@
 """A dict that moves its entries to disk when it grows, so that a crawl's memory stays flat."""
 
-import json
 import logging
 import marshal
 import sqlite3
@@ -8,15 +7,20 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
+import msgspec
+
 logger = logging.getLogger(__name__)
 
 _MOST_IN_MEMORY = 50_000
 _BUCKETS = 1 << 23
 #: Entries are stored this many to a row, in half the time that a row for each takes.
 _CHUNK = 16
+#: Later versions look for shared objects, which doubles the time.
+_MARSHAL_VERSION = 2
 #: A place is a key's checksum, followed by 31 bits for the number of the chunk that holds the key.
 _TABLES = """CREATE TABLE IF NOT EXISTS chunks (number INTEGER PRIMARY KEY, entries BLOB);
     CREATE TABLE IF NOT EXISTS places (place INTEGER PRIMARY KEY)"""
+_ADD_PLACES = "INSERT OR IGNORE INTO places SELECT value FROM json_each(?)"
 _NEWEST_FIRST = """SELECT entries FROM places JOIN chunks ON number = place & 0x7FFFFFFF
     WHERE place BETWEEN :start AND :start + 0x7FFFFFFF ORDER BY place DESC"""
 
@@ -70,10 +74,12 @@ class SpillingDict:
         entries = list(self._recent.items())
         try:
             (first,) = self._disk.execute("SELECT ifnull(max(number), 0) + 1 FROM chunks").fetchone()
-            chunks = (marshal.dumps(entries[at : at + _CHUNK]) for at in range(0, len(entries), _CHUNK))
+            chunks = (
+                marshal.dumps(entries[at : at + _CHUNK], _MARSHAL_VERSION) for at in range(0, len(entries), _CHUNK)
+            )
             self._disk.executemany("INSERT INTO chunks VALUES (?, ?)", enumerate(chunks, first))
             places = sorted([_first_place(key) + first + at // _CHUNK for at, key in enumerate(self._recent)])
-            self._disk.execute("INSERT OR IGNORE INTO places SELECT value FROM json_each(?)", [json.dumps(places)])
+            self._disk.execute(_ADD_PLACES, [msgspec.json.encode(places).decode()])
             self._recent.clear()
         except sqlite3.Error as error:
             self._warn(error)
