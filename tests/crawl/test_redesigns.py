@@ -102,6 +102,22 @@ def test_layouts_served_in_turn_both_work(serve, crawl, tmp_path, other):
     assert done.stats["gi/pages/held"] == 6
 
 
+def test_a_second_layout_under_one_url_is_learned_once(serve, crawl):
+    designs = [estate.cards] * 4 + [estate.table] * 8
+    server = serve(lambda visit: estate.page(estate.homes(int(visit.body) + 1), designs[int(visit.body)]))
+
+    class Spider(scrapy.Spider):
+        name = "listings"
+
+        async def start(self):
+            for number in range(len(designs)):
+                yield scrapy.Request(server.url("/search"), method="POST", body=str(number), priority=-number)
+
+    done = crawl(Spider, {**SMALL_SAMPLE, "CONCURRENT_REQUESTS": 1})
+    assert len({item["url"] for item in done.items}) == len(done.items) == 12 * 12
+    assert done.stats["gi/wrappers/relearned"] == 1
+
+
 def saved(tmp_path):
     return {file.name: file.read_bytes() for file in (tmp_path / "store").rglob("*.json")}
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from turbohtml import Element
 
+from scrapy_gi.crawl.navigation.duplicates import Recent
 from scrapy_gi.crawl.options import SiteOptions
 from scrapy_gi.crawl.sampling import events, evidence, rivals
 from scrapy_gi.crawl.sampling.comparison import read_all
@@ -54,6 +55,9 @@ class Library:
         self.templates: list[Template] = []
         #: Those that are retired, or were learned under other hints. New wrappers take their names.
         self.outdated: list[Template] = []
+        #: The unsaved templates of odd pages, by URL. A form's answers all have one URL and so never fill a sample, and
+        #: each of them would otherwise need a learning run.
+        self.temporary: Recent[str, Template] = Recent(10)
         #: All of them by name, with those that can't be run.
         self._named: dict[str, Template] = {}
         self._taken: set[str] = set()
@@ -130,7 +134,7 @@ class Library:
 
     def route(self, page: Page, *, quickly: bool = False) -> Result | None:
         """The page's records, if it is a template's and fits. `quickly` tries only the routes that are known."""
-        for template in self.templates:
+        for template in filter(None, [*self.templates, self.temporary.get(page.url)]):
             if quickly and page.section not in template.sections:
                 continue
             reading = template.read(page)
@@ -191,7 +195,11 @@ class Library:
         if template in self.templates[1:]:
             self.templates.remove(template)
             self.templates.insert(0, template)
-        if len(template.exemplars) < self.sample_pages and page not in template.exemplars:
+        if (
+            len(template.exemplars) < self.sample_pages
+            and page not in template.exemplars
+            and template in self.templates
+        ):
             template.exemplars.append(page)
         if template.pages_read <= self.sample_pages and template.support and not self.options.locates_records:
             for other in rivals.second_lists(page, template.wrapper):

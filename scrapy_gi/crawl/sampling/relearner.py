@@ -99,9 +99,9 @@ class Relearner:
             return self.keep(earlier, pages, misfit)
         if self._strict:
             return self.fail(earlier, pages, misfit)
-        # One odd page gets its records out, but leaves no wrapper behind.
+        # One odd page gets its records out, but leaves no wrapper in the store.
         if len(new) == 1 and earlier.used:
-            template = Template(replace(wrapper, notes={}))
+            template = self._library.temporary[pages[0].url] = Template(replace(wrapper, notes={}))
         else:
             template = self._library.add(profiled(wrapper, new, self._library.new_profile()))
         if misfit.kind == "unusual":
