@@ -89,9 +89,14 @@ _FORMAT_2 = (
 )
 #: Only users' queries need this index. It is made when the first crawl closes, which is far quicker than row by row.
 PRICE_INDEX = "CREATE INDEX IF NOT EXISTS prices_by_record ON prices (site, record_id, field)"
-#: With a write-ahead log, someone who browses the database never holds up the crawl. Ids come in no order, so each
-#: batch touches pages all over the indexes. A cache of 32 MB and a long log save writing those again and again.
-_SETTINGS = ("journal_mode = WAL", "synchronous = NORMAL", "cache_size = -32000", "wal_autocheckpoint = 20000")
+_SETTINGS = (
+    "journal_mode = WAL",  # Someone who browses the database then never holds up the crawl.
+    "synchronous = NORMAL",
+    # Ids come in no order, so each batch touches pages all over the indexes. Those of a million records fit here.
+    "cache_size = -128000",
+    "wal_autocheckpoint = 20000",
+    "temp_store = MEMORY",  # A statement for many rows keeps a copy of each page that it changes, for a rollback.
+)
 #: What turns a file of each format version into the next. An empty file has version 0.
 _MIGRATIONS = (_FORMAT_1, _FORMAT_2)
 

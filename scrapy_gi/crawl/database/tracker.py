@@ -57,6 +57,7 @@ class Tracker:
         self._pipeline, self._writer, self._started = pipeline, pipeline.writer, now()
         # A second connection, so that reading never waits for a batch that is being written.
         self._sql = sqlite3.connect(self._writer.path, isolation_level=None, check_same_thread=False)
+        self._sql.execute("PRAGMA cache_size = -16000")
         (self._last_row,) = self._sql.execute("SELECT coalesce(max(rowid), 0) FROM gi_listings").fetchone()
         wants_changes = pipeline.options.enabled
         self.listings = Listings(self._sql, self._writer, forget_reports=not wants_changes)

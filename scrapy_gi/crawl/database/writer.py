@@ -128,6 +128,8 @@ class Writer:
 
     async def finish(self) -> None:
         if await self.flush():
+            async with self._lock:
+                self._sql.execute("PRAGMA temp_store = FILE")  # The index may be too large to sort in memory.
             self.add(lambda sql: sql.execute(PRICE_INDEX))
             await self.flush()
         else:
