@@ -280,3 +280,37 @@ def test_an_item_that_several_sampled_lists_show_is_no_placeholder():
     pages = [HtmlResponse(f"https://homes.example{path}", body=site.page(path), encoding="utf-8") for path in paths]
     wrapper = induce(pages)
     assert [len(wrapper.extract(page)) for page in pages] == [site.per_page] * len(pages)
+
+
+class Departments(Outfitter):
+    """Departments are on the same cards as products, with a price. Only those cards lead to the inner ones."""
+
+    def __init__(self, *, flat, mixed):
+        super().__init__(6, flat=flat, sitemap=False)
+        self.inner = {name: self.categories.pop(name) for name in THINGS}
+        self.categories = {"Sleeping": ["Tents", "Rucksacks"], "Cooking": ["Stoves", "Lanterns"], "Maps": ["Coast Map"]}
+        self.categories["Cooking"] += ["Hidden Kettle"] * mixed
+        self.expected = {name: self.products[name] for name in self.listed + ["Hidden Kettle"] * mixed}
+        self.products |= {name: 19.5 + n for n, name in enumerate([*self.inner, *self.categories])}
+
+    def path(self, folder, name):
+        return super().path("c" if name in self.inner or name in self.categories else folder, name)
+
+    def home(self):
+        return self.page("Welcome", self.cards(self.categories))
+
+    def __call__(self, visit):
+        path = visit.path.partition("?")[0]
+        shown = (
+            self.listing(n, each, path, visit.query) for n, each in self.inner.items() if path == self.path("c", n)
+        )
+        return None if path == "/shop" else next(shown, None) or super().__call__(visit)
+
+
+@pytest.mark.parametrize(("flat", "mixed"), [(False, False), (False, True), (True, False), (True, True)])
+def test_departments_that_look_like_products_are_crawled_and_are_no_items(serve, crawl, flat, mixed):
+    shop = Departments(flat=flat, mixed=mixed)
+    server = serve(shop)
+    for _ in range(2):
+        found = prices(crawl(server.url()).items)
+        assert {name: price for name, price in found.items() if name != "Spare Pole"} == shop.expected

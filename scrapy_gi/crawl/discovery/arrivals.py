@@ -10,13 +10,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from scrapy.http import HtmlResponse
 
 from scrapy_gi.crawl.discovery.frontier import Lead
-from scrapy_gi.crawl.discovery.kinds import ItemKind, is_list, links_of
+from scrapy_gi.crawl.discovery.kinds import ItemKind, is_list, judged, links_of
 from scrapy_gi.crawl.discovery.site_links import Stage, stage_of
 from scrapy_gi.crawl.discovery.starts import ROUTE
 from scrapy_gi.crawl.sampling.evidence import says_no_results
 from scrapy_gi.crawl.sampling.library import Result
 from scrapy_gi.documents.text import one_line, text
-from scrapy_gi.wrapper.draft import Pages
 
 if TYPE_CHECKING:
     from scrapy_gi.crawl.discovery.walk import SiteWalk
@@ -92,16 +91,9 @@ async def _admit_led(walk: SiteWalk, kind: ItemKind, page: Page) -> bool:
 
 async def _is_item_page(kind: ItemKind, page: Page) -> bool:
     """A page that is built like no known item's, but has such an address, is put to the judge."""
-    return kind.has_page(page) or (
-        kind.has_address(page.url) and await asyncio.to_thread(_judged_kind, page) == "detail"
-    )
-
-
-def _judged_kind(page: Page) -> str:
-    from scrapy_gi.wrapper.induce import judge_of
-
-    with Pages.of([page.response]) as pages:
-        return judge_of(pages).kind()
+    if kind.has_page(page):
+        return True
+    return kind.has_address(page.url) and await asyncio.to_thread(lambda: judged(page).kind()) == "detail"
 
 
 def sift(walk: SiteWalk, kind: ItemKind, result: Result) -> Result:

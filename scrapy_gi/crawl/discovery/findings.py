@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from scrapy_gi.crawl.discovery.kinds import LINK_FIELDS, ItemKind, has_prices, is_list, links_of, names_in
+from scrapy_gi.crawl.discovery.kinds import (
+    LINK_FIELDS,
+    ItemKind,
+    has_prices,
+    is_list,
+    judged,
+    links_of,
+    names_in,
+    without,
+)
 from scrapy_gi.crawl.discovery.site_links import key_of
 from scrapy_gi.crawl.discovery.starts import BARE_FIELDS
-from scrapy_gi.crawl.discovery.url_patterns import UrlPatterns, is_specific, written
+from scrapy_gi.crawl.discovery.url_patterns import UrlPatterns, is_specific, tokens_of, written
 from scrapy_gi.crawl.options import SiteOptions
 from scrapy_gi.crawl.sampling.evidence import SURE
 from scrapy_gi.crawl.sampling.library import Result
@@ -30,6 +39,7 @@ _WEIGHTS = {
 _MOST_SIGNATURES = 4
 _LEAST_ITEMS = 3
 _TELLING_EXAMPLE = 8
+_HARDLY_A_SUBJECT = 0.1
 
 
 @dataclass(eq=False)
@@ -114,8 +124,12 @@ class Finding:
         return has_example, len(found), score
 
 
-def findings(results: Sequence[Result], group_sizes: Mapping[str, int]) -> list[Finding]:
+def findings(
+    results: Sequence[Result], group_sizes: Mapping[str, int], is_no_item: Callable[[Page], bool]
+) -> list[Finding]:
     """`group_sizes` tells for each page's URL how many links were like it."""
+    departments = _departments(results, is_no_item)
+    results = [without(departments, each) if is_list(each) else each for each in results]
     lists = {key_of(each.page.url): each for each in results if is_list(each)}
     surveyed = {key_of(each.page.url) for each in results}
     hubs = [each for each in lists.values() if _leads_to_lists(each, lists, surveyed)]
@@ -124,8 +138,29 @@ def findings(results: Sequence[Result], group_sizes: Mapping[str, int]) -> list[
     for result in sorted(results, key=lambda each: not any(finding.has(each.page.url) for finding in found)):
         _file_own_page(result, found, group_sizes.get(result.page.url, 1))
     for finding in found:
+        finding.kind.departments = departments
         finding.set_apart([each.kind.urls for each in found if each is not finding] + list(map(_patterns_of, hubs)))
     return [each for each in found if each.lists or len(each.own_pages) > 1]
+
+
+def is_no_item(page: Page) -> bool:
+    """A product's page may pass for a list by its related items, but it also has a subject of its own."""
+    judge = judged(page)
+    return judge.kind() == "list" and judge.support(None) < _HARDLY_A_SUBJECT
+
+
+def _departments(results: Sequence[Result], is_no_item: Callable[[Page], bool]) -> UrlPatterns:
+    """The patterns of the cards with a price that lead to further such cards, and to no item's own page."""
+    priced = [each for each in results if is_list(each) and has_prices(each)]
+    cards = {key_of(url): url for each in priced for url in links_of(each)}
+    seen = cards.keys() & {key_of(each.page.url) for each in results}
+    found = {key for each in priced if (key := key_of(each.page.url)) in cards and is_no_item(each.page)}
+    urls, items = [cards[key] for key in found], [cards[key] for key in seen - found or cards.keys() - found]
+    # Where departments' and items' URLs are alike, each department's own path is its pattern.
+    patterns = {*UrlPatterns().learn(urls).values(), *map(tokens_of, urls)}
+    return UrlPatterns(
+        each for each in patterns if is_specific(each) and not any(map(UrlPatterns([each]).match, items))
+    )
 
 
 def _kinds_of(lists: list[Result]) -> list[Finding]:

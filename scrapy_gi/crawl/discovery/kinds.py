@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from scrapy_gi.crawl.discovery.starts import BARE_FIELDS
@@ -11,6 +11,9 @@ from scrapy_gi.crawl.discovery.url_patterns import UrlPatterns, is_specific, tok
 from scrapy_gi.crawl.sampling.library import Result
 from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.crawl.sampling.signature import Signature, are_alike, decode, encode
+from scrapy_gi.template.records.judge import Judge
+from scrapy_gi.wrapper.draft import Pages
+from scrapy_gi.wrapper.induce import judge_of
 from scrapy_gi.wrapper.items import TRAILING_FIELDS, Record
 from scrapy_gi.wrapper.sites import site_of
 
@@ -28,6 +31,8 @@ class ItemKind:
     #: The patterns of its items' URLs, and those of the URLs that other lists link to.
     urls: UrlPatterns = field(default_factory=UrlPatterns)
     foreign: UrlPatterns = field(default_factory=UrlPatterns)
+    #: The patterns of the departments that lists show on cards with a price, as if they were items.
+    departments: UrlPatterns = field(default_factory=UrlPatterns)
     #: The structure of a few of its items' own pages.
     signatures: list[Signature] = field(default_factory=list)
     #: Whether its lists have URLs like its items', as `/shop/lamps` is like `/shop/red-lamp`.
@@ -35,7 +40,8 @@ class ItemKind:
 
     def records_in(self, result: Result, is_known: Callable[[str], bool]) -> list[Record]:
         """Those of a list's records that are of this kind. `is_known` tells the URLs of its items."""
-        if not self._owns(result, is_known):
+        result = without(self.departments, result)
+        if not (result.records and self._owns(result, is_known)):
             return []
         # One list may mix its items with sub-categories, which have no price and other addresses.
         is_priced = has_prices(result)
@@ -84,7 +90,7 @@ class ItemKind:
 
     def has_address(self, url: str) -> bool:
         """Whether the URL has a pattern that only its items are known to have."""
-        return not self.is_among_lists and is_specific(self.urls.match(url) or ())
+        return not self.is_among_lists and is_specific(self.urls.match(url) or ()) and not self.departments.match(url)
 
     def is_root(self, url: str) -> bool:
         """Whether the URL is the folder that holds all of its items, and so no category."""
@@ -93,14 +99,27 @@ class ItemKind:
         return "?" not in url and bool(self.urls.patterns) and all(are_inside)
 
     def to_data(self) -> list[Any]:
-        patterns = sorted(self.urls.patterns), sorted(self.foreign.patterns)
+        patterns = (sorted(each.patterns) for each in (self.urls, self.foreign, self.departments))
         return [sorted(self.fields), self.is_priced, *patterns, list(map(encode, self.signatures)), self.is_among_lists]
 
     @classmethod
     def from_data(cls, data: list[Any]) -> ItemKind:
-        names, is_priced, urls, foreign, signatures, is_among_lists = data
-        patterns = UrlPatterns(urls), UrlPatterns(foreign)
+        names, is_priced, urls, foreign, departments, signatures, is_among_lists = data
+        patterns = UrlPatterns(urls), UrlPatterns(foreign), UrlPatterns(departments)
         return cls(set(names), is_priced, *patterns, list(map(decode, signatures)), is_among_lists)
+
+
+def judged(page: Page) -> Judge:
+    """The judge's view of this page alone. This is slow, so call it in a thread."""
+    with Pages.of([page.response]) as pages:
+        return judge_of(pages)
+
+
+def without(urls: UrlPatterns, result: Result) -> Result:
+    """The result without the records that lead to such URLs."""
+    if not urls.patterns:
+        return result
+    return replace(result, records=[each for each in result.records if not urls.match(str(each.get("url", "")))])
 
 
 def is_list(result: Result) -> bool:

@@ -5,12 +5,16 @@ Its wrappers are rough, and many read menus or help pages, so they give no items
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
+from itertools import islice
 
-from scrapy_gi.crawl.discovery.findings import Finding, findings
+from scrapy_gi.crawl.discovery.findings import Finding, findings, is_no_item
 from scrapy_gi.crawl.discovery.frontier import Frontier, Lead, LinkGroup
-from scrapy_gi.crawl.discovery.kinds import is_list, links_of
+from scrapy_gi.crawl.discovery.kinds import has_prices, is_list, links_of
 from scrapy_gi.crawl.discovery.site_links import Stage
+from scrapy_gi.crawl.discovery.url_patterns import UrlPatterns
 from scrapy_gi.crawl.options import SiteOptions
 from scrapy_gi.crawl.sampling.library import Library, Result
 from scrapy_gi.crawl.sampling.page import Page
@@ -53,11 +57,14 @@ class Survey:
         self._sizes: dict[str, int] = {}
         self.results: list[Result] = []
         self.rounds = 0
+        self._tried: set[str] = set()
+        self._is_no_item = cache(is_no_item)
 
     def is_enough(self, found: list[Finding]) -> bool:
         """Names and pictures alone may be those of departments, so the survey then goes deeper."""
         has_items = any(each.is_worth_naming for each in found)
-        return bool(found) and self.rounds >= (_LEAST_ROUNDS if has_items else 2 * _LEAST_ROUNDS)
+        is_open = not found or any(self._untried_cards(found))
+        return not is_open and self.rounds >= (_LEAST_ROUNDS if has_items else 2 * _LEAST_ROUNDS)
 
     def has_found_lists(self, start: Page) -> bool:
         """Whether most of the pages that the start page has led to are lists of further links."""
@@ -68,7 +75,9 @@ class Survey:
         """The next round's links, from groups that are new or have grown, or from any if nothing is found."""
         groups = [each for each in self._frontier.groups.values() if each.waiting and each.stage < Stage.VIEWS]
         groups = [each for each in groups if not found or self._sampled.get(each) != each.size]
-        leads: list[Lead] = []
+        cards = filter(self._frontier.claim, self._untried_cards(found))
+        leads = [Lead(url, "", 1, f"{Stage.CATEGORIES:d} ") for url in islice(cards, most)]
+        self._tried.update(self._untried_cards(found))
         room = min(most, _ROUNDS[min(self.rounds, len(_ROUNDS) - 1)])
         for group in sorted(groups, key=lambda group: (group in self._sampled, -group.size)):
             if len(leads) >= room:
@@ -85,8 +94,16 @@ class Survey:
         self.rounds += 1
         return leads
 
+    def _untried_cards(self, found: list[Finding]) -> Iterator[str]:
+        """Where departments pass for items, the first card of each list that may be one. They stand above the items."""
+        departments = found[0].kind.departments if found else UrlPatterns()
+        for result in filter(has_prices, self.results) if departments.patterns else ():
+            url = next((each for each in links_of(result) if not departments.match(each)), "")
+            if url and is_list(result) and url not in self._tried:
+                yield url
+
     def study(self, pages: list[Page]) -> list[Finding]:
         """Learn from a round's pages, and return all that is known so far. This is slow, so call it in a thread."""
         self.results += filter(None, map(self._site.place, pages))
         self.results += self._site.learn(final=True)
-        return findings(self.results, self._sizes)
+        return findings(self.results, self._sizes, self._is_no_item)
