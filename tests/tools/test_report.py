@@ -244,6 +244,7 @@ def test_styles_lose_their_addresses(css):
     [
         ("<h1>Closed for winter</h1>", "Start from a page of results"),
         ('<h1>Sign in</h1><form><input type="password"></form>', "login page"),
+        (f'<title>Log in</title><p>{"Our terms apply. " * 99}</p><form><input type="password"></form>', "login page"),
         ("<h1>Search</h1><p>No results for “qqq”.</p>", "it has no results"),
         ('<div id="root"></div><script src="app.js"></script>', "JavaScript"),
     ],

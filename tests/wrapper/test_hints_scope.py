@@ -104,6 +104,14 @@ def test_a_selector_overrides_the_inferred_field_of_its_name_and_keeps_the_ids()
     assert column(wrapper, page(2), "record_id") == column(induce([page(1)]), page(2), "record_id")
 
 
+@pytest.mark.parametrize(("selector", "copy"), [(".price::text", "price"), ("h2 ::text", "title")])
+def test_a_selector_replaces_the_inferred_field_that_has_its_values(selector, copy):
+    plain, wrapper = induce([page(1)]), induce([page(1)], selectors={"mine": selector})
+    assert {field.name for field in wrapper.fields} ^ {field.name for field in plain.fields} == {"mine", copy}
+    assert column(wrapper, page(2), "mine") == column(plain, page(2), copy)
+    assert column(wrapper, page(2), "record_id") == column(plain, page(2), "record_id")
+
+
 def test_selectors_choose_the_list_that_they_match():
     wrapper = induce([page(1)], selectors={"phone": "i::text"})
     assert column(wrapper, page(2), "phone") == of(agents(2), "phone")

@@ -55,9 +55,11 @@ def diagnose(page: Page, reason: str) -> Diagnosis:
     body, title = document.select_one("body"), document.select_one("title")
     words = text(body) if body else ""
     is_short = len(words) < _LITTLE_TEXT
-    if is_short and (document.select_one(_CHALLENGES) or _refusals().search(f"{title.text if title else ''} {words}")):
+    name = title.text if title else ""
+    if is_short and (document.select_one(_CHALLENGES) or _phrases("blocked").search(f"{name} {words}")):
         return BLOCKED
-    if is_short and document.select_one("input[type=password i]"):
+    # Menus can make a login page long, but then its address or title says what it is.
+    if (is_short or _phrases("login").search(f"{page.url} {name}")) and document.select_one("input[type=password i]"):
         return LOGIN
     if scripts := document.select(_SCRIPTS):
         asks = is_short and "javascript" in words.lower()
@@ -76,5 +78,5 @@ def diagnose(page: Page, reason: str) -> Diagnosis:
 
 
 @cache
-def _refusals() -> re.Pattern[str]:
-    return re.compile("|".join(map(re.escape, table("refusals")["blocked"])), re.IGNORECASE)
+def _phrases(key: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(re.escape, table("refusals")[key])), re.IGNORECASE)

@@ -20,6 +20,7 @@ from scrapy_gi.wrapper.hints.example_fields import Match
 from scrapy_gi.wrapper.hints.examples import Example, Examples, listed, load_examples
 from scrapy_gi.wrapper.hints.field_selectors import (
     checked_selectors,
+    copies_of,
     matches_nothing,
     selected_fields,
     selectors_matched,
@@ -82,6 +83,8 @@ class Hints:
         shown = {field.name.lower() for field in exemplified}
         rules = [r for r in self.rules if r.name.lower() not in (names | shown if r.bundled else names)]
         others = [field for field in inferred if field.name.lower() not in names]
+        copies = copies_of(selected, others, draft)
+        others = [field for field in others if field.name not in copies]
         ruled, others = with_ruled(rules, draft, others, choice)
         names.update(field.name.lower() for field in ruled)
         hinted = [*ruled, *selected, *(field for field in exemplified if field.name.lower() not in names)]
@@ -91,7 +94,7 @@ class Hints:
         lacking = unfilled(self.fields.columns, {field.name for field in fields}) if self.fields.warns else ""
         for message in filter(None, [*self._unmet(selected, match), lacking]):
             logger.warning("%s: %s", draft.sample.page_urls[0], message)
-        return replace(wrapper_of(draft, fields, inferred), requested=self.fields.columns)
+        return replace(wrapper_of(draft, fields, inferred, copies), requested=self.fields.columns)
 
     def _unmet(self, selected: list[Field], match: Match | None) -> list[str]:
         messages = [

@@ -1,8 +1,9 @@
 """The slots that hints add to a draft, and the fields that are made of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
+from typing import Any
 
 from turbohtml import Document, Element
 
@@ -14,6 +15,7 @@ from scrapy_gi.fields.column import ColumnKind
 from scrapy_gi.fields.field import FieldType
 from scrapy_gi.fields.meaning.candidate import as_text, candidates_of
 from scrapy_gi.fields.meaning.infer import SAMPLES_KEPT
+from scrapy_gi.fields.meaning.matching import converted
 from scrapy_gi.fields.values.locale import site_format
 from scrapy_gi.template.compile.planning import plan_of
 from scrapy_gi.wrapper.draft import Draft
@@ -65,6 +67,13 @@ def field_of(name: str, column: Column, draft: Draft, type: FieldType | None = N
     return Field(name, type, (column.slot,), format, round(candidate.fill, 3), samples)
 
 
+def values_in_sample(field: Field, draft: Draft) -> list[Any]:
+    """The field's typed value in each sample record."""
+    columns = {column.slot: column.values for column in draft.sample.columns}
+    rows = zip(*(columns[slot] for slot in field.slots if slot in columns), strict=True)
+    return [converted(field, next(filter(None, row), None)).get(field.name) for row in rows]
+
+
 def source_of(field: Field) -> tuple[int, str | int | None]:
     """Several fields may each take one piece of a slot's text."""
     return field.slots[0], field.format.piece
@@ -79,13 +88,16 @@ def joined(first: Sequence[Field], others: Sequence[Field]) -> list[Field]:
     return fields
 
 
-def wrapper_of(draft: Draft, fields: Sequence[Field], inferred: Sequence[Field]) -> Wrapper:
-    """The wrapper with these fields, whose records have the ids that they would have had without hints."""
+def wrapper_of(draft: Draft, fields: Sequence[Field], inferred: Sequence[Field], copies: Mapping[str, str]) -> Wrapper:
+    """The wrapper with these fields, whose records have the ids that they would have had without hints.
+
+    `copies` names the selected field that has taken the place of an inferred one.
+    """
     if not inferred or list(fields) == list(inferred):
         return draft.wrapper(fields)
     identity = infer_identity(draft.sample, tuple(inferred))
     names = {source_of(field): field.name for field in reversed(fields)}
-    renamed = {field.name: names.get(source_of(field), field.name) for field in inferred}
+    renamed = {field.name: names.get(source_of(field), field.name) for field in inferred} | {**copies}
     keys = tuple(dict.fromkeys(renamed[key] for key in identity.keys if renamed[key] in names.values()))
     return draft.wrapper(_following_references(fields, renamed), replace(identity, keys=keys))
 

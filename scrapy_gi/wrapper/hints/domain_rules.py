@@ -6,7 +6,6 @@ from typing import Any
 
 from scrapy_gi.extraction.chunks import slot_of
 from scrapy_gi.fields import Field
-from scrapy_gi.fields.meaning.matching import converted
 from scrapy_gi.fields.meaning.vocabulary import FIRST
 from scrapy_gi.fields.rules import Chunk, Rule, record_score, ruled_field
 from scrapy_gi.template.compile.anchors import anchor_css
@@ -15,7 +14,7 @@ from scrapy_gi.template.records.candidates import CandidateList
 from scrapy_gi.template.records.ranking import LEAST_SCORE, spread
 from scrapy_gi.template.tree import TEXT, Node
 from scrapy_gi.wrapper.draft import Draft
-from scrapy_gi.wrapper.hints.added_slots import add_column
+from scrapy_gi.wrapper.hints.added_slots import add_column, values_in_sample
 from scrapy_gi.wrapper.hints.choice import Choice, PageChoice
 
 _RECORDS_JUDGED = 12
@@ -62,7 +61,7 @@ def with_ruled(
         return [], list(inferred)
     named = {field.name.lower(): field for field in inferred}
     skipped = _left_out(choice) if isinstance(choice, PageChoice) else ()
-    standard = [_values(field, draft) for field in inferred if field.name in FIRST]
+    standard = [values_in_sample(field, draft) for field in inferred if field.name in FIRST]
     ruled = []
     for rule in rules:
         column = add_column(draft, replace(slot_of(rule), constants=skipped), "text")
@@ -70,7 +69,7 @@ def with_ruled(
         rival = named.get(rule.name.lower())
         if field and rival and rule.bundled and _is_no_better(field, rival, draft):
             field = rival
-        elif field and rule.bundled and _repeats(_values(field, draft), standard):
+        elif field and rule.bundled and _repeats(values_in_sample(field, draft), standard):
             field = None  # A broad rule, such as one for salaries, has only found the price again.
         ruled += [field] if field else []
     return ruled, _not_overridden(inferred, ruled, rules, draft)
@@ -79,11 +78,11 @@ def with_ruled(
 def _not_overridden(inferred: Sequence[Field], ruled: list[Field], rules: Sequence[Rule], draft: Draft) -> list[Field]:
     """A field that only a pack overrides stays under another name, since nobody said that it isn't wanted."""
     names = {field.name.lower() for field in ruled} & {rule.name.lower() for rule in rules if not rule.bundled}
-    given = [_values(field, draft) for field in ruled]
+    given = [values_in_sample(field, draft) for field in ruled]
     return [
         field
         for field in inferred
-        if field.name.lower() not in names and (field.name in FIRST or _values(field, draft) not in given)
+        if field.name.lower() not in names and (field.name in FIRST or values_in_sample(field, draft) not in given)
     ]
 
 
@@ -103,13 +102,6 @@ def _repeats(values: list[Any], columns: list[list[Any]]) -> bool:
 
 def _is_no_better(ruled: Field, inferred: Field, draft: Draft) -> bool:
     """A pack knows nothing of the site. Where the markup gave the field a place of its own, that place is surer."""
-    theirs, ours = (sum(value is not None for value in _values(field, draft)) for field in (inferred, ruled))
+    theirs, ours = (sum(value is not None for value in values_in_sample(field, draft)) for field in (inferred, ruled))
     is_typed = inferred.type == ruled.type or (inferred.type, ruled.type) == ("money", "number")
     return is_typed and theirs >= 0.8 * ours
-
-
-def _values(field: Field, draft: Draft) -> list[Any]:
-    """The field's typed value in each sample record."""
-    columns = {column.slot: column.values for column in draft.sample.columns}
-    rows = zip(*(columns[slot] for slot in field.slots if slot in columns), strict=True)
-    return [converted(field, next(filter(None, row), None)).get(field.name) for row in rows]

@@ -13,7 +13,7 @@ from scrapy_gi.fields.meaning.vocabulary import FIRST
 from scrapy_gi.template.records.ranking import spread
 from scrapy_gi.template.tree import TEXT, Node
 from scrapy_gi.wrapper.draft import Draft
-from scrapy_gi.wrapper.hints.added_slots import add_column, field_of, read_column
+from scrapy_gi.wrapper.hints.added_slots import add_column, field_of, read_column, values_in_sample
 from scrapy_gi.wrapper.items import TRAILING_FIELDS
 
 _SKIPS_TBODY = re.compile(r"table(?:\[.*?\]|[^\s/>\[])*\s*[/>]\s*tr\b")
@@ -71,6 +71,15 @@ def selected_fields(selectors: Mapping[str, str], draft: Draft) -> Iterator[Fiel
         is_list = _is_list(name, found)
         column = add_column(draft, slot if is_list else replace(slot, reader="selector"), kinds[is_list])
         yield field_of(name, column, draft)
+
+
+def copies_of(selected: Sequence[Field], inferred: Sequence[Field], draft: Draft) -> dict[str, str]:
+    """For each inferred field that only repeats a selected one, that one's name. A crawl needs `url`, so it stays."""
+    own = [(field.name, values_in_sample(field, draft)) for field in selected]
+    # One small number, such as a stock of 5 and a rating of 5, may agree by chance.
+    own = [(name, values) for name, values in own if len("".join({str(each) for each in values if each})) > 2]
+    others = ((field.name, values_in_sample(field, draft)) for field in inferred if own and field.name != "url")
+    return {other: name for other, theirs in others for name, values in own if values == theirs}
 
 
 def _is_list(name: str, found: list[list[str]]) -> bool:
