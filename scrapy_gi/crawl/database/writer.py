@@ -27,7 +27,8 @@ logger = logging.getLogger(__name__)
 
 #: A record counts twice, for its listing and for its row.
 _BATCH_ROWS = 40_000
-_BATCH_SECONDS = 2.0
+#: A batch waits a second longer for each so many rows before it, as a commit rewrites much of a large index.
+_BATCH_SECONDS, _ROWS_PER_SECOND, _LONGEST_WAIT = 2.0, 20_000, 30.0
 _Result = TypeVar("_Result")
 _Write = Callable[[sqlite3.Connection], object]
 #: A listing's list is added to those that it has.
@@ -70,7 +71,7 @@ class Writer:
         self._sql = open_to_write(path)
         #: The last batch is being filled. Any before it are being written, or have failed to be.
         self._batches = [_Batch()]
-        self._size = 0
+        self._size = self._written = 0
         self._lock = asyncio.Lock()
         self._timer: asyncio.Task[None] | None = None
 
@@ -108,7 +109,7 @@ class Writer:
 
     async def flush(self) -> bool:
         """Write what is queued, and say whether that worked. If not, it is kept for the next attempt."""
-        self._size = 0
+        self._size, self._written = 0, self._written + self._size
         self._batches.append(_Batch())
         async with self._lock:
             while len(self._batches) > 1:
@@ -147,6 +148,6 @@ class Writer:
         self._timer = self._timer or asyncio.create_task(self._flush_soon())
 
     async def _flush_soon(self) -> None:
-        await asyncio.sleep(_BATCH_SECONDS)
+        await asyncio.sleep(min(_LONGEST_WAIT, _BATCH_SECONDS + self._written / _ROWS_PER_SECOND))
         self._timer = None
         await self.flush()
