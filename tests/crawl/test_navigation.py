@@ -13,7 +13,7 @@ from example_project.demo_sites import Front
 from scrapy_gi import induce
 from scrapy_gi.crawl.discovery.site_links import Bounds, is_action, key_of
 from scrapy_gi.crawl.discovery.url_patterns import UrlPatterns, written
-from tests.crawl.outfitter import FORBIDDEN, THINGS, WORDS, Outfitter
+from tests.crawl.outfitter import FORBIDDEN, THINGS, WORDS, Outfitter, prose
 from tests.crawl.worker import until
 from tests.server import Reply
 
@@ -254,6 +254,7 @@ def test_url_patterns_keep_folders_and_drop_names(seed):
         ("/shop?add-to-cart=12", "", True),
         ("/index.php?route=account/logout", "", True),
         ("/post.php?action=trash&id=3", "", True),
+        ("/notes/_delete/main/plan", "", True),
         ("/session/end", "Sign out", True),
         ("/index.php?action=view&id=3", "", False),
         ("/p/golf-cart-cover", "Golf cart cover", False),
@@ -314,3 +315,31 @@ def test_departments_that_look_like_products_are_crawled_and_are_no_items(serve,
     for _ in range(2):
         found = prices(crawl(server.url()).items)
         assert {name: price for name, price in found.items() if name != "Spare Pole"} == shop.expected
+
+
+def test_a_log_that_mentions_items_adds_none_and_the_pages_below_items_are_left(serve, crawl):
+    names = [f"{word}-{kind}" for word in WORDS[:8] for kind in ("core", "kit")]
+    tabs = ("history", "people", "files")
+
+    def row(name):
+        link, day = f'<h3><a href="/code/{name}">{name}</a></h3>', names.index(name) + 1
+        return f'<li class="project">{link}<p>{prose(name, 12)}</p><time>{day} May 2026</time></li>'
+
+    def event(n):
+        path = f"/code/{names[n]}" + f"/notes/{n}" * (n % 3 == 0)
+        return f'<tr><td><a href="{path}">Change {n} to {WORDS[n]}</a><td>{n + 2} files<td>{WORDS[n % 4]}'
+
+    def pages(visit):
+        parts = visit.path.strip("/").split("/")
+        if parts[0] == "code" and parts[1:]:
+            below = "".join(f'<a href="{visit.path}/{tab}">{tab}</a> ' for tab in tabs)
+            return f"<h1>{parts[-1]}</h1><p>{prose(visit.path, 60)}</p>{below}"
+        return {
+            "": '<h1>Workshop</h1><a href="/projects">Projects</a> <a href="/log">Log</a>',
+            "projects": f"<h1>Projects</h1><ul>{''.join(map(row, names))}</ul>",
+            "log": f"<h1>Log</h1><table><tr><th>Change<th>Size<th>Branch</tr>{''.join(map(event, range(12)))}</table>",
+        }.get(parts[0])
+
+    server = serve(pages)
+    assert sorted(item["title"] for item in crawl(server.url()).items) == sorted(names)
+    assert len(server.paths) < 80

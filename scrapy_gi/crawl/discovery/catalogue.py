@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -23,6 +25,8 @@ from scrapy_gi.wrapper.sites import site_of
 #: An item is compared with this many earlier ones that have its title.
 _MOST_NAMESAKES = 20
 _MOST_ALIASES = 50_000
+#: The first two in a URL end its host and its top folder, which a list may name among its items.
+_FOLDER_END = re.compile(r"(?<![:/])/(?=.)")
 _SHARED_SECONDS = 7 * 24 * 3600
 
 
@@ -70,6 +74,11 @@ class Catalogue:
     def has(self, url: str) -> bool:
         key = self._key(url)
         return bool(self._seen.get(key) or (self._redis and self._redis.sismember(self._redis_key, key)))
+
+    def covers(self, url: str) -> bool:
+        """Whether the URL is a known item's, or lies below one, as its reviews or its history do."""
+        above = (url[: cut.start()] for cut in _FOLDER_END.finditer(url.partition("?")[0]))
+        return self.has(url) or any(map(self.has, islice(above, 2, None)))
 
     def unseen_in_list(self, page: Page, records: list[Record]) -> list[Record]:
         versions = {(each.get("url"), each.get("title"), each.get("date"), each.get("price")) for each in records}

@@ -43,15 +43,17 @@ class ItemKind:
         result = without(self.departments, result)
         if not (result.records and self._owns(result, is_known)):
             return []
-        # One list may mix its items with sub-categories, which have no price and other addresses.
-        is_priced = has_prices(result)
-        return [
-            each for each in result.records if "price" in each or not self._is_foreign(each, result.page, is_priced)
-        ]
+        # One list may mix its items with sub-categories, which have no price and other addresses. A list that only
+        # mentions items, as a log of recent activity does, has other fields and also leads to other things.
+        is_mixed = has_prices(result) or self._share_of_fields(names_in(result)) <= _MOST
+        return [each for each in result.records if "price" in each or not self._is_foreign(each, result.page, is_mixed)]
+
+    def _share_of_fields(self, names: set[str]) -> float:
+        return len(names & self.fields) / len(names | self.fields)
 
     def _owns(self, result: Result, is_known: Callable[[str], bool]) -> bool:
         names, urls, is_priced = names_in(result), links_of(result), has_prices(result)
-        shared = len(names & self.fields) / len(names | self.fields)
+        shared = self._share_of_fields(names)
         if not (urls and self.urls.patterns):
             return shared > (_NEARLY_ALL if urls or self.urls.patterns else _MOST)
         fitting = [each for each in map(self.urls.match, urls) if each is not None]
@@ -68,13 +70,13 @@ class ItemKind:
         lacks_prices = self.is_priced and "price" not in names
         return lacks_prices or names <= LINK_FIELDS < self.fields or 3 * len(names) < len(self.fields)
 
-    def _is_foreign(self, record: Record, page: Page, among_priced: bool) -> bool:
+    def _is_foreign(self, record: Record, page: Page, is_mixed: bool) -> bool:
         url = str(record.get("url", ""))
         if site_of(url) != site_of(page.url) or self.urls.match(url):
             return False
         tokens = tokens_of(url)
         is_near = any(len(each) == len(tokens) and each[:1] == tokens[:1] for each in self.urls.patterns)
-        return self.foreign.match(url) is not None or (among_priced and not is_near)
+        return self.foreign.match(url) is not None or (is_mixed and not is_near)
 
     def has_page(self, page: Page) -> bool:
         """Whether the page is built like those of its items."""

@@ -85,7 +85,7 @@ def stage_of(url: str, text: str = "") -> Stage:
 def is_action(url: str, text: str = "") -> bool:
     """Whether requesting the URL might do something, such as fill a cart or log out."""
     query = [(phrase(name), phrase(value)) for name, value in parse_qsl(urlsplit(url).query, keep_blank_values=True)]
-    parts, parameters = [_SEPARATORS.sub(" ", part) for part in path_parts(url)], [name for name, _ in query]
+    parts, parameters = [_SEPARATORS.sub(" ", part).strip() for part in path_parts(url)], [name for name, _ in query]
     routes = [word for name, value in query if name in terms("routes", "navigation") for word in value.split()]
     # A long slug or text is an item's title, in which any words may stand.
     brief = (each for each in (*parts, *parameters, phrase(text)) if each.count(" ") < 4)

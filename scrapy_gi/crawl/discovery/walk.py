@@ -194,7 +194,7 @@ class SiteWalk:
 
     def _due(self, leads: list[Lead], stage: int) -> Iterator[Lead]:
         """Those of a group's links that don't look like items'. The others wait, as lists give more for less."""
-        kind, listed = self.progress.kind, {lead for lead in leads if self.catalogue.has(lead.url)}
+        kind, listed = self.progress.kind, {lead for lead in leads if self.catalogue.covers(lead.url)}
         for lead in leads:
             if stage < Stage.LISTED_PAGES and lead in listed:
                 self.frontier.put_back(lead, Stage.LISTED_PAGES)
