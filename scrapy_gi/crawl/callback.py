@@ -3,42 +3,18 @@
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
-from weakref import WeakKeyDictionary, WeakSet
+from weakref import WeakSet
 
-from scrapy import Request, signals
+from scrapy import Request
 from scrapy.http import Response
 
 from scrapy_gi.errors import GIError
 
 if TYPE_CHECKING:
-    from scrapy.crawler import Crawler
-
     from scrapy_gi.crawl.extension import Extension
 
-#: A response doesn't know its crawl, so each crawl under way notes the requests that it has had answered.
-_CRAWLS: WeakKeyDictionary[Extension, _Answered] = WeakKeyDictionary()
-
-
-class _Answered:
-    def __init__(self, crawler: Crawler) -> None:
-        self.requests: WeakSet[Request] = WeakSet()
-        self.is_open = False  # A crawl that fails to start is never closed.
-        crawler.signals.connect(self._opened, signals.spider_opened)
-        crawler.signals.connect(self._received, signals.response_received)
-        crawler.signals.connect(self._closed, signals.spider_closed)
-
-    def _received(self, request: Request) -> None:
-        self.requests.add(request)
-
-    def _opened(self) -> None:
-        self.is_open = True
-
-    def _closed(self) -> None:
-        self.is_open = False
-
-
-def register(extension: Extension, crawler: Crawler) -> None:
-    _CRAWLS[extension] = _Answered(crawler)
+#: The crawls under way. A response doesn't know its crawl, so each of them notes the requests that it has had answered.
+RUNNING: WeakSet[Extension] = WeakSet()
 
 
 async def extract(response: Response) -> list[Any]:
@@ -49,9 +25,7 @@ async def extract(response: Response) -> list[Any]:
     """
     if not isinstance(response, Response):
         raise TypeError(f"scrapy_gi.extract takes a Response, not a {type(response).__name__}")
-    running = [extension for extension, answered in _CRAWLS.items() if answered.is_open]
-    if len(running) > 1:
-        running = [extension for extension in running if response.request in _CRAWLS[extension].requests]
+    running = [extension for extension in RUNNING if len(RUNNING) == 1 or response.request in extension.answered]
     if len(running) != 1:
         raise GIError(
             "scrapy_gi.extract needs a response of a running crawl that has ADDONS = {'scrapy_gi.Addon': 500}, and "

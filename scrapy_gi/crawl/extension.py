@@ -45,12 +45,13 @@ class Extension:
         self._until_closed = ExitStack()
         #: The responses that have been given to the dispatcher.
         self.taken: WeakSet[Response] = WeakSet()
+        self.answered: WeakSet[Request] = WeakSet()
         is_automatic = crawler.spider is not None and self.opt_in.is_automatic  # `scrapy shell` has no spider yet
         if is_automatic:
             check(crawler.settings, self._options)
         for message in cautions(crawler.settings, self._options, is_automatic=is_automatic):
             logger.warning(message)
-        callback.register(self, crawler)
+        crawler.signals.connect(self._received, signals.response_received)
         crawler.signals.connect(self._opened, signals.spider_opened)
         crawler.signals.connect(self._idle, signals.spider_idle)
         crawler.signals.connect(self._closed, signals.spider_closed)
@@ -113,7 +114,11 @@ class Extension:
         if self._dispatcher:
             await self._dispatcher.close()
 
+    def _received(self, request: Request) -> None:
+        self.answered.add(request)
+
     async def _opened(self) -> None:
+        callback.RUNNING.add(self)
         job = self._crawler.settings.get("JOBDIR")
         if job and Path(job, JOB_FOLDER).exists():
             await (await self.dispatcher()).resume()
@@ -148,6 +153,7 @@ class Extension:
         self._crawler.signals.disconnect(refuse, signals.request_scheduled)
 
     def _closed(self, reason: str) -> None:
+        callback.RUNNING.discard(self)
         self._until_closed.close()
         if self._dispatcher:
             self._dispatcher.summarise(finished=reason in ("finished", "gi_no_records"))

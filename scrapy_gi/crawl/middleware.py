@@ -48,11 +48,8 @@ class Middleware:
                 yield output
         except Exception as raised:
             error = raised
-        if response is not None and is_ours:
-            async for output in await self._extension.take(response, yields_items=self._are_items_read):
-                yield output
-        if error:
-            raise error
+        async for output in self._ending(response, is_ours, error):
+            yield output
 
     def process_spider_exception(self, response: Response | None, exception: Exception) -> AsyncIterator[Any] | None:
         """A callback that raises skips the output hook, and a spider with no `parse` raises on every page."""
@@ -62,10 +59,11 @@ class Middleware:
             response.request
         )
         is_ours = self._claim(response)
-        return self._recover(response, is_ours, None if lacks_parse else exception) if is_ours or lacks_parse else None
+        return self._ending(response, is_ours, None if lacks_parse else exception) if is_ours or lacks_parse else None
 
-    async def _recover(self, response: Response, is_ours: bool, error: Exception | None) -> AsyncIterator[Any]:
-        if is_ours:
+    async def _ending(self, response: Response | None, is_ours: bool, error: Exception | None) -> AsyncIterator[Any]:
+        """Our output for the response, and then the callback's error if there was one."""
+        if response is not None and is_ours:
             async for output in await self._extension.take(response, yields_items=self._are_items_read):
                 yield output
         if error:

@@ -9,7 +9,7 @@ from typing import Any
 from turbohtml import Element
 
 from scrapy_gi.documents.pictures import background, image
-from scrapy_gi.documents.text import runs
+from scrapy_gi.documents.text import runs, text
 from scrapy_gi.documents.urls import Base
 from scrapy_gi.extraction import readers as reading
 from scrapy_gi.extraction.chunks import chunk_of, rule_values
@@ -27,9 +27,10 @@ SlotReader = Callable[[list[Element], Base], dict[int, list[Any]]]
 Locator = Callable[[list[Element]], list[Any]]
 
 #: What generated code calls, besides the functions of `reading`.
-_CALLED = (Row, background, batches, chunk_of, embedded_state, headings, image, linked_data, rule_values, runs)
+_CALLED = (Row, background, batches, chunk_of, embedded_state, headings, image, linked_data, rule_values, runs, text)
 _MOVES = {"+": "next_element(e)", "..": "e.parent", "cell-below": "cell_below(e)"}
 _EXPRESSIONS = {
+    "text": "text(e)",
     "own": "own(e, {through}, {0.name!r})",
     "prose": "prose(e, *{0.constants!r})",
     "run": "nth(e, {0.index:d})",
@@ -64,8 +65,6 @@ class _Function:
         if slot.reader == "rule":
             chunks = self._let(f"[chunk_of(e, base, {', '.join(slot.constants)!r}) for e in {elements}]")
             values = f"rule_values({slot.name!r}, {chunks})"
-        elif slot.reader == "text":
-            values = f"texts_of({elements})"
         elif slot.reader in ("list", "group"):
             values = f"nested({self._member_reader(slot)}, {elements}, base)"
         else:
@@ -108,8 +107,7 @@ class _Function:
                 elements = self._each(self._parsed(f"e.select({step.css!r})", step.places), elements)
                 expression = f"nth(e, {step.index:d})"
             else:
-                elements = self._let(f"first_matches({elements}, {step.css!r})")
-                continue
+                expression = f"e.select_one({step.css!r})"
             elements = self._each(expression, elements)
         return elements
 

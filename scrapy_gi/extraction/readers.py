@@ -14,14 +14,6 @@ from scrapy_gi.extraction.query import query
 _Value = TypeVar("_Value")
 
 
-def first_matches(elements: list[Element | None], css: str) -> list[Element | None]:
-    return [element and element.select_one(css) for element in elements]
-
-
-def texts_of(elements: list[Element | None]) -> list[str | None]:
-    return [text(element) if element else None for element in elements]
-
-
 def nth(row: Sequence[_Value], index: int) -> _Value | None:
     return row[index] if -len(row) <= index < len(row) else None
 

@@ -37,23 +37,8 @@ class Node:
     parent-child pair of tags in its subtree, so that two subtrees are compared in one step.
     """
 
-    __slots__ = (
-        "_first",
-        "_preorder",
-        "_text",
-        "children",
-        "element",
-        "ends_with_colon",
-        "extent",
-        "features",
-        "hidden",
-        "marks",
-        "page",
-        "parent",
-        "size",
-        "tag",
-        "weight",
-    )
+    __slots__ = ("_first", "_preorder", "_text", "children", "element", "ends_with_colon", "extent", "features",
+                 "hidden", "marks", "page", "parent", "size", "tag", "weight")  # fmt: skip
 
     def __init__(self, tag: str, element: Element, parent: Node | None, value: str | None = None) -> None:
         self.tag = tag
@@ -145,13 +130,15 @@ def shared_marks(nodes: Sequence[Node]) -> list[str]:
     return [mark for mark in nodes[0].marks if all(mark in marks for marks in markings)]
 
 
+def _counted_marks(nodes: Iterable[Node]) -> tuple[Counter[tuple[str, ...]], Counter[str]]:
+    """How many of the nodes have each marking, and how many have each single mark."""
+    markings = Counter([node.marks for node in nodes])
+    return markings, Counter(chain.from_iterable(markings.elements()))
+
+
 def recurring_marks(nodes: Iterable[Node]) -> dict[tuple[str, ...], frozenset[str]]:
     """For each marking among these nodes, the marks that are more than one element's id or state."""
-    markings = Counter(node.marks for node in nodes)
-    counts: Counter[str] = Counter()
-    for marks, count in markings.items():
-        for mark in marks:
-            counts[mark] += count
+    markings, counts = _counted_marks(nodes)
     few = markings.total() < 4
     return {marks: frozenset(m for m in marks if counts[m] > 1 or (few and m[0] == ".")) for marks in markings}
 
@@ -161,11 +148,7 @@ def trees(documents: Sequence[Document]) -> list[Node]:
     builder = _Builder()
     pages = [builder.elements_of(document) for document in documents]
     bits = _Bits()
-    markings = Counter(node.marks for nodes in pages for node in nodes)
-    uses: Counter[str] = Counter()
-    for marks, count in markings.items():
-        for mark in marks:
-            uses[mark] += count
+    markings, uses = _counted_marks(chain.from_iterable(pages))
     # A mark that is used only once, as `post-1234` is, says nothing about which elements are alike.
     marked = {
         marks: sum({bits[mark] for mark in marks if uses[mark] > (len(pages) if mark[0] == "#" else 1)})

@@ -15,8 +15,6 @@ _MOST_IN_MEMORY = 50_000
 _BUCKETS = 1 << 23
 #: Entries are stored this many to a row, in half the time that a row for each takes.
 _CHUNK = 16
-#: Later versions look for shared objects, which doubles the time.
-_MARSHAL_VERSION = 2
 #: A place is a key's checksum, followed by 31 bits for the number of the chunk that holds the key.
 _TABLES = """CREATE TABLE IF NOT EXISTS chunks (number INTEGER PRIMARY KEY, entries BLOB);
     CREATE TABLE IF NOT EXISTS places (place INTEGER PRIMARY KEY)"""
@@ -74,9 +72,8 @@ class SpillingDict:
         entries = list(self._recent.items())
         try:
             (first,) = self._disk.execute("SELECT ifnull(max(number), 0) + 1 FROM chunks").fetchone()
-            chunks = (
-                marshal.dumps(entries[at : at + _CHUNK], _MARSHAL_VERSION) for at in range(0, len(entries), _CHUNK)
-            )
+            # Version 2 of the format doesn't look for shared objects, which would double the time.
+            chunks = (marshal.dumps(entries[at : at + _CHUNK], 2) for at in range(0, len(entries), _CHUNK))
             self._disk.executemany("INSERT INTO chunks VALUES (?, ?)", enumerate(chunks, first))
             places = sorted([_first_place(key) + first + at // _CHUNK for at, key in enumerate(self._recent)])
             self._disk.execute(_ADD_PLACES, [msgspec.json.encode(places).decode()])

@@ -195,11 +195,8 @@ class Library:
         if template in self.templates[1:]:
             self.templates.remove(template)
             self.templates.insert(0, template)
-        if (
-            len(template.exemplars) < self.sample_pages
-            and page not in template.exemplars
-            and template in self.templates
-        ):
+        has_room = len(template.exemplars) < self.sample_pages and template in self.templates
+        if has_room and page not in template.exemplars:
             template.exemplars.append(page)
         if template.pages_read <= self.sample_pages and template.support and not self.options.locates_records:
             for other in rivals.second_lists(page, template.wrapper):

@@ -81,16 +81,12 @@ def evidence_of(control: Element) -> set[Evidence]:
         "named": is_named_next(control),
         "number": in_run,
         "successor": in_run and before is not None and _is_current(before[1], control),
-        "pager": (before is not None and not in_run) or _is_in(around, _PAGER),
+        "pager": (before is not None and not in_run) or any(each.matches(_PAGER) for each in around),
         "closes list": len(labels) == 1 and labels[0].lower() in WORDS["onward"] and _closes_list(around),
-        "widget": _is_in(around, _WIDGET),
-        "disabled": _is_in(around[:2], _DISABLED),
+        "widget": any(each.matches(_WIDGET) for each in around),
+        "disabled": any(each.matches(_DISABLED) for each in around[:2]),
     }
     return {sign for sign, present in signs.items() if present} | {Says.NOTHING if numbers else _says(labels)}
-
-
-def _is_in(around: list[Element], selector: str) -> bool:
-    return any(each.matches(selector) for each in around)
 
 
 def number_before(control: Element) -> tuple[int, Text] | None:

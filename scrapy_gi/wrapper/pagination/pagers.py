@@ -64,12 +64,9 @@ def pager_of(
     `known` has the places where the site's earlier pages had their pager, and gets this page's. `records` are the
     elements of the page's records, which need not be searched.
     """
-    data = data_of(response)
-    return (
-        DataPager(response, way, data)
-        if data is not None
-        else HtmlPager(response, way, Surroundings(document(), records), known)
-    )
+    if (data := data_of(response)) is not None:
+        return DataPager(response, way, data)
+    return HtmlPager(response, way, Surroundings(document(), records), known or KnownPlaces())
 
 
 class Pager(ABC):
@@ -121,7 +118,7 @@ class DataPager(Pager):
         else:
             url = self._in_link_header() or self._first_followable(self._envelope(0).next_urls())
         if url is None and not selector and (markup := self._markup()):
-            return HtmlPager(self._response, self._way, Surroundings(parse(markup))).stated()
+            return HtmlPager(self._response, self._way, Surroundings(parse(markup)), KnownPlaces()).stated()
         request = self._response.request
         if url and request and request.method == "POST" and urlsplit(url).path == urlsplit(request.url).path:
             # The search is in the body, and the link only says which page of it.
@@ -162,21 +159,17 @@ class DataPager(Pager):
 
 
 class HtmlPager(Pager):
-    def __init__(
-        self, response: TextResponse, way: Keys, surroundings: Surroundings, known: KnownPlaces | None = None
-    ) -> None:
+    def __init__(self, response: TextResponse, way: Keys, around: Surroundings, known: KnownPlaces) -> None:
         super().__init__(response, way)
-        self._surroundings, self._document, self._known = surroundings, surroundings.document, known or KnownPlaces()
-        self._links = Links(response.url, surroundings, self._known)
+        self._around, self._document, self._known = around, around.document, known
+        self._links = Links(response.url, around, known)
 
     def stated(self, selector: str | None = None) -> Turn | None:
         link = self._links.selected(selector) if selector else self._links.find()
         if url := link or (None if selector else self._in_link_header()):
             is_loaded = link and not selector and loads_more(self._known.label or "")
             return Turn(self._as_sent(url), LOADED if is_loaded else LINK)
-        return (
-            None if selector else loaded_page(self._surroundings, self._buttons, self._links.base, self._response.url)
-        )
+        return None if selector else loaded_page(self._around, self._buttons, self._links.base, self._response.url)
 
     def claim(self, number: int, on_page: int, so_far: int) -> Claim:
         if position := self._position:
@@ -218,7 +211,7 @@ class HtmlPager(Pager):
 
     @cached_property
     def _statements(self) -> Statements:
-        return Statements(self._surroundings)
+        return Statements(self._around)
 
     @cached_property
     def _position(self) -> Claim | None:

@@ -35,10 +35,9 @@ _RANGE_OF = rf"\d ?(?:[-–—]|to|bis|à|a) ?{_COUNT}(?: (?:{_any_of('results')
 _TOTAL = rf"{_COUNT}\+? ?(?:{_any_of('results')})(?![a-zа-я])(?! ?(?:per|pro|par|por|/|на))"
 #: Every statement has a number with one of these words after it. Finding those is far quicker than the patterns are,
 #: above all with the digits listed and with a look at the word's first letter.
+_DIGIT = "[0-9٠-٩۰-۹०-९০-৯๐-๙０-９]"
 _INITIALS = re.escape("".join({word[0] for word in WORDS["of"] | WORDS["results"]}))
-_CUE = (
-    rf"[0-9٠-٩۰-۹०-९০-৯๐-๙０-９](?![\d.,])\+?\s*+(?=[{_INITIALS}])(?:(?:{_any_of('of')})\s*[\dao]|{_any_of('results')})"
-)
+_CUE = rf"{_DIGIT}(?![\d.,])\+?\s*+(?=[{_INITIALS}])(?:(?:{_any_of('of')})\s*[\dao]|{_any_of('results')})"
 _compiled = cache(re.compile)
 
 

@@ -1,9 +1,9 @@
 """The part of a page that is searched for its pager: all but the inside of its list."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
-from turbohtml import Document, Element
+from turbohtml import Document, Element, Node
 
 #: Fewer records than this might be a page's sections, of which any can hold the pager.
 _LEAST_RECORDS = 8
@@ -21,14 +21,14 @@ class Surroundings:
         """The largest elements that hold none of the skipped records, in the order of the page."""
         skipped = set(self._skipped)
         parents = filter(None, {record.parent for record in skipped})
-        holders = {holder for parent in parents for holder in (parent, *parent.ancestors)}
-
-        def parts_of(holder: Document | Element) -> Iterator[Element]:
-            for child in holder:
-                if type(child) is Element and child not in skipped:
-                    yield from parts_of(child) if child in holders else [child]
-
-        return list(parts_of(self.document))
+        holders = {self.document, *(holder for parent in parents for holder in (parent, *parent.ancestors))}
+        parts, stack = [], list[Node]([self.document])
+        while stack:
+            if (node := stack.pop()) in holders:
+                stack += reversed(node.children)
+            elif type(node) is Element and node not in skipped:
+                parts.append(node)
+        return parts
 
     def select(self, css: str) -> list[Element]:
         if not self._skipped:
