@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from scrapy_gi.crawl.database.stored_values import now
 from scrapy_gi.crawl.database.writer import Writer
 from scrapy_gi.crawl.sampling.diagnosis import diagnose
-from scrapy_gi.crawl.sampling.page import Page
+from scrapy_gi.crawl.sampling.page import Page, off_the_loop_if_large
 from scrapy_gi.documents.responses import data_of
 from scrapy_gi.errors import PageRefused
 from scrapy_gi.template.records.no_results import notices_in
@@ -27,13 +27,13 @@ class KnownLists:
         #: The signs of emptiness on the first full page of each site and design, in JSON.
         self._notices: dict[tuple[str, int], str] = {}
 
-    def note(self, page: Page, list_key: str, design: int) -> bool:
+    async def note(self, page: Page, list_key: str, design: int) -> bool:
         """Note that the list is being crawled. Returns whether its pages have another design than they ever had."""
         if (list_key, design) in self._noted:
             return False
         self._noted.add((list_key, design))
         if (key := (site_of(page.url), design)) not in self._notices:
-            self._notices[key] = json.dumps(sorted(_signs_of_emptiness(page)))
+            self._notices[key] = json.dumps(sorted(await off_the_loop_if_large(page, _signs_of_emptiness)))
         row = list_key, design, now(), key[0], self._notices[key]
         self._writer.add_many("INSERT OR REPLACE INTO gi_lists VALUES (?, ?, ?, ?, ?)", [row])
         designs = {each for (each,) in self._sql.execute("SELECT design FROM gi_lists WHERE list = ?", (list_key,))}

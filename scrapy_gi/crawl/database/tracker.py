@@ -93,7 +93,7 @@ class Tracker:
         page_url = claims[0].record["page_url"]
         self._pipeline.watches[page_url], self._lists[page_url] = watch, key
         if is_list:
-            is_strange = self._known_lists.note(page, key, reader.design) or "redirect_urls" in page.response.meta
+            is_strange = await self._known_lists.note(page, key, reader.design) or "redirect_urls" in page.response.meta
             contents = [(claim.own_id, claim.traits) for claim in claims]
             self.coverage.read(page, contents, is_strange=is_strange, is_familiar=is_familiar)
         await self._send_owed(key, site_of(page_url))
