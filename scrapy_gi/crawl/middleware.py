@@ -55,9 +55,8 @@ class Middleware:
         """A callback that raises skips the output hook, and a spider with no `parse` raises on every page."""
         if response is None or response.request is None:
             return None
-        lacks_parse = isinstance(exception, NotImplementedError) and self._extension.opt_in.is_left_to_us(
-            response.request
-        )
+        is_left_to_us = self._extension.opt_in.is_left_to_us(response.request)
+        lacks_parse = is_left_to_us and isinstance(exception, NotImplementedError)
         is_ours = self._claim(response)
         return self._ending(response, is_ours, None if lacks_parse else exception) if is_ours or lacks_parse else None
 

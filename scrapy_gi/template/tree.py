@@ -277,9 +277,6 @@ def _may_name(attribute: str, tag: str) -> bool:
 
 def _attribute_mark(name: str, value: str) -> str | None:
     if name == "id":
-        return (
-            "#" + escape_identifier(value)
-            if len(value) <= 60 and _is_name(value) and not _SERIAL.search(value)
-            else None
-        )
+        is_lasting = len(value) <= 60 and _is_name(value) and not _SERIAL.search(value)
+        return "#" + escape_identifier(value) if is_lasting else None
     return f'[{name}="{value}"]' if (_PLAIN_VALUE if name in _NAMING_ATTRIBUTES else _WORD).fullmatch(value) else None

@@ -27,9 +27,8 @@ def data_page(
     document = document if source.embedded else None
     data = embedded_data(document, source.embedded) if document else data_of(response)
     with refusals_naming(response.url):
-        return page_of_rows(
-            source, with_cards(source, source.rows(data), cards, Base(document, response.url)), document
-        )
+        rows = with_cards(source, source.rows(data), cards, Base(document, response.url))
+        return page_of_rows(source, rows, document)
 
 
 def page_of_rows(source: DataSource, rows: list[Any], original: Document | None) -> Document:
@@ -60,22 +59,20 @@ def with_cards(source: DataSource, rows: list[Any], cards: Sequence[Mapping[str,
         {key: _as_data(value) for key, value in card.items() if key not in ("record_id", "page_url")} for card in cards
     ]
     keys = [comparable(value, base) for value in values_of(rows, path)]
+    known, plain_keys = set(keys) - {""}, [comparable(card.get(name), base) for card in plain]
     if name == "url":
-        plain_keys = [_key_in(comparable(card.get(name), base), set(keys)) for card in plain]
-    else:
-        plain_keys = [comparable(card.get(name), base) for card in plain]
+        plain_keys = [_key_in(key, known) for key in plain_keys]
     by_key = {key: card for key, card in zip(reversed(plain_keys), reversed(plain), strict=True) if key}
     joined = [
         {**row, CARD: by_key[key]} if key in by_key and type(row) is dict else row
         for row, key in zip(rows, keys, strict=True)
     ]
-    known = set(keys) - {""}
     return joined + [{CARD: card} for key, card in zip(plain_keys, plain, strict=True) if key not in known]
 
 
 def _key_in(url: str, keys: set[str]) -> str:
     """The URL itself, or the slug or id in its path that the data has."""
-    return next((part for part in (url, *reversed(url.casefold().split("/"))) if part and part in keys), url)
+    return next((part for part in (url, *reversed(url.casefold().split("/"))) if part in keys), url)
 
 
 def _as_data(value: Any) -> Any:
@@ -83,10 +80,6 @@ def _as_data(value: Any) -> Any:
         return [_as_data(member) for member in value]
     if isinstance(value, Mapping):
         return {key: _as_data(member) for key, member in value.items()}
-    return (
-        value
-        if isinstance(value, str | int | float)
-        else value.isoformat()
-        if hasattr(value, "isoformat")
-        else float(value)
-    )
+    if isinstance(value, str | int | float):
+        return value
+    return value.isoformat() if hasattr(value, "isoformat") else float(value)

@@ -112,12 +112,8 @@ def _selectors(slots: Sequence[Slot]) -> Iterator[str]:
         is_nested = slot.reader in ("list", "group")
         has_members = bool(slot.path and slot.path[-1].css and slot.parts)
         is_incomplete = slot.reader == "prose" and len(slot.constants) != 2
-        if (
-            slot.id < 0
-            or is_incomplete
-            or (is_nested and not has_members)
-            or (slot.reader == "list" and len(slot.parts) > 1)
-        ):
+        has_wrong_parts = (is_nested and not has_members) or (slot.reader == "list" and len(slot.parts) > 1)
+        if slot.id < 0 or is_incomplete or has_wrong_parts:
             raise ValueError(f"slot {slot.id} is malformed")
         _check_probabilities(sum((step.places for step in slot.path), slot.places))
         moves = [step for step in slot.path[: len(slot.path) - is_nested] if step.css in ("+", "..") and not step.key]

@@ -49,18 +49,11 @@ def _is_text(value: Any) -> bool:
 
 
 def _without_login_and_tokens(url: re.Match[str]) -> str:
-    path = url["path"]
-    return (
-        url["scheme"]
-        + url["host"]
-        + (_GENERATED_IN_PATH.sub(_MASK, path) if len(path) < _LONGEST_PATH else f"/{_MASK}")
-    )
+    path = _GENERATED_IN_PATH.sub(_MASK, url["path"]) if len(url["path"]) < _LONGEST_PATH else f"/{_MASK}"
+    return url["scheme"] + url["host"] + path
 
 
 def _without_secret(pair: re.Match[str]) -> str:
     name, value = pair.groups()
-    return (
-        f"{name}={_MASK}"
-        if _SECRET_NAME.search(name) or _GENERATED.search(_ESCAPE.sub(" ", value)[:_LONGEST_PATH])
-        else pair[0]
-    )
+    is_secret = _SECRET_NAME.search(name) or _GENERATED.search(_ESCAPE.sub(" ", value)[:_LONGEST_PATH])
+    return f"{name}={_MASK}" if is_secret else pair[0]

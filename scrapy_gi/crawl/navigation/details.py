@@ -94,14 +94,10 @@ class Details:
         assert page.record is not None
         if not found:
             return None
-        title = found[0].get("title")
+        title, listed = found[0].get("title"), str(page.record.get("title"))
         # A site may show another item under the same address, with no redirect to give it away.
-        is_doubtful = title is not None and title != page.record.get("title") and str(title) in self._titles
-        if (
-            is_doubtful
-            and str(page.record.get("title")) not in str(title)
-            and not is_named(page.record, _headings(page))
-        ):
+        is_doubtful = title is not None and str(title) in self._titles and listed not in str(title)
+        if is_doubtful and not is_named(page.record, _headings(page)):
             return None
         return merge(page.record, found[0])
 

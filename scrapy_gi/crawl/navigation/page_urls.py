@@ -45,12 +45,8 @@ def beyond(failed: Request, trail: Trail) -> Turn | None:
     for each in request.with_role(Role.PAGE):
         if each.number is not None:
             return request.changed({each.keys: each.number + 1})._replace(way=BEYOND_GAP)
-    if (
-        len(before) == len(now)
-        and len(changed) == 1
-        and changed[0] % 2
-        and int(now[changed[0]]) > int(before[changed[0]])
-    ):
+    is_one_number = len(before) == len(now) and len(changed) == 1 and changed[0] % 2
+    if is_one_number and int(now[changed[0]]) > int(before[changed[0]]):
         now[changed[0]] = str(2 * int(now[changed[0]]) - int(before[changed[0]]))
         return Turn("".join(now), BEYOND_GAP, failed.method, failed.body)
     for each in request.with_role(Role.OFFSET):

@@ -203,23 +203,17 @@ class Paging:
         onward = onward._replace(total=(claim.total, claim.quote), untried=untried, doubt=claim.more)
         if not trail.is_guess:
             self._note_records(trail, glance.contents.marks)
-        return (
-            None
-            if self._is_exhausted(page, glance, onward)
-            else self._request(page.response, turns[0], onward, page.site)
-        )
+        if self._is_exhausted(page, glance, onward):
+            return None
+        return self._request(page.response, turns[0], onward, page.site)
 
     def _turns(self, page: Page, pager: Pager, claim: Claim, on_page: int, so_far: int) -> list[Turn]:
         """The requests that are worth trying. The way that has worked so far comes first."""
         trail, is_short = page.trail, claim.shortfall(so_far) is not None
         if page.selector or claim.is_last or (trail.way == LINK and trail.number > 1 and not is_short):
             return []
-        if (
-            trail.number >= _MOST_BLIND_PAGES
-            and not is_short
-            and trail.invents(trail.way)
-            and role_of(str(trail.way[-1])) is not Role.CURSOR
-        ):
+        is_blind = not is_short and trail.invents(trail.way) and role_of(str(trail.way[-1])) is not Role.CURSOR
+        if is_blind and trail.number >= _MOST_BLIND_PAGES:
             cause = f"nothing says that it goes on, and {trail.number:,} pages have been guessed"
             self.endings.warn(page.site, page.url, cause, HOW_TO_PAGE.format(page.site))
             return []

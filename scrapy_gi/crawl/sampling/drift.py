@@ -92,11 +92,8 @@ def swapped(reading: Reading) -> Misfit | None:
             if likelihood.surprise(values) > _SURPRISING:
                 odd.append((field, likelihood, values))
     for (one, _, values), (other, likelihood, _) in permutations(odd, 2):
-        if (
-            one.slots != other.slots
-            and len(values) >= _ENOUGH_RECORDS
-            and likelihood.surprise(values) < _SURPRISING / 2
-        ):
+        is_comparable = one.slots != other.slots and len(values) >= _ENOUGH_RECORDS
+        if is_comparable and likelihood.surprise(values) < _SURPRISING / 2:
             return Misfit("moved", f"{one.name} and {other.name} seem to have changed places")
     return None
 

@@ -44,10 +44,8 @@ class Relearner:
         misfit = template.misfit(reading)
         if not misfit or misfit.kind != "unusual" or misfit.fields or len(sample) == 1:
             return None
-        if (
-            self._library.is_contested(pages[0], template, reading)
-            or (wrapper := self._library.induce(sample)).kind != previous.kind
-        ):
+        wrapper = None if self._library.is_contested(pages[0], template, reading) else self._library.induce(sample)
+        if not wrapper or wrapper.kind != previous.kind:
             return None
         wrapper = carry_over(previous, wrapper)
         old, new = read_all(previous, sample), read_all(wrapper, sample)
@@ -76,11 +74,8 @@ class Relearner:
             return None
         wrapper = None if self._strict else self._library.induce(sample)
         new = read_all(wrapper, sample) if wrapper else {}
-        if (
-            not wrapper
-            or new.keys() != old.keys()
-            or not rivals.are_one_list(old[next(iter(old))], new[next(iter(old))])
-        ):
+        first = next(iter(old), pages[0])
+        if not wrapper or new.keys() != old.keys() or not rivals.are_one_list(old[first], new[first]):
             template.sample_records = sum(sizes(old).values())
             return None
         # Names that were guessed from so little are only kept if this crawl has already given items under them.

@@ -252,11 +252,8 @@ def _is_made_of(outer: CandidateList, inner: CandidateList) -> bool:
 
 def _is_list_within(inner: CandidateList, outer: CandidateList) -> bool:
     """Whether `inner` is a list that most of `outer`'s records have, as a building has its flats."""
-    if (
-        outer.evidence["instances"] < log(3)
-        or not _is_rich(outer, 2.5, 0.35)
-        or inner.pool.context is outer.pool.context
-    ):
+    are_records = outer.evidence["instances"] >= log(3) and _is_rich(outer, 2.5, 0.35)
+    if not are_records or inner.pool.context is outer.pool.context:
         return False
     if max(outer.evidence["own link"], outer.evidence["own picture"]) < 0.5:
         return False  # The outer ones are only groups under headings.

@@ -122,12 +122,8 @@ def _is_current(number: Text, control: Element) -> bool:
 
 
 def _is_marked(control: Element) -> bool:
-    holder = control.parent
-    return (
-        control.matches(_CURRENT)
-        or control.select_one(_CURRENT) is not None
-        or (isinstance(holder, Element) and holder.matches(_CURRENT))
-    )
+    around = (each for each in (control, control.parent) if isinstance(each, Element))
+    return any(each.matches(_CURRENT) for each in around) or control.select_one(_CURRENT) is not None
 
 
 def _closes_list(around: list[Element]) -> bool:
@@ -147,16 +143,12 @@ def _says(labels: list[str]) -> Says:
 
 
 def is_named_next(control: Element) -> bool:
-    holder = control.parent
-    names_around = (
-        f"{holder.attr('class')} {holder.attr('id')} {holder.attr('data-testid')}"
-        if isinstance(holder, Element)
-        else ""
-    )
+    holder = control.parent if isinstance(control.parent, Element) else None
+    names_around = holder and f"{holder.attr('class')} {holder.attr('id')} {holder.attr('data-testid')}"
     if "next" not in f"{control.html} {names_around}".lower():  # Few controls get past this quick test.
         return False
     elements = [control, *islice(control.iter_elements(), 3)]
-    if isinstance(holder, Element) and len(holder.find_all(["a", "button"], limit=2)) == 1:
+    if holder and len(holder.find_all(["a", "button"], limit=2)) == 1:
         elements.append(holder)
     names = (
         name for e in elements for key in ("class", "id", "data-testid", "src") for name in (e.attr(key) or "").split()

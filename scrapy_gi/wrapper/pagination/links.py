@@ -15,6 +15,7 @@ from scrapy_gi.wrapper.pagination.addresses import Address, Move, are_alike, fol
 from scrapy_gi.wrapper.pagination.controls import (
     ENOUGH,
     SURE,
+    WEIGHTS,
     Evidence,
     ends,
     evidence_of,
@@ -99,10 +100,8 @@ class Links:
         successors = {link.url: link for link in links if "successor" in link.evidence}
         ranks = {}
         for link in reversed(links):
-            confirmed: set[Evidence] = (
-                {"confirmed"} if link.url in successors and "number" not in link.evidence else set()
-            )
-            if (weight := weigh(link.evidence | confirmed)) >= ENOUGH:
+            is_confirmed = link.url in successors and "number" not in link.evidence
+            if (weight := weigh(link.evidence) + is_confirmed * WEIGHTS["confirmed"]) >= ENOUGH:
                 # A side list's pager may be better marked than the main list's, but it leads to another path.
                 ranks["same list" in link.evidence, weight] = link
         if not ranks:
