@@ -9,6 +9,7 @@ from scrapy_gi.documents.data.source import DATA_RECORD
 from scrapy_gi.documents.urls import Base
 from scrapy_gi.extraction.generate import slot_locator, slot_reader
 from scrapy_gi.extraction.plan import Plan, Slot
+from scrapy_gi.extraction.query import query
 from scrapy_gi.wrapper.wrapper import Reading
 
 #: For each record, the nodes that a value is read from.
@@ -54,7 +55,8 @@ def _nodes(slot: Slot, place: Element | list[Element], value: Any) -> Iterator[N
 
 
 def _texts(slot: Slot, place: Element, taken: str) -> Iterator[Node]:
-    for top in place.next_siblings if slot.reader == "after" else place:
+    selected = query(slot.name).elements(place) if slot.reader in ("selector", "matches") else ()
+    for top in selected or (place.next_siblings if slot.reader == "after" else place):
         for node in (top, *top.descendants):
             if type(node) is Text and (shown := " ".join(node.data.split())) and shown in taken:
                 taken = taken.partition(shown)[2]

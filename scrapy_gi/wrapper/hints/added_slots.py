@@ -67,11 +67,15 @@ def field_of(name: str, column: Column, draft: Draft, type: FieldType | None = N
     return Field(name, type, (column.slot,), format, round(candidate.fill, 3), samples)
 
 
-def values_in_sample(field: Field, draft: Draft) -> list[Any]:
-    """The field's typed value in each sample record."""
+def raw_values(field: Field, draft: Draft) -> list[Any]:
+    """What the field's slots have read in each sample record."""
     columns = {column.slot: column.values for column in draft.sample.columns}
     rows = zip(*(columns[slot] for slot in field.slots if slot in columns), strict=True)
-    return [converted(field, next(filter(None, row), None)).get(field.name) for row in rows]
+    return [next(filter(None, row), None) for row in rows]
+
+
+def values_in_sample(field: Field, draft: Draft) -> list[Any]:
+    return [converted(field, raw).get(field.name) for raw in raw_values(field, draft)]
 
 
 def source_of(field: Field) -> tuple[int, str | int | None]:

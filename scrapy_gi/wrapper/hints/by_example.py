@@ -28,9 +28,7 @@ def best_match(
     weights = [_resemblance(examples, choice.records) for choice in choices]
     likely = [choice for choice, weight in zip(choices, weights, strict=True) if weight >= _NEARLY * max(weights)]
     best: tuple[Choice, Match, tuple[Field, ...]] | None = None
-    for choice in likely[:_CHOICES_DRAFTED] + [
-        each for each in likely[_CHOICES_DRAFTED:] if isinstance(each, PageChoice)
-    ]:
+    for choice in (each for at, each in enumerate(likely) if at < _CHOICES_DRAFTED or isinstance(each, PageChoice)):
         if draft := choice.draft(strategy):
             inferred = infer_fields(draft.sample)
             match = Match(examples, draft, inferred)

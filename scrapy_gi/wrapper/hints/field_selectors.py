@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from scrapy_gi.errors import HintError
 from scrapy_gi.extraction.plan import UNIT, Slot, Step
@@ -13,7 +14,7 @@ from scrapy_gi.fields.meaning.vocabulary import FIRST
 from scrapy_gi.template.records.ranking import spread
 from scrapy_gi.template.tree import TEXT, Node
 from scrapy_gi.wrapper.draft import Draft
-from scrapy_gi.wrapper.hints.added_slots import add_column, field_of, read_column, values_in_sample
+from scrapy_gi.wrapper.hints.added_slots import add_column, field_of, raw_values, read_column, values_in_sample
 from scrapy_gi.wrapper.items import TRAILING_FIELDS
 
 _SKIPS_TBODY = re.compile(r"table(?:\[.*?\]|[^\s/>\[])*\s*[/>]\s*tr\b")
@@ -75,11 +76,15 @@ def selected_fields(selectors: Mapping[str, str], draft: Draft) -> Iterator[Fiel
 
 def copies_of(selected: Sequence[Field], inferred: Sequence[Field], draft: Draft) -> dict[str, str]:
     """For each inferred field that only repeats a selected one, that one's name. A crawl needs `url`, so it stays."""
-    own = [(field.name, values_in_sample(field, draft)) for field in selected]
-    # One small number, such as a stock of 5 and a rating of 5, may agree by chance.
-    own = [(name, values) for name, values in own if len("".join({str(each) for each in values if each})) > 2]
-    others = ((field.name, values_in_sample(field, draft)) for field in inferred if own and field.name != "url")
-    return {other: name for other, theirs in others for name, values in own if values == theirs}
+
+    def contents(field: Field) -> list[list[Any]]:
+        found = [values_in_sample(field, draft), *([raw_values(field, draft)] if field.format.piece is None else [])]
+        # One small number, such as a stock of 5 and a rating of 5, may agree by chance.
+        return [values for values in found if len("".join({str(each) for each in values if each})) > 2]
+
+    own = [(field.name, values) for field in selected for values in contents(field)]
+    others = ((field.name, contents(field)) for field in inferred if own and field.name != "url")
+    return {other: name for other, theirs in others for name, values in own if values in theirs}
 
 
 def _is_list(name: str, found: list[list[str]]) -> bool:
