@@ -78,6 +78,7 @@ class Catalogue:
     def covers(self, url: str) -> bool:
         """Whether the URL is a known item's, or lies below one, as its reviews or its history do."""
         above = (url[: cut.start()] for cut in _FOLDER_END.finditer(url.partition("?")[0]))
+        self._seen.relieve()  # Each look-up brings its entry back into memory.
         return self.has(url) or any(map(self.has, islice(above, 2, None)))
 
     def unseen_in_list(self, page: Page, records: list[Record]) -> list[Record]:

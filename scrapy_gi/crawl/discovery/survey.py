@@ -29,28 +29,11 @@ _ROUNDS = (30, 15, 10)
 _LEAST_ROUNDS = 3
 
 
-class _Unsaved(Store):
-    def _read(self, spider: str, site: str) -> dict[str, bytes]:
-        return {}
-
-    def _swap(self, spider: str, site: str, template: str, expected: bytes | None, data: bytes) -> bool:
-        return True
-
-    def _read_note(self, spider: str, name: str) -> bytes | None:
-        return None
-
-    def _write_note(self, spider: str, name: str, data: bytes) -> None:
-        pass
-
-    def _describe(self, spider: str, site: str, template: str) -> str:
-        return template
-
-
 class Survey:
     def __init__(self, frontier: Frontier, options: SiteOptions) -> None:
         self._frontier = frontier
         hints = {name: hint for name, hint in options.hints.items() if name != "examples"}
-        library = Library(_Unsaved(), "", "", replace(options, hints=hints), _PER_GROUP, lambda _: None)
+        library = Library(Store(), "", "", replace(options, hints=hints), _PER_GROUP, lambda _: None)
         self._site = Site(library, strict=False)
         #: The size that each group had when it was sampled. One that grows may lead deeper, as sub-categories do.
         self._sampled: dict[LinkGroup, int] = {}

@@ -7,7 +7,6 @@ import hashlib
 import itertools
 import logging
 import re
-from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING
 
 from scrapy_gi.errors import WrapperFileError
@@ -35,8 +34,11 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
 
 
-class Store(ABC):
-    """Wrappers by spider, site and template. Calls block, and a store that fails logs a warning."""
+class Store:
+    """Wrappers by spider, site and template. Calls block, and a store that fails logs a warning.
+
+    This base class keeps nothing.
+    """
 
     #: What the medium raises when it can't be used.
     _failures: tuple[type[Exception], ...] = (OSError,)
@@ -116,23 +118,23 @@ class Store(ABC):
             self._warned.add(topic)
             logger.warning(message)
 
-    @abstractmethod
     def _read(self, spider: str, site: str) -> dict[str, bytes]:
         """The site's saved wrappers, by template."""
+        return {}
 
-    @abstractmethod
     def _swap(self, spider: str, site: str, template: str, expected: bytes | None, data: bytes) -> bool:
         """In one step, put `data` in the place of `expected` and keep that. False if something else is there."""
+        return True
 
-    @abstractmethod
-    def _read_note(self, spider: str, name: str) -> bytes | None: ...
+    def _read_note(self, spider: str, name: str) -> bytes | None:
+        return None
 
-    @abstractmethod
-    def _write_note(self, spider: str, name: str, data: bytes) -> None: ...
+    def _write_note(self, spider: str, name: str, data: bytes) -> None:
+        pass
 
-    @abstractmethod
     def _describe(self, spider: str, site: str, template: str) -> str:
         """Where a user finds that wrapper."""
+        return template
 
 
 def _placed(wrapper: Wrapper, template: str, data: bytes) -> Wrapper:

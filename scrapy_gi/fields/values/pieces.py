@@ -227,11 +227,14 @@ def _with_sample(line: Line, texts: Sequence[str]) -> Line:
     parts = []
     for at, part in enumerate(line.parts):
         counts = [(value, count) for (place, value), count in found.most_common() if place == at]
-        # Lines are parsed by their shape, in which digits are all alike, so a value with digits can't be recognised.
-        own = [value for value, count in counts if count > 1 == places[value] and not DIGIT.search(value)]
-        values = tuple(value for value in own if len(value) <= LONGEST_FACT)[:VALUES_KEPT]
-        parts.append(LinePart(part.symbol, values, any(symbol_of(value) for value, _ in counts)))
+        own = [value for value, count in counts if count > 1 == places[value] and _is_memorable(value)]
+        parts.append(LinePart(part.symbol, tuple(own[:VALUES_KEPT]), any(symbol_of(value) for value, _ in counts)))
     rows = zip(texts, parse_lines(Line(line.separators, tuple(parts)), texts), strict=True)
     placed = [row for text, row in rows if len(row) == len(split_line(text, line.separators)) > 0]
     absent = {at for row in placed for at, part in enumerate(parts) if at not in row and not part.symbol}
     return Line(line.separators, tuple(replace(part, optional=at in absent) for at, part in enumerate(parts)))
+
+
+def _is_memorable(value: str) -> bool:
+    """Lines are parsed by their shape, in which digits are all alike, so a value with digits can't be recognised."""
+    return len(value) <= LONGEST_FACT and not DIGIT.search(value)

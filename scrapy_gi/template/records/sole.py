@@ -35,12 +35,8 @@ def _on_page(subject: Subject) -> Node | None:
     for node in subject.walk():
         if node.weight >= least and (node.tag in CONTAINER_TAGS or is_named(node, "list marks")):
             record = sole_record(node)
-            if (
-                record is not node
-                and record not in subject.frame
-                and not record.hidden
-                and _is_a_result(record, subject)
-            ):
+            is_shown_apart = record is not node and record not in subject.frame and not record.hidden
+            if is_shown_apart and _is_a_result(record, subject):
                 return record
     return None
 

@@ -67,7 +67,7 @@ def extract(job: CommandInputs) -> bool:
         crawling.extract(job.sources, job.settings, arguments.max_pages, job.outcome)
     if not (records := job.outcome.records):
         raise NoRecords("no records were found")
-    output.deliver(records, paths, arguments)
+    output.deliver(lambda: records, paths, arguments)
     for url in job.outcome.unvisited:
         job.outcome.warnings.append(
             f"stopped after {many(arguments.max_pages, 'page')}, before {url}. Raise --max-pages."

@@ -2,7 +2,6 @@
 
 import re
 import sqlite3
-import sys
 from argparse import Namespace
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
@@ -28,16 +27,7 @@ def changes(arguments: Namespace) -> None:
         raise GIError(f"{source} is the database, and would be overwritten. Name another output")
     with reading(source) as sql:
         since = _last_crawl(sql) if arguments.since is None else _time(arguments.since)
-        for path in paths:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            count = output.write_feed(changes_since(sql, since), path, append=bool(arguments.append))
-            terminal.note(f"Wrote {terminal.many(count, 'change')} to {path}")
-        if paths:
-            return
-        if arguments.table or sys.stdout.isatty():
-            _print_table(changes_since(sql, since))
-        else:
-            output.print_lines(changes_since(sql, since))
+        output.deliver(lambda: changes_since(sql, since), paths, arguments, "change", _print_table)
 
 
 def _last_crawl(sql: sqlite3.Connection) -> datetime | None:
@@ -68,9 +58,7 @@ def _print_table(records: Iterable[Record]) -> None:
         time = f"{datetime.fromisoformat(record['change_time']).astimezone():%Y-%m-%d %H:%M}"
         name = record.get("title") or record.get("name") or record["record_id"]
         rows.append((time, record[CHANGE_TYPE], output.cell(name), "; ".join(what)))
-    if rows:
-        terminal.say(*terminal.table(["time", "change", "record", "values"], rows, []))
-    terminal.note(terminal.many(len(rows), "change"))
+    terminal.say(*terminal.table(["time", "change", "record", "values"], rows, []))
 
 
 def _shown(value: object) -> str:

@@ -1,6 +1,7 @@
 """What a wrapper has learned, as lines of text."""
 
 import shlex
+from collections.abc import Sequence
 
 from scrapy_gi.fields import Field
 from scrapy_gi.tools.cli.terminal import many, table
@@ -16,13 +17,14 @@ def summary(wrapper: Wrapper) -> str:
     return f"One record a page, with {fields}." if wrapper.kind == "detail" else f"A list of records with {fields}."
 
 
-def named_fields(wrapper: Wrapper) -> list[tuple[str, Field]]:
-    """The fields, each followed by its parts."""
-    return [
-        pair
-        for field in wrapper.fields
-        for pair in [(field.name, field), *((f"{field.name}.{part.name}", part) for part in field.parts)]
-    ]
+def fields_and_parts(fields: Sequence[Field]) -> list[tuple[Field | None, Field]]:
+    """Each field, and after a group each of its parts, with that group. The report refers to them by their place."""
+    groups = ([(None, each), *((each, part) for part in each.parts if each.type == "group")] for each in fields)
+    return [pair for group in groups for pair in group]
+
+
+def label_of(group: Field | None, field: Field) -> str:
+    return f"{group.name}.{field.name}" if group else field.name
 
 
 def samples_of(field: Field) -> list[str]:
@@ -30,13 +32,14 @@ def samples_of(field: Field) -> list[str]:
 
 
 def field_table(wrapper: Wrapper) -> list[str]:
-    rows = [(name, f.type, f"{f.fill:.0%}", " | ".join(samples_of(f))) for name, f in named_fields(wrapper)]
+    fields = fields_and_parts(wrapper.fields)
+    rows = [(label_of(group, f), f.type, f"{f.fill:.0%}", " | ".join(samples_of(f))) for group, f in fields]
     return table(["field", "type", "filled", "samples"], rows, right=["filled"]) if rows else []
 
 
 def name_table(wrapper: Wrapper) -> list[str]:
     """Why each field has its name. A name that the user gave needs no reason."""
-    reasoned = [(name, each) for name, each in named_fields(wrapper) if each.evidence]
+    reasoned = [(label_of(group, each), each) for group, each in fields_and_parts(wrapper.fields) if each.evidence]
     rows = [(name, f"{each.confidence:.0%}", "; ".join(each.evidence)) for name, each in reasoned]
     return ["", *table(["name", "confidence", "evidence"], rows, right=["confidence"])] if rows else []
 

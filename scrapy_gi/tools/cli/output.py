@@ -2,7 +2,7 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -34,18 +34,24 @@ def feed_names(arguments: Namespace) -> list[str]:
     return names
 
 
-def deliver(records: Sequence[Record], paths: Sequence[Path], arguments: Namespace) -> None:
+def deliver(
+    records: Callable[[], Iterable[Record]],
+    paths: Sequence[Path],
+    arguments: Namespace,
+    noun: str = "record",
+    as_table: Callable[[Sequence[Record]], None] | None = None,
+) -> None:
     """Write the records to each of the files, or to standard output if there is none."""
     for path in paths:
-        write_feed(records, path, append=bool(arguments.append))
-        terminal.note(f"Wrote {terminal.many(len(records), 'record')} to {path}")
-    if paths:
-        return
-    if arguments.table or sys.stdout.isatty():
-        print_table(records)
-        terminal.note(terminal.many(len(records), "record"))
-    else:
-        print_lines(records)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        count = write_feed(records(), path, append=bool(arguments.append))
+        terminal.note(f"Wrote {terminal.many(count, noun)} to {path}")
+    if not paths and (arguments.table or sys.stdout.isatty()):
+        if rows := list(records()):
+            (as_table or print_table)(rows)
+        terminal.note(terminal.many(len(rows), noun))
+    elif not paths:
+        print_lines(records())
 
 
 def write_feed(records: Iterable[Record], path: Path, *, append: bool) -> int:

@@ -20,6 +20,7 @@ _SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
 _DATA_SUFFIXES = (".json", ".jsonl", ".xml", ".rss", ".atom")
 _MOST_BYTES = 4 * MAX_CHARACTERS
 _SCHEME = re.compile(r"([a-z][a-z\d+.-]+)://", re.IGNORECASE)
+_HOST = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?(/|$)")
 
 
 @dataclass(frozen=True)
@@ -53,20 +54,16 @@ def sources_of(arguments: Sequence[str], base_url: str | None, encoding: str | N
         if _SCHEME.match(argument.strip()):
             found[_web_address(argument)] = Path()
         elif path.is_dir():
-            if not (
-                pages := sorted(list(_pages_in(path, _SUFFIXES)) or _pages_in(path, _DATA_SUFFIXES), key=_naturally)
-            ):
+            pages = sorted(list(_pages_in(path, _SUFFIXES)) or _pages_in(path, _DATA_SUFFIXES), key=_naturally)
+            if not pages:
                 raise GIError(f"{argument} holds no {', '.join(_SUFFIXES + _DATA_SUFFIXES)} file")
             found |= {page: page.relative_to(path) for page in pages}
         elif path.exists():
             found.setdefault(path, Path(path.name))
         else:
-            is_host = re.match(r"[\w-]+(\.[\w-]+)+(:\d+)?(/|$)", argument) and not argument.endswith(
-                _SUFFIXES + _DATA_SUFFIXES
-            )
-            raise GIError(
-                f"{argument}: no such file or folder" + f". For a URL, write https://{argument}" * bool(is_host)
-            )
+            is_host = _HOST.match(argument) and not argument.endswith(_SUFFIXES + _DATA_SUFFIXES)
+            advice = f". For a URL, write https://{argument}" if is_host else ""
+            raise GIError(f"{argument}: no such file or folder{advice}")
     is_alone = sum(isinstance(each, Path) for each in found) == 1
     return [
         each if isinstance(each, str) else SavedPage(each, _url_of(each, below, base_url, is_alone), encoding)

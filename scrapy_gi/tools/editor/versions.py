@@ -9,12 +9,13 @@ from scrapy_gi.crawl.sampling.sample_profile import SampleProfile
 from scrapy_gi.errors import GIError
 from scrapy_gi.fields.field import FieldType
 from scrapy_gi.tools.cli.checking import profiled
+from scrapy_gi.tools.cli.describe import fields_and_parts, label_of
 from scrapy_gi.tools.cli.inputs import CommandInputs
 from scrapy_gi.tools.cli.terminal import note
 from scrapy_gi.tools.editor import corrections
 from scrapy_gi.tools.editor.destination import StoreDestination, open_wrapper
 from scrapy_gi.tools.editor.picking import with_unread_keys, with_value
-from scrapy_gi.tools.report.view import fields_and_parts, view_of
+from scrapy_gi.tools.report.view import view_of
 from scrapy_gi.wrapper.continuity import dropped_fields, remember
 from scrapy_gi.wrapper.redaction import redacted
 from scrapy_gi.wrapper.wrapper import Wrapper
@@ -122,7 +123,7 @@ class Versions:
             "destination": redacted(str(self.destination)),
             "isInStore": isinstance(self.destination, StoreDestination),
             "types": [corrections.types_for(field) for _, field in fields_and_parts(wrapper.fields)],
-            "dropped": [f"{group.name}.{each.name}" if group else each.name for group, each in dropped_fields(wrapper)],
+            "dropped": [label_of(*pair) for pair in dropped_fields(wrapper)],
         }
 
 

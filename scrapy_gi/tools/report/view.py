@@ -13,6 +13,7 @@ from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.fields import Field
 from scrapy_gi.fields.meaning.vocabulary import VOCABULARY, is_doubtful
 from scrapy_gi.tools.cli import describe
+from scrapy_gi.tools.cli.describe import fields_and_parts
 from scrapy_gi.tools.cli.output import cell, columns_of
 from scrapy_gi.tools.cli.terminal import many
 from scrapy_gi.tools.report.figures import curve_html, grammar_html
@@ -53,7 +54,7 @@ def view_of(responses: Sequence[HtmlResponse], readings: Sequence[Reading]) -> A
         "title": site_of(responses[0].url) or "Saved pages",
         "summary": f"{describe.summary(wrapper)} {many(len(records), 'record')} on {many(len(readings), 'page')}.",
         "fields": [_field(group, field, wrapper, records) for group, field in fields],
-        "columns": [{"name": _label(key), "field": owners.get(key)} for key in keys],
+        "columns": [{"name": ".".join(key), "field": owners.get(key)} for key in keys],
         "pages": [_page(response, reading, keys) for response, reading in zip(responses, readings, strict=True)],
         "lists": [
             {"count": many(each.records, "record"), "sample": each.sample, "option": describe.scope_option(each.scope)}
@@ -65,21 +66,8 @@ def view_of(responses: Sequence[HtmlResponse], readings: Sequence[Reading]) -> A
     return redacted_data(view)
 
 
-def fields_and_parts(fields: Sequence[Field]) -> list[tuple[Field | None, Field]]:
-    """Each field, and after a group each of its parts, with that group. The script refers to them by their place."""
-    return [
-        pair
-        for field in fields
-        for pair in [(None, field), *((field, part) for part in field.parts if field.type == "group")]
-    ]
-
-
 def _key(group: Field | None, name: str) -> Key:
     return (group.name, name) if group else (name,)
-
-
-def _label(key: Key) -> str:
-    return ".".join(key)
 
 
 def _keys(name: str, records: list[Record]) -> list[Key]:
@@ -98,7 +86,7 @@ def _field(group: Field | None, field: Field, wrapper: Wrapper, records: list[Re
     slot = next(each for outer in wrapper.plan.slots for each in (outer, *outer.parts) if each.id in field.slots)
     return {
         "name": field.name,
-        "label": _label(key),
+        "label": ".".join(key),
         "group": group and group.name,
         "source": f"{field.slots} {field.format.piece}",
         "type": field.type,
