@@ -23,6 +23,7 @@ FOLDS = 5
 #: How many of the written sites must have a word for it to be a feature.
 LEAST_SITES = 4
 
+_PLAIN_NUMBER = re.compile(r"-?\d+\.\d+")
 _NOISE = re.compile(r"[\W_]+")
 
 
@@ -96,8 +97,9 @@ def holds(candidate: Candidate, row: int, cell: dict[str, Any], label: tuple[str
         return False
     if isinstance(value, date) and cell.get("date") == value.isoformat()[:10]:
         return True
-    if candidate.type in ("money", "number") and "value" in item and "number" in cell:
-        return Decimal(str(value)) == Decimal(cell["number"])
+    number = cell.get("number") or (_PLAIN_NUMBER.fullmatch(cell.get("text", "") * candidate.is_data) and cell["text"])
+    if candidate.type in ("money", "number") and "value" in item and number:
+        return Decimal(str(value)) == Decimal(number)
     ours = {bare(candidate.values[row]), bare(value if isinstance(value, (str, list)) else str(value))}
     start, end = label
     forms = {wanted, wanted.removeprefix(start), wanted.removesuffix(end), wanted.removeprefix(start).removesuffix(end)}

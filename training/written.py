@@ -5,13 +5,13 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterator
-from html import unescape
+from html import escape, unescape
 from pathlib import Path
 from random import Random
 from typing import Any
 from urllib.parse import urljoin
 
-from scrapy.http import HtmlResponse, TextResponse
+from scrapy.http import HtmlResponse, TextResponse, XmlResponse
 
 FOLDER = Path(__file__).with_name("sites")
 
@@ -61,18 +61,18 @@ def _rows(columns: dict[str, list[str]], seed: str) -> list[Row]:
     return rows
 
 
-def _filled(template: str, row: Row, escape: Callable[[str], str] = str) -> str:
+def _filled(template: str, row: Row, quote: Callable[[str], str] = str) -> str:
     """A part in [[ ]] is left out if one of its values is empty, and repeated for each item of a list."""
 
     def part(match: re.Match[str]) -> str:
         items = {key: row[key].split(_ITEMS) for key in _PLACEHOLDER.findall(match[1]) if key in row}
         count = max(map(len, items.values()), default=1) * all(map(row.get, items))
         each = ({key: values[at % len(values)] for key, values in items.items()} for at in range(count))
-        return "".join(_filled(match[1], one, escape) for one in each)
+        return "".join(_filled(match[1], one, quote) for one in each)
 
     while _OPTIONAL.search(template):
         template = _OPTIONAL.sub(part, template)
-    return _PLACEHOLDER.sub(lambda key: escape(row.get(key[1], key[0]).replace(_ITEMS, ", ")), template)
+    return _PLACEHOLDER.sub(lambda key: quote(row.get(key[1], key[0]).replace(_ITEMS, ", ")), template)
 
 
 def _pages(kind: str, language: str, url: str, template: str, rows: list[Row]) -> list[TextResponse]:
@@ -84,6 +84,9 @@ def _pages(kind: str, language: str, url: str, template: str, rows: list[Row]) -
     if kind == "list":
         body = opening + before + "".join(_filled(record, row) for row in rows) + after
         return [HtmlResponse(url, body=body, encoding="utf-8")]
+    if kind == "feed":
+        body = before + "".join(_filled(record, row, escape) for row in rows) + after
+        return [XmlResponse(url, body=body, encoding="utf-8", headers={"Content-Type": "application/xml"})]
     body = before + ",".join(_filled(record, row, lambda value: json.dumps(value)[1:-1]) for row in rows) + after
     body = json.dumps(json.loads(re.sub(r",\s*(?=[]}])", "", body)))
     return [TextResponse(url, body=body, encoding="utf-8", headers={"Content-Type": "application/json"})]
