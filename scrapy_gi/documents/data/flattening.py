@@ -75,7 +75,9 @@ def _by_key(path: Path, values: Values) -> Iterator[tuple[Path, Values]]:
             is_sibling = path[:1] == ("@parent",) and isinstance(member, dict | list)
             if has_value(member) and key not in (XML_ELEMENT, "#text") and not is_sibling:
                 by_key.setdefault(key, []).append(member)
-    for key, members in by_key.items():
+    # Where no two records share a key, the keys are ids and name no column.
+    is_map = bool(path) and 1 < len(values) < len(by_key) and all(len(members) == 1 for members in by_key.values())
+    for key, members in () if is_map else by_key.items():
         if len(members) > 1 or len(by_key) <= _MOST_COLUMNS:
             yield (*path, key), members
 

@@ -204,7 +204,14 @@ def _quantity_type(read: dict[str, int], needed: float, site: Format, hints: Col
     if 2 * len(prices) >= len(amounts) and not all(amounts[value].frame.doubtful for value in prices):
         bare = [value for value, amount in amounts.items() if not amount.frame.wording]
         return "money" if sum(read[value] for value in {*prices, *bare}) >= needed else "text"
-    return _bare_type(amounts, read, needed, priced, hints)
+    return "text" if _are_days_of_months(amounts, site) else _bare_type(amounts, read, needed, priced, hints)
+
+
+def _are_days_of_months(amounts: dict[str, Amount], site: Format) -> bool:
+    """Whether they are dates that lack a year, in the site's language."""
+    days = [words(each.after)[:1] for each in amounts.values() if each.number in range(1, 32) and not each.frame.unit]
+    months = date_words(date_languages(site)).months if days else {}
+    return 2 * sum(word in months and not is_unspaced(word) for after in days for word in after) > len(amounts)
 
 
 def _bare_type(

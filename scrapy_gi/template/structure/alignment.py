@@ -52,7 +52,12 @@ def align(strings: Strings, identities: Mapping[Node, int]) -> list[dict[int, No
         return [dict(zip(strings, column, strict=True)) for column in zip(*strings.values(), strict=True)]
     owners = _symbol_strings(strings, identities)
     alternatives = _alternatives(owners)
-    score = cache(lambda first, second: _score(first, second, alternatives))
+    in_rows = _marks_in_rows(owners)
+
+    @cache
+    def score(first: _Symbol, second: _Symbol) -> float:
+        return -1.0 if _are_rivals(first, second, in_rows) else _score(first, second, alternatives)
+
     profile: list[_Column] = []
     for symbols in sorted(owners, key=lambda string: (-len(string), -len(owners[string]))):
         # Of two columns that fit equally well, the fuller one wins.
@@ -121,6 +126,18 @@ def _alternatives(strings: Iterable[tuple[_Symbol, ...]]) -> set[frozenset[Hasha
         frozenset(pair) for found in contexts.values() for pair in combinations(list(found)[:_MOST_ALTERNATIVES], 2)
     }
     return {pair for pair in pairs if not any(pair.issubset(string) for string in names)}
+
+
+def _marks_in_rows(strings: Iterable[tuple[_Symbol, ...]]) -> set[str]:
+    """The marks that several siblings have at once."""
+    counts = (Counter(mark for symbol in string for mark in symbol.marks) for string in strings)
+    return {mark for each in counts for mark, count in each.items() if count > 1}
+
+
+def _are_rivals(first: _Symbol, second: _Symbol, in_rows: set[str]) -> bool:
+    """Whether they share only the class of a row, and each has its own too, as `fact--area` and `fact--year` do."""
+    shared = first.marks & second.marks
+    return bool(shared) and shared <= in_rows and shared < first.marks and shared < second.marks
 
 
 def _score(first: _Symbol, second: _Symbol, alternatives: set[frozenset[Hashable]]) -> float:

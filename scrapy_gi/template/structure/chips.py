@@ -6,11 +6,12 @@ from collections.abc import Iterable, Mapping
 from scrapy_gi.documents.text import KEYS, LONGEST_PHRASE, wording
 from scrapy_gi.extraction.likelihood import fit_shapes
 from scrapy_gi.extraction.sibling_rows import Row
-from scrapy_gi.template.tree import TEXT, Node
+from scrapy_gi.template.tree import TEXT, Node, width
 
 _FEWEST_ROWS = 3
 _MOST_PLACES = 12
 _FEWEST_BADGES = 3
+_LONGEST_UNIT = 12
 
 
 def rows_of(members: Iterable[Node], owners: Mapping[Node, int]) -> list[list[Node]]:
@@ -26,8 +27,9 @@ def are_exchangeable(rows: list[list[Node]]) -> bool:
     places: dict[tuple[str, int], list[int]] = defaultdict(list)
     for row in rows:
         for place, node in enumerate(row if len(row) > 1 else ()):
-            if _is_word(node):
-                places[node.text, len(row)].append(place)
+            # A few letters beside a number are a unit, which two different facts may share.
+            if _is_word(node) or (node.size <= LONGEST_PHRASE and width(wording(node.text)) > _LONGEST_UNIT):
+                places[wording(node.text), len(row)].append(place)
     recurring = [found for found in places.values() if len(found) > 1]
     return sum(len(set(found)) > 1 for found in recurring) >= max(2, 0.3 * len(recurring))
 

@@ -13,6 +13,7 @@ Strings = dict[int, list[Node]]  # the children of each instance of a nontermina
 _AGREEMENT = 0.75
 _MOST_IN_A_TEXT = 3
 _LONGEST_LABEL = 60
+_LEAST_PROSE, _SIBLINGS_READ = 100, 40
 
 #: An element's tag and its first class.
 NodeKind = tuple[str, tuple[str, ...]]
@@ -69,10 +70,16 @@ def kind_of(node: Node) -> NodeKind:
 def _is_phrase(node: Node) -> bool:
     return (
         node.tag in INLINE
-        and (node.size > 0 or node.tag == "wbr")
+        and (node.size > 0 or node.tag == "wbr" or _is_in_a_sentence(node))
         and not is_label(node)
         and all(part.tag == TEXT or part.tag in INLINE for part in node.walk())
     )
+
+
+def _is_in_a_sentence(empty: Node) -> bool:
+    """Whether an element with no text, such as an anchor or a hint to break the line, stands in a long text."""
+    siblings = empty.parent.children if empty.parent else []
+    return sum(node.size for node in siblings[:_SIBLINGS_READ] if node.tag == TEXT) > _LEAST_PROSE
 
 
 def _running(places: list[list[_Phrase]], instances: int) -> list[Node]:
