@@ -19,6 +19,10 @@ ColumnKind = Literal[
     "images",  # a list of pictures' absolute URLs
     "group",  # a list of sub-records, each a dict from a part's slot to its value
 ]
+#: Some of the signs that a value on a detail page may have.
+MAIN_TEXT = "it is the page's main text"
+ENDS_A_TRAIL = "it ends a breadcrumb trail"
+IN_A_TABLE = "it is in a table of facts"
 
 
 @dataclass

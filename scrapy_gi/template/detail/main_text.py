@@ -6,7 +6,7 @@ from statistics import fmean
 from scrapy_gi.template.detail.fact import TEXTS
 from scrapy_gi.template.detail.placement import Placed
 from scrapy_gi.template.detail.stated_facts import microdata_of
-from scrapy_gi.template.detail.surroundings import Surroundings
+from scrapy_gi.template.detail.vicinity import Vicinity
 from scrapy_gi.template.records.wording import is_named
 from scrapy_gi.template.tree import width
 from scrapy_gi.template.weighing import weighed
@@ -25,7 +25,7 @@ WEIGHTS = {
 _LEAST_LENGTH = 100
 
 
-def main_text(placed: list[Placed], around: Surroundings) -> Placed | None:
+def main_text(placed: list[Placed], around: Vicinity) -> Placed | None:
     texts = (each for each in placed if _is_long_text(each) and each not in around.constant)
     return max(texts, key=lambda each: weighed(_evidence(each, around), WEIGHTS), default=None)
 
@@ -35,7 +35,7 @@ def _is_long_text(placed: Placed) -> bool:
     return is_text and max(width(fact.text) for fact in placed.facts.values()) >= _LEAST_LENGTH
 
 
-def _evidence(placed: Placed, around: Surroundings) -> dict[str, float]:
+def _evidence(placed: Placed, around: Vicinity) -> dict[str, float]:
     first = placed.first
     is_called = index("names").get(phrase(first.label)) == "description"
     return {

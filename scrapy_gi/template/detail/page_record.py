@@ -16,9 +16,10 @@ from scrapy_gi.template.detail.main_picture import shared_pictures, with_chosen_
 from scrapy_gi.template.detail.placement import Placed, Placer
 from scrapy_gi.template.detail.scanning import facts_on
 from scrapy_gi.template.detail.selection import Selection
+from scrapy_gi.template.detail.side_boxes import side_boxes
 from scrapy_gi.template.detail.specifications import labelled_facts
 from scrapy_gi.template.detail.stated_facts import microdata_of, stated_slots
-from scrapy_gi.template.detail.surroundings import within_reach
+from scrapy_gi.template.detail.vicinity import within_reach
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.structure.labels import is_struck, names_of
 from scrapy_gi.template.structure.parts import Part
@@ -30,6 +31,8 @@ _FOR_SCREEN_READERS = ".sr-only, .screen-reader-text, .visually-hidden"
 
 def lower_pages(subjects: Sequence[Subject]) -> RecordTemplate:
     page = Part({number: subject.body for number, subject in enumerate(subjects)})
+    for subject in subjects:
+        subject.asides.update(dict.fromkeys(list(side_boxes(subject)), "suggestions"))
     shown = _shown(subjects, page)
     page.children = [found.part for found in shown.values()]
     slots: list[Found] = []
@@ -136,9 +139,9 @@ def _outwards(fact: Fact) -> Iterator[Node]:
 
 
 def _property_of(placed: Placed, body: Placed | None) -> str:
-    """What the value is known to be, as a schema.org property. Only one value is the name, and one the description."""
+    """What the value is known to be, mostly as a schema.org property. Only one is the name, and one the description."""
     first = placed.first
     if placed is body or first.role:
         return first.role or "description"
     name = microdata_of(first.node if first.form in ("prose", "own", "piece", "list") else innermost(first.value[0]))
-    return {"description": "abstract", "name": ""}.get(name, name)
+    return {"description": "summary", "name": ""}.get(name, name)

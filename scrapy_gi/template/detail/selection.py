@@ -6,11 +6,12 @@ Only what is plainly something else is left out here. The model that names field
 from collections import Counter
 from collections.abc import Sequence
 
+from scrapy_gi.fields.column import ENDS_A_TRAIL, IN_A_TABLE, MAIN_TEXT
 from scrapy_gi.template.detail.fact import Fact
 from scrapy_gi.template.detail.main_text import main_text
 from scrapy_gi.template.detail.placement import Placed
 from scrapy_gi.template.detail.stated_facts import microdata_of
-from scrapy_gi.template.detail.surroundings import BESIDE, FAR, NEAR, Surroundings
+from scrapy_gi.template.detail.vicinity import BESIDE, FAR, NEAR, Vicinity
 from scrapy_gi.template.records.asides import is_price
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.records.wording import is_named
@@ -24,7 +25,7 @@ class Selection:
     def __init__(self, subjects: Sequence[Subject], facts: Sequence[list[Fact]], placed: list[Placed]) -> None:
         placed = _with_one_reading_of_each_list(placed, len(subjects))
         self._pages = len(subjects)
-        self._around = Surroundings(subjects, facts, placed)
+        self._around = Vicinity(subjects, facts, placed)
         self._pages_with = Counter(text for subject in subjects for text in {node.text for node in subject.texts})
         self._labelled = [_values(each) for each in placed if each.first.key]
         self.body = main_text(placed, self._around)
@@ -36,16 +37,16 @@ class Selection:
         """Plain statements about the fact's place, for the model that names fields."""
         first, around = placed.first, self._around
         signs = {
-            "it is the page's main text": placed is self.body,
+            MAIN_TEXT: placed is self.body,
             "it is a further long text": first.form == "prose" and placed is not self.body,
             "it is found by its label": first.key is not None,
             "it is found by its position": placed.is_by_position,
             "it is one of several like elements": not first.key and first.is_one_of_many,
-            "it is in a table of facts": around.is_in_table(placed),
+            IN_A_TABLE: around.is_in_table(placed),
             "it is outside the subject's box": not self._is_in_box(placed),
             "it is within another value": any(around.holders_of(placed)),
             "it is a part of the title": first.whole is not None and first.whole.role == "name",
-            "it ends a breadcrumb trail": first.form == "last link",
+            ENDS_A_TRAIL: first.form == "last link",
             "it is all links": first.is_linked,
             **{f"facts from the title over {step}": around.distance(placed) > step for step in (BESIDE, NEAR, FAR)},
         }

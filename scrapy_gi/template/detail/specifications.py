@@ -94,8 +94,17 @@ def _by_element(parent: Node, children: list[Node], recurring: Recurring) -> Ite
             yield from _over_a_line(children[max(0, index - 1) : index + _MOST_VALUE_NODES], child, recurring)
             continue
         is_marked = is_label(child) or child.tag in ("dt", "th") or children[index + 1].text.startswith((":", "："))
-        if is_marked or (index == 0 and _is_row_of_facts(parent, recurring)):
+        is_row = index == 0 and _is_row_of_facts(parent, recurring)
+        if is_marked or is_row or _heads_a_line(children[index : index + 3], recurring):
             yield from _before(_value(children[index + 1 : index + _MOST_VALUE_NODES]), child, is_marked=is_marked)
+
+
+def _heads_a_line(siblings: list[Node], recurring: Recurring) -> bool:
+    """Whether a small heading that all pages have is followed by one short line, and then by a like heading."""
+    heading, value, *following = siblings
+    is_alone = all(each.tag == heading.tag for each in following)
+    is_short = value.tag in ("p", "div", "span") and value.size <= 2 * _LONGEST_LABEL and is_line(value)
+    return heading.tag in ("h3", "h4", "h5", "h6") and bool(recurring.get(heading.text)) and is_alone and is_short
 
 
 def _before(value: list[Node], label: Node, *, is_marked: bool) -> Iterator[Fact]:

@@ -105,7 +105,8 @@ def is_trail(node: Node) -> bool:
     """Whether it is a breadcrumb trail, by its name or by the arrows between its links."""
     if node.size > _LONGEST_TEASER or len(node.children) < 3:
         return is_named(node, "trail marks") and 2 * node.size < node.page.size
-    tags = ["arrow" if child.tag == TEXT and child.text[0] in _ARROWS else child.tag for child in node.children[:3]]
+    steps = node.children[node.children[0].ends_with_colon :][:3]  # It may open with "You are here:".
+    tags = ["arrow" if child.tag == TEXT and child.text[0] in _ARROWS else child.tag for child in steps]
     return tags == ["a", "arrow", "a"] or is_named(node, "trail marks")
 
 
@@ -144,7 +145,9 @@ def _by_opening(node: Node) -> Aside | None:
     is_title = first.tag != TEXT and first.size <= _LONGEST_HEADING and first.extent < 6
     is_title = is_title and first.tag not in HEADINGS and not first.first_text().element.closest("a, li, button")
     is_announced = is_title and says(first.text, "suggestions") and not first.ends_with_colon
-    return "suggestions" if is_announced and (node.size > _LONGEST_SUMMARY or linked_size(node)) else None
+    # A price box may open with the badge "Bestseller", but it has buttons in place of links to other pages.
+    is_box = is_announced and (_offers_other_pages(node) or node.size - linked_size(node) > _LONGEST_SUMMARY)
+    return "suggestions" if is_box else None
 
 
 def _sections(children: list[Node], frame: set[Node]) -> Iterator[tuple[Node, Aside]]:
@@ -167,10 +170,11 @@ def _is_under(rank: str, frame: set[Node], node: Node) -> bool:
 
 
 def _opening_heading(node: Node) -> Node | None:
-    """A heading that is a link is the title of an item, and not of a section."""
+    """A heading that is a link is the title of an item, and one of several links is a row of tabs."""
     for _ in range(4):
         if node.tag in HEADINGS:
-            return None if node.first_text().element.closest('a[href]:not([href^="#"])') else node
+            is_link = node.first_text().element.closest('a[href]:not([href^="#"])')
+            return None if is_link or len(node.element.select("a[href]")) > 2 else node
         node = next((child for child in node.children if child.size), node)
     return None
 

@@ -34,7 +34,7 @@ def _distances(facts: list[Fact]) -> dict[Fact, int]:
     return {fact: max(number - title, _BEFORE_THE_TITLE * (title - number)) for number, fact in enumerate(facts)}
 
 
-class Surroundings:
+class Vicinity:
     def __init__(self, subjects: Sequence[Subject], facts: Sequence[list[Fact]], placed: list[Placed]) -> None:
         self.subjects = subjects
         self._distances = {fact: distance for found in facts for fact, distance in _distances(found).items()}
