@@ -11,10 +11,11 @@ from typing import Any
 
 from scrapy_gi.documents.data.flattening import columns_of
 from scrapy_gi.documents.data.keys import key_has, key_words, keys_on
-from scrapy_gi.documents.data.paths import Path, written
+from scrapy_gi.documents.data.paths import Path, path_of, written
 from scrapy_gi.documents.data.source import DataColumn, DataSource, values_of
 from scrapy_gi.documents.embedded import embedded_texts
 from scrapy_gi.documents.urls import Base
+from scrapy_gi.fields.meaning.lexicon import suggestions
 from scrapy_gi.template.records.data_pools import DataList, leaves
 from scrapy_gi.wrapper.data_pages import CARD, comparable, with_cards
 from scrapy_gi.wrapper.draft import Pages
@@ -119,13 +120,24 @@ class Cards:
             return replace(source, join=None), pages
         pages = [with_cards(source, rows, cards, self._base) for rows, cards in zip(pages, self._records, strict=True)]
         both = [row for page in pages for row in page if type(row) is dict and CARD in row and len(row) > 1]
-        merged = list(source.columns)
+        needless = self._needless(columns, are_few=2 * len(both) < sum(map(len, pages)))
+        return replace(source, columns=self._merged(source.columns, both, needless)), pages
+
+    def _merged(self, columns: tuple[DataColumn, ...], both: list[Any], needless: set[str]) -> tuple[DataColumn, ...]:
+        """A card's field stands in for the keys that agree with it, or else becomes a column."""
+        merged = list(columns)
         for column in columns_of([{CARD: row[CARD]} for row in both]):
             twins = [number for number, each in enumerate(merged) if self._agree(each, column, both)]
             for number in twins:
                 merged[number] = replace(merged[number], fallback=column.path)
-            merged += [column] * (not twins)
-        return replace(source, columns=tuple(merged)), pages
+            merged += [column] * (not twins and needless.isdisjoint(keys_on(path_of(column.path) or ())[1:2]))
+        return tuple(merged)
+
+    def _needless(self, columns: list[DataColumn], *, are_few: bool) -> set[str]:
+        """The cards' fields that have no name. If few records have a card, also those that a key has the name of."""
+        keys = (" ".join(keys_on(path_of(each.path) or ())[-2:]) for each in columns if are_few)
+        nameless = {field.name for field in self.wrapper.fields if not field.confidence}
+        return nameless.union(*map(suggestions, keys))
 
     def _matched(self, source: DataSource, rows: list[Any]) -> int:
         """How many of the first page's cards have a record of their own by this join."""

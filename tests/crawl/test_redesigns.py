@@ -95,7 +95,7 @@ def test_a_redesign_is_logged_counted_signalled_and_saved_beside_the_old_wrapper
 @pytest.mark.parametrize("other", ["table", "hashed classes", "field removed"])
 def test_layouts_served_in_turn_both_work(serve, crawl, tmp_path, other):
     server = serve(site(*[estate.cards] * 12))
-    before = crawl(server.url(), {"GI_STORE": str(tmp_path / "another")}).items
+    before = crawl(server.url(), {**SMALL_SAMPLE, "GI_STORE": str(tmp_path / "another")}).items
     server.pages = site(*[estate.cards, estate.DESIGNS[other]] * 6)
     done = crawl(server.url(), SMALL_SAMPLE)
     assert_same_values(done.items, before, GONE.get(other))

@@ -185,7 +185,7 @@ WORDS = ["alpha", "bravo", "delta", "gamma", "kilo", "lima"]
         ({"label": "बनावट:"}, "बनावट"),
         ({"label": "2nd choice:"}, "n_2nd_choice"),
         ({"label": "Files:"}, "files_2"),
-        ({"label": "Cover text:"}, "cover_text_value"),
+        ({"label": "Cover max:"}, "cover_max_value"),
         ({"path": "span.JobCard_companyName__x1Yz9"}, "company"),
         ({"path": "span div.result-location"}, "location"),
         ({"path": "span.card__material"}, "material"),

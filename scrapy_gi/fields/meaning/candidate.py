@@ -6,11 +6,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from heapq import nsmallest
 from typing import Any
 
-from scrapy_gi.fields.column import Column
+from scrapy_gi.fields.column import ENDS_A_TRAIL, Column
 from scrapy_gi.fields.field import Field, FieldType, Format
 from scrapy_gi.fields.meaning.lexicon import is_utility, suggestions
 from scrapy_gi.fields.values.fillers import filler
@@ -34,6 +34,7 @@ PARAGRAPH = 90
 QUANTITIES = ("money", "number", "date")
 
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|avif|gif|svg)(?:[?!@]|$)", re.IGNORECASE)
+_TOKEN = re.compile(r"\d+|[^\W\d_]+")
 _KINDS: dict[str, FieldType] = {
     "link": "url",
     "image": "url",
@@ -100,6 +101,10 @@ class Candidate:
         """A few of the different values, from all over the sample."""
         return self.distinct[:: len(self.distinct) // VALUES_READ or 1][:VALUES_READ]
 
+    def wording(self, row: int) -> str:
+        """A record's value as its words and digits in lower case, each between spaces."""
+        return _wording(as_text(self.values[row]))
+
     @property
     def first(self) -> str:
         return self.distinct[0]
@@ -122,7 +127,7 @@ class Candidate:
     def type(self) -> FieldType:
         if self.kind in _KINDS:
             return _KINDS[self.kind]
-        if self.length > MAX_LENGTH and not self.first.startswith("http"):
+        if (self.length > MAX_LENGTH and not self.first.startswith("http")) or ENDS_A_TRAIL in self.column.signs:
             return "text"
         own = {name for text in self.own_words() for name in suggestions(text)}
         if not own.isdisjoint(("old_price", "salary", "fees")):
@@ -326,6 +331,11 @@ def _as_prose(candidate: Candidate) -> Candidate:
 def _varies(values: Sequence[Any]) -> bool:
     first = next(filter(None, values))
     return any(value and value != first for value in values)
+
+
+@lru_cache(maxsize=2048)
+def _wording(text: str) -> str:
+    return f" {' '.join(_TOKEN.findall(text.lower()))} "
 
 
 def as_text(value: Any) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 
 from scrapy_gi.fields.meaning.candidate import HEADINGS, QUANTITIES, READABLE, Candidate, as_text, wholes_of
@@ -115,13 +115,26 @@ def _agree_by_chance(copy: Candidate, original: Candidate) -> bool:
     later = (copy.rows & original.rows).difference(copy.first_rows) if copy.type == "text" == original.type else ()
     if any(copy.values[row].lower()[-8:] != original.values[row].lower()[-8:] for row in later):
         return True
-    are_named_apart = copy.label and original.label and copy.label != original.label
-    if are_named_apart and len(copy.distinct) < (6 if copy.length < 8 else 2):
-        return True
-    if copy.type in ("number", "boolean") and len(copy.distinct) < 4:
+    if copy.label and original.label and copy.label != original.label:
+        are_times = any(_are_other_times(copy.items[row], original.items.get(row, {})) for row in copy.items)
+        if are_times or len(copy.distinct) < (6 if copy.length < 8 else 2):
+            return True
+    return copy.type in ("number", "boolean") and _are_other_numbers(copy, original)
+
+
+def _are_other_numbers(copy: Candidate, original: Candidate) -> bool:
+    """A few small numbers may well agree by chance, and different captions tell of different things."""
+    digits = sum(len(f"{number:g}") for number in set(copy.numbers.values()))
+    if len(copy.distinct) < 4 and digits < 3 * max(2, len(copy.distinct)):
         is_described = bool(copy.caption or copy.label or copy.unit)
         return not is_described or (copy.caption, copy.unit) != (original.caption, original.unit)
     return copy.type == "number" and bool(copy.caption and original.caption) and copy.caption != original.caption
+
+
+def _are_other_times(*items: dict[str, Any]) -> bool:
+    """Whether they are two times, as an event's start and end are, though of one day."""
+    ours, theirs = (item.get("value") for item in items)
+    return isinstance(ours, datetime) and isinstance(theirs, datetime) and ours.timetz() != theirs.timetz()
 
 
 def _overlap(copy: str, shown: str) -> bool:

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from statistics import fmean
 
+from scrapy_gi.fields.meaning.address_features import link_features, picture_features
 from scrapy_gi.fields.meaning.candidate import HEADINGS, OWN, PARAGRAPH, QUANTITIES, READABLE, Candidate, as_text
-from scrapy_gi.fields.meaning.layout import Layout, is_action_link, leads_elsewhere, leads_to_documents
+from scrapy_gi.fields.meaning.layout import Layout, is_action_link
 from scrapy_gi.fields.meaning.lexicon import name_words, readings, suggestions
 from scrapy_gi.fields.meaning.nesting import is_bare
+from scrapy_gi.fields.meaning.redundancy import goes_with, is_redundant
 from scrapy_gi.wordlists import index, is_unspaced, mentions, phrase, terms, words
 
-_TAGS = frozenset("a b strong button label td dd li p time address small nav form footer aside".split())
+_TAGS = frozenset("a b strong button label td dd li p time address small nav form footer aside figcaption".split())
 #: What most of a column's values may be like.
 _WORDINGS = {
     "values have digits": re.compile(r"\d"),
@@ -32,11 +34,14 @@ _WORDINGS = {
 
 
 def features_of(candidate: Candidate, layout: Layout) -> list[str]:
+    groups: list[Callable[[Candidate, Layout], Iterator[str]]]
     groups = [_statistics, _keys if candidate.is_data else _markup, _place, _readings, _words]
     if candidate.form in ("link", "links", "url"):
-        groups += [_link]
+        groups += [link_features]
+    elif candidate.form in ("image", "images"):
+        groups += [picture_features]
     else:
-        groups += [_picture] if candidate.form in ("image", "images") else [_wording, _numbers, _repetition]
+        groups += [_wording, _numbers, _redundancy, _repetition]
     return list(dict.fromkeys(feature for group in groups for feature in group(candidate, layout)))
 
 
@@ -61,6 +66,8 @@ def _statistics(each: Candidate, layout: Layout) -> Iterator[str]:
     yield from _if(is_plain and each.fill > 0.5, "most records show it and it varies")
     yield from _if(layout.forms[each.form] == 1, "it is the only column of its form")
     yield from _if(each.constant, "it never changes")
+    yield from _if(len(each.distinct) <= 3 and len(each.rows) > 5, "it has few values")
+    yield from _if(len(each.rows) <= 2 and len(each.values) > 10, "few records have it")
     yield from _if(each.constant and each.fill > 0.9, "every record has the same")
     yield from _if(len(each.rows) == 1 < len(each.values), "one record has it")
     yield from _if(each.fill > 0.9 and each.variety > 0.9, "each record has its own")
@@ -103,6 +110,7 @@ def _keys(each: Candidate, _: Layout) -> Iterator[str]:
     yield from _over("keys that lead to it", len(each.column.names), 1, 2, 3)
     yield from _over("words in its key", len(name_words(each.label)), 1, 2)
     yield from _if(is_for_machines(each), "its key is for machines")
+    yield from _if(not terms("parties").isdisjoint(name_words(each.label)[:-1]), "its key is about someone")
     yield from _if(not terms("for machines").isdisjoint(path), "its key is under one for machines")
 
 
@@ -129,6 +137,7 @@ def _place(each: Candidate, layout: Layout) -> Iterator[str]:
         yield from (f"it is short text {turn} of {kind}" for kind in ("any record", *layout.trades))
     if link := layout.link_of(each):
         yield "it is in the record's main link" if link is layout.main_link else "it is in a further link"
+        yield from _if(is_action_link(link), "its link does something")
         yield from _if(len(link.distinct) > 2 * len(each.distinct), "the same text leads to different places")
 
 
@@ -177,6 +186,14 @@ def _numbers(each: Candidate, layout: Layout) -> Iterator[str]:
         yield from _if(other.column.struck and each.rows >= other.rows, "it is beside a struck amount")
 
 
+def _redundancy(each: Candidate, layout: Layout) -> Iterator[str]:
+    others = [other for other in layout.shown[:40] if other not in (each, each.whole, each.line, *each.members)]
+    beside = (other for other in others if abs(other.column.slot - each.column.slot) <= 2 and not other.constant)
+    yield from _if(each.fill < 1 and goes_with(each, beside), "it comes and goes with its neighbour")
+    if each.type != "group" and each not in layout.parts and is_redundant(each, others):
+        yield "its facts make it up" if layout.facts[each] else "other columns make it up"
+
+
 def _repetition(each: Candidate, layout: Layout) -> Iterator[str]:
     """Whether the text is a copy with a few words more or less."""
     if each.type != "text" or each.length < 4 or each.members:
@@ -189,44 +206,6 @@ def _repetition(each: Candidate, layout: Layout) -> Iterator[str]:
     if (lead := layout.lead) and lead is not each:
         yield from _if(
             all((lead.values[row] or "\0") in as_text(each.values[row]) for row in texts), "it has the heading"
-        )
-
-
-def _link(each: Candidate, layout: Layout) -> Iterator[str]:
-    own, main, text = (each, *each.members), layout.main_link, layout.link_texts.get(each)
-    yield from _if(main in own, "it is the record's main link")
-    yield from _if(layout.lead and layout.link_of(layout.lead) in own, "the heading leads there")
-    yield from _if(leads_to_documents(each), "it leads to documents")
-    yield from _if(leads_elsewhere(each), "it leads to other sites")
-    yield from _if(is_action_link(each), "it does something")
-    yield from _if(text is None, "it has no text")
-    yield from _if(text and text.constant, "its text never changes")
-    yield from _if(text and mentions(text.first[:60], "wanted links"), "its text offers more")
-
-
-def _picture(each: Candidate, layout: Layout) -> Iterator[str]:
-    first = each.raw if isinstance(each.raw, str) else each.raw[0]
-    shared = [head.get("og:image", "").rpartition("/")[2] or "\0" for head in layout.heads]
-    is_single = each.form == "images" and all(len(set(urls)) == 1 for urls in each.values if urls)
-    yield from _if(first.partition("?")[0].endswith((".svg", ".gif", ".ico")), "it is drawn")
-    yield from _if(".png" in first, "it is a PNG")
-    yield from _if(not terms("icons").isdisjoint(words(first[-100:])), "its address calls it an icon")
-    yield from _if(any(file in url for file in shared for url in each.some), "the page offers it for sharing")
-    yield from _if(is_single, "it has one picture a record")
-    alts = (
-        other for other in layout.columns if other.column.attribute == "alt" and other.column.names == each.column.names
-    )
-    if alt := next((alt for alt in alts if abs(alt.column.slot - each.column.slot) <= 2), None):
-        is_heading = layout.lead and layout.by_slot.get(alt.column.slot) in (
-            layout.lead,
-            layout.lead.whole or layout.lead,
-        )
-        yield (
-            "its alt is the heading"
-            if is_heading
-            else "its alt is fixed"
-            if alt.constant
-            else "its alt is another text"
         )
 
 

@@ -12,7 +12,7 @@ from scrapy_gi.fields.column import Column, Sample
 from scrapy_gi.fields.field import Format
 from scrapy_gi.fields.meaning.candidate import HEADINGS, Candidate, candidates_of, parts_by_whole, wholes_of
 from scrapy_gi.fields.meaning.copies import unions, with_alternatives_joined, without_copies
-from scrapy_gi.fields.meaning.lexicon import name_words, telling_words
+from scrapy_gi.fields.meaning.lexicon import name_words, suggestions, telling_words
 from scrapy_gi.fields.meaning.nesting import without_misreadings
 from scrapy_gi.fields.meaning.sieve import sifted
 from scrapy_gi.fields.values.locale import leaves
@@ -42,6 +42,7 @@ class Layout:
         self.candidates += self.unions
 
         self.amounts = [each for each in self.shown if each.type == "money" and each.numbers][:8]
+        self.pictures = [each for each in plain if each.form in ("image", "images")][:12]
         self.forms = Counter(each.form for each in self.candidates)
         self.row_sets = Counter(each.rows for each in self.shown)
         self.labels = {phrase(column.label) for column in columns} - {""}
@@ -106,6 +107,14 @@ class Layout:
 
         texts = (each for each in self.candidates if each.type == "text" == each.kind and words(each.first))
         return max((each for each in texts if not (each.unseen or each.line)), key=prominence, default=None)
+
+    @cached_property
+    def start(self) -> Candidate | None:
+        """In JSON, the start of a period whose end is there too. It is the record's date, whatever key says `date`."""
+        outermost = (each for each in self.candidates if each.is_data and len(each.column.names) == 1)
+        dates = {each.label: each for each in outermost if each.form == "date" and each.fill > 0.9}
+        starts = (label for label in dates if "start" in label and label.replace("start", "end") in dates)
+        return dates.get(min((label for label in starts if "date" in suggestions(label)), key=len, default=""))
 
     @cached_property
     def order(self) -> dict[Candidate, int]:
@@ -202,3 +211,8 @@ def leads_elsewhere(link: Candidate) -> bool:
 def is_action_link(link: Candidate) -> bool:
     """Whether the link does something, such as adding to a basket, rather than showing something."""
     return all(not terms("action links").isdisjoint(words(url.split("/", 3)[-1])) for url in link.some[:2])
+
+
+def is_for_an_action(link: Candidate) -> bool:
+    """Whether both the link's key and its address say that it does something, such as reporting the record."""
+    return all(not terms("action links").isdisjoint(words(text)) for text in (link.label, link.first))

@@ -9,15 +9,18 @@ from functools import lru_cache
 from itertools import count
 from xml.parsers import expat
 
+from scrapy_gi.fields.column import ENDS_A_TRAIL, MAIN_TEXT
 from scrapy_gi.fields.meaning.candidate import OWN, Candidate
 from scrapy_gi.fields.meaning.layout import Layout, leads_to_documents
 from scrapy_gi.fields.meaning.lexicon import name_words, readings, telling_words
 from scrapy_gi.fields.meaning.vocabulary import OTHER, VOCABULARY
-from scrapy_gi.wordlists import index, phrase, terms
+from scrapy_gi.wordlists import index, mentions, phrase, terms
 
 MAX_LENGTH = 40
 #: What a field is called, by its form, when nothing tells more. Other forms go by their type.
 _NEUTRAL_NAMES = {"image": "picture", "images": "pictures", "money": "amount", "date": "day", "group": "items"}
+#: What it is called if it probably has some meaning of one family.
+_FAMILY_NAMES = {"place": "place", "party": "name", "class": "label", "code": "code", "count": "count"}
 #: From this length, a text is the body of an article or the like.
 _BODY = 400
 
@@ -49,7 +52,9 @@ def page_labels(candidate: Candidate, layout: Layout) -> Iterator[tuple[str, str
     """What the page calls the value, the most telling first, each with where it says so."""
     if candidate.is_labelled or candidate.kind == "class":
         yield "its label is", candidate.label
-    is_worded = candidate.caption and "://" not in candidate.caption
+    if ENDS_A_TRAIL in candidate.column.signs:
+        yield "it ends a", "breadcrumb"
+    is_worded = candidate.caption and "://" not in candidate.caption and not mentions(candidate.caption, "actions")
     if is_worded and candidate.kind != "class" and not layout.facts[candidate]:
         yield "its caption is", candidate.caption
     yield from (("its key is", " ".join(name_words(key))) for key in candidate.program_names())
@@ -72,7 +77,9 @@ def _class_words(candidate: Candidate, layout: Layout) -> Iterator[str]:
         # A word that several columns' classes have is about the record or its looks.
         telling = [word for word in telling_words(name) if layout.class_words[word] < 2][-2:]
         telling = [word for word in telling if readings(word).get(OTHER) == "is"] or telling
-        if share >= OWN and depth < 3 and telling and all(map(_is_sayable, telling)):
+        # Most classes are about looks or are abbreviations, so only one with the name of a fact in it will do.
+        is_name = any(how != "hints at" for how in readings(" ".join(telling)).values())
+        if share >= OWN and depth < 3 and is_name:
             yield " ".join(telling)
 
 
@@ -98,12 +105,17 @@ def is_body(text: Candidate) -> bool:
     return text.form == "text" and text.length > _BODY
 
 
-def neutral_name(candidate: Candidate, layout: Layout) -> str:
+def neutral_name(candidate: Candidate, chances: dict[str, float], layout: Layout) -> str:
+    """A name that tells the sort of value, as far as that is known."""
     if layout.facts[candidate]:
         return "details"
     if candidate.form in ("link", "links", "url", "contact"):
         return "link"
-    return "body" if is_body(candidate) else _NEUTRAL_NAMES.get(candidate.form, candidate.type)
+    for family, name in _FAMILY_NAMES.items():
+        if 2 * sum(p for each, p in chances.items() if each != OTHER and VOCABULARY[each].family == family) > 1:
+            return name
+    is_text = is_body(candidate) or MAIN_TEXT in candidate.column.signs
+    return "body" if is_text else _NEUTRAL_NAMES.get(candidate.form, candidate.type)
 
 
 def unused(name: str, taken: Container[str]) -> str:

@@ -78,7 +78,10 @@ def _is_control(part: Candidate) -> bool:
 def _is_stress(part: Candidate, whole: Candidate) -> bool:
     """Whether the part is stressed words that come and go, or the words that were searched for."""
     is_repeated = len({value.lower() for value in part.distinct}) <= 2 < len(part.rows)
-    return part.column.tags[0] in _STRESS and part.form not in QUANTITIES and (part.rows != whole.rows or is_repeated)
+    if part.column.tags[0] in _STRESS:
+        return part.form not in QUANTITIES and (part.rows != whole.rows or is_repeated)
+    # Any element may highlight a search term, which then stands now here and now there in the text.
+    return is_repeated and len({str(whole.values[row]).find(part.values[row]) for row in part.first_rows}) > 2
 
 
 def is_bare(part: Candidate, whole: Candidate) -> bool:

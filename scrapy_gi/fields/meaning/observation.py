@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
 from scrapy_gi.fields.meaning.candidate import Candidate
 from scrapy_gi.fields.meaning.clues import Clues, clues_of, expected_meanings, strength_of
 from scrapy_gi.fields.meaning.features import features_of
-from scrapy_gi.fields.meaning.layout import Layout
+from scrapy_gi.fields.meaning.layout import Layout, is_for_an_action
 from scrapy_gi.fields.meaning.vocabulary import FIRST, OTHER, VOCABULARY
 
 _CODE = re.compile(r"\w+(?:[-_/]\w+){2,}")
@@ -41,7 +41,7 @@ def observe(layout: Layout, asked: Collection[str] = ()) -> list[Observation]:
     clues = {each: clues_of(each, layout) for each in layout.candidates}
     expected: Clues = {name: {} for name in asked} | expected_meanings(clues, layout.trades)
     places: dict[Candidate | None, int] = {each: place for place, each in enumerate(layout.candidates)}
-    observations = []
+    observations, sorts = [], {}
     for each, own in clues.items():
         strengths = {
             name: strength_of(found) for name, found in own.items() if name == OTHER or _allows(each, name, layout)
@@ -54,12 +54,34 @@ def observe(layout: Layout, asked: Collection[str] = ()) -> list[Observation]:
             standing = _standing(name, each.form, tuple(found), best, is_called)
             outcomes[name] = {**expected.get(name, {}), **found, **standing}
         outcomes[OTHER] = own.get(OTHER, {})
-        features = features_of(each, layout) + [f"any clues reach {step}" for step in range(1, min(best, 4) + 1)]
-        features += [f"a clue points to {name}" for name, strength in strengths.items() if strength > 1]
-        if each.form in ("link", "image"):
-            features += dict.fromkeys(f"a word points to any {VOCABULARY[n].family}" for n in own if n != OTHER)
+        features = [*features_of(each, layout), *_clues_as_features(each, own, strengths)]
         observations.append(Observation((layout.setting, each.form), features, outcomes, places.get(each.whole)))
+        sorts[each] = "the heading" if each is layout.lead else _sort_of(each, strengths)
+    for each, feature in _neighbours(sorts, layout):
+        observations[places[each]].features.append(feature)
     return observations
+
+
+def _clues_as_features(candidate: Candidate, clues: Clues, strengths: dict[str, int]) -> Iterator[str]:
+    """A clue to one meaning also tells for or against the others."""
+    yield from (f"any clues reach {step}" for step in range(1, min(max(strengths.values(), default=0), 4) + 1))
+    yield from (f"a clue points to {name}" for name, strength in strengths.items() if strength > 1)
+    if candidate.form in ("link", "image") or candidate.is_data:
+        yield from dict.fromkeys(f"a word points to any {VOCABULARY[name].family}" for name in clues if name != OTHER)
+
+
+def _neighbours(sorts: dict[Candidate, str], layout: Layout) -> Iterator[tuple[Candidate, str]]:
+    """A card's facts have a usual order: a firm follows a job's title, and a count of reviews follows a rating."""
+    shown = [each for each in layout.shown if each.fill > 0.3 and not each.is_data]
+    row = ["nothing", *map(sorts.__getitem__, shown), "nothing"]
+    for before, each, after in zip(row, shown, row[2:], strict=False):
+        yield from ((each, f"before it is {before}"), (each, f"after it is {after}"))
+
+
+def _sort_of(candidate: Candidate, strengths: dict[str, int]) -> str:
+    """The family that the column's clues plainly point to, or else its form."""
+    strength, name = max(((each, name) for name, each in strengths.items() if name != OTHER), default=(0, ""))
+    return f"any {VOCABULARY[name].family}" if strength > 2 else candidate.form
 
 
 def _meanings_offered(candidate: Candidate, strengths: dict[str, int], expected: Clues, layout: Layout) -> list[str]:
@@ -96,6 +118,10 @@ def _allows(candidate: Candidate, name: str, layout: Layout) -> bool:
     """The values' veto."""
     meaning = VOCABULARY[name]
     if name == "price" and (candidate.column.struck or candidate.label == "minor units"):
+        return False
+    if name == "date" and layout.start not in (None, candidate):
+        return False
+    if name == "url" and candidate.is_data and is_for_an_action(candidate):
         return False
     if meaning.type == "number" and candidate.form == "figures" and layout.facts[candidate]:
         return False  # a line of facts is no one number

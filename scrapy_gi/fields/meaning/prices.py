@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scrapy_gi.fields.meaning.candidate import Candidate
+from scrapy_gi.fields.meaning.keeping import POSSIBLE
 from scrapy_gi.fields.meaning.lexicon import name_words
 from scrapy_gi.fields.meaning.sieve import sign_name
-from scrapy_gi.fields.meaning.verdicts import POSSIBLE, SURE, Verdict
+from scrapy_gi.fields.meaning.verdicts import SURE, Verdict
 from scrapy_gi.fields.meaning.vocabulary import VOCABULARY
 from scrapy_gi.wordlists import mentions
 
@@ -24,7 +25,7 @@ def settle_prices(verdicts: Sequence[Verdict]) -> None:
         return
     free = [each for each in verdicts if each.is_preferred and each.name not in VOCABULARY]
     if old := named.get("old_price"):
-        _fall_back(price, old)
+        _fall_back(*_in_order(price, old))
     elif sale := next((each for each in free if _is_sale_price(each.candidate, price.candidate)), None):
         sale.name, price.name = "price", "old_price"
         sale.confidence, sale.evidence = price.confidence, ("it is marked as the price to pay, and is lower",)
@@ -44,6 +45,17 @@ def _settle_doubt(low: Verdict, high: Verdict) -> None:
     if high.chances.get("old_price", 0) >= POSSIBLE and min(ratios, default=1) < 1 and max(ratios) <= 1:
         low.take("price", low.chances["price"])
         high.take("old_price", high.chances["old_price"])
+
+
+def _in_order(price: Verdict, old: Verdict) -> tuple[Verdict, Verdict]:
+    """Swaps the two if the price is above the old one, as when a label such as "RRP" stands between them."""
+    ratios = price.candidate.ratios_to(old.candidate)
+    is_dearer = len(ratios) > 2 and 1 <= min(ratios) < max(ratios) < 2
+    if not is_dearer or old.candidate.column.struck or not _read_alike(price.candidate, old.candidate):
+        return price, old
+    old.name, old.evidence = "price", ("it is the lower of two prices",)
+    price.name, price.evidence = "old_price", ("it is the higher of two prices",)
+    return old, price
 
 
 def _is_sale_price(sale: Candidate, regular: Candidate) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from scrapy_gi.fields.field import FieldType, Format
-from scrapy_gi.fields.meaning.candidate import READABLE, Candidate
+from scrapy_gi.fields.meaning.candidate import READABLE, Candidate, as_text
 from scrapy_gi.fields.meaning.lexicon import name_words, readings, suggestions, value_meanings
 from scrapy_gi.fields.values.frames import currency_of
 from scrapy_gi.fields.values.numbers import DIGIT, read_amount
@@ -17,6 +17,8 @@ from scrapy_gi.wordlists import index, mentions, phrase, table, terms
 _ALPHANUMERIC = re.compile(r"[^\W_]|[★☆⭐✓✔✗✘✅❌]")
 _ADDRESS = re.compile(r"http|ftp|file:|tel:|mailto:[^?]*@")
 _COUNTER = re.compile(r"\+ ?\d\d?(?: \w+)?|1 ?/ ?\d+|1, 2, 3\b[\d, ]*")
+#: The most wordings that a control has.
+_MOST_STATES = 4
 _NUMBER = re.compile(r"\d+(?:[-_.]\d)?")
 
 
@@ -53,10 +55,13 @@ def _is_mark(candidate: Candidate) -> bool:
 def _is_control(candidate: Candidate) -> bool:
     """Whether the texts are the same few words that ask the reader to act, or that name a fact without giving it."""
     texts = candidate.distinct
-    if len(texts) > 2 or not len(texts) < len(candidate.rows) or candidate.length > 35 or candidate.is_labelled:
+    if len(texts) > _MOST_STATES or len(texts) == len(candidate.rows) or candidate.length > 35 or candidate.is_labelled:
         return False
     is_name = candidate.constant and phrase(texts[0]) in index("names") and phrase(texts[0]) not in terms("stand-alone")
-    is_action = all(mentions(text, "actions") for text in texts)
+    # A button's words change with the record's state: "Apply", "Applied".
+    is_button = not {"a", "button"}.isdisjoint(candidate.column.tags[:2])
+    actions = Counter(mentions(as_text(candidate.values[row]), "actions") for row in candidate.first_rows)
+    is_action = actions[True] > actions[False] if is_button else len(texts) <= 2 and not actions[False]
     # "Free delivery" is the name of a fact and a value of it too. As a value, it is not in every record.
     if any(any(value_meanings(text).values()) for text in texts) and (is_action or candidate.fill < 1):
         return False

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from scrapy_gi.fields.column import MAIN_TEXT
 from scrapy_gi.fields.meaning import weights
-from scrapy_gi.fields.meaning.candidate import Candidate, wholes_of
+from scrapy_gi.fields.meaning.candidate import QUANTITIES, Candidate, wholes_of
 from scrapy_gi.fields.meaning.clues import NAMING
-from scrapy_gi.fields.meaning.keeping import least_wanted
+from scrapy_gi.fields.meaning.keeping import POSSIBLE, worth_keeping
 from scrapy_gi.fields.meaning.layout import Layout
-from scrapy_gi.fields.meaning.names import is_body, label_name, neutral_name, unused
+from scrapy_gi.fields.meaning.names import label_name, neutral_name, unused
 from scrapy_gi.fields.meaning.observation import Observation, observe
 from scrapy_gi.fields.meaning.random_field import probabilities
 from scrapy_gi.fields.meaning.vocabulary import FIRST, OTHER
@@ -20,15 +21,15 @@ SURE = 0.65
 #: Less is enough for a name that a label, caption, key or class states, and still less for a standard field.
 STATED, STANDARD = 0.6, 0.45
 #: A label is a true name already, so it takes more to replace it.
-OVERRULING = 0.78
+OVERRULING = 0.85
 #: The share of its probability of being wanted that a column needs for the very name that the page gives it.
 CALLED_SO = 0.5
 #: A detail page has many more columns that could take a name wrongly, so it takes this much more.
 ON_DETAIL_PAGES = 0.1
 #: People mostly ask for what a site has, which makes a meaning likelier by these log odds.
 ASKED = 2.0
-#: From this probability, the record's other fields may settle a column's meaning.
-POSSIBLE = 0.25
+#: A meaning that a record has only beside another, with the probability from which it is taken for that other.
+_FIRST_OF = {"subtitle": ("title", POSSIBLE), "old_price": ("price", POSSIBLE), "updated": ("date", 0.02)}
 _STATING = {f"{source} {how}" for source in NAMING for how in ("is", "ends in")}
 
 
@@ -102,11 +103,11 @@ def _name_by_meaning(verdicts: Sequence[Verdict]) -> None:
         if name not in taken and not each.name:
             each.take(name, chance)
             taken.add(name)
-    # A record with no title has no subtitle, and one with no price no old price.
+    # A record with no title has no subtitle, one with no price no old price, and its only date is its date.
     for each in verdicts:
-        first = {"subtitle": "title", "old_price": "price"}.get(each.name, OTHER)
-        if first not in taken and each.chances.get(first, 0) >= POSSIBLE:
-            each.take(first, each.chances[first] + each.confidence)
+        first, least = _FIRST_OF.get(each.name, (OTHER, 1))
+        if first not in taken and each.chances.get(first, 0) >= least:
+            each.take(first, min(1.0, each.chances[first] + each.confidence))
 
 
 def _precedence(offer: tuple[Verdict, str, float]) -> float:
@@ -129,7 +130,7 @@ def _is_given(verdict: Verdict, name: str) -> bool:
     """Whether the column may take the name however unlikely the model finds it."""
     candidate = verdict.candidate
     if name == "description":
-        return is_body(candidate) and "it is the page's main text" in candidate.column.signs
+        return MAIN_TEXT in candidate.column.signs
     # "In stock" and "POA" are kept however dull they look, since they may change on any later page.
     is_usual = "most values are usual ones, as" in verdict.observation.outcomes[name]
     return name in ("availability", "price") and is_usual and not candidate.unseen
@@ -138,9 +139,14 @@ def _is_given(verdict: Verdict, name: str) -> bool:
 def _needed(verdict: Verdict, name: str) -> float:
     """How likely a name must be for the column to take it."""
     clues = verdict.observation.outcomes[name]
-    if "its label is" in clues or ("it has the very name" in clues and "its class is" in clues):
+    # "State" names a region, but may well be a status.
+    is_ambiguous = any("its label hints at" in each for each in verdict.observation.outcomes.values())
+    is_very_name = "it has the very name" in clues
+    if ("its label is" in clues and (is_very_name or not is_ambiguous)) or (is_very_name and "its class is" in clues):
         # Such a column is kept in any case, so only its other meanings count against the page's word.
         return max(POSSIBLE, CALLED_SO * verdict.wanted)
+    if "its caption is" in clues or "its property is" in clues:
+        return max(STANDARD - 0.1, STATED * verdict.wanted)
     caution = ON_DETAIL_PAGES * (verdict.observation.setting[0] == "detail")
     if not _STATING.isdisjoint(clues):
         return caution + (STANDARD if name in FIRST else STATED)
@@ -150,19 +156,13 @@ def _needed(verdict: Verdict, name: str) -> float:
 
 
 def _name_by_page(verdicts: Sequence[Verdict], layout: Layout) -> None:
-    taken = {each.name for each in verdicts}
-    kept = {each for each in verdicts if each.name or each.wanted >= least_wanted(each.candidate, layout)}
-    # A line from which only some facts are kept stays too, or the rest of it would be lost.
-    partly_kept = {each.candidate.line for each in kept} & {each.candidate.line for each in set(verdicts) - kept}
-    meant = {each.candidate for each in kept if each.name not in ("", "details") or each.candidate.is_labelled}
-    for each in verdicts:
-        candidate = each.candidate
-        if each.name or not (each in kept or candidate in partly_kept):
-            continue
-        name, reason = label_name(candidate, layout)
-        # A title or a labelled value is whole already, so a nameless piece of it adds nothing.
-        if name or candidate.line not in meant:
-            each.name = unused(name or neutral_name(candidate, layout), taken)
+    kept = worth_keeping(verdicts, layout)
+    taken, candidates = {each.name for each in kept}, {each.candidate for each in kept}
+    for each in (each for each in kept if not each.name):
+        name, reason = label_name(each.candidate, layout)
+        # A line that is kept has its facts already, so a text with no name adds nothing.
+        if name or each.candidate.type in QUANTITIES or each.candidate.line not in candidates:
+            each.name = unused(name or neutral_name(each.candidate, each.chances, layout), taken)
             each.confidence = each.wanted if name else 0
             each.evidence = (reason or "nothing on the page tells what it is",)
             taken.add(each.name)

@@ -6,7 +6,6 @@ Only what is plainly something else is left out here. The model that names field
 from collections import Counter
 from collections.abc import Sequence
 
-from scrapy_gi.fields.column import ENDS_A_TRAIL, IN_A_TABLE, MAIN_TEXT
 from scrapy_gi.template.detail.fact import Fact
 from scrapy_gi.template.detail.main_text import main_text
 from scrapy_gi.template.detail.placement import Placed
@@ -37,16 +36,16 @@ class Selection:
         """Plain statements about the fact's place, for the model that names fields."""
         first, around = placed.first, self._around
         signs = {
-            MAIN_TEXT: placed is self.body,
+            "it is the page's main text": placed is self.body,
             "it is a further long text": first.form == "prose" and placed is not self.body,
             "it is found by its label": first.key is not None,
             "it is found by its position": placed.is_by_position,
             "it is one of several like elements": not first.key and first.is_one_of_many,
-            IN_A_TABLE: around.is_in_table(placed),
+            "it is in a table of facts": around.is_in_table(placed),
             "it is outside the subject's box": not self._is_in_box(placed),
             "it is within another value": any(around.holders_of(placed)),
             "it is a part of the title": first.whole is not None and first.whole.role == "name",
-            ENDS_A_TRAIL: first.form == "last link",
+            "it ends a breadcrumb trail": first.form == "last link",
             "it is all links": first.is_linked,
             **{f"facts from the title over {step}": around.distance(placed) > step for step in (BESIDE, NEAR, FAR)},
         }

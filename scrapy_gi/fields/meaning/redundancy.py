@@ -1,0 +1,61 @@
+"""Whether a column tells anything that the record's other columns don't. If not, leaving it out loses nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+
+from scrapy_gi.fields.meaning.candidate import QUANTITIES, Candidate
+
+#: Parts that come to fewer characters than this, over all the records, may be in the text by chance.
+_LEAST_MATCHED = 15
+#: The same for numbers, in digits after the first.
+_LEAST_DIGITS = 5
+
+
+def is_redundant(candidate: Candidate, others: Sequence[Candidate]) -> bool:
+    return _is_made_of(candidate, others) or any(_restates(candidate, each) for each in others)
+
+
+def _is_made_of(whole: Candidate, others: Iterable[Candidate]) -> bool:
+    """Whether the same words are left of each of its texts, once the other columns' values are taken out."""
+    parts = [each for each in others if _is_within(each, whole)]
+    rests, matched = set(), set()
+    for row in whole.first_rows if parts else ():
+        rest = whole.wording(row)
+        for part in sorted((each.wording(row) for each in parts if row in each.rows), key=len, reverse=True):
+            if part.strip():
+                rest = rest.replace(part, " ", 1)
+                matched.add(part)
+        rests.add(frozenset(rest.split()))
+        if len(rests) > 1:
+            return False
+    return len(matched) > 1 and sum(map(len, matched)) >= _LEAST_MATCHED
+
+
+def _is_within(part: Candidate, whole: Candidate) -> bool:
+    return all(part.wording(row) in whole.wording(row) for row in whole.first_rows if row in part.rows)
+
+
+def _restates(copy: Candidate, original: Candidate) -> bool:
+    """Whether it has the other's amounts or times, perhaps rounded or in another time zone."""
+    if copy.type not in QUANTITIES or original.type not in QUANTITIES or not copy.rows <= original.rows:
+        return False
+    rows = (row for row in copy.items if row in original.items)
+    if not all(_is_same(copy.items[row].get("value"), original.items[row].get("value")) for row in rows):
+        return False
+    values = {str(item["value"]) for item in copy.items.values() if item.get("value")}
+    return len(values) > 1 and sum(len(each) - 1 for each in values) >= _LEAST_DIGITS
+
+
+def _is_same(short: object, exact: object) -> bool:
+    if short == exact or not (isinstance(short, int | float | Decimal) and isinstance(exact, int | float | Decimal)):
+        return short == exact
+    ours, theirs = (Decimal(str(each)).normalize() for each in (short, exact))
+    is_shorter = len(ours.as_tuple().digits) < len(theirs.as_tuple().digits)
+    return is_shorter and abs(ours - theirs) < min(Decimal(1).scaleb(int(ours.as_tuple().exponent)), abs(theirs) / 20)
+
+
+def goes_with(fixed: Candidate, others: Iterable[Candidate]) -> bool:
+    """Whether the text never changes, and is in just the records that have another column, as a label is."""
+    return fixed.constant and any(each.rows == fixed.rows for each in others)
