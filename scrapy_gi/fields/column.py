@@ -21,6 +21,7 @@ ColumnKind = Literal[
 ]
 #: Some of the signs that a value on a detail page may have.
 MAIN_TEXT = "it is the page's main text"
+STANDFIRST = "it is a sentence under the title"
 ENDS_A_TRAIL = "it ends a breadcrumb trail"
 IN_A_TABLE = "it is in a table of facts"
 

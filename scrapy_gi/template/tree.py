@@ -14,6 +14,7 @@ from turbohtml import Document, Element, Text
 from turbohtml.query import escape_identifier
 
 from scrapy_gi.documents.text import EMPHASIS, HIDING_STYLE, INVISIBLE, UNSEEN, is_invisible, spaced, text
+from scrapy_gi.wordlists import index
 
 TEXT = "#text"
 
@@ -23,7 +24,7 @@ _NAMING_DATA = re.compile(r"data-(?!.*(?:title|name$|url|src|href|price|date))[a
 _WORD = re.compile(r"[A-Za-z][A-Za-z_ -]{2,48}")
 _PLAIN_VALUE = re.compile(r"[\w #+:/.,-]{1,60}")
 _SERIAL = re.compile(r"\d{3}|\d[A-Za-z]+\d")
-_LINK_START = re.compile(r"(?:[a-z]+://[^/]*)?(/?[A-Za-z_.-]+[/?])?")
+_LINK_START = re.compile(r"(?:[a-z]+://[^/]*)?(/?[A-Za-z_.-]+[/?])?(?:([a-z]+)/)?")
 _FEATURE_BITS = 8192
 #: A link or a picture tells as much as a few words do.
 URL_WEIGHT = 4.0
@@ -121,7 +122,8 @@ def likeness(first: int, second: int) -> float:
 def link_start(link: Node) -> str:
     """The start of a link's path, which tells a link to a user from a link to an item."""
     found = _LINK_START.match(link.element.attr("href") or "")
-    return found[1] or "" if found else ""
+    # Under /blog/, the next folder may tell an author from a category.
+    return (found[1] or "") + (found[2] if found[2] in index("names") else "") if found else ""
 
 
 def shared_marks(nodes: Sequence[Node]) -> list[str]:

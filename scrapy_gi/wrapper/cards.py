@@ -29,6 +29,8 @@ _CERTAIN = 0.995
 _MORE = 1.2
 #: Cards with no more fields than this are teasers, to which the data may add even if no record is missing.
 _BARE = 5
+#: A shell may have a notice or a summary of this length.
+_LONGEST_NOTICE = 250
 _LISTS_COMPARED = 5
 _CARDS_SOUGHT = 6
 _CARDS_COMPARED = 30
@@ -50,7 +52,8 @@ class Cards:
     @property
     def is_shell(self) -> bool:
         """Whether the markup has yet to be filled by scripts, and gives no more than a title, a link and a picture."""
-        return self.wrapper.kind != "list" and len(self.wrapper.fields) <= 3
+        has_text = any(len(text) > _LONGEST_NOTICE for field in self.wrapper.fields for text in field.samples)
+        return self.wrapper.kind != "list" and len(self.wrapper.fields) <= 3 and not has_text
 
     def may_be_incomplete(self) -> bool:
         """Whether the data is worth decoding. If the markup has a sure list, the data must mention its cards."""

@@ -343,3 +343,85 @@ def test_a_teaser_for_a_like_page_gives_no_value():
     [record] = induce(map(job, items)).extract(job(items[0]))
     assert record["title"] == items[0].title
     assert things(1, items[0].id)[0].name not in record.values()
+
+
+def things_and_records(body, count=5):
+    """Each thing with its record, by a wrapper that saw the first three."""
+    items = things(count)
+    pages = [page(body(thing), thing.id) for thing in items]
+    wrapper = induce(pages[:3])
+    return [(thing, dict(next(iter(wrapper.extract(each))))) for thing, each in zip(items, pages, strict=True)]
+
+
+def test_a_title_in_a_box_like_the_texts_is_no_part_of_the_text():
+    def body(thing):
+        text = f'<div class="padded entry-content"><p>{thing.text * 3}</p><p>{thing.text * 2}</p></div>'
+        return f'<main><div class="padded group"><h1>{thing.title}</h1></div>{text}</main>'
+
+    for thing, record in things_and_records(body):
+        assert record["title"] == thing.title
+        assert record["description"].startswith(thing.text[:20])
+
+
+def test_a_badge_does_not_make_the_price_box_a_suggestion():
+    def body(thing):
+        box = f'<span>Bestseller</span><div class="price">£{thing.price}</div><button>Add to basket</button>'
+        extras = "".join(f"<button>{words}</button>" for words in ("Collect from a shop", "Pay in instalments"))
+        return f'<h1>{thing.title}</h1><div class="offer">{box}{extras}</div><p class="about">{thing.text * 2}</p>'
+
+    assert all(record["price"] == thing.price for thing, record in things_and_records(body))
+
+
+def test_a_box_of_news_gives_no_facts_but_small_headings_are_labels():
+    def body(thing):
+        [story] = things(1, thing.id)
+        facts = f"<h3>Education</h3><p>School of {thing.name}</p><h3>Admitted</h3><p>Bar no. {thing.area}</p>"
+        news = f'<h2>Latest news</h2><a href="/news/{story.id}">{story.title}</a><time>2 May 20{10 + thing.n}</time>'
+        return f'<h1>{thing.title}</h1><p class="about">{thing.text * 2}</p><div>{facts}</div><div>{news}</div>'
+
+    for thing, record in things_and_records(body):
+        assert thing.name in record["education"]
+        assert "date" not in record
+
+
+def test_all_of_a_posts_categories_come_out():
+    def categories(thing):
+        return ["Fruit", "Tools", "Wildlife", "Soil"][thing.n % 3 :][: 1 + thing.n % 2]
+
+    def body(thing):
+        links = ", ".join(f'<a href="/category/{name.lower()}/">{name}</a>' for name in categories(thing))
+        filed = f'<div><span class="cat-links">Filed under {links}</span></div>'
+        return f'<article><h1>{thing.title}</h1><div class="content"><p>{thing.text * 4}</p></div>{filed}</article>'
+
+    assert all(record["category"] == categories(thing) for thing, record in things_and_records(body))
+
+
+def test_tabs_hold_separate_texts():
+    def body(thing):
+        tabs = {"Description": thing.text * 3, "Delivery": f"It leaves {thing.name} within two working days. " * 3}
+        panels = (
+            f'<div class="panel" id="tab-{name}"><h2>{name}</h2><p>{text}</p></div>' for name, text in tabs.items()
+        )
+        return f'<h1>{thing.title}</h1><p class="price">£{thing.price}</p><div>{"".join(panels)}</div>'
+
+    assert all(record["description"] == (thing.text * 3).strip() for thing, record in things_and_records(body))
+
+
+def test_the_price_of_the_shown_variant_is_the_price():
+    def body(thing):
+        hidden = f'<li style="display:none"><span class="price">£{thing.price + 5}</span></li>' * (thing.n % 2)
+        variants = f'<ul class="variants"><li><span class="price">£{thing.price}</span></li>{hidden}</ul>'
+        return f'<h1>{thing.title}</h1><p class="about">{thing.text * 2}</p>{variants}<button>Add to basket</button>'
+
+    assert all(record["price"] == thing.price for thing, record in things_and_records(body))
+
+
+def test_an_articles_standfirst_is_its_summary():
+    def body(thing):
+        [lead] = things(1, thing.id)
+        top = f'<div class="top"><h1>{thing.title}</h1><p class="intro">{lead.text} {lead.title}.</p></div>'
+        return f'{top}<div class="content"><p>{thing.text * 4}</p><p>{thing.text * 3}</p></div>'
+
+    for thing, record in things_and_records(body):
+        assert record["description"].startswith(thing.text)
+        assert record["summary"].startswith(things(1, thing.id)[0].text)

@@ -248,3 +248,12 @@ def test_a_link_without_text_still_opens_its_record():
     assert [record["url"] for record in records] == [f"https://shop.example/item/{t.id}" for t in items]
     assert has_column(records, [t.text for t in items])
     assert has_column(records, [None if t.n % 2 else t.title for t in items])
+
+
+def test_the_header_of_a_table_built_of_divs_is_no_record():
+    header = "".join(f"<span>{name}</span>" for name in ("Position", "Employer", "Pay", "Posted"))
+    rows = [
+        f"<span>{link(t)}</span><span>{t.name}</span><span>£{t.price}</span><span>{t.day}</span>" for t in things(3)
+    ]
+    records = learn_and_extract(listing(f'<div class="row">{row}</div>' for row in (header, *rows)))
+    assert [record["title"] for record in records] == [thing.title for thing in things(3)]

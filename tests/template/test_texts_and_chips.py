@@ -120,3 +120,36 @@ def test_facts_in_a_fixed_order_are_fields_though_some_are_left_out():
 
     rows, records = learned(write)
     assert all(has_column(records, list(column)) for column in zip(*rows, strict=True))
+
+
+def test_an_empty_element_does_not_cut_a_text():
+    def write(thing, rng):
+        words = f"{thing.text} {thing.text}".split()
+        marked = [rng.choice(['<i class="soft"></i>{}', "<b>{}</b>", *["{}"] * 12]).format(word) for word in words]
+        html = f'<div class="hit"><h2>{link(thing)}</h2><div class="snippet">{" ".join(marked)}</div></div>'
+        return html, " ".join(words)
+
+    texts, records = learned(write)
+    assert has_column(records, texts)
+
+
+def test_facts_with_classes_of_their_own_keep_their_columns():
+    def write(thing, rng):
+        extra = rng.choice([("interior", rng.choice(["Furnished", "Bare"])), ("garden", f"{thing.price} m²")])
+        facts = [("area", f"{thing.area} m²"), ("rooms", f"{thing.rooms} rooms"), extra]
+        chips = "".join(f'<li class="fact fact--{name}">{value}</li>' for name, value in facts)
+        return card(thing, f"<ul>{chips}</ul>"), extra[1] if extra[0] == "interior" else None
+
+    interiors, records = learned(write)
+    assert has_column(records, interiors)
+
+
+def test_a_span_of_two_units_is_one_date_and_an_author_is_no_category():
+    def write(thing, rng):
+        age, topic = f"{rng.randint(2, 4)} years, {rng.randint(2, 11)} months ago", rng.choice(WORDS[:4])
+        filed = f' in <a href="/blog/category/{topic}/">{topic.title()}</a>' * (thing.n % 4 > 0)
+        byline = f'Posted by: <a href="/blog/author/{thing.id}/">{thing.name}</a>{filed} {age}'
+        return card(thing, f"<h6>{byline}</h6>"), (thing.name, age)
+
+    written, records = learned(write)
+    assert [(record["author"], record["date"]) for record in records] == written

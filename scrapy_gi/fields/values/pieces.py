@@ -20,6 +20,7 @@ from scrapy_gi.fields.values.lines import LONGEST_FACT, count_marks, parse_lines
 from scrapy_gi.fields.values.numbers import DIGIT
 from scrapy_gi.grammar import Derivation, Nonterminal, infer_grammar
 from scrapy_gi.grammar.hypothesis import FIT_WEIGHT
+from scrapy_gi.wordlists import index
 
 #: How many of a column's lines the separators are chosen from, and how many the grammar is inferred from.
 LINES_TRIED, LINES_READ = 16, 100
@@ -43,6 +44,7 @@ _PUNCTUATION = tuple(mark for mark in _CUT_BITS if " " not in mark)
 #: Free text costs these bits for each token, and for its end. A number or a colon is two tokens, as it is rare there.
 _TOKEN_BITS, _END_BITS = 8, 24
 _TOKEN = re.compile(r"[^\W\d]+|(?=\d|: |：)|\d+(?:[.,]\d+)*|: |：")
+_TWO_UNITS = re.compile(r"\d ([^\W\d]+), \d+ ([^\W\d]+)")
 _NAMING = re.compile(r"[\d:：]")
 
 #: A symbol and its number among the like facts of its line, which lets the search tell the first from the second.
@@ -105,7 +107,11 @@ def _separators(texts: list[str], strategy: str) -> tuple[str, ...]:
     some = texts[:: len(texts) // LINES_TRIED + 1]
     joined = "\n".join(some)
     chosen = tuple(mark for mark in _CLEAR_MARKS if count_marks(joined, mark))
+    lower = joined.lower()
+    is_span = any(index("units").get(a) == "duration" == index("units").get(b) for a, b in _TWO_UNITS.findall(lower))
     for mark, bits in _CUT_BITS.items():
+        if is_span and mark in (",", "word number"):
+            continue  # "1 year, 2 months ago" is one fact.
         # Without a number or a label, a cut saves no more than the end of a text.
         if (bits < _END_BITS or _NAMING.search(joined)) and count_marks(joined, mark) >= MOST * len(some):
             old, new = ([split_line(text, marks) or [text] for text in some] for marks in (chosen, (*chosen, mark)))

@@ -20,9 +20,11 @@ WEIGHTS = {
     "called so": 1.0,  # Microdata or its heading calls it the description.
     "named": 0.4,  # Its class calls it content.
     "other label": -1.0,  # It is under a heading such as "Delivery" or "About the author".
+    "small print": -1.5,  # It is a footnote or a disclaimer.
     "distance": -0.7,  # This is the logarithm of the number of facts between it and the title.
 }
 _LEAST_LENGTH = 100
+_SMALL_PRINT = 'small, font[size="1"], font[size="-2"], [class*="disclaimer" i], [class*="legal" i]:not(body, html)'
 
 
 def main_text(placed: list[Placed], around: Vicinity) -> Placed | None:
@@ -45,6 +47,7 @@ def _evidence(placed: Placed, around: Vicinity) -> dict[str, float]:
         "called so": is_called or microdata_of(first.node) == "description",
         "named": is_named(first.node, "prose marks"),
         "other label": bool(first.label) and not is_called,
+        "small print": first.text.startswith("*") or bool(first.value[0].first_text().element.closest(_SMALL_PRINT)),
         "distance": log1p(around.distance(placed)),
     }
 

@@ -81,7 +81,7 @@ class Placer:
         for css in _by_marks(first.node, self._subjects[page]) if is_open else ():
             matches = (element for subject in self._subjects for element in subject.body.element.select(css))
             found = [self._free.get((element, "text")) for element in matches]
-            facts = [fact for fact in found if fact and fact.value == [fact.node]]
+            facts = [fact for fact in found if fact and fact.value == [fact.node] and not fact.role]
             if len(facts) == len(found) and set(facts) > set(body.facts.values()):
                 return css, set(facts).difference(body.facts.values())
         return "", set()

@@ -142,7 +142,8 @@ def _is_classed(node: Node) -> bool:
 
 
 def _marking(node: Node) -> tuple[str, ...]:
-    return node.tag, *node.marks[:1]
+    """What the pieces of one text share. Tabs are built alike, but each holds a text of its own."""
+    return node.tag, *node.marks[: None if title_in(node) and is_named(node, "tab marks") else 1]
 
 
 def _text_of(parent: Node, blocks: list[Node], subject: Subject) -> Fact:
@@ -168,11 +169,17 @@ def prose_selectors(facts: Sequence[Fact], subjects: Mapping[Node, Subject]) -> 
             "p ~ :is(h2, h3, h4)",  # A template may give an author's subheadings a class.
             *(step for step in kept if step.partition(":")[0] not in _FLOW),
         ]
-    holds_title = any(fact.node in subjects[fact.node.page].frame for fact in facts)
-    skipped = [*["h1"] * holds_title, *_FOREIGN[1:], _CAPTION, *_aside_steps(facts, subjects)]
+    skipped = [*_title_steps(facts, subjects), *_FOREIGN[1:], _CAPTION, *_aside_steps(facts, subjects)]
     if all(fact.label and fact.value == [fact.node] and title_in(fact.node) for fact in facts):
         skipped.append(f":scope > {facts[0].node.children[0].tag}:first-child")
     return ", ".join(f":scope > {step}" for step in list(dict.fromkeys(kept))[:_MOST_SELECTORS]), ", ".join(skipped)
+
+
+def _title_steps(facts: Sequence[Fact], subjects: Mapping[Node, Subject]) -> list[str]:
+    """CSS for the page's heading, if the text's element holds it and anything sets it apart."""
+    headings = (subjects[fact.node.page].heading for fact in facts if fact.node in subjects[fact.node.page].frame)
+    marked = (each for each in headings if each and (each.tag == "h1" or each.marks))
+    return list(dict.fromkeys("h1" if each.tag == "h1" else _step(each) for each in marked))
 
 
 def _aside_steps(facts: Sequence[Fact], subjects: Mapping[Node, Subject]) -> list[str]:

@@ -14,7 +14,7 @@ from scrapy_gi.template.detail.prose import prose_facts, title_in
 from scrapy_gi.template.detail.siblings import sibling_facts
 from scrapy_gi.template.detail.specifications import is_row_of_data
 from scrapy_gi.template.detail.stated_facts import microdata_of
-from scrapy_gi.template.records.asides import DOCUMENT_FILES, HEADINGS, is_trail, linked_size
+from scrapy_gi.template.records.asides import DOCUMENT_FILES, HEADINGS, is_price, is_trail, linked_size
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.records.wording import is_named
 from scrapy_gi.template.tree import TEXT, Node
@@ -30,6 +30,8 @@ _MOST_PARTS = 5
 _LONGEST_PIECE = 100
 _LONGEST_TRAIL = 8
 _LONGEST_OFFER = 30
+#: The exact form of "3 days ago", as a tooltip gives it.
+_DAY_AND_TIME = re.compile(r".{0,20}\d{4}.{1,10}\d:\d\d.{0,15}")
 _DIGIT = re.compile(r"\d")
 
 
@@ -114,7 +116,7 @@ class _Scan:
             yield Fact("link", link, label=link.text, key=("label", KEYS["label"](link.element)))
 
     def _heading(self, node: Node) -> Iterator[Fact]:
-        title = Fact("text", node, role="name")
+        title, self._section = Fact("text", node, role="name"), ""
         yield title
         parts = sized(innermost(node))
         if len(parts) > 1:
@@ -152,7 +154,7 @@ class _Scan:
             return []
         if self._is_section(node):
             return [self._under_heading(Fact("prose", node))]
-        if not children or (len(children) == 1 and children[0].tag != TEXT and node.tag not in ("ul", "ol")):
+        if not children or _is_a_wrapper(node, children):
             return None
         if facts := sibling_facts(node, children):
             return [self._under_heading(facts[0]), *facts[1:]]
@@ -184,7 +186,7 @@ class _Scan:
     def _under_heading(self, fact: Fact) -> Fact:
         """A list or a long text is labelled by the heading just above it."""
         title = title_in(fact.node) if fact.value == [fact.node] else None
-        fact.label, self._section = title.text if title else self._section, ""
+        fact.label, self._section = title.text if title else fact.label or self._section, ""
         return fact
 
 
@@ -198,6 +200,14 @@ def _pieces(node: Node, whole: Fact) -> list[Fact]:
         runs = runs if len(runs) == 1 and runs[0][0] is sized(node)[0] else []
     pieces = [Fact("piece", node, run, index=index, whole=whole) for index, run in enumerate(runs)]
     return pieces if all(len(piece.text) <= _LONGEST_PIECE for piece in pieces) else []
+
+
+def _is_a_wrapper(node: Node, children: list[Node]) -> bool:
+    """A list of one member may be longer on other pages, unless it shows the price of the chosen variant."""
+    if node.tag not in ("ul", "ol"):
+        return len(children) == 1 and children[0].tag != TEXT
+    shown = [child for child in children if not child.hidden]
+    return len(shown) == 1 and is_price(shown[0].first_text())
 
 
 def _is_control(node: Node) -> bool:
@@ -240,7 +250,8 @@ def _markup_values(node: Node) -> Iterator[Fact]:
             yield Fact("attribute", node, attribute="content")
     elif attribute("datetime"):
         yield Fact("attribute", node, attribute="datetime")
-    elif node.tag != "a" and node.size < _LONGEST_HEADING:
+    elif node.size < _LONGEST_HEADING:
         name = next((name for name in ("title", "aria-label") if _DIGIT.search(attribute(name) or "")), None)
-        if name and (node.tag == "abbr" or not node.size):
+        is_time = name and _DAY_AND_TIME.fullmatch(attribute(name) or "")
+        if name and (is_time or node.tag == "abbr" or not (node.size or node.tag == "a")):
             yield Fact("attribute", node, attribute=name)

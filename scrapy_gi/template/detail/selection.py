@@ -6,7 +6,7 @@ Only what is plainly something else is left out here. The model that names field
 from collections import Counter
 from collections.abc import Sequence
 
-from scrapy_gi.template.detail.fact import Fact
+from scrapy_gi.template.detail.fact import TEXTS, Fact
 from scrapy_gi.template.detail.main_text import main_text
 from scrapy_gi.template.detail.placement import Placed
 from scrapy_gi.template.detail.stated_facts import microdata_of
@@ -14,7 +14,7 @@ from scrapy_gi.template.detail.vicinity import BESIDE, FAR, NEAR, Vicinity
 from scrapy_gi.template.records.asides import is_price
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.records.wording import is_named
-from scrapy_gi.template.tree import Node
+from scrapy_gi.template.tree import Node, width
 from scrapy_gi.wordlists import mentions
 
 _SHORT = 60
@@ -38,6 +38,7 @@ class Selection:
         signs = {
             "it is the page's main text": placed is self.body,
             "it is a further long text": first.form == "prose" and placed is not self.body,
+            "it is a sentence under the title": placed is not self.body and self._is_standfirst(placed),
             "it is found by its label": first.key is not None,
             "it is found by its position": placed.is_by_position,
             "it is one of several like elements": not first.key and first.is_one_of_many,
@@ -50,6 +51,10 @@ class Selection:
             **{f"facts from the title over {step}": around.distance(placed) > step for step in (BESIDE, NEAR, FAR)},
         }
         return tuple(sign for sign, holds in signs.items() if holds)
+
+    def _is_standfirst(self, placed: Placed) -> bool:
+        is_sentence = not placed.first.label and placed.first.form in TEXTS and width(placed.first.text) > _SHORT
+        return is_sentence and self._around.distance(placed) == 1
 
     def _is_no_fact(self, placed: Placed) -> bool:
         if microdata_of(placed.first.value[0]) or placed.first.form == "images":

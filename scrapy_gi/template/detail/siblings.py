@@ -7,7 +7,7 @@ from scrapy_gi.documents.text import KEYS
 from scrapy_gi.extraction.plan import Key
 from scrapy_gi.template.detail.fact import Fact, innermost, is_line
 from scrapy_gi.template.records.asides import linked_size
-from scrapy_gi.template.tree import Node
+from scrapy_gi.template.tree import TEXT, Node, link_start
 
 _MOST_FIGURES = 8
 _LONGEST_FIGURE = 25
@@ -20,7 +20,9 @@ def sibling_facts(parent: Node, children: list[Node]) -> list[Fact]:
     """The list that these children make, if they are alike, and then its members if those may be separate facts."""
     members = [child for child in children if child.weight]
     members = members if parent.tag in ("ul", "ol") else _alike(members)
-    whole = Fact("list", parent, members) if members else None
+    # Words before the members say what they are: "Filed under".
+    label = children[0].text if children[0].tag == TEXT and children[0].size < _LONGEST_FIGURE else ""
+    whole = Fact("list", parent, members, label) if members else None
     if whole and (parts := _keyed_parts(whole)):
         return [whole, *parts]
     are_values = all(is_line(innermost(each)) if each.tag == "li" else len(each.texts()) == 1 for each in members)
@@ -55,7 +57,8 @@ def _alike(nodes: list[Node]) -> list[Node]:
     (tag, marks), count = Counter((node.tag, node.marks[:1]) for node in nodes).most_common(1)[0]
     members = [node for node in nodes if (node.tag, node.marks[:1]) == (tag, marks)]
     is_a_list = tag == "a" or (count > 2 and bool(marks) and tag not in ("td", "tr", "p"))
-    is_unbroken = set(nodes[1:-1]).issubset(members) and count >= max(2, 3 * (len(nodes) - count))
+    are_like_links = tag == "a" and nodes[1:] == members and len(set(map(link_start, members)) | {""}) == 2
+    is_unbroken = set(nodes[1:-1]).issubset(members) and count >= max(2, 3 * (len(nodes) - count - are_like_links))
     return members if is_a_list and is_unbroken else []
 
 

@@ -208,8 +208,10 @@ def _setting(container: Node) -> tuple[tuple[str, ...], ...]:
 
 def header_rows(rows: list[Node]) -> list[Node]:
     """The rows that are marked up as headers, and a first row that lacks the numbers or links of all the others."""
-    if rows[0].tag != "tr" or len(rows) < 3:
+    if len(rows) < 3:
         return []
+    if rows[0].tag != "tr":
+        return rows[:1] if _heads_other_elements(rows[0], rows[1:20]) else []
     tables = filter(None, {row.element.closest("table") for row in rows[:20]})
     marked = {header for table in tables for header in header_rows_of(table)}
     firsts: dict[Node | None, Node] = {}
@@ -218,6 +220,13 @@ def header_rows(rows: list[Node]) -> list[Node]:
         if all(cell.tag == "th" for cell in row.children) or (telling and telling.isdisjoint(_contents(row))):
             marked.add(row.element)
     return [row for row in rows if row.element in marked]
+
+
+def _heads_other_elements(first: Node, rows: list[Node]) -> bool:
+    """In a table built of other elements, the header has only words where the rows have both numbers and links."""
+    if not 2 < len(first.children) == len(rows[0].children) or _contents(first) or first.element.select_one("a, img"):
+        return False
+    return len({kind for _, kind in set.intersection(*map(_contents, rows))}) == 2
 
 
 def _usual_contents(rows: list[Node]) -> set[tuple[int, str]]:

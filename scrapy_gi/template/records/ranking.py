@@ -69,6 +69,10 @@ _MENU_ENTRY = re.compile(r"\d?\D+\d?\D*(?:\(?\d[\d,.]*\)?)?")
 def rank(candidates: list[CandidateList], pages: int) -> list[CandidateList]:
     for candidate in candidates:
         candidate.evidence = _evidence(candidate, pages)
+    # Beside a longer list of cards, two or three may well be the page's side boxes.
+    has_longer = any(each.evidence["few cards"] == 0 and _is_list_of_cards(each) for each in candidates)
+    for candidate in candidates:
+        candidate.evidence["few cards"] *= 0.5 if has_longer else 1
         candidate.score = weighed(candidate.evidence, WEIGHTS)
     ranked = sorted(candidates, key=lambda candidate: -candidate.score)
     # Candidates that cover the same content get similar scores, so the way they nest decides between them.
@@ -79,6 +83,12 @@ def rank(candidates: list[CandidateList], pages: int) -> list[CandidateList]:
         ranked.remove(better)
         ranked.insert(0, better)
     return ranked
+
+
+def _is_list_of_cards(candidate: CandidateList) -> bool:
+    evidence = candidate.evidence
+    is_good = weighed(evidence, WEIGHTS) > LEAST_SCORE
+    return is_good and evidence["slots"] > log(CARD_SLOTS) and evidence["own link"] > 0.6
 
 
 def spread(records: list[Node], most: int) -> list[Node]:

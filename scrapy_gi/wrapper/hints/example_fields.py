@@ -16,7 +16,7 @@ from scrapy_gi.extraction.chunks import rule_of
 from scrapy_gi.fields import Column, Field, Format, settle
 from scrapy_gi.fields.field import FieldType
 from scrapy_gi.fields.meaning.candidate import as_text
-from scrapy_gi.fields.meaning.matching import LEAST_FIT, assign, converted, label_fit, name_fit
+from scrapy_gi.fields.meaning.matching import assign, converted, label_fit, name_fit
 from scrapy_gi.fields.values.date_columns import date_languages
 from scrapy_gi.fields.values.lines import part_of
 from scrapy_gi.fields.values.numbers import read_amount
@@ -42,6 +42,8 @@ _LEAST_HELD = 0.4
 #: Fewer letters than this stand in a text by chance.
 _LEAST_TRACE = 5
 _ROWS_TRIED = 60
+#: A column has the example's value already, so a faint likeness of its name is enough.
+_LEAST_NAMED = 0.2
 _EXAMPLES_USED = 20
 _SLOTS_TRIED = 4
 
@@ -175,7 +177,7 @@ class Match:
         slot = next(slot for slot in self.draft.plan.slots if slot.id == column.slot)
         called += [rule_of(slot.name).contexts[0].pattern] if slot.reader == "rule" else []
         fits = [name_fit(name, owner) for owner in self._owners(column)] + [label_fit(name, [each]) for each in called]
-        return max(fits) >= LEAST_FIT
+        return max(fits) >= _LEAST_NAMED
 
     def _score(self, name: str, column: Column) -> float:
         fits, owners = self._fits(name, column), self._owners(column)
