@@ -49,7 +49,7 @@ def test_the_demo_exports_every_listing_once_with_its_true_values(run, tmp_path)
         assert {name: item.get(name) for name in names} == {name: getattr(home, name) for name in names}
         assert (item.get("currency"), item.get("price_text")) == (("GBP", None) if home.price else (None, "POA"))
         assert item["date"] == home.listed.isoformat()
-        assert item.get("tags", []) == list(home.features)
+        assert item.get("features", []) == list(home.features)
         assert path_of(item.get("image")) == Agency.photo_of(home)
     with (tmp_path / "out.csv").open(encoding="utf-8", newline="") as file:
         rows = [(row["url"], row["price"]) for row in csv.DictReader(file)]

@@ -21,9 +21,9 @@ from scrapy_gi.fields import Column, Sample
 from scrapy_gi.fields.meaning.candidate import Candidate
 from scrapy_gi.fields.meaning.infer import layout_of
 from scrapy_gi.fields.meaning.layout import Layout
-from scrapy_gi.fields.meaning.lexicon import suggestions
+from scrapy_gi.fields.meaning.lexicon import readings, suggestions
 from scrapy_gi.fields.meaning.observation import observe
-from scrapy_gi.fields.meaning.vocabulary import OTHER
+from scrapy_gi.fields.meaning.vocabulary import FIRST, OTHER, VOCABULARY
 from scrapy_gi.wrapper.draft import Draft
 from training import written
 from training.labels import Example, Want, bare, cell_text, common_words, holds, is_written, likeness, save
@@ -34,6 +34,8 @@ WRITTEN_FILE = Path(__file__).with_name("written.json.gz")
 REACH = 40
 #: A column holds a wanted value if it fits this well, and nearly as well as the best.
 LEAST_FIT, NEARLY = 0.4, 0.75
+
+_FOUND_ANYWAY = ("name", "image", "description", "summary", "category")
 
 Record = dict[str, dict[str, Any]]
 
@@ -70,13 +72,33 @@ def examples_of(sites: Iterable[written.Site]) -> list[Example]:
 
 
 def labelled(site: dict[str, Any], sample: Sample, records: list[Record]) -> Iterator[tuple[Layout, list[Want]]]:
-    """The site as it is. A real one comes again as it would be if its class names meant nothing."""
+    """The site as it is. A real one comes again as it would be if its markup named nothing."""
     rows = _paired(sample, records)
     listed = site.get("columns") or [{"names": [name, *suggestions(name)], "field": name} for name in site["fields"]]
-    variants = [sample, replace(sample, columns=list(map(_scrambled, sample.columns)))]
+    variants = [sample, replace(sample, columns=list(map(_scrambled, sample.columns)), linked_data=[])]
+    stated = None
     for variant in variants[: 1 + ("columns" in site and not is_written(site["id"]))] if rows else ():
         layout = layout_of(variant)
-        yield layout, [_want(entry, layout.candidates, rows, records) for entry in listed]
+        stated = dict(_stated_meanings(layout)) if stated is None else stated
+        wants = [_want(entry, layout.candidates, rows, records) for entry in listed]
+        yield layout, wants + list(_stated_wants(stated, layout, wants) if "columns" in site else ())
+
+
+def _stated_meanings(layout: Layout) -> Iterator[tuple[str, int]]:
+    """The meanings that the pages' schema.org data gives to values that they show, each with its slot."""
+    for each in (each for each in layout.shown if not (each.constant or each.line)):
+        key = each.column.itemprop or layout.described.get(each.first, "")
+        names = [name for name, how in readings(key).items() if how == "is" and name != OTHER]
+        if len(names) == 1 and names[0] not in FIRST and each.form in VOCABULARY[names[0]].forms:
+            yield names[0], each.column.slot
+
+
+def _stated_wants(stated: dict[str, int], layout: Layout, wants: list[Want]) -> Iterator[Want]:
+    """Further labels from those meanings, for the columns and names that have none."""
+    for name, slot in stated.items():
+        places = [place for place, each in enumerate(layout.candidates) if each is layout.by_slot.get(slot)]
+        if places and not any(name in want.names or want.holders.get(places[0]) for want in wants):
+            yield Want([name], {places[0]: 1.0}, required=False)
 
 
 def example_of(site: dict[str, Any], layout: Layout, wants: list[Want]) -> Example:
@@ -89,7 +111,9 @@ def example_of(site: dict[str, Any], layout: Layout, wants: list[Want]) -> Examp
 
 def _scrambled(column: Column) -> Column:
     names = tuple(tuple(f"css-{zlib.crc32(name.encode())}" for name in each) for each in column.names)
-    return replace(column, names=names, parts=list(map(_scrambled, column.parts)))
+    # A detail page's heading, picture and main text are found without their properties.
+    itemprop = column.itemprop if column.itemprop in _FOUND_ANYWAY or column.kind != "text" else ""
+    return replace(column, names=names, itemprop=itemprop, parts=list(map(_scrambled, column.parts)))
 
 
 def _paired(sample: Sample, records: list[Record]) -> dict[int, int]:

@@ -49,7 +49,7 @@ def _from_markup(candidate: Candidate, layout: Layout) -> Iterator[tuple[str, st
         "section": column.inherited,
     }
     shaped = {
-        "details": layout.facts[candidate] or " · " in first or " | " in first,
+        "details": candidate is not layout.lead and (layout.facts[candidate] or " · " in first or " | " in first),
         "website": candidate.form == "link" and candidate is not layout.main_link and leads_elsewhere(candidate),
         "address": "address" in column.tags[:2],
     }

@@ -8,6 +8,7 @@ from typing import Any
 
 from scrapy_gi.fields.meaning.candidate import HEADINGS, QUANTITIES, READABLE, Candidate, as_text, wholes_of
 from scrapy_gi.fields.values.types import resembles_date
+from scrapy_gi.wordlists import index
 
 #: The share of their common records in which a value for machines must agree with a shown one to be its copy.
 AGREEING = 0.8
@@ -25,7 +26,7 @@ def without_copies(candidates: Sequence[Candidate]) -> list[Candidate]:
     keys: list[dict[int, Any]] = []
     shown: list[int] = []
     holders: dict[tuple[int, Any], list[int]] = {}
-    for candidate in sorted(_with_exact_dates(candidates), key=_preference):
+    for candidate in sorted(_without_members(_with_exact_dates(candidates)), key=_preference):
         ours = _keys(candidate)
         suspects = {at for entry in list(ours.items())[:ROWS_PROBED] for at in holders.get(entry, [])[:MOST_SUSPECTS]}
         if _is_loose(candidate):
@@ -47,6 +48,17 @@ def without_copies(candidates: Sequence[Candidate]) -> list[Candidate]:
     return sorted(kept, key=lambda candidate: candidate.column.slot)
 
 
+def _without_members(candidates: list[Candidate]) -> list[Candidate]:
+    """A link of a list of links, such as a post's first category, would pass for the whole list."""
+    lists = [each for each in candidates if each.kind == "list" and each.column.tags[:1] == ("a",)][:MOST_UNIONS]
+
+    def is_member(link: Candidate, whole: Candidate) -> bool:
+        is_within = link.kind == "text" and link.column.tags == whole.column.tags and link.rows <= whole.rows
+        return is_within and all(link.values[row] in whole.values[row] for row in link.first_rows)
+
+    return [each for each in candidates if not any(is_member(each, whole) for whole in lists)]
+
+
 def _with_exact_dates(candidates: Sequence[Candidate]) -> list[Candidate]:
     """An element's `datetime` or `title` is the exact form of the date that it shows as "2 days ago"."""
     elements: dict[object, list[Candidate]] = {}
@@ -56,8 +68,8 @@ def _with_exact_dates(candidates: Sequence[Candidate]) -> list[Candidate]:
     result = dict.fromkeys(candidates)
     for alike in elements.values():
         for exact in sorted((c for c in alike if c.kind == "attribute" and c.type == "date"), key=_preference):
-            near = [c for c in alike if c in result and abs(c.column.slot - exact.column.slot) <= 2 and c is not exact]
-            same = [c for c in near if c.type == "date" or resembles_date(c.first) or c.column.tags[0] == "time"]
+            near = [c for c in alike if c in result and abs(c.column.slot - exact.column.slot) <= 4 and c is not exact]
+            same = list(filter(_tells_a_time, near))
             if exact in result and same:
                 merged = exact
                 for other in same:
@@ -67,6 +79,12 @@ def _with_exact_dates(candidates: Sequence[Candidate]) -> list[Candidate]:
                 del result[exact]
                 result[merged] = None
     return list(result)
+
+
+def _tells_a_time(candidate: Candidate) -> bool:
+    """The "ago" of "2 days ago" may stand outside the element."""
+    is_span = candidate.type == "number" and index("units").get(candidate.unit.lower()) == "duration"
+    return candidate.type == "date" or is_span or resembles_date(candidate.first) or candidate.column.tags[0] == "time"
 
 
 def _preference(candidate: Candidate) -> tuple[Any, ...]:

@@ -190,7 +190,7 @@ def _redundancy(each: Candidate, layout: Layout) -> Iterator[str]:
     others = [other for other in layout.shown[:40] if other not in (each, each.whole, each.line, *each.members)]
     beside = (other for other in others if abs(other.column.slot - each.column.slot) <= 2 and not other.constant)
     yield from _if(each.fill < 1 and goes_with(each, beside), "it comes and goes with its neighbour")
-    if each.type != "group" and each not in layout.parts and is_redundant(each, others):
+    if each.type != "group" and each is not layout.lead and each not in layout.parts and is_redundant(each, others):
         yield "its facts make it up" if layout.facts[each] else "other columns make it up"
 
 
@@ -223,7 +223,7 @@ def _words(each: Candidate, layout: Layout) -> Iterator[str]:
 def _readings(each: Candidate, layout: Layout) -> Iterator[str]:
     """Whether a text is one value or several facts shows in how it and its parts differ."""
     yield from _if(each.line, "it is a fact in a line")
-    yield from _if(layout.facts[each], "it is a line of facts")
+    yield from _if(layout.facts[each] and each is not layout.lead, "it is a line of facts")
     yield from _if(each.whole, "as a part it is in a whole")
     yield from _if(any(each in union.members for union in layout.unions), "as a part it has gaps that another fills")
     if members := each.members:

@@ -43,7 +43,9 @@ def layout_of(sample: Sample) -> Layout:
 def _fields(layout: Layout, wanted: Mapping[str, str | None]) -> tuple[Field, ...]:
     verdicts = judge(layout, [name for name in dict.fromkeys(map(meaning_of, wanted)) if name in VOCABULARY])
     for each in verdicts:
-        if each.name in VOCABULARY:
+        if each.name.startswith("details") and layout.facts[each.candidate]:
+            each.candidate = each.candidate.typed("text")  # It may read as its first fact, and would lose the others.
+        elif each.name in VOCABULARY:
             each.candidate = _typed_for(each.candidate, each.name)
     settle_prices(verdicts)
     _name_links(verdicts, layout)

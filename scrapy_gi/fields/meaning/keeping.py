@@ -57,7 +57,7 @@ def _adds_nothing(verdict: Verdict, others: list[Candidate], layout: Layout) -> 
     if verdict.name or layout.facts[candidate]:
         return False
     is_label = verdict.wanted < _NO_LABEL and not candidate.is_labelled and goes_with(candidate, others)
-    return is_label or is_redundant(candidate, others)
+    return is_label or candidate.values == layout.sample.page_urls or is_redundant(candidate, others)
 
 
 def _least_wanted(candidate: Candidate, layout: Layout) -> float:

@@ -17,7 +17,7 @@ from scrapy_gi.fields.values.fillers import filler
 from scrapy_gi.wordlists import index, table, terms
 
 #: Below this score a requested field stays empty. That it is asked for makes it likelier, so this is under a half.
-LEAST_FIT = 0.2
+LEAST_FIT = 0.35
 #: What is left of a score when the evidence is indirect.
 _SYNONYM, _NARROWER, _LATER_LABEL, _WRONG_TYPE = 0.9, 0.6, 0.85, 0.5
 #: The learned types whose values can stand under each requested type as they are.

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import count
 from xml.parsers import expat
 
-from scrapy_gi.fields.column import ENDS_A_TRAIL, MAIN_TEXT
+from scrapy_gi.fields.column import ENDS_A_TRAIL, MAIN_TEXT, STANDFIRST
 from scrapy_gi.fields.meaning.candidate import OWN, Candidate
 from scrapy_gi.fields.meaning.layout import Layout, leads_to_documents
 from scrapy_gi.fields.meaning.lexicon import name_words, readings, telling_words
@@ -21,6 +21,8 @@ MAX_LENGTH = 40
 _NEUTRAL_NAMES = {"image": "picture", "images": "pictures", "money": "amount", "date": "day", "group": "items"}
 #: What it is called if it probably has some meaning of one family.
 _FAMILY_NAMES = {"place": "place", "party": "name", "class": "label", "code": "code", "count": "count"}
+#: What a value is called for its place on a detail page.
+_PLACES = {ENDS_A_TRAIL: "breadcrumb", STANDFIRST: "summary"}
 #: From this length, a text is the body of an article or the like.
 _BODY = 400
 
@@ -52,8 +54,7 @@ def page_labels(candidate: Candidate, layout: Layout) -> Iterator[tuple[str, str
     """What the page calls the value, the most telling first, each with where it says so."""
     if candidate.is_labelled or candidate.kind == "class":
         yield "its label is", candidate.label
-    if ENDS_A_TRAIL in candidate.column.signs:
-        yield "it ends a", "breadcrumb"
+    yield from (("its place makes it a", _PLACES[sign]) for sign in candidate.column.signs if sign in _PLACES)
     is_worded = candidate.caption and "://" not in candidate.caption and not mentions(candidate.caption, "actions")
     if is_worded and candidate.kind != "class" and not layout.facts[candidate]:
         yield "its caption is", candidate.caption
@@ -61,15 +62,19 @@ def page_labels(candidate: Candidate, layout: Layout) -> Iterator[tuple[str, str
     if key := layout.described.get(candidate.first):
         yield "its key in JSON-LD is", " ".join(name_words(key))
     if candidate.form in ("link", "links"):
-        if (text := layout.link_texts.get(candidate)) and len(text.distinct) == 1:
-            yield "its text is", text.first
-        if ending := leads_to_documents(candidate):
-            yield "its files are", ending
+        yield from _link_labels(candidate, layout)
     if candidate.label and _is_sayable(candidate.label):
         yield "the text or icon beside it is", candidate.label
     if candidate.unit and candidate.type == "number":
         yield "its unit measures", index("units").get(candidate.unit.lower(), candidate.unit)
     yield from (("its class is", text) for text in _class_words(candidate, layout))
+
+
+def _link_labels(link: Candidate, layout: Layout) -> Iterator[tuple[str, str]]:
+    if (text := layout.link_texts.get(link)) and len(text.distinct) == 1:
+        yield "its text is", text.first
+    if ending := leads_to_documents(link):
+        yield "its files are", ending
 
 
 def _class_words(candidate: Candidate, layout: Layout) -> Iterator[str]:

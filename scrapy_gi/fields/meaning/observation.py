@@ -13,7 +13,7 @@ from scrapy_gi.fields.meaning.features import features_of
 from scrapy_gi.fields.meaning.layout import Layout, is_for_an_action
 from scrapy_gi.fields.meaning.vocabulary import FIRST, OTHER, VOCABULARY
 
-_CODE = re.compile(r"\w+(?:[-_/]\w+){2,}")
+_CODE = re.compile(r"\w+(?:[-_/]\w+){2,}|[A-Za-z]{4,}\d+")
 #: What a value must have in it to be one of these.
 _NEEDED = {
     "phone": re.compile(r"(?:\d\D{0,3}){5}"),

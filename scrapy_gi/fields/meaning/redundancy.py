@@ -11,9 +11,14 @@ from scrapy_gi.fields.meaning.candidate import QUANTITIES, Candidate
 _LEAST_MATCHED = 15
 #: The same for numbers, in digits after the first.
 _LEAST_DIGITS = 5
+#: A text of this length within another is an excerpt. A shorter one may be a fact of its own, as a brand in a title is.
+_LEAST_PASSAGE = 60
 
 
 def is_redundant(candidate: Candidate, others: Sequence[Candidate]) -> bool:
+    is_passage = candidate.type == "text" and candidate.length > _LEAST_PASSAGE and not candidate.line
+    if is_passage and any(candidate.rows <= each.rows and _is_within(candidate, each) for each in others):
+        return True
     return _is_made_of(candidate, others) or any(_restates(candidate, each) for each in others)
 
 

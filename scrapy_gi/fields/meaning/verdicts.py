@@ -11,7 +11,7 @@ from scrapy_gi.fields.meaning.candidate import QUANTITIES, Candidate, wholes_of
 from scrapy_gi.fields.meaning.clues import NAMING
 from scrapy_gi.fields.meaning.keeping import POSSIBLE, worth_keeping
 from scrapy_gi.fields.meaning.layout import Layout
-from scrapy_gi.fields.meaning.names import label_name, neutral_name, unused
+from scrapy_gi.fields.meaning.names import is_body, label_name, neutral_name, unused
 from scrapy_gi.fields.meaning.observation import Observation, observe
 from scrapy_gi.fields.meaning.random_field import probabilities
 from scrapy_gi.fields.meaning.vocabulary import FIRST, OTHER
@@ -113,6 +113,8 @@ def _name_by_meaning(verdicts: Sequence[Verdict]) -> None:
 def _precedence(offer: tuple[Verdict, str, float]) -> float:
     """Of two true names, the one that the page itself uses is the better."""
     verdict, name, chance = offer
+    if name == "description" and MAIN_TEXT in verdict.candidate.column.signs:
+        return 0.5 + chance  # A standfirst is a description too, but the main text is the one that is meant.
     return chance + 0.2 if "it has the very name" in verdict.observation.outcomes[name] else verdict.chances[name]
 
 
@@ -130,7 +132,7 @@ def _is_given(verdict: Verdict, name: str) -> bool:
     """Whether the column may take the name however unlikely the model finds it."""
     candidate = verdict.candidate
     if name == "description":
-        return MAIN_TEXT in candidate.column.signs
+        return MAIN_TEXT in candidate.column.signs and (is_body(candidate) or verdict.chances[name] > POSSIBLE / 2)
     # "In stock" and "POA" are kept however dull they look, since they may change on any later page.
     is_usual = "most values are usual ones, as" in verdict.observation.outcomes[name]
     return name in ("availability", "price") and is_usual and not candidate.unseen
@@ -142,7 +144,8 @@ def _needed(verdict: Verdict, name: str) -> float:
     # "State" names a region, but may well be a status.
     is_ambiguous = any("its label hints at" in each for each in verdict.observation.outcomes.values())
     is_very_name = "it has the very name" in clues
-    if ("its label is" in clues and (is_very_name or not is_ambiguous)) or (is_very_name and "its class is" in clues):
+    is_its_class = is_very_name and ("its class is" in clues or "its class ends in" in clues)
+    if is_its_class or ("its label is" in clues and (is_very_name or not is_ambiguous)):
         # Such a column is kept in any case, so only its other meanings count against the page's word.
         return max(POSSIBLE, CALLED_SO * verdict.wanted)
     if "its caption is" in clues or "its property is" in clues:

@@ -109,28 +109,28 @@ BROADER = {
 #: The meanings that any record may have with no word on the page to say so.
 UNSAID = (
     *FIRST,
-    *"subtitle section logo image_urls end_date updated rank score id category type tags features badge".split(),
+    *"subtitle section image_urls end_date updated rank score id category type tags features badge".split(),
     *"author source company location city status rating reviews discount photo_count".split(),
 )
 #: A kind of record: the meanings that show it, and those that it then makes likelier.
 TRADES = {
-    "job": ("salary job_type experience", "company location end_date region"),
+    "job": ("salary job_type experience", "company location end_date region logo"),
     "property": (
         "bedrooms bathrooms rooms area plot_area floor property_type",
-        "price address location district city agent fees unit_price parking features",
+        "price address location district city agent fees unit_price parking features logo",
     ),
-    "vehicle": ("mileage fuel transmission", "price year model brand seller price_per_month color location"),
+    "vehicle": ("mileage fuel transmission", "price year model brand seller price_per_month color location logo"),
     "product": (
         "old_price discount shipping availability sku sold",
         "price brand seller rating reviews unit_price condition color size",
     ),
     "book": ("isbn pages publisher format", "author year genre price"),
-    "post": ("comments views likes votes points", "author date category tags"),
+    "post": ("comments views likes votes points", "author date category tags logo"),
     "event": ("venue time", "date end_date location status"),
-    "business": ("phone address postcode", "category city region rating reviews website"),
+    "business": ("phone address postcode", "category city region rating reviews website logo"),
     "recipe": ("ingredients instructions servings", "duration author rating"),
-    "search result": ("display_url score", "description size rank source"),
-    "review": ("", "author likes votes location"),
+    "search result": ("display_url score", "description size rank source logo"),
+    "review": ("", "author likes votes location logo"),
     "paper": ("", "author source publisher year pages"),
     "show": ("genre", "year duration views likes country"),
     "decision": ("", "status company"),
