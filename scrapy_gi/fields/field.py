@@ -54,7 +54,7 @@ class Format:
     #: The index of that part, or of the item that the field takes from a list. Older wrappers have no `line`, and
     #: take the fact between two `separator`s that has this index, or this word in it.
     piece: str | int | None = None
-    #: The key whose value this field is not to repeat: without a reduction, a regular price is no old price.
+    #: The key whose value this field is not to repeat: without a reduction, a regular price or a 0 is no old price.
     unlike: str = ""
     #: The decimal separator, for numbers such as 1.250 that don't show it themselves. With "", both marks group.
     decimal: str = "."

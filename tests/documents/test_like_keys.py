@@ -46,3 +46,8 @@ def test_a_link_for_reporting_a_record_is_not_its_url():
 def test_ids_that_serve_as_keys_name_no_column():
     first = records(lambda n: {"media": {f"k{n}x{m}": {"caption": f"{TITLES[n]} view {m}"} for m in range(2)}})[0]
     assert not any("k0x" in name for name in first)
+
+
+def test_a_zero_in_place_of_an_old_price_is_left_out():
+    rows = records(lambda n: {"price": f"{20 + n}.00", "compare_at_price": f"{(30 + n) * (n % 2)}.00"})
+    assert [row.get("old_price") for row in rows] == [None, 31, None, 33, None, 35]

@@ -181,3 +181,18 @@ def test_records_that_each_end_in_an_open_paragraph(number):
 
     records = induce([results(1)]).extract(results(2))
     assert [(each["title"], each["price"]) for each in records] == [(t.title, t.price) for t in things(8, 2)]
+
+
+def test_a_value_in_a_box_that_moves_is_not_read_from_another_element():
+    def car(thing):
+        listed = f'<span class="was">RRP <span class="bold">£{thing.price + 1200}</span></span>' * (thing.n % 2 == 0)
+        monthly = f'<div class="finance"><span class="rate bold">£{thing.area}/month</span></div>'
+        offer = f'<div class="offer"><b class="price">£{thing.price + 1000}</b>{listed}</div>'
+        top = f'<section class="top"><aside>{offer}</aside></section>'
+        foot = f'<footer class="foot">{offer}{monthly}</footer>'
+        return f'<div class="card"><h2>{link(thing)}</h2>{top if thing.n < 6 else foot}</div>'
+
+    cars = things(20)
+    response = page(f"<div>{each(car, cars)}</div>")
+    records = induce([response]).extract(response)
+    assert [record.get("old_price") for record in records] == [None if t.n % 2 else t.price + 1200 for t in cars]

@@ -74,7 +74,7 @@ def _fall_back(price: Verdict, old: Verdict) -> None:
         return
     if now.rows < before.rows and not before.column.struck:
         price.candidate = now = now.joined(before)
-    if any(amount == now.numbers.get(row) for row, amount in before.numbers.items()):
+    if any(amount in (now.numbers.get(row), 0) for row, amount in before.numbers.items()):
         before.format = replace(before.format, unlike="price")
 
 

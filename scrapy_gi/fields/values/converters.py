@@ -54,7 +54,7 @@ def _unless_alike(for_page: PageFiller, name: str, other: str) -> PageFiller:
         def fill_if_different(raw: str, item: dict[str, Any]) -> None:
             own: dict[str, Any] = {}
             fill(raw, own)
-            if own.get(name) != item.get(other):
+            if own.get(name) not in (item.get(other), 0):
                 fill(raw, item)
 
         return fill_if_different

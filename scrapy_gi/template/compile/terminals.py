@@ -137,6 +137,7 @@ class _Search:
         self._position = parent.position
         self._all_origins = parent.origins
         self._origins = {owner: origin for owner, origin in parent.origins.items() if owner not in parent.elsewhere}
+        self._twin_origins = [parent.origins[owner] for owner in parent.elsewhere]
         self.elsewhere: frozenset[int] = frozenset()
         self._found = parent.matches
 
@@ -161,6 +162,8 @@ class _Search:
         marks = stable_first(shared_marks(nodes))[:MARKS_TRIED]
         named = [tag + mark for mark in marks]
         for css in named + [tag] * (tag in TELLING_TAGS):
+            if self._strays_elsewhere(css, nodes):
+                continue
             found = self._matches(css)
             if found == wanted or (single and self._note_twins(single, css, found - wanted)):
                 return Terminal(css)
@@ -199,6 +202,11 @@ class _Search:
         if len(twins) == len(extra):
             self.elsewhere = frozenset(twins)
         return len(twins) == len(extra)
+
+    def _strays_elsewhere(self, css: str, nodes: list[Node]) -> bool:
+        """Whether the CSS finds something unlike the nodes in the instances that have their parent in another place."""
+        found = {element.attr("class") for origin in self._twin_origins for element in origin.select(css)}
+        return bool(found and found - {node.element.attr("class") for node in nodes})
 
     def _child(self, step: str) -> str:
         return self._position.selector(Terminal(step, " > "))
