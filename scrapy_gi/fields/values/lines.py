@@ -18,6 +18,8 @@ from scrapy_gi.wordlists import index, phrase, terms
 
 #: In "Size: 15 kB Matches: 23" the unit belongs to the number before it, and not to the next label.
 _SHORT_UNIT = r"(?:[a-z]\w|[A-Z]{2})"
+#: A short capitalised word is a weekday if a day's number follows, as in "Mon, Jan 5". In "Park Row, York" it is none.
+_NOT_AFTER_WEEKDAY = r"(?<!day,)(?:(?<!\b[A-Z][a-z][a-z],)|(?! (?:\w+\.? )?\d))"
 #: The marks that may separate facts. A comma in a date is none, and neither are the brackets of an area code.
 SEPARATOR_PATTERNS = {
     "|": r"[|｜]",
@@ -26,7 +28,7 @@ SEPARATOR_PATTERNS = {
     ";": r"; ",
     "/": r" / |／",
     "(": r"\((?<!\S\()(?!\d+\) \d+-\d)|\)(?![^\s,;]| \d+-\d)|[（）]",
-    ",": r",(?<!\d:\d\d,)(?<!\b[A-Z][a-z][a-z],)(?<!day,) (?!\d{4}(?![\d.,]| ?[^\W\dap]{2})|\d\d?:\d\d)",
+    ",": rf",(?<!\d:\d\d,){_NOT_AFTER_WEEKDAY} (?!\d{{4}}(?![\d.,]| ?[^\W\dap]{{2}})|\d\d?:\d\d)",
     "word number": r" (?=[$€£]?\d)(?<=[^\W\d]{2} )(?<!ft )",
     "number word": rf" (?:(?<=\d )(?!{_SHORT_UNIT} [A-Z])|(?<=\d {_SHORT_UNIT} )(?=[A-Z]))(?=[^\W\d][^\d:]*[:：])",
 }

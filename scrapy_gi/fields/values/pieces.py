@@ -135,20 +135,29 @@ def _searched(strings: list[tuple[Terminal, ...]], strategy: str) -> tuple[float
 def _value_bits(lines: list[list[str]]) -> int:
     """The bits for what the terminals leave unsaid: all but labels, and the amounts and dates that stand alone."""
     counts = Counter(fact for facts in lines for fact in facts)
+    strings = _strings(lines)
+    in_all_lines = set(strings[0]).intersection(*strings)
     bits = 0
-    for facts, string in zip(lines, _strings(lines), strict=True):
+    for facts, string in zip(lines, strings, strict=True):
         is_named = any(symbol for symbol, _ in string)
         for at, (fact, (symbol, nth)) in enumerate(zip(facts, string, strict=True)):
             has_label = symbol.endswith(":")
             value = value_of(fact) if has_label else fact
             # A second amount of one kind, as in "1 hr 20 min", is likely the rest of the first.
-            is_typed = symbol and nth == 1 and symbol_of(value) and not symbol_of(value).endswith(":")
+            is_typed = symbol and nth == 1 and _is_typed(value, is_in_all_lines=(symbol, 1) in in_all_lines)
             if is_typed and len(split_line(value, _PUNCTUATION)) == 1:
                 continue
             # Words that some lines share are a value such as a town, unless they only open a series of titles.
             recurs = 1 < counts[fact] < len(lines) and not DIGIT.search(fact) and (at or is_named)
             bits += _TOKEN_BITS * len(_TOKEN.findall(value)) + _END_BITS * (not has_label and not recurs)
     return bits
+
+
+def _is_typed(value: str, *, is_in_all_lines: bool) -> bool:
+    """Whether it is an amount or a date. "2 Full Baths" looks like "2 Mill Lane", so it must be in all lines."""
+    symbol = symbol_of(value)
+    may_be_street = symbol.startswith("# ") and symbol.count(" ") > 1 and value.istitle()
+    return bool(symbol) and not symbol.endswith(":") and (is_in_all_lines or not may_be_street)
 
 
 def _are_lines(lines: list[list[str]]) -> bool:

@@ -95,6 +95,18 @@ def test_addresses_titles_ranges_and_sentences_stay_whole(template):
     assert infer_line([template.format(n, NOUNS[n]) for n in range(1, 9)]) is None
 
 
+def test_addresses_stay_whole_when_many_are_in_one_street():
+    streets, towns = ["Mill Lane", "Church Road", "Mill Lane", "Quarry Hill"], ["Leeds", "York", "Otley"]
+    assert infer_line([f"{n + 3} {streets[n % 4]}, {towns[n % 3]}" for n in range(12)]) is None
+
+
+def test_a_short_word_before_a_comma_is_not_taken_for_a_weekday():
+    texts = [
+        f"{colour}, Diesel, {n + 1}2,000 km, {n + 2} doors" for n, colour in enumerate(["Red", "Blue", "Green"] * 2)
+    ]
+    assert parts(infer_line(texts), texts[0]) == ["Red", "Diesel", "12,000 km", "2 doors"]
+
+
 @pytest.mark.parametrize(
     ("text", "facts"),
     [
