@@ -30,6 +30,7 @@ _EVENTS: dict[Kind, tuple[int, str, object | None]] = {
     "learned": (logging.INFO, "wrappers/learned", signals.wrapper_learned),
     "retired": (logging.INFO, "wrappers/retired", None),
     "drift": (logging.WARNING, "drift", signals.drift_detected),
+    "second layout": (logging.INFO, "drift", signals.drift_detected),
     "relearned": (logging.INFO, "wrappers/relearned", signals.wrapper_relearned),
     "empty": (logging.DEBUG, "templates/without_results", None),
     "second list": (logging.DEBUG, "", None),

@@ -64,7 +64,7 @@ def test_a_redesign_keeps_every_record_and_name(serve, crawl, tmp_path, name):
     assert_same_values(mid_crawl.items, before, GONE.get(name))
 
 
-def test_a_redesign_is_logged_counted_signalled_and_saved_beside_the_old_wrapper(serve, crawl, tmp_path):
+def test_a_second_layout_is_counted_signalled_and_saved_beside_the_old_wrapper(serve, crawl, tmp_path):
     heard = []
 
     class Spider(scrapy.Spider):
@@ -85,11 +85,27 @@ def test_a_redesign_is_logged_counted_signalled_and_saved_beside_the_old_wrapper
         (signals.drift_detected, "127.0.0.1", 2, "list-1", None),
         (signals.wrapper_relearned, "127.0.0.1", 2, "list-2", "list"),
     ]
-    [warning] = done.messages()
-    assert "list-1 doesn't fit 2 pages" in warning
+    assert done.messages() == []  # Both layouts give every field.
     assert done.stats["gi/drift"] == done.stats["gi/wrappers/relearned"] == 1
     again = crawl(server.url())
     assert (again.items, again.messages(), again.stats.get("gi/pages/held")) == (done.items, [], None)
+
+
+def test_a_redesign_between_two_crawls_is_warned_of(serve, crawl):
+    server = serve(site(*[estate.cards] * 2))
+    crawl(server.url())
+    server.pages = site(*[estate.table] * 2)
+    [warning] = crawl(server.url()).messages()
+    assert "list-1 doesn't fit 2 pages" in warning
+
+
+@pytest.mark.parametrize(("fact", "warnings"), [("description", 0), ("price", 1)])
+def test_later_pages_may_lack_a_text_but_not_a_price(serve, crawl, fact, warnings):
+    def lacking(homes):
+        return estate.cards(homes, estate.without(fact))
+
+    done = crawl(serve(site(*[estate.cards] * 4, *[lacking] * 3)).url(), SMALL_SAMPLE)
+    assert (len(done.items), len(done.messages())) == (84, warnings)
 
 
 @pytest.mark.parametrize("other", ["table", "hashed classes", "field removed"])
@@ -125,7 +141,7 @@ def saved(tmp_path):
 @pytest.mark.parametrize(
     ("odd", "records", "warning"),
     [
-        (estate.page(estate.homes(9), estate.table), 12, "doesn't fit 1 page"),
+        (estate.page(estate.homes(9), estate.table), 12, None),
         (
             estate.page(estate.homes(9), lambda homes: estate.cards(homes, estate.without("price"))),
             12,

@@ -159,11 +159,17 @@ def test_a_list_that_stops_short_says_why(body, quoted):
         ("/flats", "<button disabled>Next</button> <button>Show more filters</button> <button>Read more</button>"),
         ("/flats", "<div class='gallery'><button>Next</button><span>1 of 12</span></div>"),
         ("/flats?page=3", "<a href='?page=2'>Previous</a> <a href='#'>Next</a>"),
+        ("/flats?page=3", "<a href='javascript:void(0)'>Load more</a>"),
         ("/flats?page=3", "<p>41-45 of 45</p> <h1>45 results</h1>"),
     ],
 )
 def test_a_true_end_raises_no_alarm(path, body):
     assert stops_short(page(body, path), 20) is None
+
+
+@pytest.mark.parametrize(("stated", "found", "is_short"), [(7, 7, False), (9, 7, True), (5, 7, True), (24, 24, True)])
+def test_a_button_is_idle_once_the_stated_total_is_reached(stated, found, is_short):
+    assert bool(stops_short(page(f"<p>{stated} items</p> <button>Load more</button>"), found)) == is_short
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)

@@ -17,6 +17,7 @@ Kind = Literal[
     "learned",
     "retired",
     "drift",
+    "second layout",
     "relearned",
     "empty",
     "second list",

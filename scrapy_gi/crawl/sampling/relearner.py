@@ -16,7 +16,7 @@ from scrapy_gi.crawl.sampling.comparison import (
     sizes,
 )
 from scrapy_gi.crawl.sampling.drift import Misfit
-from scrapy_gi.crawl.sampling.events import Event, count_pages
+from scrapy_gi.crawl.sampling.events import Event, Kind, count_pages
 from scrapy_gi.crawl.sampling.library import Library, Result
 from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.crawl.sampling.page_template import Template
@@ -102,7 +102,9 @@ class Relearner:
         if misfit.kind == "unusual":
             template.alarms = earlier.alarms = earlier.alarms + 1
         else:
-            self._tell_drift(earlier, pages, misfit)
+            # Nothing is lost if the earlier design still fits other pages, and the new one has all its fields.
+            is_harmless = earlier.used and kept_share(earlier.wrapper, wrapper) == 1
+            self._tell_drift(earlier, pages, misfit, kind="second layout" if is_harmless else "drift")
         return self._relearned(template, earlier.wrapper, pages, misfit.reason if misfit.kind == "unusual" else "")
 
     def keep(self, template: Template, pages: list[Page], misfit: Misfit | None = None) -> list[Result]:
@@ -112,7 +114,8 @@ class Relearner:
         if misfit and misfit.kind == "missing" and not _is_optional(template, pages, readings, misfit.fields):
             if self._strict:
                 return self.fail(template, pages, misfit)
-            self._tell_drift(template, pages, misfit)
+            if not _simply_lack(template, readings, misfit.fields):
+                self._tell_drift(template, pages, misfit)
         if misfit and misfit.kind == "unusual":
             template.alarms += 1
         template.note_no_better(readings)
@@ -143,9 +146,11 @@ class Relearner:
         self._library.tell(Event("relearned", message, pages, wrapper=template.wrapper, previous=previous))
         return self._library.accept_all(template, pages)
 
-    def _tell_drift(self, template: Template, pages: list[Page], misfit: Misfit, close_reason: str = "") -> None:
+    def _tell_drift(
+        self, template: Template, pages: list[Page], misfit: Misfit, close_reason: str = "", kind: Kind = "drift"
+    ) -> None:
         message = f"{template.name} doesn't fit {count_pages(pages)} ({pages[0].url}): {misfit.reason}"
-        self._library.tell(Event("drift", message, pages, wrapper=template.wrapper, close_reason=close_reason))
+        self._library.tell(Event(kind, message, pages, wrapper=template.wrapper, close_reason=close_reason))
 
 
 def _is_optional(template: Template, pages: Sequence[Page], readings: Readings, names: Sequence[str]) -> bool:
@@ -153,3 +158,12 @@ def _is_optional(template: Template, pages: Sequence[Page], readings: Readings, 
     comes_and_goes = template.last_read > pages[0].serial or (template.used and len(pages) == 1)
     some_have_it = {name for each in readings.values() for record in each.records for name in record}.issuperset(names)
     return template.wrapper.kind == "detail" and (comes_and_goes or some_have_it)
+
+
+def _simply_lack(template: Template, readings: Readings, names: Sequence[str]) -> bool:
+    """Whether the pages show nothing in place of fields that this crawl has found elsewhere, as old posts may."""
+    lacking = [each for each in template.wrapper.fields if each.name in names]
+    # A site that stops showing these has more likely ended the session than left them out.
+    is_vital = any(each.name in ("title", "url") or each.type == "money" for each in lacking)
+    has_other_text = any(any(reading.unmatched()) for reading in readings.values())
+    return template.used and not (is_vital or has_other_text)

@@ -42,6 +42,7 @@ _SENTINELS = (
 #: A button has no address to speak for it, so it needs less evidence than a link does.
 _ENOUGH = 3.0
 _URL = re.compile(r"(?:https?:/|\.{0,2})/\S*|[\w.-]*\?[^\s=]+=\S*")
+_NOWHERE = re.compile(r"#?|javascript:\s*(?:void\s*\(?0\)?)?;?", re.IGNORECASE)
 _GOES_TO = re.compile(r"""location(?:\.href)?\s*=\s*['"]([^'"]+)['"]\s*;?\s*$""")
 
 
@@ -54,8 +55,8 @@ class Button(NamedTuple):
     @property
     def is_inert(self) -> bool:
         """Whether it is a link that leads nowhere and names no script."""
-        element = self.element
-        return element.tag == "a" and not element.attr("onclick") and element.attr("href") in (None, "", "#")
+        link = self.element
+        return link.tag == "a" and not link.attr("onclick") and bool(_NOWHERE.fullmatch(link.attr("href") or ""))
 
 
 def pager_buttons(document: Document) -> list[Button]:

@@ -179,6 +179,9 @@ class HtmlPager(Pager):
         buttons = [] if self._is_guessed else self._buttons
         is_paged = self._way == LINK and bool(buttons) and Address(self._response.url).is_paged
         if button := next((button for button in buttons if not (is_paged and button.is_inert)), None):
+            # Many sites leave it to a script to hide the button. A round number may count only the records shown.
+            if on_page and so_far not in _PAGE_SIZES and self._statements.has_total(so_far):
+                return Claim()
             return Claim(f"its pager ({button.label}) is a button that needs JavaScript or a form")
         # One record is a detail page, whose totals count its reviews or photos.
         return (so_far > 1 and (self._statements.total(so_far) or self._embedded_claim(number, on_page))) or Claim()

@@ -63,6 +63,11 @@ class Statements:
         found = self._search(_TOTAL, records_so_far * _SLACK)
         return Claim(total=int(_count(found[0][1]) / _SLACK), quote=found[0][0]) if found else None
 
+    def has_total(self, records: int) -> bool:
+        """Whether the page states that its list has just so many records."""
+        found = self._search(_TOTAL, records - 1)
+        return found is not None and _count(found[0][1]) == records
+
     @cached_property
     def _texts(self) -> dict[Element, str]:
         return {part: part.to_text() for part in self._surroundings.parts if not part.matches(_NOT_A_STATEMENT)}
