@@ -83,6 +83,13 @@ def test_a_wrapper_from_one_result_is_learned_again_from_many(day):
     assert {item["maker"] if "maker" in item else item["brand"] for item in done.items} == set(shop.MAKERS)
 
 
+def test_a_wrapper_from_a_few_results_is_learned_again_from_a_full_page_under_its_names(day):
+    first = day(search(range(6), side=()))
+    done = day(search(range(100, 125), side=()))
+    assert (shop.found(done), done.stats["gi/wrappers/relearned"]) == (titles(range(100, 125)), 1)
+    assert done.items[0].keys() == first.items[0].keys()
+
+
 def test_a_strip_that_appears_beside_few_results_does_not_take_over(day):
     day(search(range(100, 120), side=()))
     assert shop.found(day(search([7], side=range(900, 908)))) == titles([7])

@@ -21,6 +21,8 @@ _PATIENCE = 4
 _FIRST_DOUBLING = 32
 #: A sample with fewer records than this says little about which fields there are and what they mean.
 _FEW_RECORDS, _FEW_DETAILS = 5, 3
+#: In a sample with fewer than this, a few sponsored rows can outnumber the results.
+_SMALL_SAMPLE = 10
 
 
 class Template:
@@ -83,9 +85,14 @@ class Template:
         if self.wrapper.kind == "detail":
             is_outgrown = self.sample_records < min(records, _FEW_DETAILS)
         else:
-            is_poor = self.sample_records < _FEW_RECORDS or self.wrapper.support < SURE
-            is_outgrown = is_poor and records > 2 * self.sample_records
+            is_small = self.sample_records < _SMALL_SAMPLE
+            is_outgrown = (self.is_poor or is_small) and records > (2 if self.is_poor else 3) * self.sample_records
         return is_outgrown and not self.is_chosen_by_user
+
+    @property
+    def is_poor(self) -> bool:
+        """Whether its sample had hardly any records, or left doubt about them."""
+        return self.sample_records < _FEW_RECORDS or self.wrapper.support < SURE
 
     @property
     def is_provisional(self) -> bool:

@@ -79,7 +79,7 @@ class Relearner:
             template.sample_records = sum(sizes(old).values())
             return None
         # Names that were guessed from so little are only kept if this crawl has already given items under them.
-        wrapper = carry_over(previous, wrapper, edits_only=not template.used)
+        wrapper = carry_over(previous, wrapper, edits_only=template.is_poor and not template.used)
         self._library.save(template.name, profiled(wrapper, read_all(wrapper, sample), self._library.new_profile()))
         return self._relearned(template, previous, pages, "its sample was too small")
 
