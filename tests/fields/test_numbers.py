@@ -281,3 +281,36 @@ def test_no_value_is_lost_or_changed_by_the_values_before_it(type, text, digits)
     assert practised == fresh
     assert "value" in fresh or fresh["value_text"] == text
     assert set(fresh) <= set(field.outputs)
+
+
+@pytest.mark.parametrize(
+    ("text", "number", "unit"),
+    [
+        ("1 hour 10 mins", 70, "mins"),
+        ("2h 5m", 125, "min"),
+        ("1 Std. 20 Min.", 80, "Min."),
+        ("1小时30分", 90, "分"),
+        ("P0DT0H15M", 15, "min"),
+        ("PT4M13S", 253, "sec"),
+        ("10mn", 10, "mn"),
+    ],
+)
+def test_a_duration_is_one_number_in_its_smallest_unit(text, number, unit):
+    field = field_of(["45 min", "20 min", text], label="Duration:")
+    assert convert([field], {0: text}) == {"duration": number, "duration_unit": unit}
+
+
+@pytest.mark.parametrize("text", ["1/4 cup", "3/4 inch", "20h30"])
+def test_a_fraction_or_a_time_of_day_is_not_its_first_number(text):
+    field = field_of(["2 cups", "3 cups", "5 cups"], label="Amount of flour:")
+    assert convert([field], {0: text}) == {f"{field.name}_text": text}
+
+
+def test_a_scale_is_no_unit():
+    field = field_of(["4/5 stars", "3/5 stars", "5/5 stars"], label="Rating:")
+    assert convert([field], {0: "4/5 stars"}) == {"rating": 4}
+
+
+def test_headlines_are_text_though_one_has_an_amount():
+    headlines = ["Leaders of the region meet on Friday", "A storm closes the northern harbour", "Bank pays $4 billion"]
+    assert field_of(headlines, path="h1").type == "text"

@@ -124,7 +124,7 @@ def _magnitude_at_start(text: str, currency: str, money: bool, locale: Locale) -
         return word if text.startswith(word) else magnitude, local.get(word) or local[word.lower()]
     if power := _power_beside_currency(unit, currency, text):
         return unit, power
-    if len(unit) > len(magnitude) or (magnitude == "B" and not money) or (magnitude == "CR" and not currency):
+    if len(unit) > len(magnitude) or (magnitude in ("B", "mn") and not money) or (magnitude == "CR" and not currency):
         return "", 0
     return magnitude, power_of(magnitude)
 
@@ -150,7 +150,9 @@ def _unit_at_start(text: str, money: bool) -> str:
         slashed = PER.match(text)
         return max(text[: text.index(what) + len(what)], slashed[0] if slashed else "", key=len)
     if slashed := PER.match(text):
-        return slashed[0]
+        # "/100 g" is a unit, but "/5 stars" is a scale.
+        scale = SCALE.match(text)
+        return "" if scale and not (money or longest_at_start(text[scale.end() :].lstrip(), units)) else slashed[0]
     unit = longest_at_start(text, units)
     if not unit or (units[unit.lower()] == "period" and not money):
         return ""

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple
 
+from scrapy_gi.fields.values.durations import in_one_unit
 from scrapy_gi.fields.values.frames import MINUS, PER, SCALE, Frame, Locale, frame_of, power_of
 from scrapy_gi.wordlists import index, longest_at_start, mentions, phrase, table, terms
 
@@ -91,8 +92,9 @@ def read_amount(text: str, decimal: str = ".", money: bool = False, locale: Loca
         return amount
     if ranged := _range(number, before, second, decimal, money, locale):
         return ranged
-    if _CODED.match(after) and not SCALE.match(after) and not PER.match(after):
-        return None  # It is a date, a time or a code.
+    is_rate = (money or frame.currency) and PER.match(after)
+    if _CODED.match(after) and not SCALE.match(after) and not is_rate:
+        return None  # It is a date, a time, a fraction or a code.
     return _price_among_numbers(amount, second, decimal, locale) if money and frame.crowded else amount
 
 
@@ -100,6 +102,7 @@ def _normalized(text: str, money: bool) -> str:
     """The text with plain marks, and with a number that is written in pieces joined into one."""
     if not text.isascii():
         text = _MYRIADS.sub(_sum_of_myriads, text.translate(_PLAIN))
+    text = in_one_unit(text)
     return _CENTS.sub(_with_cents, text, count=1) if money else text
 
 

@@ -54,7 +54,8 @@ def infer_type(values: Sequence[str], site: Format, hints: Collection[str] = (),
     if not labelled and PLACES.issuperset(hints) and _may_be_postcodes(some):
         return "text"
     # A few stand-ins such as "POA" don't count against a type, however often they occur.
-    needed = max(1.0, FITTING * (len(some) - min(len(worded), 3)))
+    stand_ins = sum(_length(value) <= CAPTION_WORDS + 1 for value in worded)
+    needed = max(1.0, FITTING * (len(some) - min(stand_ins, 3)))
     if len(some) - len(worded) < needed or (written := shapes(some)).total() < needed:
         return "text"
     read = dict(written.most_common(SHAPES_READ))
