@@ -67,3 +67,9 @@ def test_a_search_term_in_a_span_stays_in_its_title():
     rests = [" ".join(whole.replace(term, "").split()) for whole, term in zip(wholes, terms, strict=True)]
     columns = column(wholes, path="h2"), column(terms, path="span.hit h2", whole=0), column(rests, path="h2", whole=0)
     assert extract(*columns) == [{"title": whole} for whole in wholes]
+
+
+def test_one_records_text_is_not_made_of_the_few_fields_that_it_mentions():
+    note = "Ask Lindqvist Workshop about the Blue lamp before ordering spare shades or cables"
+    [item] = extract(titles(1), column(["Lindqvist Workshop"], label="Brand:"), column([note], label="Hint:"))
+    assert note in item.values()

@@ -114,6 +114,8 @@ def _is_copy(copy: Candidate, original: Candidate, ours: dict[int, Any], theirs:
         return False
     if {copy.kind, original.kind} in ({"link", "text"}, {"link", "image"}):
         return False
+    if copy.type == "number" and copy.unit and original.caption and not original.unit:
+        return False  # One measures, and the other counts something.
     if original in wholes_of(copy) or copy in wholes_of(original):
         return copy.values == original.values
     common = [row for row in ours if row in theirs]

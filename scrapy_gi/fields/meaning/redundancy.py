@@ -11,6 +11,8 @@ from scrapy_gi.fields.meaning.candidate import QUANTITIES, Candidate
 _LEAST_MATCHED = 15
 #: The same for numbers, in digits after the first.
 _LEAST_DIGITS = 5
+#: So many words may be left of a single text, such as "by" and "on" of a byline.
+_MOST_LEFT = 3
 #: A text of this length within another is an excerpt. A shorter one may be a fact of its own, as a brand in a title is.
 _LEAST_PASSAGE = 60
 
@@ -35,7 +37,9 @@ def _is_made_of(whole: Candidate, others: Iterable[Candidate]) -> bool:
         rests.add(frozenset(rest.split()))
         if len(rests) > 1:
             return False
-    return len(matched) > 1 and sum(map(len, matched)) >= _LEAST_MATCHED
+    # One record can't show that the words that are left never change.
+    is_fixed = len(whole.distinct) > 1 or sum(map(len, rests)) <= _MOST_LEFT
+    return is_fixed and len(matched) > 1 and sum(map(len, matched)) >= _LEAST_MATCHED
 
 
 def _is_within(part: Candidate, whole: Candidate) -> bool:
