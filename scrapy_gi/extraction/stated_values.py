@@ -15,11 +15,13 @@ from scrapy_gi.documents.text import LINKED_DATA, one_line, text
 #: These describe the site, or the page as a document.
 _SITE_TYPE = re.compile(r"None|BreadcrumbList|ImageObject|ItemList|Question|SiteNavigationElement|\w*Page|WebSite")
 _TAG = re.compile(r"</?[a-z][^<>]*>")
+#: A list of texts has one path for them joined, and one with this ending for the list itself.
+AS_LIST = "[]"
 _MOST_VALUES = 400
 _MOST_CONTAINERS = 50_000
 
 
-def linked_data(element: Element) -> dict[str, str]:
+def linked_data(element: Element) -> dict[str, Any]:
     """The values of the thing that the element's JSON-LD is about: the fullest one that bears the page's title."""
     things: list[Any] = []
     for script in element.iter_elements("script", include_self=True):
@@ -43,7 +45,7 @@ def linked_data(element: Element) -> dict[str, str]:
     return _by_path(subject, by_id) if any(merit(subject)[:2]) else {}
 
 
-def embedded_state(heading: Element) -> dict[str, str]:
+def embedded_state(heading: Element) -> dict[str, Any]:
     """The values of the fullest object in the page's scripts that has this heading's text."""
     title = text(heading)
     # Decoding is slow, so it is spent on the scripts that have the title's longest word. No encoding escapes that.
@@ -65,27 +67,53 @@ def embedded_state(heading: Element) -> dict[str, str]:
     return _by_path(subject, {})
 
 
-def _by_path(thing: dict[str, Any], by_id: dict[str, Any]) -> dict[str, str]:
-    """A thing's plain values by their dotted paths. `by_id` has the things that it may refer to."""
+def _by_path(thing: dict[str, Any], by_id: dict[str, Any]) -> dict[str, Any]:
+    """A thing's texts by their dotted paths. `by_id` has the things that it may refer to."""
     pending: list[tuple[str, Any]] = list(thing.items())
-    values = {}
+    values: dict[str, Any] = {}
     for path, value in islice(pending, _MOST_VALUES):
         if isinstance(value, dict):
-            pending += [
-                (f"{path}.{key}", member) for key, member in (by_id.get(str(value.get("@id")), {}) | value).items()
-            ]
-        elif isinstance(value, list):
-            pending += _members(path, value)
+            pending += [(f"{path}.{key}", member) for key, member in _resolved(value, by_id).items()]
+        elif isinstance(value, list) and (texts := _texts(value)):
+            values[path + AS_LIST] = texts
+            values[path] = (" " if all(each[-1] in ".!。" or len(each) > 60 for each in texts) else ", ").join(texts)
+        elif isinstance(value, list) and value:
+            pending += _members(path, [_resolved(each, by_id) if isinstance(each, dict) else each for each in value])
         elif isinstance(value, str | int | float):
-            plain = _TAG.sub(" ", unescape(str(value))) if not str(value).startswith("http") else str(value)
-            values[path] = one_line(plain.encode(errors="replace").decode())
+            values[path] = _plain(str(value))
     return values
 
 
+def _resolved(thing: dict[str, Any], by_id: dict[str, Any]) -> dict[str, Any]:
+    return {**by_id.get(str(thing.get("@id")), {}), **thing}
+
+
+def _plain(value: str) -> str:
+    plain = value if value.startswith("http") else _TAG.sub(" ", unescape(value))
+    return one_line(plain.encode(errors="replace").decode())
+
+
+def _texts(members: list[Any]) -> list[str]:
+    """The members, if they are words or the steps of a how-to, which may be in sections."""
+    texts: list[str] = []
+    pending = members[::-1]
+    while pending:
+        member = pending.pop()
+        if isinstance(member, dict) and str(member.get("@type")).startswith("HowTo"):
+            member = member.get("itemListElement") or member.get("text") or member.get("name") or ""
+            pending += member[::-1] if isinstance(member, list) else [member]
+        elif isinstance(member, str) and not member.startswith(("http", "/")):
+            texts.append(_plain(member))
+        else:
+            return []
+    return list(filter(None, texts))
+
+
 def _members(path: str, members: list[Any]) -> list[tuple[str, Any]]:
-    """A slot holds one value. So words are joined, named values get a path each, and other lists give their first."""
-    if all(isinstance(each, str) and "/" not in each[:8] for each in members):
-        return [(path, ", ".join(members))]
-    if all(isinstance(each, dict) and "name" in each and "value" in each for each in members):
+    """Named values get a path each, people's names are joined, and other lists give their first."""
+    if not all(isinstance(each, dict) and "name" in each for each in members):
+        return [(path, members[0])]
+    if all("value" in each for each in members):
         return [(f"{path}.{str(each['name']).replace('.', '')}", each["value"]) for each in members]
-    return [(path, members[0])]
+    are_people = all(each.get("@type") == "Person" for each in members)
+    return [(path, members[0] | {"name": [each["name"] for each in members]} if are_people else members[0])]

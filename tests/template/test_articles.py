@@ -52,6 +52,9 @@ LAYOUTS = {
     "with the byline inside": lambda t: (
         f'<article><h1>{t.title}</h1><div class="text"><footer>{byline(t)}</footer>{body(t)}</div></article>'
     ),
+    "with the byline among its paragraphs": lambda t: (
+        f'<article><h1>{t.title}</h1><div class="text"><p class="byline">{byline(t)}</p>{body(t)}</div></article>'
+    ),
     "each block in a wrapper": lambda t: wrapped(t, body(t, lambda html: f'<div class="block">{html}</div>')),
     "wrapped blocks beside the heading": lambda t: (
         f"<article><header><h1>{t.title}</h1>{byline(t)}</header>"

@@ -7,7 +7,7 @@ from itertools import islice
 from scrapy_gi.documents.pictures import background
 from scrapy_gi.documents.urls import ANYWHERE
 from scrapy_gi.extraction.plan import Slot
-from scrapy_gi.extraction.stated_values import linked_data
+from scrapy_gi.extraction.stated_values import AS_LIST, linked_data
 from scrapy_gi.template.structure.labels import has_switches
 from scrapy_gi.template.structure.parts import Part
 from scrapy_gi.template.tree import Node
@@ -29,7 +29,7 @@ def markup_values(part: Part) -> Iterator[tuple[str, Slot]]:
     nodes = list(islice(part.nodes.values(), _INSTANCES_READ))
     if part.tag == "script":
         paths = islice(dict.fromkeys(path for node in nodes for path in linked_data(node.element)), _MOST_PATHS)
-        yield from (("data", Slot(0, (), "data", path)) for path in paths if "@" not in path)
+        yield from (("data", Slot(0, (), "data", path)) for path in paths if "@" not in path and AS_LIST not in path)
         return
     attributes: dict[str, list[str]] = {}
     for node in nodes:

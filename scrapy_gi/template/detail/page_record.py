@@ -19,6 +19,7 @@ from scrapy_gi.template.detail.selection import Selection
 from scrapy_gi.template.detail.side_boxes import side_boxes
 from scrapy_gi.template.detail.specifications import labelled_facts
 from scrapy_gi.template.detail.stated_facts import microdata_of, stated_slots
+from scrapy_gi.template.detail.stated_lists import StatedList, stated_lists
 from scrapy_gi.template.detail.vicinity import within_reach
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.structure.labels import is_struck, names_of
@@ -33,7 +34,8 @@ def lower_pages(subjects: Sequence[Subject]) -> RecordTemplate:
     page = Part({number: subject.body for number, subject in enumerate(subjects)})
     for subject in subjects:
         subject.asides.update(dict.fromkeys(list(side_boxes(subject)), "suggestions"))
-    shown = _shown(subjects, page)
+    lists = list(stated_lists(subjects))
+    shown = _shown(subjects, page, lists)
     page.children = [found.part for found in shown.values()]
     slots: list[Found] = []
     relations = []
@@ -42,7 +44,7 @@ def lower_pages(subjects: Sequence[Subject]) -> RecordTemplate:
         slots += filter(None, (found, opening, link))
         relations += [(opening, "whole", found), (found, "link", link), (found, "whole", _whole_of(each, shown))]
     stated = list(stated_slots(subjects, page, list(shown.values())))
-    slots += [found for found, _ in stated]
+    slots += [*(each.found(page) for each in lists), *(found for found, _ in stated)]
     # Fields are ordered by their slots' ids, which therefore follow the page. A list's member takes the odd id.
     for number, found in enumerate(slots):
         members = tuple(replace(member, id=2 * number + 1) for member in found.slot.parts)
@@ -53,9 +55,12 @@ def lower_pages(subjects: Sequence[Subject]) -> RecordTemplate:
     return RecordTemplate(page, Start("body"), slots, {spare.slot.id: twin.slot.id for spare, twin in stated if twin})
 
 
-def _shown(subjects: Sequence[Subject], page: Part) -> dict[Placed, Found]:
+def _shown(subjects: Sequence[Subject], page: Part, lists: list[StatedList]) -> dict[Placed, Found]:
     """The facts that the pages show, in their order, each with its slot."""
-    facts = _facts(subjects)
+    facts = [
+        [fact for fact in found if not any(each.has_piece(fact, number) for each in lists)]
+        for number, found in enumerate(_facts(subjects))
+    ]
     places = {fact: number / len(found) for found in facts for number, fact in enumerate(found)}
     placer = Placer(subjects, facts)
     selection = Selection(subjects, facts, placer.placed())

@@ -22,6 +22,7 @@ _LEAST_PARAGRAPH = 80
 _LEAST_SENTENCE = 20
 _LEAST_ARTICLE = 200
 _LONGEST_TITLE = 40
+_LONGEST_BYLINE = 150
 #: What an author writes between paragraphs.
 _FLOW = ("p", "ul", "ol", "blockquote", "pre", *HEADINGS[1:])
 #: What is never a part of the text that it stands in.
@@ -111,6 +112,14 @@ def _is_written(node: Node) -> bool:
     return 2 * linked_size(node) < node.size and not any(map(_is_classed, islice(node.walk(), 1, 200)))
 
 
+def is_byline(node: Node) -> bool:
+    """Whether the template put an author, a date or a credit into a text, outside its sentences."""
+    if node.tag == TEXT or not 0 < node.size <= _LONGEST_BYLINE or not is_named(node, "byline marks"):
+        return False
+    beside = node.parent.children if node.parent and node.tag in INLINE else ()
+    return all(each.tag != TEXT or each.size <= _LEAST_SENTENCE for each in beside)
+
+
 def _is_lead(block: Node) -> bool:
     """Whether it is a paragraph with a style of its own, and plain ones go on from it."""
     following = (node for node in block.element.next_siblings if type(node) is Element)
@@ -184,9 +193,10 @@ def _title_steps(facts: Sequence[Fact], subjects: Mapping[Node, Subject]) -> lis
 
 def _aside_steps(facts: Sequence[Fact], subjects: Mapping[Node, Subject]) -> list[str]:
     """An author's own list or section may look like an aside, but it has no class."""
-    nodes = (node for fact in facts for block in fact.value for node in block.walk())
+    nodes = [node for fact in facts for block in fact.value for node in block.walk() if node is not fact.node]
     asides = (node for node in nodes if node in subjects[node.page].asides and node.size and _is_classed(node))
     counts = Counter(_step(node) for node in asides if node.tag not in (*_FOREIGN, *HEADINGS, "p"))
+    counts.update(_step(node) for node in nodes if is_byline(node))
     return [step for step, _ in counts.most_common(_MOST_SELECTORS)]
 
 

@@ -10,7 +10,7 @@ from itertools import groupby, islice
 from scrapy_gi.documents.text import EMPHASIS, KEYS
 from scrapy_gi.limits import check_time
 from scrapy_gi.template.detail.fact import Fact, innermost, is_line, sized
-from scrapy_gi.template.detail.prose import prose_facts, title_in
+from scrapy_gi.template.detail.prose import is_byline, prose_facts, title_in
 from scrapy_gi.template.detail.siblings import sibling_facts
 from scrapy_gi.template.detail.specifications import is_row_of_data
 from scrapy_gi.template.detail.stated_facts import microdata_of
@@ -20,6 +20,7 @@ from scrapy_gi.template.records.wording import is_named
 from scrapy_gi.template.tree import TEXT, Node
 
 _CONTROLS = frozenset(["button", "input", "label", "option"])
+_APART = ("header", "footer", "address")
 _LONGEST_LINE = 400
 _LONGEST_HEADING = 50
 #: A price may be split into so many fragments of at most this length: `£`, `12` and `.99`.
@@ -133,7 +134,7 @@ class _Scan:
         stack = [value]
         while stack:
             node = stack.pop()
-            if node is not value and (node in self._known or node.tag in ("header", "footer", "address")):
+            if node is not value and (node in self._known or node.tag in _APART or is_byline(node)):
                 yield from self.facts(node)
             elif node not in self._subject.asides:
                 yield from _markup_values(node)

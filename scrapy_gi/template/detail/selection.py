@@ -18,6 +18,7 @@ from scrapy_gi.template.tree import Node, width
 from scrapy_gi.wordlists import mentions
 
 _SHORT = 60
+_HIDDEN_BY_CLASS = ".hidden, .hide, .d-none"
 
 
 class Selection:
@@ -48,6 +49,7 @@ class Selection:
             "it is a part of the title": first.whole is not None and first.whole.role == "name",
             "it ends a breadcrumb trail": first.form == "last link",
             "it is all links": first.is_linked,
+            "its element is hidden": first.node.hidden or first.node.element.closest(_HIDDEN_BY_CLASS) is not None,
             **{f"facts from the title over {step}": around.distance(placed) > step for step in (BESIDE, NEAR, FAR)},
         }
         return tuple(sign for sign, holds in signs.items() if holds)

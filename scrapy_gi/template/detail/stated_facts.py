@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from scrapy_gi.extraction.plan import Slot, Step
-from scrapy_gi.extraction.stated_values import embedded_state
+from scrapy_gi.extraction.stated_values import AS_LIST, embedded_state
 from scrapy_gi.template.compile.slots import Found
+from scrapy_gi.template.detail.stated_lists import IN_PIECES
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.structure.parts import Part
 from scrapy_gi.template.tree import TEXT, Node
@@ -45,7 +46,7 @@ class _Statement:
 def property_of(path: str) -> str:
     """What a path of schema.org properties says of the subject, or "". `brand.name` is `brand`."""
     *things, name = steps = path.split(".")
-    if "@" in path or not terms("other things", "statements").isdisjoint(things):
+    if "@" in path or AS_LIST in path or not terms("other things", "statements").isdisjoint(things):
         return ""
     if parties := terms("parties", "statements").intersection(things):
         return things[-1] if {things[-1]} == parties and name == ("url" if "image" in parties else "name") else ""
@@ -109,7 +110,7 @@ def _in_json_ld(subjects: Sequence[Subject]) -> Iterator[_Statement]:
     paths = () if _is_site_wide(things) else filter(property_of, dict.fromkeys(chain.from_iterable(things)))
     for path in islice(paths, _MOST_PATHS):
         values, slot = [thing.get(path, "") for thing in things], Slot(0, (_TO_THE_PAGE,), "data", path)
-        is_fact = property_of(path) not in terms("shown whole", "statements")
+        is_fact = not any(path.partition(".")[0] in terms(key, "statements") for key in IN_PIECES)
         yield _Statement(property_of(path), values, slot, "data", "JSON-LD", is_fact)
 
 
