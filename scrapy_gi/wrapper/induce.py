@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import Literal
 
 from scrapy.http import TextResponse
+from turbohtml import Document
 
 from scrapy_gi.grammar import STRATEGIES
 from scrapy_gi.limits import learning_from
 from scrapy_gi.template.compile.lowering import anchor_of, anchors_of
+from scrapy_gi.template.records.asides import leads_to_a_page
 from scrapy_gi.template.records.candidates import CandidateList, candidates
 from scrapy_gi.template.records.judge import Judge
 from scrapy_gi.template.records.ranking import LEAST_SCORE, rank
@@ -24,12 +27,14 @@ from scrapy_gi.wrapper.hints.field_selectors import matches_nothing
 from scrapy_gi.wrapper.hints.requested import drafts_by_request
 from scrapy_gi.wrapper.hints.scope import scoped_choices
 from scrapy_gi.wrapper.pagination import next_page
+from scrapy_gi.wrapper.pagination.controls import evidence_of, number_after
 from scrapy_gi.wrapper.wrapper import Alternative, Wrapper
 
 _ALTERNATIVES = 4
 #: Fewer fields than this are an echo of the search words and no record, unless the judge is sure of the page.
 _LEAST_DETAIL_FIELDS = 3
 _SURE = 0.8
+_LINKS_TRIED = 5
 
 
 def induce(
@@ -67,8 +72,16 @@ def judge_of(pages: Pages) -> Judge:
     """The judge of whether these pages show a list, one record each, or nothing."""
     titles = [each.request.meta.get(LISTED_TITLE, "") if each.request else "" for each in pages.responses]
     subjects = subjects_of(pages.bodies, [response.url for response in pages.responses], titles)
-    is_paged = any(map(next_page, pages.responses, pages.documents))
+    is_paged = any(map(next_page, pages.responses, pages.documents)) or any(map(_is_a_later_page, pages.documents))
     return Judge(subjects, rank(candidates(pages.bodies), len(pages.bodies)), is_paged=is_paged)
+
+
+def _is_a_later_page(document: Document) -> bool:
+    """Whether a pager leads back to page 1. The last page of a list may have few records, and has no next link."""
+    firsts = (
+        link for link in document.select("a[href]") if link.text == "1" and leads_to_a_page(link.attr("href") or "")
+    )
+    return any(number_after(link) and "widget" not in evidence_of(link) for link in islice(firsts, _LINKS_TRIED))
 
 
 def _from_markup(pages: Pages, kind: str, strategy: str, hints: Hints) -> Wrapper:

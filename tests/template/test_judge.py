@@ -107,3 +107,60 @@ def test_short_result_pages_under_a_table_of_filters_are_lists():
 
     wrapper = induce([filtered(1), filtered(2)])
     assert [record["title"] for record in wrapper.extract(filtered(3))] == [each.title for each in things(4, 3)]
+
+
+def entries(names):
+    return "".join(f'<li><a href="/wiki/{name.replace(" ", "_")}">{name}</a></li>' for name in names)
+
+
+@pytest.mark.parametrize("order", [str, lambda name: name.split()[-1]], ids=["by first word", "by surname"])
+def test_plain_links_in_alphabetical_order_are_an_index(order):
+    names = sorted({thing.name.split()[1]: thing.name for thing in things(30)}.values(), key=order)
+    response = page(f"<h1>Category: Painters</h1><p>These pages are in this category.</p><ul>{entries(names)}</ul>")
+    assert [record["title"] for record in induce([response]).extract(response)] == names
+
+
+def test_plain_links_in_no_order_are_a_menu():
+    response = page(f"<h1>Search</h1><ul>{entries(thing.name for thing in things(20))}</ul>")
+    assert induce([response]).kind == "none"
+
+
+def test_a_pager_that_only_leads_back_speaks_for_a_short_last_page():
+    rows = "".join(f"<li>{link(thing)} <i>{thing.name}</i> <u>{thing.day}</u></li>" for thing in things(3))
+    pager = '<div><a href="/list/1">1</a> <a href="/list/2">2</a> <b>3</b></div>'
+    with_pager, without = (induce([page(f"<ul>{rows}</ul>{end}", 3)]) for end in (pager, ""))
+    assert with_pager.support > without.support
+
+
+def test_a_hidden_list_has_less_support():
+    rows = "".join(f"<li>{link(thing)} <i>{thing.name}</i> <u>{thing.day}</u></li>" for thing in things(6))
+    hidden, shown = (induce([page(f"<ul {attribute}>{rows}</ul>")]) for attribute in ("hidden", ""))
+    assert hidden.support < shown.support
+
+
+def linked(word):
+    return f'<a href="/topic/{word}">{word} works</a>'
+
+
+ALONE = {
+    "/shop/garden-twine/": (
+        '<h1>Garden twine</h1><p>Strong and green.</p><span class="price">£4.50</span>'
+        '<form method="post"><input type="submit" value="Buy"></form>'
+    ),
+    "/tasks/7": "<h1>The export drops a row</h1><table>{}</table><p>{}</p>".format(
+        "".join(
+            f"<tr><th>{one.title()}:</th><td>{linked(one)}</td><th>{other.title()}:</th><td>{linked(other)}</td></tr>"
+            for one, other in zip(WORDS[:4], WORDS[4:8], strict=True)
+        ),
+        things(1)[0].text,
+    ),
+    "/news/12": (
+        '<h1>The roof is mended</h1><p class="author">By <a href="/users/3">Ann Reed</a> '
+        f'<span title="2024-03-02 10:47">a year ago</span></p><p>{things(1)[0].text} {things(1, 1)[0].text}</p>'
+    ),
+}
+
+
+@pytest.mark.parametrize("path", ALONE)
+def test_one_plain_page_about_an_item_is_a_detail_page(path):
+    assert induce([page(ALONE[path]).replace(url=f"https://shop.example{path}")]).kind == "detail"

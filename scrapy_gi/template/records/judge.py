@@ -16,7 +16,7 @@ from typing import Literal
 from scrapy_gi.template.records.candidates import CandidateList
 from scrapy_gi.template.records.leads import lead_items
 from scrapy_gi.template.records.no_results import Notice, notice_before
-from scrapy_gi.template.records.ranking import CARD_SLOTS, LEAST_SCORE, spread
+from scrapy_gi.template.records.ranking import CARD_SLOTS, LEAST_SCORE, spread, with_index
 from scrapy_gi.template.records.signs import amount, is_front_page, is_site_page, item_signs
 from scrapy_gi.template.records.sole import sole_records
 from scrapy_gi.template.records.subject import Subject
@@ -24,57 +24,62 @@ from scrapy_gi.template.tree import TEXT, Node, likeness
 from scrapy_gi.template.weighing import weighed
 
 LIST_WEIGHTS = {
-    "prior": -1.1,
+    "prior": -0.6,
     "rank": 0.9,  # the candidate's score among the page's repeats, less that of a modest list
-    "own link": 1.0,  # each record leads to a page of its own
-    "outweighs the subject": 2.3,  # its text against the page's other text, most of all that before it
+    "own link": 0.7,  # each record leads to a page of its own
+    "outweighs the subject": 2.2,  # its text against the page's other text, most of all that before it
     "fills the page": 1.5,  # its share of all the page's text, menus included
-    "paged": 1.8,  # sites paginate what they list, though a poor repeat is rarely what the pager is for
-    "other records on each page": 1.1,
+    "paged": 1.2,  # sites paginate what they list, though a poor repeat is rarely what the pager is for
+    "other records on each page": 1.2,
     "far from the heading": -0.4,  # log of the text between the two
-    "one of several sections": -0.5,  # log of the number of other headings between it and the page's own
-    "holds the heading": -0.5,  # then its records are likely the page's own boxes
+    "one of several sections": -0.4,  # log of the number of other headings between it and the page's own
+    "holds the heading": -0.6,  # then its records are likely the page's own boxes
     "same short length": -0.4,  # a strip has the same few places on every page
-    "not on every page": -0.9,  # as when a product has no reviews yet
-    "suggestions": -3.6,  # it is headed or named as related, popular or recently viewed items
+    "not on every page": -0.8,  # as when a product has no reviews yet
+    "suggestions": -3.5,  # it is headed or named as related, popular or recently viewed items
     "responses": -0.7,  # or as reviews or comments, which have no further pages
     "boilerplate": -0.7,  # or as a menu, an advert or a dialog
+    "hidden": -1.6,  # the markup hides it, as it does a dialog's help text
     "no results": -1.4,  # the page says so just before the list, though a style sheet may hide that
     "in place of results": -5.0,  # and goes on to offer the list
-    "plain": -1.5,  # no links and no numbers: the sections of a text, or questions and answers
-    "paragraphs": -2.2,  # the records are, or are cut from, running prose
+    "plain": -1.4,  # no links and no numbers: the sections of a text, or questions and answers
+    "paragraphs": -2.3,  # the records are, or are cut from, running prose
+    "linked words": -2.6,  # or are the links within a paragraph
     "labelled rows": -1.2,  # each is a label and a value: one item's specifications
+    "different labels": -1.6,  # each opens with a label of its own, where cards all have the same
     "front page": -0.9,  # a home page shows a few of what is listed elsewhere
-    "site page": -2.6,  # a login, contact, help or legal page
+    "site page": -2.2,  # a login, contact, help or legal page
 }
 DETAIL_WEIGHTS = {
-    "prior": -6.3,
-    "stated item": 2.0,  # JSON-LD or microdata describes a product, job, recipe or the like under the page's heading
-    "stated article": 1.6,
-    "Open Graph item": 0.8,
-    "heading": 1.9,
-    "in an article": 1.8,  # the heading stands in an <article>
-    "price": 1.9,  # one or a few, near the heading
-    "buy button": 1.1,  # one or two, where a list has many
-    "date": 1.5,  # near the heading
-    "dated prose": 1.0,  # a date and several paragraphs make an article
-    "long text": 1.4,  # many paragraphs under a heading, and no list of cards before them
-    "byline": 2.1,
-    "price and button": 2.6,
-    "labelled facts": 1.8,  # log of their number
-    "prose": 0.6,  # log of the length of the page's paragraphs
-    "slug": 3.0,  # the address has an id or several words
-    "one template": 1.7,  # there are several pages, built alike, under different headings
-    "own text on each": 1.2,  # log of the text on each of them that is no link and that the others lack
+    "prior": -6.6,
+    "stated item": 2.1,  # JSON-LD or microdata describes a product, job, recipe or the like under the page's heading
+    "stated article": 1.7,
+    "Open Graph item": 0.5,
+    "heading": 2.0,
+    "in an article": 1.7,  # the heading stands in an <article>
+    "picture of the heading": 1.0,  # a picture's description repeats it
+    "price": 1.8,  # one or a few, near the heading
+    "buy button": 1.0,  # one or two, where a list has many
+    "date": 1.3,  # near the heading
+    "dated prose": 0.9,  # a date and several paragraphs make an article
+    "long text": 1.6,  # many paragraphs under a heading, and no list of cards before them
+    "byline": 2.2,
+    "price and button": 2.5,
+    "labelled facts": 1.9,  # log of their number
+    "prose": 0.5,  # log of the length of the page's paragraphs
+    "slug": 3.1,  # the address has an id or several words
+    "named in the address": 1.0,  # it ends in the heading's words, or in a number that is no page's
+    "one template": 1.5,  # there are several pages, built alike, under different headings
+    "own text on each": 1.1,  # log of the text on each of them that is no link and that the others lack
     "labelled facts on each": 0.6,  # log of their number, on several pages of one template
     "several templates": -2.0,
-    "paged": -0.2,
+    "paged": 0.0,
     "counts results": -1.6,  # the heading opens with a number, as "48 houses for sale" does
     "search": -2.1,  # the address has a query, a page number or a sort order
-    "filters": -1.8,  # the page has many tick boxes
-    "sole record": -4.3,  # much of the page is one card that leads elsewhere
+    "filters": -2.0,  # the page has many tick boxes
+    "sole record": -4.4,  # much of the page is one card that leads elsewhere
     "no results": -3.0,
-    "site page": -4.7,
+    "site page": -5.0,
     "front page": -3.0,
 }
 
@@ -83,15 +88,18 @@ _LEAST_JUDGED = LEAST_SCORE - 1.5
 #: A list that the ranking accepts is given unless its odds against "nothing" are below this. Losing records is worse
 #: than giving them with little support.
 _LEAST_ODDS = 0.1
-#: For the same reason, the subject of a single page must be this many times as likely as a list to take its place.
+#: For the same reason, a single page with a pager is a detail page only if that is this many times as likely as a list.
 _SUBJECT_LEAD = 2.0
 #: A separate list takes the place of the ranking's first if its evidence is greater by this much.
 _OVERRULING = 2.0
 _SOLE_RECORD_SUPPORT = 0.4
 #: A box that holds this share of a repeat's text is the page's main column.
 _MAIN_COLUMN = 0.7
+#: The share of a page's text that makes an index its content.
+_CONTENT = 0.3
 #: Pages whose structures are this alike have one template.
 _SAME_TEMPLATE = 0.5
+_RECORDS_READ = 8
 _STRIP_LENGTH = 10
 _AFTER_THE_LIST = 0.1  # What follows a list is mostly there for search engines.
 _PROSE = 100
@@ -106,7 +114,7 @@ class Judge:
         self._own = {node for node in unique if not node.element.closest("a, label, button")}
         self._places = {node: place for subject in subjects for place, node in enumerate(subject.body.walk())}
         self.subjects = list(subjects)
-        self.ranked = ranked
+        self.ranked = ranked = with_index(ranked, self._is_the_content)
         self._sums: dict[CandidateList, float] = {}
         judged = (each for each in ranked if each.score >= _LEAST_JUDGED and not self._is_layout(each))
         self._lists = self._in_order(list(judged))
@@ -121,8 +129,7 @@ class Judge:
 
     def kind(self) -> Literal["list", "detail", "none"]:
         odds = self._odds(self._lists[0]) if self._lists else 0.0
-        lead = 1.0 if len(self.subjects) > 1 else _SUBJECT_LEAD
-        if self._detail_odds > max(1.0, lead * odds):
+        if self._detail_odds > max(1.0, odds * (_SUBJECT_LEAD if self.is_paged and len(self.subjects) == 1 else 1)):
             return "detail"
         if self.lists():
             return "list"
@@ -160,6 +167,12 @@ class Judge:
         odds = exp(weighed(evidence, LIST_WEIGHTS))
         return odds / (1 + odds)
 
+    def _is_the_content(self, candidate: CandidateList) -> bool:
+        """Whether the list is a good part of what follows the pages' headings."""
+        content = [node for subject in self.subjects for node in subject.texts[subject.start :]]
+        inside = candidate.nodes()
+        return amount([node for node in content if node in inside]) > _CONTENT * amount(content)
+
     def _is_layout(self, candidate: CandidateList) -> bool:
         """Whether the records are the pages' own boxes, of which the one with the heading holds nearly everything."""
         framed = [each for each in candidate.records if not self._subjects[each.page].frame.isdisjoint(each.children)]
@@ -179,7 +192,11 @@ class Judge:
         return exp(self._sums[candidate])
 
     def list_evidence(self, candidate: CandidateList) -> dict[str, float]:
-        subjects, ranking, records = self._subjects.values(), candidate.evidence, spread(candidate.records, 8)
+        subjects, ranking, records = (
+            self._subjects.values(),
+            candidate.evidence,
+            spread(candidate.records, _RECORDS_READ),
+        )
         lengths = Counter(record.page for record in candidate.records).values()
         asides = [self._subjects[record.page].aside_around(_first_node(record)) for record in records]
         notice = min(notice_before(first.element) for first in self._starts(candidate).values())
@@ -195,10 +212,13 @@ class Judge:
             "suggestions": asides.count("suggestions") / len(asides),
             "responses": asides.count("responses") / len(asides) * (not self.is_paged),
             "boilerplate": max(asides.count("boilerplate") / len(asides), ranking["boilerplate"]),
+            "hidden": ranking["hidden"],
             "no results": notice >= Notice.PLAIN,
             "in place of results": notice == Notice.WITH_OFFER,
             "plain": is_unlinked and fmean(any(map(str.isdigit, record.text)) for record in records) < 0.7,
             "paragraphs": is_unlinked * fmean(map(_is_paragraph, records)),
+            "linked words": fmean(map(_is_in_a_sentence, records)),
+            "different labels": _have_different_labels(records),
             "labelled rows": (ranking["slots"] < log(CARD_SLOTS)) * fmean(map(_opens_with_label, records)),
             "front page": all(map(is_front_page, subjects)),
             "site page": fmean(map(is_site_page, subjects)),
@@ -259,7 +279,8 @@ class Judge:
 
 def _are_cards(candidate: CandidateList) -> bool:
     """Whether the records lead to pages of their own, and show more of them than a name."""
-    return candidate.evidence["own link"] >= 0.5 and candidate.evidence["slots"] > log(CARD_SLOTS)
+    is_rich = candidate.evidence["own link"] >= 0.5 and candidate.evidence["slots"] > log(CARD_SLOTS)
+    return is_rich and not _have_different_labels(spread(candidate.records, _RECORDS_READ))
 
 
 def _first_node(record: Node) -> Node:
@@ -270,6 +291,18 @@ def _first_node(record: Node) -> Node:
 def _is_paragraph(record: Node) -> bool:
     nodes = [record] if _first_node(record) is record else record.children
     return any(node.tag == "p" and node.size > _PROSE for node in nodes)
+
+
+def _is_in_a_sentence(record: Node) -> bool:
+    first = _first_node(record)
+    around = first.parent.children if first.parent and first.parent.tag == "p" else []
+    return sum(node.size for node in around if node.tag == TEXT) > _PROSE
+
+
+def _have_different_labels(records: list[Node]) -> bool:
+    firsts = (record.first_text() for record in records)
+    labels = {first.text for first in firsts if first.ends_with_colon and not first.element.closest("a")}
+    return 2 * sum(not any(map(str.isdigit, label)) for label in labels) > len(records)
 
 
 def _opens_with_label(record: Node) -> bool:

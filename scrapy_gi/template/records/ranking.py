@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from itertools import islice, pairwise
 from math import log, sqrt
 from statistics import fmean
@@ -59,6 +60,8 @@ _TERSE, _LONGEST_MENU_ENTRY, _HEADLINE = 16, 36, 55
 _PICTURED = 0.6
 #: A candidate that is nested with the best one may replace it if its score is at most this much lower.
 _WITHIN_REACH = 2.0
+#: An index has at least so many links on a page.
+_LEAST_INDEX = 5
 #: A list inside each record has at most so many members on average, if those could be records themselves.
 _LONGEST_SUBLIST = 5
 _LINKED_HEADING = ":is(h1, h2, h3, h4, h5, td) a, a :is(h2, h3, h4, h5)"
@@ -83,6 +86,30 @@ def rank(candidates: list[CandidateList], pages: int) -> list[CandidateList]:
         ranked.remove(better)
         ranked.insert(0, better)
     return ranked
+
+
+def with_index(ranked: list[CandidateList], is_the_content: Callable[[CandidateList], bool]) -> list[CandidateList]:
+    """The same ranking, unless the pages have no good list but an index: their content is links from A to Z.
+
+    A wiki's category looks just like a menu, so it is scored again without the signs of one.
+    """
+    if ranked and ranked[0].score >= LEAST_SCORE:
+        return ranked
+    for candidate in ranked:
+        evidence = candidate.evidence
+        is_plain = evidence["bare links"] and evidence["own link"] > 0.9 and evidence["instances"] >= log(_LEAST_INDEX)
+        is_aside = evidence["boilerplate"] or evidence["named as boilerplate"]
+        if is_plain and not is_aside and _is_alphabetical(candidate.records) and is_the_content(candidate):
+            evidence.update(dict.fromkeys(("menu", "bare links", "terse"), 0.0))
+            candidate.score = weighed(evidence, WEIGHTS)
+            return sorted(ranked, key=lambda each: -each.score)
+    return ranked
+
+
+def _is_alphabetical(records: list[Node]) -> bool:
+    """Whether nearly all are in order by their first words or, as people are, by their last."""
+    names = [record.text.casefold().split() for record in records[:100]]
+    return any(fmean(one[::step] < other[::step] for one, other in pairwise(names)) >= 0.85 for step in (1, -1))
 
 
 def _is_list_of_cards(candidate: CandidateList) -> bool:

@@ -22,6 +22,7 @@ _MANY_FILTERS = 8
 _ARTICLE_TYPE = re.compile(r"Article|BlogPosting|Report")
 _SITE_TYPE = re.compile(r"Page|List|Site|Blog$|Organization")
 _PAGE_KINDS = ("", "website", "site", "article", "object", "blog", "product.group")
+_TIMESTAMP = re.compile(r"20\d\d.*\d:\d\d")
 _COUNT = re.compile(r"(?!(?:19|20)\d\d )\d[\d.,]* [^\W\d]{4}")
 _LABELLED = re.compile(r"[^\d:：]{2,30}[:：]")
 _LABELS = "dt, th:has(+ td), td:first-child:nth-last-child(2), .label"
@@ -30,6 +31,8 @@ _IN_A_FORM = "label, tr:has(> td > input[type=checkbox])"
 _BEFORE_AN_INPUT = ":has(+ * input:not([type=hidden]))"
 _FRONT = re.compile(r"/?(?:[a-z]{2}(?:-[a-z]{2})?/?)?(?:(?:index|default|home)\.\w+)?", re.IGNORECASE)
 _SLUG = re.compile(r"\d{3}|[^\W_][-_][^\W_]+[-_][^\W_]")
+_WORDS = re.compile(r"[^\W_]+")
+_ID = re.compile(r"(?:^|&)id=\d+(?:&|$)")
 _SEARCH = re.compile(r"(?:^|&)(?:q|s|query|search\w*|keywords?|page|sort\w*|order\w*)=", re.IGNORECASE)
 
 
@@ -41,10 +44,13 @@ def item_signs(subject: Subject, texts: list[Node], own: set[Node]) -> dict[str,
     labels = {node.text.partition(":")[0] for node in following if _is_label(node)}
     address = urlsplit(subject.url)
     has_price = 0 < sum(map(is_price, near)) <= 6
-    has_button = 0 < sum(node.size < 30 and says(node.text, "buy") for node in following) <= 2
+    has_button = 0 < _buy_buttons(subject, following) <= 2
     is_dated = 0 < sum(map(_is_publication_date, near[:15])) <= 3
     prose = sum(node.size for node in unlinked if node.size > _PROSE)
-    return _statements(subject) | {
+    stated = _statements(subject)
+    return stated | {
+        "picture of the heading": _is_pictured(subject),
+        "named in the address": _is_named_in(address.path, subject) or _ID.search(address.query) is not None,
         "heading": heading is not None,
         "in an article": bool(heading and heading.element.closest("article")),
         "price": has_price,
@@ -58,7 +64,7 @@ def item_signs(subject: Subject, texts: list[Node], own: set[Node]) -> dict[str,
         "own text on each": log1p(min(400, amount(unlinked)) / 15),
         "price and button": has_price and has_button,
         "slug": _SLUG.search(address.path) is not None,
-        "counts results": bool(heading and _COUNT.match(heading.text)),
+        "counts results": bool(heading and _COUNT.match(heading.text)) and not stated["stated item"],
         "search": _SEARCH.search(address.query) is not None,
         "filters": len(subject.body.element.select("input[type=checkbox]")) >= _MANY_FILTERS,
         "no results": bool(following and notice_before(following[: _BEFORE + 1][-1].element)),
@@ -93,13 +99,37 @@ def _stated_type(subject: Subject) -> str:
     return "" if _SITE_TYPE.search(kind) else kind
 
 
+def _buy_buttons(subject: Subject, texts: list[Node]) -> int:
+    inputs = [each.attr("value") or "" for each in subject.root.select("input[type=submit]")[:_MOST_TEXTS]]
+    # The bare word counts only on a form's button, as menus have it too.
+    bare = sum(value.lower() == "buy" for value in inputs)
+    return bare + sum(says(text, "buy") for text in (*inputs, *(node.text for node in texts if node.size < 30)))
+
+
+def _is_pictured(subject: Subject) -> bool:
+    title = subject.heading.text.lower() if subject.heading else ""
+    described = ((each.attr("alt") or "").lower() for each in subject.root.select("img[alt]")[:_MOST_TEXTS])
+    pairs = (sorted((title, alt), key=len) for alt in described)
+    return any(shorter in longer and len(shorter) > 0.6 * len(longer) for shorter, longer in pairs)
+
+
+def _is_named_in(path: str, subject: Subject) -> bool:
+    *_, folder, name = "", *unquote(path).lower().rstrip("/").split("/")
+    words = _WORDS.findall(subject.heading.text.lower()) if subject.heading else []
+    if name.isdecimal():
+        return folder.isalpha() and folder not in ("page", "p")
+    return len(words) > 1 and _WORDS.findall(name)[: len(words)] == words
+
+
 def _is_label(node: Node) -> bool:
     is_marked = node.size < 80 and (_LABELLED.match(node.text) or node.element.closest(_LABELS))
     return bool(is_marked) and not (node.element.closest(_IN_A_FORM) or node.element.matches(_BEFORE_AN_INPUT))
 
 
 def _is_publication_date(node: Node) -> bool:
-    return is_date(node) and "©" not in node.text and not node.element.closest("h1, h2")
+    # "2 years ago" has the day in its tooltip.
+    is_stated = is_date(node) or (node.size < 30 and _TIMESTAMP.search(node.element.attr("title") or "") is not None)
+    return is_stated and "©" not in node.text and not node.element.closest("h1, h2")
 
 
 def is_front_page(subject: Subject) -> bool:

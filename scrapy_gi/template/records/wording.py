@@ -17,8 +17,9 @@ def says(text: str, key: str) -> bool:
 
 
 def is_named(node: Node, key: str) -> bool:
-    """Whether a class, the id or another mark of the element has one of the key's words."""
-    return bool(node.marks) and not terms(key, "boilerplate").isdisjoint(_words_in(node.marks))
+    """Whether a class, the id, another mark or a custom tag of the element has one of the key's words."""
+    names = (node.tag, *node.marks) if "-" in node.tag else node.marks
+    return bool(names) and not terms(key, "boilerplate").isdisjoint(_words_in(names))
 
 
 @lru_cache(maxsize=4096)
