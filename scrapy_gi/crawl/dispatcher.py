@@ -93,6 +93,7 @@ class Dispatcher:
             return
         page = self._page_of(response)
         if await off_the_loop_if_large(page, self._starts.navigates_at_once):
+            await off_the_loop_if_large(page, lambda _: page.document)
             self._navigation().begin(page)
             return
         if self._navigator:
@@ -104,7 +105,7 @@ class Dispatcher:
             await self._sites.learn_if_due(site)  # Otherwise all pages that have queued for the site would be held too.
             self._starts.watch(page, site)
             result = await _read_or_hold(site, page)
-            glance = self._glance_at(result) if result else None
+            glance = await self._glance_at(result) if result else None
             records = await self._new_records(page, glance) if glance else []
             has_failed, is_barren = bool(result and result.failed), result is None and site.is_barren(page)
             request = await self._next.request(page, glance, has_failed=has_failed, is_barren=is_barren)
@@ -221,12 +222,12 @@ class Dispatcher:
         async for request in self.take(response, yields_items=False):
             self._next.schedule(request, response.request)
 
-    def _glance_at(self, result: Result) -> Glance:
+    async def _glance_at(self, result: Result) -> Glance:
         if self._starts.is_hub(result):
             self._navigation().begin(result.page, section=[record["url"] for record in result.records])
             return Glance([])
         if ROUTE in result.page.response.meta:
-            result = self._navigation().sift(result)
+            result = await self._navigation().sift(result)
         if result.template is None:
             return Glance([])
         return Glance(result.records, result.template.wrapper, result.template.profile.records_per_page, result.nodes)
@@ -284,7 +285,7 @@ class Dispatcher:
             if page.record is not None:
                 items = self._maker.merged_items(page, result.records)
             else:
-                glance = self._glance_at(result)
+                glance = await self._glance_at(result)
                 records = await self._new_records(page, glance)
                 self._next.schedule(await self._next.note_ending(page, glance), page.response.request)
                 items = self._maker.ready_items(page, glance, records)

@@ -60,7 +60,7 @@ class ItemMaker:
             return []
         records = [] if is_repeated_page else glance.records
         if records and (self._merges or ROUTE in page.response.meta):
-            records = self._navigator().unseen(page, records, is_list=glance.is_list)
+            records = await self._navigator().unseen(page, records, is_list=glance.is_list)
         if records:
             claims = await self.identify(page, records, glance.wrapper)
             records = [claim.record for claim in claims if not claim.is_repeat]

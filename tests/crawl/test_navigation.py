@@ -47,6 +47,13 @@ def test_a_home_page_gives_every_item_once_and_the_next_crawl_goes_straight_to_t
     assert "/journal" not in server.paths
 
 
+def test_large_pages_are_sorted_in_threads_and_in_batches_with_the_same_items(serve, crawl, monkeypatch):
+    monkeypatch.setattr("scrapy_gi.crawl.sampling.page._LARGE", 0)
+    monkeypatch.setattr("scrapy_gi.crawl.discovery.site_links.BATCH", 5)
+    shop = Outfitter()
+    assert prices(crawl(serve(shop).url()).items) == shop.products
+
+
 def test_items_are_merged_with_their_own_pages(serve, crawl):
     shop = Outfitter(3)
     server = serve(shop)
@@ -243,8 +250,9 @@ def test_url_patterns_keep_folders_and_drop_names(seed):
     expected = {f"/products/{name}": "/products/*" for name in names(random.randint(8, 25))}
     expected |= {f"/collections/{name}": "/collections/*" for name in names(random.randint(3, 8))}
     expected |= {f"/cars/{random.randrange(9999)}/": "/cars/0" for _ in range(4)}
-    learned = UrlPatterns().learn([f"https://shop.example{path}" for path in expected])
-    assert list(map(written, learned.values())) == list(expected.values())
+    urls, learned = [f"https://shop.example{path}" for path in expected], UrlPatterns()
+    learned.learn(urls)
+    assert [written(learned.pattern_of(url)) for url in urls] == list(expected.values())
 
 
 @pytest.mark.parametrize(

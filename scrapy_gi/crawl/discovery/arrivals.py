@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, NamedTuple
 from scrapy.http import HtmlResponse
 
 from scrapy_gi.crawl.discovery.frontier import Lead
-from scrapy_gi.crawl.discovery.kinds import ItemKind, is_list, judged, links_of
-from scrapy_gi.crawl.discovery.site_links import Stage, stage_of
+from scrapy_gi.crawl.discovery.kinds import ItemKind, first_of, is_list, judged, links_of
+from scrapy_gi.crawl.discovery.site_links import Stage, in_batches, stage_of
 from scrapy_gi.crawl.discovery.starts import ROUTE
 from scrapy_gi.crawl.sampling.evidence import says_no_results
 from scrapy_gi.crawl.sampling.library import Result
+from scrapy_gi.crawl.sampling.page import Page, off_the_loop_if_large
 from scrapy_gi.documents.text import one_line, text
 
 if TYPE_CHECKING:
     from scrapy_gi.crawl.discovery.walk import SiteWalk
-    from scrapy_gi.crawl.sampling.page import Page
     from scrapy_gi.wrapper.items import Record
 
 _COUNT = re.compile(r"\s*[(\[]\d+[)\]]$")
@@ -51,7 +51,7 @@ async def admit(walk: SiteWalk, kind: ItemKind, page: Page) -> bool:
     route, catalogue = route_of(page), walk.catalogue
     if not isinstance(page.response, HtmlResponse):
         return page.trail.is_guess or page.trail.number > 1  # A list may load its later pages as data.
-    if page.trail.number == 1 and not walk.bounds.holds(page):
+    if page.trail.number == 1 and not await off_the_loop_if_large(page, walk.bounds.holds):
         return False
     if walk.is_led and page.url != route.start:
         return await _admit_led(walk, kind, page)
@@ -91,19 +91,22 @@ async def _admit_led(walk: SiteWalk, kind: ItemKind, page: Page) -> bool:
 
 async def _is_item_page(kind: ItemKind, page: Page) -> bool:
     """A page that is built like no known item's, but has such an address, is put to the judge."""
-    if kind.has_page(page):
+    if await off_the_loop_if_large(page, kind.has_page):
         return True
     return kind.has_address(page.url) and await asyncio.to_thread(lambda: judged(page).kind()) == "detail"
 
 
-def sift(walk: SiteWalk, kind: ItemKind, result: Result) -> Result:
+async def sift(walk: SiteWalk, kind: ItemKind, result: Result) -> Result:
     """The result with only the records of the site's main kind."""
     page = result.page
     if page.kind == "detail":
         records = result.records if kind.is_subject(result) else []
     else:
-        result = _by_the_main_template(walk, result)
-        records = kind.records_in(result, walk.catalogue.has) if is_list(result) else []
+        result = await off_the_loop_if_large(page, lambda _: _by_the_main_template(walk, result))
+        # The catalogue can only be asked on the event loop.
+        known = set(filter(walk.catalogue.has, links_of(first_of(result))))
+        sifted = await off_the_loop_if_large(page, lambda _: kind.records_in(result, known.__contains__))
+        records = sifted if is_list(result) else []
         if records and not (walk.template and walk.template.pages_read >= _pages_read(result)):
             walk.template = result.template
     if not records:
@@ -130,16 +133,21 @@ def _by_the_main_template(walk: SiteWalk, result: Result) -> Result:
     return result if is_same_list and (others > links or template.misfit(reading)) else ours
 
 
-def unseen(walk: SiteWalk, page: Page, records: list[Record], *, keeps_details: bool) -> list[Record]:
+async def unseen_in_list(walk: SiteWalk, page: Page, records: list[Record]) -> list[Record]:
     """The records of items that have not come out before, in the site's one item class."""
-    route, catalogue, is_listing = route_of(page), walk.catalogue, page.kind != "detail"
-    if is_listing:
-        records, added = catalogue.unseen_in_list(page, records), {"category": route.label} if route.label else {}
-    else:
-        records, added = catalogue.unseen_in_page(page, records), {"url": catalogue.address_of(page)}
-    walk.credit(page, route, new=len(records), is_list=is_listing)
+    route, records = route_of(page), await walk.catalogue.unseen_in_list(page, records)
+    walk.credit(page, route, new=len(records), is_list=True)
     page.is_dead_end |= not records and route.stage == Stage.VIEWS
-    return catalogue.conformed(records, added, may_widen=is_listing or keeps_details)
+    added = {"category": route.label} if route.label else {}
+    return [each async for batch in in_batches(records) for each in walk.catalogue.conformed(batch, added)]
+
+
+def unseen_in_page(walk: SiteWalk, page: Page, records: list[Record], *, keeps_details: bool) -> list[Record]:
+    """The same for an item's own page. Unless the crawl `keeps_details`, its record gets only the lists' columns."""
+    catalogue = walk.catalogue
+    records = catalogue.unseen_in_page(page, records)
+    walk.credit(page, route_of(page), new=len(records), is_list=False)
+    return catalogue.conformed(records, {"url": catalogue.address_of(page)}, may_widen=keeps_details)
 
 
 def _category(page: Page, link_text: str) -> str:

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from scrapy.crawler import Crawler
 
-from scrapy_gi.crawl.discovery.site_links import key_of
+from scrapy_gi.crawl.discovery.site_links import in_batches, key_of
 from scrapy_gi.crawl.discovery.url_patterns import path_parts, tokens_of
 from scrapy_gi.crawl.ids.spilling_dict import SpillingDict
 from scrapy_gi.crawl.navigation.duplicates import Recent
@@ -81,15 +81,16 @@ class Catalogue:
         self._seen.relieve()  # Each look-up brings its entry back into memory.
         return self.has(url) or any(map(self.has, islice(above, 2, None)))
 
-    def unseen_in_list(self, page: Page, records: list[Record]) -> list[Record]:
+    async def unseen_in_list(self, page: Page, records: list[Record]) -> list[Record]:
         versions = {(each.get("url"), each.get("title"), each.get("date"), each.get("price")) for each in records}
         uses, context, unseen = Counter(url for url, *_ in versions), _parts(page.url), []
-        for record in records:
-            url = record.get("url")
-            is_new = not url or "#" in url or (self._add(url) and not self._is_alias(record, url, context))
-            if is_new or uses[url] > 1:
-                unseen.append(record)
-        self._seen.relieve()
+        async for batch in in_batches(records):
+            for record in batch:
+                url = record.get("url")
+                is_new = not url or "#" in url or (self._add(url) and not self._is_alias(record, url, context))
+                if is_new or uses[url] > 1:
+                    unseen.append(record)
+            self._seen.relieve()
         return unseen
 
     def unseen_in_page(self, page: Page, records: list[Record]) -> list[Record]:
@@ -140,7 +141,7 @@ class Catalogue:
         names = sorted(part for part in ours.parts if not part.isalpha()) or path_parts(url)[-1:]
         return not self._redis.sadd(self._redis_key, f"{key} {site_of(url)} {record.get('price')} {names}")
 
-    def conformed(self, records: list[Record], added: dict[str, str], *, may_widen: bool) -> list[Record]:
+    def conformed(self, records: list[Record], added: dict[str, str], *, may_widen: bool = True) -> list[Record]:
         """The records in the site's one item class. Unless they `may_widen` it, they keep only its columns."""
         if not records:
             return records

@@ -18,7 +18,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 
-from scrapy_gi.crawl.discovery.site_links import BATCH, Bounds, Link, Stage, stage_of
+from scrapy_gi.crawl.discovery.site_links import Bounds, Link, Stage, in_batches, stage_of
 from scrapy_gi.crawl.emit import is_closing
 from scrapy_gi.crawl.navigation.follow_up import add_referer, follow_up
 from scrapy_gi.wrapper.sites import site_of
@@ -76,8 +76,8 @@ class Fetcher:
                 waiting += [each for each in urls if each not in seen][: max(0, _MOST_SITEMAPS - len(seen))]
                 seen.update(dict.fromkeys(waiting))
             else:
-                for at in range(0, len(urls), BATCH):
-                    allowed = filter(self._bounds.allows, urls[at : at + BATCH])
+                async for batch in in_batches(urls):
+                    allowed = filter(self._bounds.allows, batch)
                     yield [Link(each, stage=max(stage_of(each), Stage.OTHER_LISTS)) for each in allowed]
 
 

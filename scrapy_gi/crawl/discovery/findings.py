@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from scrapy_gi.crawl.discovery.kinds import (
     LINK_FIELDS,
     ItemKind,
+    first_of,
     has_prices,
     is_list,
     judged,
@@ -17,7 +18,7 @@ from scrapy_gi.crawl.discovery.kinds import (
 )
 from scrapy_gi.crawl.discovery.site_links import key_of
 from scrapy_gi.crawl.discovery.starts import BARE_FIELDS
-from scrapy_gi.crawl.discovery.url_patterns import UrlPatterns, is_specific, tokens_of, written
+from scrapy_gi.crawl.discovery.url_patterns import UrlPatterns, is_specific, patterns_of, tokens_of, written
 from scrapy_gi.crawl.options import SiteOptions
 from scrapy_gi.crawl.sampling.evidence import SURE
 from scrapy_gi.crawl.sampling.library import Result
@@ -157,7 +158,7 @@ def _departments(results: Sequence[Result], is_no_item: Callable[[Page], bool]) 
     found = {key for each in priced if (key := key_of(each.page.url)) in cards and is_no_item(each.page)}
     urls, items = [cards[key] for key in found], [cards[key] for key in seen - found or cards.keys() - found]
     # Where departments' and items' URLs are alike, each department's own path is its pattern.
-    patterns = {*UrlPatterns().learn(urls).values(), *map(tokens_of, urls)}
+    patterns = {*patterns_of(urls), *map(tokens_of, urls)}
     return UrlPatterns(
         each for each in patterns if is_specific(each) and not any(map(UrlPatterns([each]).match, items))
     )
@@ -208,7 +209,7 @@ def _leads_to_lists(result: Result, lists: Mapping[str, Result], surveyed: set[s
 
 
 def _patterns_of(result: Result) -> UrlPatterns:
-    return UrlPatterns(UrlPatterns().learn(links_of(result)).values())
+    return UrlPatterns(patterns_of(links_of(first_of(result))))
 
 
 def _hrefs(page: Page) -> list[str]:

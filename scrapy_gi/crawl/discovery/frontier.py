@@ -118,11 +118,12 @@ class Frontier:
             for place, *row in rows:
                 by_place[place].append(row)
             for place, found in by_place.items():
-                patterns = self._patterns.learn([row[0] for row in found])
+                self._patterns.learn(row[0] for row in found)
                 for url, key, stage, parent in found:
+                    pattern = written(self._patterns.pattern_of(url))
                     # A sort order or a filter does the same on every list, wherever its link stands.
-                    view = written(patterns[url]).partition("?")[2] if stage == Stage.VIEWS else ""
-                    group = self._group(stage, f"?{view}" if view else f"{place:x} {written(patterns[url])}", parent)
+                    view = pattern.partition("?")[2] if stage == Stage.VIEWS else ""
+                    group = self._group(stage, f"?{view}" if view else f"{place:x} {pattern}", parent)
                     group.size += 1
                     group.waiting += 1
                     self._links.execute("UPDATE links SET grp = ? WHERE key = ?", (group.name, key))

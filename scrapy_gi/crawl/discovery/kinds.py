@@ -20,6 +20,7 @@ from scrapy_gi.wrapper.sites import site_of
 LINK_FIELDS = {"title", "url"}
 #: The share of their fields that two lists of one kind have in common: if their links agree, and if those don't tell.
 _MOST, _NEARLY_ALL = 0.5, 0.9
+_RECORDS_COMPARED = 200
 
 
 @dataclass(eq=False)
@@ -41,7 +42,7 @@ class ItemKind:
     def records_in(self, result: Result, is_known: Callable[[str], bool]) -> list[Record]:
         """Those of a list's records that are of this kind. `is_known` tells the URLs of its items."""
         result = without(self.departments, result)
-        if not (result.records and self._owns(result, is_known)):
+        if not (result.records and self._owns(first_of(result), is_known)):
             return []
         # One list may mix its items with sub-categories, which have no price and other addresses. A list that only
         # mentions items, as a log of recent activity does, has other fields and also leads to other things.
@@ -122,6 +123,11 @@ def without(urls: UrlPatterns, result: Result) -> Result:
     if not urls.patterns:
         return result
     return replace(result, records=[each for each in result.records if not urls.match(str(each.get("url", "")))])
+
+
+def first_of(result: Result) -> Result:
+    """The result with only as many records as it takes to tell their kind."""
+    return replace(result, records=result.records[:_RECORDS_COMPARED])
 
 
 def is_list(result: Result) -> bool:

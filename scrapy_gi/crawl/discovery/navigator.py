@@ -145,29 +145,29 @@ class Navigator:
                 self._options.site_of(route.start), response.url, cause, "Its items may be missing."
             )
 
-    def sift(self, result: Result) -> Result:
+    async def sift(self, result: Result) -> Result:
         walk = self._walk(result.page)
-        return arrivals.sift(walk, walk.progress.kind, result) if walk.progress.kind else result
+        return await arrivals.sift(walk, walk.progress.kind, result) if walk.progress.kind else result
 
-    def unseen(self, page: Page, records: list[Record], *, is_list: bool) -> list[Record]:
+    async def unseen(self, page: Page, records: list[Record], *, is_list: bool) -> list[Record]:
         """The records of items that have not come out before."""
-        if self._has_rules and not is_list:
+        if not is_list:
             self._catalogue(page.site).address_of(page)  # The catalogue remembers it, since the page's body is dropped.
-            return records
-        return self._unseen(page, records, is_list=is_list)
+            return records if self._has_rules else self.unlisted(page, records)
+        if walk := self._walk_with_items(page):
+            return await arrivals.unseen_in_list(walk, page, records)
+        return await self._catalogue(page.site).unseen_in_list(page, records) if self._has_rules else records
 
     def unlisted(self, page: Page, records: list[Record]) -> list[Record]:
-        """The record of a page that a spider's own rules led to, once it has waited, unless a list has shown it."""
-        return self._unseen(page, records, is_list=False)
-
-    def _unseen(self, page: Page, records: list[Record], *, is_list: bool) -> list[Record]:
-        if ROUTE in page.response.meta and self._walk(page).progress.kind:
+        """The record of an item's own page, unless a list has shown the item."""
+        if walk := self._walk_with_items(page):
             keeps_details = self._options.follow_details or self._has_rules
-            return arrivals.unseen(self._walk(page), page, records, keeps_details=keeps_details)
-        if not self._has_rules:
-            return records
-        catalogue = self._catalogue(page.site)
-        return catalogue.unseen_in_list(page, records) if is_list else catalogue.unseen_in_page(page, records)
+            return arrivals.unseen_in_page(walk, page, records, keeps_details=keeps_details)
+        return self._catalogue(page.site).unseen_in_page(page, records) if self._has_rules else records
+
+    def _walk_with_items(self, page: Page) -> SiteWalk | None:
+        """The walk that led to the page, if there is one and its survey has found items."""
+        return walk if ROUTE in page.response.meta and (walk := self._walk(page)).progress.kind else None
 
     def may_follow(self, page: Page, request: Request) -> bool:
         """Whether the request for the list's next page is allowed, and is the first for that page."""

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import asyncio
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from enum import IntEnum
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from babel import localedata
@@ -16,7 +17,7 @@ from turbohtml import Element
 from w3lib.url import safe_url_string
 
 from scrapy_gi.crawl.discovery.url_patterns import is_parameter_of, path_parts
-from scrapy_gi.crawl.sampling.page import Page
+from scrapy_gi.crawl.sampling.page import Page, off_the_loop_if_large
 from scrapy_gi.crawl.sampling.signature import place_of
 from scrapy_gi.documents.urls import Base
 from scrapy_gi.fields.identity.lasting_urls import is_redirect
@@ -35,6 +36,7 @@ _MENUS = "header, nav, footer, [role=navigation], [role=banner], [role=contentin
 BATCH = 500
 _MOST_PARTS = 12
 _LONGEST_LABEL = 60
+_Thing = TypeVar("_Thing")
 
 
 class Stage(IntEnum):
@@ -53,6 +55,14 @@ class Link(NamedTuple):
     place: int = 0
     text: str = ""
     stage: int = Stage.CATEGORIES
+
+
+async def in_batches(things: list[_Thing]) -> AsyncIterator[list[_Thing]]:
+    """The event loop gets a turn between two batches."""
+    for at in range(0, len(things), BATCH):
+        if at:
+            await asyncio.sleep(0)
+        yield things[at : at + BATCH]
 
 
 def key_of(url: str) -> str:
@@ -141,10 +151,12 @@ class Bounds:
         is_translated = is_other and (self._edition or page.document.select_one("[hreflang]"))
         return _origin(page.url) == self._origin and not is_translated
 
-    def links(self, page: Page, known: set[str]) -> Iterator[Iterator[Link]]:
+    async def links(self, page: Page, known: set[str]) -> AsyncIterator[Iterator[Link]]:
         """The page's links, in batches. Those in `known` are passed over, and the others are added to it."""
-        base, anchors = Base(page.document, page.url), page.document.select("a[href], area[href]")
-        return (self._links(page, base, anchors[at : at + BATCH], known) for at in range(0, len(anchors), BATCH))
+        await off_the_loop_if_large(page, lambda _: page.next_link)  # This parses the page, and the page keeps both.
+        base = Base(page.document, page.url)
+        async for anchors in in_batches(page.document.select("a[href], area[href]")):
+            yield self._links(page, base, anchors, known)
 
     def _links(self, page: Page, base: Base, anchors: list[Element], known: set[str]) -> Iterator[Link]:
         entries = self.entries if page.url == self.start else ()

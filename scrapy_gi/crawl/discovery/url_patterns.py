@@ -55,22 +55,30 @@ class UrlPatterns:
         fitting = (each for each in self.patterns if len(each) == len(tokens) and all(map(_fits, each, tokens)))
         return min(fitting, key=lambda each: (each.count(_ANY), each), default=None)
 
-    def learn(self, urls: Collection[str]) -> dict[str, Pattern]:
-        """The pattern of each URL. Those that no specific pattern fits are the sample from which new ones come."""
+    def pattern_of(self, url: str) -> Pattern:
+        return self.match(url) or _with_any_name(tokens_of(url))
+
+    def learn(self, urls: Iterable[str]) -> None:
+        """Add the patterns of the URLs that no specific pattern fits yet."""
         unknown = (url for url in urls if not is_specific(self.match(url) or ()))
         sample = Counter(filter(None, map(tokens_of, islice(unknown, _SAMPLE))))
         if sample and len(self.patterns) < _MOST_PATTERNS:
             grammar = infer_grammar(sample, noise=0)
             trees = grammar.derivations.items()
-            self.patterns.update(_pattern_of(grammar, tree, sample[tokens]) for tokens, tree in trees if tree)
-        return {url: self.match(url) or _with_any_name(tokens_of(url)) for url in urls}
+            self.patterns.update(_read_off(grammar, tree, sample[tokens]) for tokens, tree in trees if tree)
+
+
+def patterns_of(urls: Collection[str]) -> set[Pattern]:
+    learned = UrlPatterns()
+    learned.learn(urls)
+    return set(map(learned.pattern_of, urls))
 
 
 def _fits(expected: str, token: str) -> bool:
     return expected == token or (expected == _ANY and token[0] != "?")
 
 
-def _pattern_of(grammar: Grammar, tree: Derivation, urls: int) -> Pattern:
+def _read_off(grammar: Grammar, tree: Derivation, urls: int) -> Pattern:
     """`urls` have these tokens. If there are several, only their numbers differ, and the rest is fixed."""
     pattern = tree.string if urls > 1 else tuple(_generalised(grammar, tree))
     return tuple(map(str, pattern)) if urls > 1 or _ANY in pattern else _with_any_name(tuple(map(str, pattern)))

@@ -26,7 +26,7 @@ from scrapy_gi.crawl.discovery.survey import Survey
 from scrapy_gi.crawl.emit import is_closing
 from scrapy_gi.crawl.navigation.trail import Trail
 from scrapy_gi.crawl.options import JOB_FOLDER, Options
-from scrapy_gi.crawl.sampling.page import Page
+from scrapy_gi.crawl.sampling.page import Page, off_the_loop_if_large
 from scrapy_gi.crawl.sampling.page_template import Template
 from scrapy_gi.crawl.stores.store import Store, safe_name
 from scrapy_gi.errors import GIError
@@ -91,9 +91,8 @@ class SiteWalk:
             self._known.clear()
         depth = page.response.meta.get("depth", 0) + 1
         if not 0 < self._crawler.settings.getint("DEPTH_LIMIT") < depth:
-            for links in self.bounds.links(page, self._known):
+            async for links in self.bounds.links(page, self._known):
                 self.frontier.add(links, depth, group)
-                await asyncio.sleep(0)
 
     def keep(self, page: Page, lead: Lead, stage: int) -> None:
         """Put a page aside until its stage has come."""
@@ -117,9 +116,9 @@ class SiteWalk:
         self.progress.kind = main.kind
         logger.info(f"{self.site}: after a survey of {len(leads)} pages, the items are those with {main}")
         for page, lead in () if self.is_led else leads.items():
-            if main.has(page.url) or main.kind.has_page(page):
+            if main.has(page.url) or await off_the_loop_if_large(page, main.kind.has_page):
                 self.keep(page, lead, Stage.ITEM_PAGES)
-            elif main.reads(page):
+            elif await off_the_loop_if_large(page, main.reads):
                 self.keep(page, lead, lead.stage)
             else:
                 self.frontier.credit(lead.group, new=False, is_list=False)
@@ -156,7 +155,7 @@ class SiteWalk:
         page = Page(response.replace(), self.site, Trail(lead.url))
         try:
             is_repeat = key_of(page.url) != key_of(lead.url) and not self.frontier.claim(page.url)
-            if is_repeat or not self.bounds.holds(page):
+            if is_repeat or not await off_the_loop_if_large(page, self.bounds.holds):
                 return None
             await self.note_links(page, lead.group)
         except GIError as error:
@@ -210,7 +209,6 @@ class SiteWalk:
         self.progress.has_read_sitemaps = True
         async for links in self.fetcher.sitemap_links():
             self.frontier.add(links, 1, "")
-            await asyncio.sleep(0)
         return True
 
     def credit(self, page: Page, route: Route, *, new: int, is_list: bool) -> None:

@@ -16,7 +16,7 @@ from scrapy_gi.crawl.sampling.comparison import (
     sizes,
 )
 from scrapy_gi.crawl.sampling.drift import Misfit
-from scrapy_gi.crawl.sampling.events import Event, Kind, count_pages
+from scrapy_gi.crawl.sampling.events import Event, count_pages
 from scrapy_gi.crawl.sampling.library import Library, Result
 from scrapy_gi.crawl.sampling.page import Page
 from scrapy_gi.crawl.sampling.page_template import Template
@@ -101,10 +101,12 @@ class Relearner:
             template = self._library.add(profiled(wrapper, new, self._library.new_profile()))
         if misfit.kind == "unusual":
             template.alarms = earlier.alarms = earlier.alarms + 1
+        elif earlier.used and kept_share(earlier.wrapper, wrapper) == 1:
+            # Nothing is lost, as the earlier design still fits other pages and the new one has all its fields.
+            message = f"{pages[0].url} shows the records of {earlier.name} in another layout"
+            self._library.tell(Event("second layout", message, pages, wrapper=earlier.wrapper))
         else:
-            # Nothing is lost if the earlier design still fits other pages, and the new one has all its fields.
-            is_harmless = earlier.used and kept_share(earlier.wrapper, wrapper) == 1
-            self._tell_drift(earlier, pages, misfit, kind="second layout" if is_harmless else "drift")
+            self._tell_drift(earlier, pages, misfit)
         return self._relearned(template, earlier.wrapper, pages, misfit.reason if misfit.kind == "unusual" else "")
 
     def keep(self, template: Template, pages: list[Page], misfit: Misfit | None = None) -> list[Result]:
@@ -146,11 +148,9 @@ class Relearner:
         self._library.tell(Event("relearned", message, pages, wrapper=template.wrapper, previous=previous))
         return self._library.accept_all(template, pages)
 
-    def _tell_drift(
-        self, template: Template, pages: list[Page], misfit: Misfit, close_reason: str = "", kind: Kind = "drift"
-    ) -> None:
+    def _tell_drift(self, template: Template, pages: list[Page], misfit: Misfit, close_reason: str = "") -> None:
         message = f"{template.name} doesn't fit {count_pages(pages)} ({pages[0].url}): {misfit.reason}"
-        self._library.tell(Event(kind, message, pages, wrapper=template.wrapper, close_reason=close_reason))
+        self._library.tell(Event("drift", message, pages, wrapper=template.wrapper, close_reason=close_reason))
 
 
 def _is_optional(template: Template, pages: Sequence[Page], readings: Readings, names: Sequence[str]) -> bool:
