@@ -72,7 +72,9 @@ def infer_grammar(
 
 def sample_cost(sample: Sample) -> float:
     """The cost of the grammar that only lists the sample, where every search starts."""
-    return _encode(sample)[0].initial().cost
+    problem = _encode(sample)[0]
+    uses = dict(zip(problem.strings, problem.frequencies, strict=True))
+    return problem.rule_cost(uses, uses)
 
 
 def _encode(sample: Sample) -> tuple[Problem, dict[Hashable, str], list[Any]]:

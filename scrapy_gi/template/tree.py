@@ -80,10 +80,10 @@ class Node:
         return [node for node in islice(self.walk(), most) if node.tag == TEXT and node.weight]
 
     def first_text(self) -> Node:
-        node = self
-        while inner := next((child for child in node.children if child.size), None):
-            node = inner
-        return node
+        for child in self.children:
+            if child.size:
+                return child.first_text()
+        return self
 
 
 def information(value: str) -> float:
@@ -224,28 +224,28 @@ class _Builder:
         body.hidden = False  # A hidden <body> is one that a script shows.
         nodes = [body]
         for node in nodes:  # The list grows as it is read, since recursion would overflow on deep pages.
+            element, add = node.element, node.children.append
             if node.tag in UNSEEN:
                 # A lazily loaded picture often has its real address in here.
-                children: Iterable[object] = node.element.select(":scope > img") if node.tag == "noscript" else ()
+                children: Iterable[object] = element.select(":scope > img") if node.tag == "noscript" else ()
             else:
-                children = node.element
+                children = element
             texts: list[Text] = []
-            for child in (*children, None):
+            for child in children:
                 if type(child) is Text:
                     texts.append(child)
-                elif child is None or (type(child) is Element and not (child.tag in INVISIBLE and is_invisible(child))):
-                    if texts and (value := " ".join((texts[0].data if len(texts) == 1 else spaced(texts)).split())):
-                        node.children.append(Node(TEXT, node.element, node, value))
-                    texts.clear()
-                    if child is not None:
-                        element = Node(intern(child.tag), child, node)
-                        self._describe(element)
-                        node.children.append(element)
-                        nodes.append(element)
+                elif type(child) is Element and not ((tag := intern(child.tag)) in INVISIBLE and is_invisible(child)):
+                    if texts:
+                        _add_text(node, texts)
+                    add(inner := Node(tag, child, node))
+                    nodes.append(inner)
+                    self._describe(inner)
+            if texts:
+                _add_text(node, texts)
         return nodes
 
     def _describe(self, node: Node) -> None:
-        element = node.element
+        element, tag = node.element, node.tag
         others: tuple[str, ...] = ()
         for name in element.attrs:
             if name == "class":
@@ -254,12 +254,20 @@ class _Builder:
                 node.weight = URL_WEIGHT
             elif name == "hidden" or (name == "style" and HIDING_STYLE.search(element.attr(name) or "")):
                 node.hidden = True
-            elif self._may_name(name, node.tag) and (mark := self._mark(name, element.attr(name) or "")):
+            elif self._may_name(name, tag) and (mark := self._mark(name, element.attr(name) or "")):
                 others += (mark,)
-        if node.tag == "img":
+        if tag == "img":
             node.weight = URL_WEIGHT
         if others:
             node.marks += others
+
+
+def _add_text(parent: Node, texts: list[Text]) -> None:
+    """Makes one child of some texts that follow each other, and empties their list."""
+    data = spaced(texts) if len(texts) > 1 else texts[0].data
+    if data and not data.isspace():
+        parent.children.append(Node(TEXT, parent.element, parent, " ".join(data.split())))
+    texts.clear()
 
 
 def _class_marks(value: str | None) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ from scrapy_gi.documents.data.paths import Path, path_of, written
 from scrapy_gi.documents.data.source import DataColumn, DataSource, values_of
 from scrapy_gi.documents.embedded import embedded_texts
 from scrapy_gi.documents.urls import Base
+from scrapy_gi.fields import Field
 from scrapy_gi.fields.meaning.lexicon import suggestions
 from scrapy_gi.template.records.data_pools import DataList, leaves
 from scrapy_gi.wrapper.data_pages import CARD, comparable, with_cards
@@ -32,7 +33,6 @@ _BARE = 5
 #: A shell may have a notice or a summary of this length.
 _LONGEST_NOTICE = 250
 _LISTS_COMPARED = 5
-_CARDS_SOUGHT = 6
 _CARDS_COMPARED = 30
 
 
@@ -63,8 +63,8 @@ class Cards:
         has_objects = "{" in source or "%7B" in source or "x7B" in source
         if self.wrapper.kind != "list" or self.wrapper.support < _SURE or not has_objects:
             return has_objects
-        cards = self.wrapper.read(self._pages.responses[0], self._pages.documents[0]).records[:_CARDS_SOUGHT]
-        return 2 * sum(any(word in source for word in _telling_words(card)) for card in cards) >= len(cards)
+        sought = [_telling_words(field) for field in self.wrapper.fields if field.name in ("title", "url")]
+        return not any(sought) or any(2 * sum(word in source for word in words) >= len(words) > 0 for words in sought)
 
     def better_list(self, lists: list[DataList], support: Callable[[DataList], float]) -> DataList | None:
         """The list in the data that should be read in place of the markup, if any."""
@@ -161,10 +161,11 @@ class Cards:
         return bool(pairs) and sum(_are_same(a, b) for a, b in pairs) >= 0.7 * len(pairs)
 
 
-def _telling_words(card: Any) -> list[str]:
-    """The longest word of a card's title and of its link, of those that no encoding would escape."""
-    texts = (str(card.get("title", "")), str(card.get("url", "")).partition("?")[0].rstrip("/").rpartition("/")[2])
-    return [max(words, key=len) for text in texts if (words := re.findall(r"[A-Za-z0-9]{3,}", text))] or [""]
+def _telling_words(field: Field) -> list[str]:
+    """The longest word of each sample, or of the end of a link, of those that no encoding would escape."""
+    ends = (each.partition("?")[0].rstrip("/").rpartition("/")[2] for each in field.samples)
+    texts = ends if field.type == "url" else field.samples
+    return [max(words, key=len) for text in texts if (words := re.findall(r"[A-Za-z0-9]{3,}", text))]
 
 
 def _are_same(stated: str, shown: str) -> bool:

@@ -8,8 +8,9 @@ from threading import Lock
 #: Thresholds for the three generations. A page's records are freed before this many new objects have built up, so
 #: they are no longer passed over, and no longer grow old and cause full collections.
 WHILE_CRAWLING = (20_000, 0, 0)
-#: A full collection stops every thread to pass over the learner's tree, and finds no garbage there.
-WHILE_LEARNING = (20_000, 0, 2**31 - 1)
+#: A collection stops every thread to pass over the learner's tree, and finds no garbage there. A usual sample's tree
+#: has been freed again before the first threshold is reached.
+WHILE_LEARNING = (200_000, 0, 2**31 - 1)
 
 #: The program's own thresholds, and those of each block under way: a process may run several crawls.
 _asked: list[tuple[int, ...]] = []

@@ -51,9 +51,10 @@ class RecordTemplate:
 
 
 def anchor_of(candidate: CandidateList, documents: list[Document]) -> str:
-    if candidate.cut:
-        return anchor_css(anchors_of(candidate), documents, exact=True)
-    return anchor_css(candidate.records + candidate.leads, documents)
+    if documents != candidate.anchor[0]:
+        css = anchor_css(anchors_of(candidate) + candidate.leads, documents, exact=bool(candidate.cut))
+        candidate.anchor = documents, css
+    return candidate.anchor[1]
 
 
 def lower(candidate: CandidateList, documents: list[Document], *, confined: bool = False) -> RecordTemplate | None:

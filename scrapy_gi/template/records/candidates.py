@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from scrapy_gi.template.pooling import Pool, pool_pages
@@ -32,6 +32,8 @@ class CandidateList:
     headers: list[Node] = field(default_factory=list)
     #: The lead items above the records. Only the likeliest candidate has them.
     leads: list[Node] = field(default_factory=list)
+    #: The CSS that finds the records, after the documents or elements for which it was worked out.
+    anchor: tuple[Sequence[object], str] = ((), "")
     score: float = 0.0
     evidence: dict[str, float] = field(default_factory=dict)
 

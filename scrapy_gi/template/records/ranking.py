@@ -132,6 +132,7 @@ def _evidence(candidate: CandidateList, pages: int) -> dict[str, float]:
     slots = regular = total = nested = 0.0
     variety: dict[str, float] = {}
     for part in template.walk():
+        part.parent = None  # Without this cycle, the template is freed at once and not by the garbage collector.
         if part.owners is not None:
             nested += sum({node.text: node.weight for node in part.nodes.values()}.values())
             continue

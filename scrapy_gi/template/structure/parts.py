@@ -22,9 +22,10 @@ from scrapy_gi.template.structure.running_text import is_one_text, join_running_
 from scrapy_gi.template.tree import TEXT, Node, joined
 
 _DEEPEST = 60
+_SAME_ELEMENT = Terminal()
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Part:
     """A nonterminal, with its node in each instance that has one.
 
@@ -43,7 +44,7 @@ class Part:
     follows: Part | None = None
     is_skipped: bool = False
     #: How a page shows that an element is this part. It is worked out only for parts that lead to a value.
-    terminal: Terminal = field(default_factory=Terminal)
+    terminal: Terminal = _SAME_ELEMENT
     #: For a part in a row of like siblings, the shapes of its text.
     shapes: Shapes = ()
 
@@ -89,7 +90,7 @@ def _divide(part: Part) -> list[Part]:
     nodes = part.nodes.values()
     if part.tag in (DATA_RECORD, DATA_LIST, DATA_MEMBER):
         return _data_members(part)
-    if all(child.tag == TEXT for node in nodes for child in node.children) or (part.parent and is_free_text(nodes)):
+    if {child.tag for node in nodes for child in node.children} <= {TEXT} or (part.parent and is_free_text(nodes)):
         return []
     if part.parent is None and part.tag == "tr" and is_under_header(part.first.element):
         return _table_columns(part)
