@@ -4,6 +4,7 @@ import re
 from math import log1p
 from urllib.parse import unquote, urlsplit
 
+from scrapy_gi.documents.grid import is_under_header
 from scrapy_gi.template.records.asides import is_date, is_price
 from scrapy_gi.template.records.no_results import notice_before
 from scrapy_gi.template.records.subject import Subject
@@ -122,7 +123,10 @@ def _is_named_in(path: str, subject: Subject) -> bool:
 
 
 def _is_label(node: Node) -> bool:
-    is_marked = node.size < 80 and (_LABELLED.match(node.text) or node.element.closest(_LABELS))
+    label = node.element.closest(_LABELS) if node.size < 80 else None
+    if label and label.tag == "td" and (row := label.closest("tr")) and is_under_header(row):
+        return False  # Under column headers, a row of two cells is a record.
+    is_marked = label or (node.size < 80 and _LABELLED.match(node.text))
     return bool(is_marked) and not (node.element.closest(_IN_A_FORM) or node.element.matches(_BEFORE_AN_INPUT))
 
 
