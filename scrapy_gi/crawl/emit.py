@@ -21,6 +21,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from scrapy.http import Response
+from scrapy.logformatter import LogFormatter, LogFormatterResult
 from scrapy.utils.defer import ensure_awaitable
 from scrapy.utils.log import logformatter_adapter
 from twisted.python.failure import Failure
@@ -77,10 +78,13 @@ class _Processing:
             # The project's processor overrides the deprecated method.
             self._pipelines = lambda item: ensure_awaitable(scraper.itemproc.process_item(item, self._spider))
         self._lowest_level = _lowest_level_heard(logger)
+        #: Whether Scrapy's own line for a scraped item would be built only to be dropped.
+        self._is_quiet = type(crawler.logformatter) is LogFormatter and self._lowest_level > logging.DEBUG
         self._scraped_handlers = self._handlers(signals.item_scraped)
 
     async def process(self, item: Any) -> None:
         formatter, response, spider, error = self._crawler.logformatter, self._response, self._spider, None
+        line: LogFormatterResult | None
         try:
             item = await self._pipelines(item)
         except DropItem as drop:
@@ -90,7 +94,8 @@ class _Processing:
             line, error = formatter.item_error(item, raised, response, spider), raised
             handlers = self._handlers(signals.item_error, failure=Failure())  # type: ignore[no-untyped-call]
         else:
-            line, handlers = formatter.scraped(item, response, spider), self._scraped_handlers
+            line = None if self._is_quiet else formatter.scraped(item, response, spider)
+            handlers = self._scraped_handlers
         if line is not None and line["level"] >= self._lowest_level:
             logger.log(*logformatter_adapter(line), extra={"spider": spider, "item": item}, exc_info=error)
         for handler, takes_item in handlers:

@@ -16,6 +16,7 @@ Schema = tuple[tuple[str, str], ...]
 #: Every record ends with these.
 TRAILING_FIELDS = ("record_id", "page_url")
 
+JSON_TYPES = frozenset([str, int, float, bool])
 PYTHON_TYPES: dict[str, Any] = {
     "text": str,
     "url": str,
@@ -58,11 +59,11 @@ def plain(value: Any) -> Any:
     if isinstance(value, Decimal):
         if not value.is_finite():
             return None
-        return int(value) if value == value.to_integral_value() else float(value)
+        return whole if (whole := int(value)) == value else float(value)
     if isinstance(value, (date, time)):
         return value.isoformat()
     if isinstance(value, (list, tuple)):
-        return [plain(part) for part in value]
+        return [part if type(part) in JSON_TYPES else plain(part) for part in value]
     if isinstance(value, dict):
         return {name: plain(part) for name, part in value.items()}
     return value

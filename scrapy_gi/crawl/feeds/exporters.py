@@ -1,14 +1,13 @@
 """Feed exporters that take care of learned records, and leave every other item to Scrapy's."""
 
 import codecs
-import json
 import re
 from collections.abc import Iterable, Mapping
-from datetime import date, time
+from datetime import date
 from decimal import Decimal
 from functools import lru_cache
 from io import BytesIO
-from typing import Any, Self
+from typing import Any, Self, cast
 from xml.parsers import expat
 from xml.sax.saxutils import escape
 
@@ -22,10 +21,9 @@ from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from scrapy_gi.crawl.feeds.csv_table import local_path
 from scrapy_gi.crawl.feeds.item_class import record_test
-from scrapy_gi.wrapper.items import Record, plain
+from scrapy_gi.wrapper.items import JSON_TYPES, Record, plain
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_JSON_TYPES = frozenset([str, int, float, bool])
 _TAIL_BYTES = 65536
 
 
@@ -39,7 +37,7 @@ def install(settings: BaseSettings) -> None:
 
 class RecordEncoder(ScrapyJSONEncoder):
     def default(self, o: Any) -> Any:
-        return plain(o) if isinstance(o, (Decimal, date, time)) else super().default(o)
+        return super().default(o) if (value := plain(o)) is o else value
 
 
 _encode = RecordEncoder(ensure_ascii=False).encode
@@ -63,10 +61,13 @@ class RecordExporter(exporters.BaseItemExporter):
         return exporter
 
     def _values(self, item: Any) -> dict[str, Any]:
-        """What the feed takes from a record, by output name and in order."""
+        """What the feed takes from a record, by output name and in order. It may be the record's own dict."""
         declared: Iterable[str]
-        if isinstance(item, Record) and type(item).__module__ == Record.__module__:
-            declared, values = item.fields, item._values
+        cls: type = type(item)
+        if cls.__module__ == Record.__module__:
+            declared, values = item.fields, cast("dict[str, Any]", item._values)
+            if self.fields_to_export is None and not self.export_empty_fields and _in_order(cls, *values):
+                return values
         else:
             adapter = ItemAdapter(item)
             declared = adapter.field_names()
@@ -77,6 +78,13 @@ class RecordExporter(exporters.BaseItemExporter):
         if self.export_empty_fields:
             return {name: values.get(name) for name in chosen}
         return {name: values[name] for name in chosen if name in values}
+
+
+@lru_cache(maxsize=1024)
+def _in_order(cls: type[Record], *names: str) -> bool:
+    """Whether the names of the class's own fields come first, and in its order."""
+    own = tuple(filter(set(names).__contains__, cls.fields))
+    return names[: len(own)] == own
 
 
 def _same(value: Any) -> Any:
@@ -101,40 +109,27 @@ def _reopen(file: BytesIO, closing: bytes) -> bool:
     return True
 
 
-def _in_ascii(data: bytes) -> bytes:
-    r"""UTF-8 JSON with escapes. Python's are JSON's but for `\xe9`, and those beyond U+FFFF, which raise an error."""
-    escaped = data.decode().encode("ascii", "backslashreplace")
-    if b"\\U" in escaped or b"\\x" in data:
-        raise UnicodeError
-    return escaped.replace(b"\\x", b"\\u00")
-
-
 class _JsonRecords(RecordExporter):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         codec = codecs.lookup(self.encoding or "ascii").name
         # A byte order mark, set for the CSV's sake, would come before every record.
         self._codec = codec.removesuffix("-sig")
-        ascii_only: dict[str, Any] = {} if codec.startswith("utf") else {"ensure_ascii": True}
-        self._record_encoder: json.JSONEncoder = RecordEncoder(**self._kwargs | ascii_only)
-        # msgspec is much faster than json, but writes only UTF-8 and has none of its options.
-        options = self._kwargs | ascii_only
-        self._is_ascii = options.pop("ensure_ascii", False)
-        self._is_plain = self._codec in ("utf-8", "ascii") and not any(options.values())
+        options: dict[str, Any] = self._kwargs | ({} if codec.startswith("utf") else {"ensure_ascii": True})
+        self._to_text = RecordEncoder(**{"check_circular": False, **options}).encode
+        # msgspec is faster than json, but writes only UTF-8 and has none of its options.
+        self._is_plain = self._codec == "utf-8" and not any(options.values())
 
     def _encode(self, record: Any, end: str = "") -> bytes:
         values = self._values(record)
         if self._is_plain:
             try:
-                for name, value in values.items():
-                    if type(value) not in _JSON_TYPES:
-                        values[name] = plain(value)
-                data = msgspec.json.format(msgspec.json.encode(values), indent=0) + end.encode()
-                return _in_ascii(data) if self._is_ascii and not data.isascii() else data
+                others = {name: plain(value) for name, value in values.items() if type(value) not in JSON_TYPES}
+                return msgspec.json.format(msgspec.json.encode(values | others), indent=0) + end.encode()
             except (TypeError, UnicodeError):
-                pass  # A pipeline added an object of its own, or a text has a character that needs more care.
+                pass  # A pipeline added an object of its own, or a text has a lone surrogate.
         # Python's escape for a lone surrogate is JSON's too.
-        return (self._record_encoder.encode(values) + end).encode(self._codec, "backslashreplace")
+        return (self._to_text(values) + end).encode(self._codec, "backslashreplace")
 
 
 class JsonLinesExporter(_JsonRecords, exporters.JsonLinesItemExporter):

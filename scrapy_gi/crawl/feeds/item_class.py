@@ -28,7 +28,7 @@ def record_test(crawler: Crawler | None) -> Callable[[Any], bool]:
     stats, own_class = crawler.stats, item_class_of(crawler.settings) or Record
 
     def is_record(item: Any) -> bool:
-        if isinstance(item, Record):
+        if Record in type(item).__mro__:  # `isinstance` is slow for items, whose class is abstract.
             return True
         # Hand-written spiders may use the same class, and pipelines often turn items into dicts.
         alike = isinstance(item, own_class) or (isinstance(item, dict) and "page_url" in item)
