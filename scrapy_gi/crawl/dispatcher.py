@@ -92,6 +92,7 @@ class Dispatcher:
         if response.request in self._extracted:
             return
         page = self._page_of(response)
+        await _let_other_pages_catch_up()
         if await off_the_loop_if_large(page, self._starts.navigates_at_once):
             await off_the_loop_if_large(page, lambda _: page.document)
             self._navigation().begin(page)
@@ -101,17 +102,10 @@ class Dispatcher:
         if ROUTE in response.meta and not await self._navigation().admit(page):
             return
         await self._details.room()
-        async with self._sites.of(page) as site:
-            await self._sites.learn_if_due(site)  # Otherwise all pages that have queued for the site would be held too.
-            self._starts.watch(page, site)
-            result = await _read_or_hold(site, page)
-            glance = await self._glance_at(result) if result else None
-            records = await self._new_records(page, glance) if glance else []
-            has_failed, is_barren = bool(result and result.failed), result is None and site.is_barren(page)
-            request = await self._next.request(page, glance, has_failed=has_failed, is_barren=is_barren)
-            items = self._maker.ready_items(page, glance, records) if glance else []
-            self._keep_if_needed(site, page, result, request)
-            is_due = site.is_due
+        request, items, is_due = await self._read(page)
+        if not self._navigator:  # Navigation may yet read the page's links.
+            page.free_tree()
+        await _let_other_pages_catch_up()
         self.reporter.publish()
         if request:
             yield request
@@ -124,6 +118,20 @@ class Dispatcher:
             async with self._sites.of(page) as site:
                 await self._sites.learn_if_due(site)
         await self._sites.free_memory()
+
+    async def _read(self, page: Page) -> tuple[Request | None, list[Any], bool]:
+        """The page's next-page request and items, and whether its site is now due to learn."""
+        async with self._sites.of(page) as site:
+            await self._sites.learn_if_due(site)  # Otherwise all pages that have queued for the site would be held too.
+            self._starts.watch(page, site)
+            result = await _read_or_hold(site, page)
+            glance = await self._glance_at(result) if result else None
+            records = await self._new_records(page, glance) if glance else []
+            has_failed, is_barren = bool(result and result.failed), result is None and site.is_barren(page)
+            request = await self._next.request(page, glance, has_failed=has_failed, is_barren=is_barren)
+            items = self._maker.ready_items(page, glance, records) if glance else []
+            self._keep_if_needed(site, page, result, request)
+            return request, items, site.is_due
 
     async def extract(self, response: Response) -> list[Any]:
         """The page's items, for a callback that waits for them. The page is never held, and no link is followed."""
@@ -301,6 +309,11 @@ class Dispatcher:
 
     async def _emit(self, page: Page, records: list[Record]) -> None:
         await emit(self._crawler, self._maker.items(page, records), page.response)
+
+
+async def _let_other_pages_catch_up() -> None:
+    """Parsing pushes all else out of the processor's cache. So waiting pages take the steps around it together."""
+    await asyncio.sleep(0)
 
 
 async def _read_or_hold(site: Site, page: Page) -> Result | None:

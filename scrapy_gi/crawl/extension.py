@@ -20,7 +20,7 @@ from scrapy_gi.crawl.emit import is_closing
 from scrapy_gi.crawl.opt_in import OptIn
 from scrapy_gi.crawl.options import JOB_FOLDER, Options
 from scrapy_gi.errors import GIError
-from scrapy_gi.wrapper.garbage_collection import WHILE_CRAWLING, fewer_collections
+from scrapy_gi.wrapper.garbage_collection import WHILE_CRAWLING, fewer_collections, keep_freed_memory
 
 if TYPE_CHECKING:
     from collections.abc import AsyncIterator, Callable
@@ -80,6 +80,7 @@ class Extension:
         if not self.opt_in.is_automatic:
             check(self._crawler.settings, self._options)
         self._until_closed.enter_context(fewer_collections(WHILE_CRAWLING))
+        keep_freed_memory()
         module = await asyncio.to_thread(import_module, "scrapy_gi.crawl.dispatcher")
         dispatcher: Dispatcher = module.Dispatcher(self._crawler, self._options, self.opt_in)
         self._dispatcher = dispatcher

@@ -33,6 +33,14 @@ def fewer_collections(thresholds: tuple[int, int, int]) -> Iterator[None]:
                 _asked.clear()
 
 
+def keep_freed_memory() -> None:
+    """Keep glibc from giving each page's memory back to the system, only to ask for it again for the next page.
+
+    It keeps twice as much as the largest block that has been freed. This block is never touched, so it costs nothing.
+    """
+    bytes(16 << 20)
+
+
 def _apply() -> None:
     if _asked[0][0]:  # A first threshold of 0 means that the program has turned collection off.
         gc.set_threshold(*map(max, zip(*_asked, strict=True)))

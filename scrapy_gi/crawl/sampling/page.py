@@ -111,6 +111,10 @@ class Page:
     def shed(self) -> None:
         """Free the tree and the decoded text. Scrapy slows down while its own response is alive, so a copy is kept."""
         self.response = self.response.replace()
+        self.free_tree()
+
+    def free_tree(self) -> None:
+        """The next page is parsed sooner into memory that has just been in use."""
         vars(self).pop("document", None)
 
 
