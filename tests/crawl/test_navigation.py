@@ -283,6 +283,43 @@ def test_bounds_and_spellings():
     assert key_of("https://shop.example/a/index.html?y=2&x=1&utm_source=m") == key_of("http://shop.example/a?x=1&y=2")
 
 
+class Signposted(Outfitter):
+    """Its home page has links that look harmless, and that a crawl must still not follow, or not to their end."""
+
+    def __init__(self, elsewhere):
+        super().__init__(3)
+        self.redirects = {"/partner": elsewhere, "/leave": "/logout", "/trade": "/private/trade", "/camp": "/c/tents"}
+
+    def __call__(self, visit):
+        if visit.path in self.redirects:
+            return Reply(status=302, headers={"Location": self.redirects[visit.path]})
+        if visit.path == "/robots.txt":
+            return f"User-agent: *\nDisallow: /private\nSitemap: /maps.xml\nSitemap: {self.redirects['/partner']}\n"
+        if visit.path == "/zelte":  # Only the page itself says that it is a translation.
+            cards = self.cards(self.categories["Tents"]).replace("Tent<", "Zelt<").replace("-tent", "-zelt")
+            return self.page("Zelte", f'{cards}<a hreflang="en" href="/c/tents">English</a>').replace('"en"', '"de"', 1)
+        return super().__call__(visit)
+
+    def home(self):
+        links = "".join(f'<a href="{path}">{path[1:]}</a> ' for path in [*self.redirects, "/zelte"])
+        unasked = (
+            '<a href="/unasked/1" data-method="delete">Forget</a> <a href="/unasked/tentes" hreflang="fr">Tentes</a> '
+            '<a href="/unasked/compare">Side by side</a> <a href="/unasked/feed/">News</a> '
+            '<a href="/unasked?lang=fr">Fr</a>'
+        )
+        return super().home().replace("</main>", f"<p>{links}{unasked}</p></main>")
+
+
+def test_no_redirect_script_link_or_translation_leads_out_of_bounds(serve, crawl):
+    other = serve({}, hosts=2)
+    shop = Signposted(other.url("/offers", host=1))
+    server = serve(shop)
+    assert prices(crawl(server.url()).items) == shop.products
+    assert {*shop.redirects, "/zelte"} <= set(server.paths)
+    assert not [path for path in server.paths if any(part in path for part in (*FORBIDDEN, "/unasked"))]
+    assert not other.visits
+
+
 def test_an_item_that_several_sampled_lists_show_is_no_placeholder():
     site = Front()
     paths = ["/for-sale", "/districts/2", "/districts/4", "/types/semi-detached-house", "/types/flat"]
