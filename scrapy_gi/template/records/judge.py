@@ -26,19 +26,18 @@ from scrapy_gi.template.weighing import weighed
 LIST_WEIGHTS = {
     "prior": -0.6,
     "rank": 1.0,  # the candidate's score among the page's repeats, less that of a modest list
-    "own link": 0.7,  # each record leads to a page of its own
-    "outweighs the subject": 2.2,  # its text against the page's other text, most of all that before it
-    "fills the page": 1.4,  # its share of all the page's text, menus included
+    "own link": 0.6,  # each record leads to a page of its own
+    "outweighs the subject": 2.1,  # its text against the page's other text, most of all that before it
+    "fills the page": 1.5,  # its share of all the page's text, menus included
     "paged": 1.2,  # sites paginate what they list, though a poor repeat is rarely what the pager is for
     "other records on each page": 1.2,
     "far from the heading": -0.4,  # log of the text between the two
-    "one of several sections": -0.5,  # log of the number of other headings between it and the page's own
-    "holds the heading": -0.6,  # then its records are likely the page's own boxes
+    "one of several sections": -0.4,  # log of the number of other headings between it and the page's own
     "same short length": -0.4,  # a strip has the same few places on every page
     "not on every page": -0.8,  # as when a product has no reviews yet
-    "suggestions": -3.6,  # it is headed or named as related, popular or recently viewed items
-    "responses": -0.7,  # or as reviews or comments, which have no further pages
-    "boilerplate": -0.8,  # or as a menu, an advert or a dialog
+    "suggestions": -3.5,  # it is headed or named as related, popular or recently viewed items
+    "responses": -0.6,  # or as reviews or comments, which have no further pages
+    "boilerplate": -0.7,  # or as a menu, an advert or a dialog
     "hidden": -1.6,  # the markup hides it, as it does a dialog's help text
     "no results": -1.4,  # the page says so just before the list, though a style sheet may hide that
     "in place of results": -5.0,  # and goes on to offer the list
@@ -51,35 +50,33 @@ LIST_WEIGHTS = {
     "site page": -2.2,  # a login, contact, help or legal page
 }
 DETAIL_WEIGHTS = {
-    "prior": -6.8,
-    "stated item": 2.1,  # JSON-LD or microdata describes a product, job, recipe or the like under the page's heading
+    "prior": -6.9,
+    "stated item": 2.2,  # JSON-LD or microdata describes a product, job, recipe or the like under the page's heading
     "stated article": 1.7,
-    "Open Graph item": 0.6,
-    "heading": 2.0,
-    "in an article": 1.9,  # the heading stands in an <article>
-    "picture of the heading": 1.1,  # a picture's description repeats it
+    "Open Graph item": 0.5,
+    "heading": 2.1,
+    "in an article": 1.8,  # the heading stands in an <article>
+    "picture of the heading": 1.0,  # a picture's description repeats it
     "price": 1.8,  # one or a few, near the heading
     "buy button": 1.0,  # one or two, where a list has many
-    "date": 1.3,  # near the heading
-    "dated prose": 1.0,  # a date and several paragraphs make an article
-    "long text": 1.6,  # many paragraphs under a heading, and no list of cards before them
-    "byline": 2.2,
+    "date": 1.6,  # near the heading
+    "long text": 1.7,  # many paragraphs under a heading, and no list of cards before them
+    "byline": 2.1,
     "price and button": 2.5,
-    "labelled facts": 2.1,  # log of their number
-    "prose": 0.5,  # log of the length of the page's paragraphs
+    "labelled facts": 2.0,  # log of their number
+    "prose": 0.7,  # log of the length of the page's paragraphs
     "slug": 3.1,  # the address has an id or several words
     "named in the address": 1.2,  # it ends in the heading's words, or in a number that is no page's
     "one template": 1.6,  # there are several pages, built alike, under different headings
     "own text on each": 1.1,  # log of the text on each of them that is no link and that the others lack
     "labelled facts on each": 0.6,  # log of their number, on several pages of one template
     "several templates": -2.0,
-    "paged": 0.0,
     "counts results": -1.7,  # the heading opens with a number, as "48 houses for sale" does
     "search": -2.1,  # the address has a query, a page number or a sort order
     "filters": -2.0,  # the page has many tick boxes
     "sole record": -4.4,  # much of the page is one card that leads elsewhere
     "no results": -3.0,
-    "site page": -4.7,
+    "site page": -4.6,
     "front page": -3.0,
 }
 
@@ -180,7 +177,7 @@ class Judge:
         return len(framed) == len(self.subjects) and weight > _MAIN_COLUMN * candidate.weight
 
     def _in_order(self, lists: list[CandidateList]) -> list[CandidateList]:
-        """The ranking knows best which of some nested repeats is the record, but not which list is a side list."""
+        """The ranking's order, unless a list that doesn't overlap the first one has far better odds."""
         rivals = [each for each in lists[1:] if not each.overlaps(lists[0])]
         if rivals and self._odds(rivals[0]) > max(1.0, exp(_OVERRULING) * self._odds(lists[0])):
             return [*rivals, *(each for each in lists if each not in rivals)]
@@ -239,7 +236,6 @@ class Judge:
             sections.append(len({node.element.closest("h2, h3, h4") for node in before[subject.start + 1 :]} - {None}))
         return {
             "one of several sections": log1p(median_low(sections)),
-            "holds the heading": fmean(subject.heading in inside for subject in self.subjects),
             "outweighs the subject": listed / (listed + median_low(rests) + 1),
             "far from the heading": log1p(median_low(distances) / 30),
         }
@@ -268,7 +264,6 @@ class Judge:
             "own text on each": is_one_template * evidence["own text on each"],
             "labelled facts on each": is_one_template * evidence["labelled facts"],
             "several templates": len(signs) > 1 and not is_one_template,
-            "paged": self.is_paged,
             "sole record": self._sole is not None,
         }
 
@@ -284,7 +279,7 @@ def _are_cards(candidate: CandidateList) -> bool:
 
 
 def _first_node(record: Node) -> Node:
-    """A record that spans siblings is no node of the page, but its children are."""
+    """The record's node in the page's tree. For a record that spans siblings, that is the first of them."""
     return record.children[0] if record.children and record.children[0].parent is not record else record
 
 

@@ -16,7 +16,7 @@ _MOST_PER_TEXT = 8.0
 _PROSE = 100
 #: How many texts before and after the heading are near it.
 _BEFORE, _AFTER = 5, 25
-_LEAST_ARTICLE, _LONG_TEXT, _SEVERAL = 400, 1500, 4
+_LONG_TEXT, _SEVERAL = 1500, 4
 _BYLINE = "[rel~=author], [itemprop=author], [class*=author i]:not(body), [class*=byline i]"
 _MOST_TEXTS = 300
 _MANY_FILTERS = 8
@@ -46,7 +46,6 @@ def item_signs(subject: Subject, texts: list[Node], own: set[Node]) -> dict[str,
     address = urlsplit(subject.url)
     has_price = 0 < sum(map(is_price, near)) <= 6
     has_button = 0 < _buy_buttons(subject, following) <= 2
-    is_dated = 0 < sum(map(_is_publication_date, near[:15])) <= 3
     prose = sum(node.size for node in unlinked if node.size > _PROSE)
     stated = _statements(subject)
     return stated | {
@@ -56,8 +55,7 @@ def item_signs(subject: Subject, texts: list[Node], own: set[Node]) -> dict[str,
         "in an article": bool(heading and heading.element.closest("article")),
         "price": has_price,
         "buy button": has_button,
-        "date": is_dated,
-        "dated prose": is_dated and prose > _LEAST_ARTICLE,
+        "date": 0 < sum(map(_is_publication_date, near[:15])) <= 3,
         "long text": bool(heading) and prose > _LONG_TEXT and sum(node.size > _PROSE for node in unlinked) > _SEVERAL,
         "byline": any(node.element.closest(_BYLINE) for node in near),
         "labelled facts": log1p(min(12, len(labels))),
