@@ -69,7 +69,7 @@ def _cell_count(row: Node) -> object:
 
 
 def _first_link(row: Node) -> object:
-    """Rows that lead to different kinds of page, such as an item's and its author's, are no rows of one kind."""
+    """How the row's first link starts. That tells an item's row from the row that links to its author."""
     return next((link_start(node) for node in row.walk() if node.tag == "a" and node.weight), None)
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from scrapy.http import HtmlResponse
 
-from scrapy_gi.crawl.discovery.frontier import Lead
+from scrapy_gi.crawl.discovery.frontier import Target
 from scrapy_gi.crawl.discovery.kinds import ItemKind, first_of, is_list, judged, links_of
 from scrapy_gi.crawl.discovery.site_links import Stage, in_batches, stage_of
 from scrapy_gi.crawl.discovery.starts import ROUTE
@@ -53,8 +53,8 @@ async def admit(walk: SiteWalk, kind: ItemKind, page: Page) -> bool:
         return page.trail.is_guess or page.trail.number > 1  # A list may load its later pages as data.
     if page.trail.number == 1 and not await off_the_loop_if_large(page, walk.bounds.holds):
         return False
-    if walk.is_led and page.url != route.start:
-        return await _admit_led(walk, kind, page)
+    if walk.has_own_rules and page.url != route.start:
+        return await _admit_requested(walk, kind, page)
     await walk.note_links(page, route.group)
     page.kind = "list"
     if page.trail.number > 1:
@@ -72,15 +72,15 @@ async def admit(walk: SiteWalk, kind: ItemKind, page: Page) -> bool:
     stage = Stage.ITEM_PAGES if page.kind == "detail" else Stage.OTHER_LISTS if kind.is_root(page.url) else 0
     if route.stage < stage:
         walk.credit(page, route, new=0, is_list=False)
-        walk.keep(page, Lead(page.url, "", page.response.meta.get("depth", 0), route.group), stage)
+        walk.keep(page, Target(page.url, "", page.response.meta.get("depth", 0), route.group), stage)
         return False
     is_category = not stage and route.stage != Stage.VIEWS and stage_of(page.url) == Stage.CATEGORIES
     page.response.meta[ROUTE] = tuple(route._replace(label=_category(page, route.label) if is_category else ""))
     return True
 
 
-async def _admit_led(walk: SiteWalk, kind: ItemKind, page: Page) -> bool:
-    """A page that the spider has requested is read at once, and a known item's page too, as its record may wait."""
+async def _admit_requested(walk: SiteWalk, kind: ItemKind, page: Page) -> bool:
+    """A page that the spider's own rules requested is never put aside, since a list's record may be waiting for it."""
     route, address = route_of(page), _PAGE_NUMBER.sub("", page.url.partition("?")[0])
     page.kind = "detail" if walk.catalogue.has(page.url) or await _is_item_page(kind, page) else "list"
     is_category = not kind.is_root(address) and stage_of(address) == Stage.CATEGORIES
@@ -90,7 +90,7 @@ async def _admit_led(walk: SiteWalk, kind: ItemKind, page: Page) -> bool:
 
 
 async def _is_item_page(kind: ItemKind, page: Page) -> bool:
-    """A page that is built like no known item's, but has such an address, is put to the judge."""
+    """Whether it is built like a known item's page. If only its address is like an item's, the judge decides."""
     if await off_the_loop_if_large(page, kind.has_page):
         return True
     return kind.has_address(page.url) and await asyncio.to_thread(lambda: judged(page).kind()) == "detail"
@@ -107,20 +107,19 @@ async def sift(walk: SiteWalk, kind: ItemKind, result: Result) -> Result:
         known = set(filter(walk.catalogue.has, links_of(first_of(result))))
         sifted = await off_the_loop_if_large(page, lambda _: kind.records_in(result, known.__contains__))
         records = sifted if is_list(result) else []
-        if records and not (walk.template and walk.template.pages_read >= _pages_read(result)):
-            walk.template = result.template
+        if records and result.template:
+            walk.template = max(walk.template or result.template, result.template, key=lambda each: each.pages_read)
     if not records:
         page.is_dead_end = bool(result.records) or page.trail.number == 1
         walk.credit(page, route_of(page), new=0, is_list=False)
     return replace(result, records=records)
 
 
-def _pages_read(result: Result) -> int:
-    return result.template.pages_read if result.template else 0
-
-
 def _by_the_main_template(walk: SiteWalk, result: Result) -> Result:
-    """Sampling may distrust a category of one or two items, or learn it apart and name its columns otherwise."""
+    """The page as the site's main list template reads it, unless its own result is of the same list and better.
+
+    On its own, a category of one or two items may be rejected, or get a wrapper with other column names.
+    """
     template, page = walk.template, result.page
     if template is None or template is result.template or result.failed:
         return result
@@ -151,11 +150,11 @@ def unseen_in_page(walk: SiteWalk, page: Page, records: list[Record], *, keeps_d
 
 
 def _category(page: Page, link_text: str) -> str:
-    """The link's text if the page bears it out, as it has the least decoration. Or else the page's heading or title."""
+    """The category's name: the link's text if the heading, title or URL confirms it, and else the heading or title."""
     headings = [each for each in page.document.select("h1") if not each.select_one("a") and not each.closest("a")]
     title = page.document.select_one("title")
     names = [text(each) for each in headings[:1] if len(headings) == 1]
     names += _TITLE_BREAK.split(one_line(title.text))[:1] if title else []
     label, *names = (_COUNT.sub("", one_line(each)) for each in (link_text, *names))
-    is_borne_out = label and any(label.casefold() in each.casefold() for each in (*names, page.url.replace("-", " ")))
-    return label if is_borne_out else next(filter(None, names), label)
+    is_confirmed = label and any(label.casefold() in each.casefold() for each in (*names, page.url.replace("-", " ")))
+    return label if is_confirmed else next(filter(None, names), label)

@@ -48,7 +48,7 @@ class _Namesake(NamedTuple):
 
 
 class Catalogue:
-    """Items are known by their links. Records that have none, or share one, are left to their ids."""
+    """Recognises an item by its link. Records that have no link, or share one, are told apart later by their ids."""
 
     def __init__(self, crawler: Crawler, site: str) -> None:
         job = crawler.settings.get("JOBDIR")

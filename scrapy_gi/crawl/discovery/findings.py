@@ -27,7 +27,7 @@ from scrapy_gi.documents.urls import resolve
 from scrapy_gi.wrapper.hints.examples import letters, load_examples
 from scrapy_gi.wrapper.items import Record
 
-#: A kind's claim to be the main one is the number of its items, times the weight of each sign that it has.
+#: A kind's score is the number of its items, times the weight of each sign that it has.
 _WEIGHTS = {
     "priced": 8.0,  # Goods are what a site that has any is about.
     "paged": 3.0,  # It has more items than the survey saw.
@@ -67,7 +67,7 @@ class Finding:
             self.kind.signatures.append(result.page.signature)
 
     def set_apart(self, others: list[UrlPatterns]) -> None:
-        """Note what the kind's URLs can't be taken for: those of `others`, and those of its own lists."""
+        """Note which URLs are not its items': those of `others`, and its own lists' if they look like its items'."""
         kind, pages = self.kind, [each.page for each in self.lists]
         kind.foreign = UrlPatterns(each for urls in others for each in urls.patterns if is_specific(each))
         kind.is_among_lists = any(kind.has_address(p.url) and not (self.has(p.url) or kind.has_page(p)) for p in pages)
@@ -81,7 +81,7 @@ class Finding:
 
     @property
     def is_worth_naming(self) -> bool:
-        """Help pages, menus and tables make kinds too. Articles, events and goods have dates or prices, or a list."""
+        """Whether to tell the user of it. Help pages and menus form kinds too, without dates, prices or rich lists."""
         is_typed = not self.kind.fields.isdisjoint(("date", "price"))
         is_listed = self.lists and not self.kind.fields <= BARE_FIELDS
         return self.size >= _LEAST_ITEMS and bool(self.kind.urls.patterns and (is_typed or is_listed))
@@ -100,8 +100,8 @@ class Finding:
         patterns = sorted(map(written, self.kind.urls.patterns), key=len)[:2]
         return ", ".join(sorted(self.kind.fields)[:8]) + f" at {' and '.join(patterns)}" * bool(patterns)
 
-    def claim(self, start: Page, options: SiteOptions) -> tuple[bool, float, float]:
-        """The examples count first, then the number of requested fields that it has, and then its signs."""
+    def precedence(self, start: Page, options: SiteOptions) -> tuple[bool, float, float]:
+        """A sort key: whether it shows an example, how many of the requested fields it has, and its score."""
         results = self.lists + self.own_pages
         examples = load_examples(options.hints.get("examples"))
         text = letters(" ".join(str(each._values) for result in results for each in result.records)) if examples else ""
@@ -128,7 +128,7 @@ class Finding:
 def findings(
     results: Sequence[Result], group_sizes: Mapping[str, int], is_no_item: Callable[[Page], bool]
 ) -> list[Finding]:
-    """`group_sizes` tells for each page's URL how many links were like it."""
+    """The kinds of item on these pages. `group_sizes` tells for each page's URL how many links were like it."""
     departments = _departments(results, is_no_item)
     results = [without(departments, each) if is_list(each) else each for each in results]
     lists = {key_of(each.page.url): each for each in results if is_list(each)}
@@ -145,13 +145,13 @@ def findings(
 
 
 def is_no_item(page: Page) -> bool:
-    """A product's page may pass for a list by its related items, but it also has a subject of its own."""
+    """Whether the page is only a list. A product's page with related items may look like one, but has a subject."""
     judge = judged(page)
     return judge.kind() == "list" and judge.support(None) < _HARDLY_A_SUBJECT
 
 
 def _departments(results: Sequence[Result], is_no_item: Callable[[Page], bool]) -> UrlPatterns:
-    """The patterns of the cards with a price that lead to further such cards, and to no item's own page."""
+    """The URL patterns of departments: cards with a price that lead to another list of such cards."""
     priced = [each for each in results if is_list(each) and has_prices(each)]
     cards = {key_of(url): url for each in priced for url in links_of(each)}
     seen = cards.keys() & {key_of(each.page.url) for each in results}
@@ -189,7 +189,7 @@ def _file_own_page(result: Result, found: list[Finding], links: int) -> None:
 
 
 def _file_unlisted(result: Result, owner: Finding | None, found: list[Finding], links: int) -> None:
-    """A page that is surely an offer belongs with the site's other offers, however it is built."""
+    """File a detail page that no list shows. One that surely has a price joins the priced kind, whatever its layout."""
     if has_prices(result) and result.template and result.template.wrapper.support >= SURE:
         owner = owner or next((each for each in found if each.kind.is_priced), None)
     if owner is None:

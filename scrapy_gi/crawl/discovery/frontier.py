@@ -21,7 +21,7 @@ from scrapy_gi.crawl.navigation.trail import digest
 
 #: For each stage, how many pages of a group may bring nothing new in a row before the rest are left.
 _PATIENCE = {Stage.CATEGORIES: 12, Stage.OTHER_LISTS: 8, Stage.VIEWS: 4, Stage.ITEM_PAGES: 8, Stage.LISTED_PAGES: 4}
-#: Categories overlap, so many that only repeat known items say little about the next one.
+#: Categories overlap, so a list of known items is weak evidence against its group. This many count as one miss.
 _REPEATS_PER_MISS = 4
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS links (
@@ -54,8 +54,8 @@ class LinkGroup:
         return max(0, min(self.waiting, round(patience - self.misses)))
 
 
-class Lead(NamedTuple):
-    """A link whose turn has come."""
+class Target(NamedTuple):
+    """A link that has been taken from the frontier to be requested."""
 
     url: str
     text: str
@@ -70,7 +70,7 @@ class Lead(NamedTuple):
 
 
 class Frontier:
-    """With a `path`, it outlasts the process, but only if that calls `close`."""
+    """The waiting links of one site. With a `path`, `close` saves them there for a resumed job."""
 
     def __init__(self, path: Path | None) -> None:
         if path:
@@ -99,15 +99,15 @@ class Frontier:
         self._links.execute("INSERT OR REPLACE INTO links (key, is_waiting) VALUES (?, 0)", (key,))
         return True
 
-    def put_back(self, lead: Lead, stage: int) -> None:
+    def put_back(self, target: Target, stage: int) -> None:
         """Let a link wait for a later stage, with its page if it has one."""
-        group = self._group(stage, lead.group.partition(" ")[2] if stage < Stage.LISTED_PAGES else "", lead.group)
+        group = self._group(stage, target.group.partition(" ")[2] if stage < Stage.LISTED_PAGES else "", target.group)
         group.waiting += 1
         # Pages that have been fetched come first.
-        key, order = key_of(lead.url), "-1e19" if lead.page else "?6"
+        key, order = key_of(target.url), "-1e19" if target.page else "?6"
         self._links.execute(
             f"REPLACE INTO links (key, url, text, depth, grp, shuffled, page) VALUES (?1, ?2, ?3, ?4, ?5, {order}, ?7)",
-            (key, lead.url, lead.text, lead.depth, group.name, digest(key), lead.page),
+            (key, target.url, target.text, target.depth, group.name, digest(key), target.page),
         )
 
     async def sort(self) -> None:
@@ -129,22 +129,22 @@ class Frontier:
                     self._links.execute("UPDATE links SET grp = ? WHERE key = ?", (group.name, key))
             await asyncio.sleep(0)
 
-    def take(self, group: LinkGroup, count: int) -> list[Lead]:
+    def take(self, group: LinkGroup, count: int) -> list[Target]:
         """Some of the group's links. They come shuffled, so that a few are a fair sample."""
         query = "SELECT key, url, text, depth, grp, page FROM links WHERE is_waiting AND grp = ? ORDER BY shuffled"
         rows = self._links.execute(f"{query} LIMIT ?", (group.name, count)).fetchall()
         self._links.executemany("UPDATE links SET is_waiting = 0, page = NULL WHERE key = ?", [r[:1] for r in rows])
         group.waiting = group.waiting - count if len(rows) == count else 0
-        return [Lead(*row[1:]) for row in rows]
+        return [Target(*row[1:]) for row in rows]
 
-    def take_fetched(self, stage: int = Stage.VIEWS) -> list[Lead]:
+    def take_fetched(self, stage: int = Stage.VIEWS) -> list[Target]:
         """Take the links, up to this stage, whose pages have been fetched."""
         counts = self._links.execute("SELECT grp, count(*) FROM links WHERE page NOT NULL GROUP BY grp ORDER BY grp")
         groups = [(self.groups[name], count) for name, count in counts]
-        return [lead for group, count in groups if group.stage <= stage for lead in self.take(group, count)]
+        return [target for group, count in groups if group.stage <= stage for target in self.take(group, count)]
 
     def credit(self, name: str, *, new: bool, is_list: bool) -> None:
-        """Note what a page of this group gave. New items also speak for the groups that led to it."""
+        """Note what a page of this group gave. New items also reset the misses of the groups that led to it."""
         if (group := self.groups.get(name)) is None:
             return
         group.fruitful += new
@@ -153,7 +153,7 @@ class Frontier:
         for each in self._lineage(group) if new else ():
             each.misses = 0
 
-    def barren(self) -> list[str]:
+    def unproductive(self) -> list[str]:
         """The groups that were tried for lists, and neither were any nor led to any."""
         groups = self.groups.values()
         useful = {each for group in groups if group.fruitful or group.repeats for each in self._lineage(group)}
@@ -167,7 +167,7 @@ class Frontier:
         return line
 
     def close(self, notes: object) -> None:
-        """Without `notes` to keep beside them, the links that this run has added are dropped."""
+        """Save the links and the `notes` for a resumed job. If `notes` is None, this run's links are discarded."""
         if notes is not None:
             self._links.execute("DELETE FROM state")
             self._links.execute("INSERT INTO state VALUES (?)", (pickle.dumps((self.groups, self._patterns, notes)),))

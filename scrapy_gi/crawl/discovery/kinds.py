@@ -25,7 +25,7 @@ _RECORDS_COMPARED = 200
 
 @dataclass(eq=False)
 class ItemKind:
-    """What tells a kind's lists and pages from others. It names no wrapper, so it outlasts re-learning."""
+    """How to recognise the lists and pages of one kind of item. It refers to no wrapper, so it survives re-learning."""
 
     fields: set[str]
     is_priced: bool
@@ -44,8 +44,8 @@ class ItemKind:
         result = without(self.departments, result)
         if not (result.records and self._owns(first_of(result), is_known)):
             return []
-        # One list may mix its items with sub-categories, which have no price and other addresses. A list that only
-        # mentions items, as a log of recent activity does, has other fields and also leads to other things.
+        # A list may also hold sub-categories, which have no price and other addresses, or be a log of recent activity
+        # that leads to items and to other things. Of such a list, only the records with an item's address are kept.
         is_mixed = has_prices(result) or self._share_of_fields(names_in(result)) <= _MOST
         return [each for each in result.records if "price" in each or not self._is_foreign(each, result.page, is_mixed)]
 
@@ -53,6 +53,7 @@ class ItemKind:
         return len(names & self.fields) / len(names | self.fields)
 
     def _owns(self, result: Result, is_known: Callable[[str], bool]) -> bool:
+        """Whether the list shows this kind of item, by its prices, else by its links, and else by its fields alone."""
         names, urls, is_priced = names_in(result), links_of(result), has_prices(result)
         shared = self._share_of_fields(names)
         if not (urls and self.urls.patterns):
@@ -85,7 +86,7 @@ class ItemKind:
         return any(are_alike(page.signature, each, neighbours=is_near) for each in self.signatures)
 
     def is_subject(self, result: Result) -> bool:
-        """Help pages may be built like its items' pages, but have neither their addresses nor their prices or dates."""
+        """Whether a detail page is about such an item. A help page may have its layout, but not its URL or price."""
         marks = self.fields & ({"price"} if self.is_priced else {"date"})
         if marks & names_in(result) or is_specific(self.urls.match(result.page.url) or ()):
             return True

@@ -17,7 +17,7 @@ from scrapy_gi.crawl.discovery.arrivals import Route, route_of
 from scrapy_gi.crawl.discovery.catalogue import Catalogue
 from scrapy_gi.crawl.discovery.fetching import START, is_passing_failure
 from scrapy_gi.crawl.discovery.findings import Finding
-from scrapy_gi.crawl.discovery.frontier import Lead
+from scrapy_gi.crawl.discovery.frontier import Target
 from scrapy_gi.crawl.discovery.site_links import Bounds, Stage, language_to_keep, stage_of
 from scrapy_gi.crawl.discovery.starts import ROUTE
 from scrapy_gi.crawl.discovery.walk import SiteWalk
@@ -38,7 +38,7 @@ _MOST_SURVEYS = 4
 
 
 class Navigator:
-    """Its methods take pages that navigation has led to or adopted. `unseen` and `unlisted` take any spider's."""
+    """Keeps a walk for each start page. Only `unseen` and `unlisted` also take pages that belong to no walk."""
 
     def __init__(
         self,
@@ -66,9 +66,9 @@ class Navigator:
         return bool(self._active)
 
     def begin(self, page: Page, section: list[str] | None = None) -> None:
-        """Navigate from this start page, which is taken again when its turn has come.
+        """Navigate from this start page. The page's own records are read later, after the site's other lists.
 
-        With a `section`, it leads only to a part of the site: by these links or, if there are none, by its content's.
+        With a `section`, the crawl leaves out the site's menus. If the section has URLs, only those are followed first.
         """
         walk = self._walk(page, Route(page.url, language_to_keep(page), section is not None))
         walk.bounds.entries = frozenset(section or ())
@@ -76,7 +76,7 @@ class Navigator:
         page.shed()
 
     def adopt(self, page: Page) -> None:
-        """A spider that follows every link requests the site's pages itself. They are still sorted as ours are."""
+        """Attach a page that a CrawlSpider requested to its site's walk, so that it is sorted like the others."""
         for walk in self._walks.values() if self._has_rules and ROUTE not in page.response.meta else ():
             if walk.site == page.site:
                 bounds, text = walk.bounds, " ".join(page.response.meta.get("link_text", "").split())
@@ -93,7 +93,7 @@ class Navigator:
         if route.start not in self._walks:
             bounds = Bounds(route.start, route.language, is_section=route.is_section)
             walk = SiteWalk(self._crawler, self._options, self._store, page, bounds, self._catalogue(page.site))
-            walk.is_led = self._has_rules
+            walk.has_own_rules = self._has_rules
             self._walks[route.start], self._openings[route.start] = walk, asyncio.ensure_future(walk.open())
         return self._active.setdefault(route.start, self._walks[route.start])
 
@@ -112,7 +112,7 @@ class Navigator:
                     self._report_other_kind(other, start)
         except Exception as error:
             self._reporter.tell(failure(start, error))
-        walk.keep(start, Lead(start.url, "", 0, ""), Stage.OTHER_LISTS)
+        walk.keep(start, Target(start.url, "", 0, ""), Stage.OTHER_LISTS)
         await walk.save()  # Other workers need the kind before they see any of the site's pages.
 
     def _report_other_kind(self, other: Finding, start: Page) -> None:
@@ -131,13 +131,13 @@ class Navigator:
             return False
 
     def _check_redirect(self, response: Response, request: Request) -> None:
-        """A redirect is a link too. Without its Location, Scrapy doesn't follow one that leads out of bounds."""
+        """Remove the Location of a redirect that leads out of bounds, so that Scrapy doesn't follow it."""
         walk, location = self._walks.get(request.meta.get(START, "")), response.headers.get("Location")
         if walk and location and not walk.bounds.may_lead_to(resolve(request.url, location.decode("latin-1")) or ""):
             del response.headers["Location"]
 
     def _check_status(self, response: Response, request: Request) -> None:
-        """Dead links are everywhere, but a server's error may hide a list. Paging reports those of later pages."""
+        """Warn of a server error on what may be a list's first page. A 404 is only a dead link."""
         route = Route(*request.meta[ROUTE]) if ROUTE in request.meta and "gi_trail" not in request.meta else None
         if route and route.stage < Stage.VIEWS and is_passing_failure(response.status) and request.meta.get("depth"):
             cause = f"it answered with HTTP status {response.status}"
@@ -194,24 +194,24 @@ class Navigator:
         followed = self._requests
         for start, walk in list(self._active.items()):
             if not is_closing(self._crawler):
-                leads = await walk.next_leads()
+                targets = await walk.next_targets()
             else:  # What has been fetched still gives its items, unless it can wait in the JOBDIR.
-                leads = [] if self._crawler.settings.get("JOBDIR") else walk.frontier.take_fetched()
-            for lead in leads:
-                await self._follow(walk, lead)
-            if not leads:
+                targets = [] if self._crawler.settings.get("JOBDIR") else walk.frontier.take_fetched()
+            for target in targets:
+                await self._follow(walk, target)
+            if not targets:
                 del self._active[start]
         return self._requests > followed and not is_closing(self._crawler)
 
-    async def _follow(self, walk: SiteWalk, lead: Lead) -> None:
-        request, bounds = walk.fetcher.request(lead.url, lead.depth), walk.bounds
-        request.meta[ROUTE] = (bounds.start, bounds.language, bounds.is_section, lead.group, lead.text)
-        if lead.page:
-            url, body, encoding = pickle.loads(lead.page)
+    async def _follow(self, walk: SiteWalk, target: Target) -> None:
+        request, bounds = walk.fetcher.request(target.url, target.depth), walk.bounds
+        request.meta[ROUTE] = (bounds.start, bounds.language, bounds.is_section, target.group, target.text)
+        if target.page:
+            url, body, encoding = pickle.loads(target.page)
             request.meta["is_start_request"] = url == bounds.start
             await self._take(HtmlResponse(url, body=body, encoding=encoding, request=request))
         elif is_closing(self._crawler):
-            walk.frontier.put_back(lead, lead.stage)
+            walk.frontier.put_back(target, target.stage)
         else:
             self._requests += 1
             self._reporter.count("navigation/followed")

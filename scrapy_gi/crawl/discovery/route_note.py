@@ -10,7 +10,7 @@ from scrapy_gi.crawl.discovery.kinds import ItemKind
 from scrapy_gi.crawl.discovery.site_links import Link
 
 #: Groups of links that gave nothing are left alone for this long, and then tried again.
-_BARREN_SECONDS = 7 * 24 * 3600
+_UNPRODUCTIVE_SECONDS = 7 * 24 * 3600
 
 
 @dataclass
@@ -19,7 +19,7 @@ class RouteNote:
     #: The lists that gave new items.
     lists: list[Link] = field(default_factory=list)
     #: The groups of links that gave nothing, and when a crawl last tried them all. It is 0 if none has.
-    barren: list[str] = field(default_factory=list)
+    unproductive: list[str] = field(default_factory=list)
     explored: float = 0
     #: See `Catalogue.aliases`.
     aliases: dict[str, str] = field(default_factory=dict)
@@ -33,11 +33,11 @@ class RouteNote:
         try:
             saved = json.loads(data or b"{}")
             note = cls(ItemKind.from_data(saved["kind"]), aliases=dict(saved["aliases"]))
-            if time.time() - saved["explored"] < _BARREN_SECONDS:
+            if time.time() - saved["explored"] < _UNPRODUCTIVE_SECONDS:
                 note.lists = [
                     Link(str(url), int(place), str(text), int(stage)) for url, place, text, stage in saved["lists"]
                 ]
-                note.barren, note.explored = list(saved["barren"]), saved["explored"]
+                note.unproductive, note.explored = list(saved["unproductive"]), saved["explored"]
             return note if saved["settings"] == settings else None
         except (ValueError, TypeError, KeyError, AttributeError):
             return None

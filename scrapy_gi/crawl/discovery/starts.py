@@ -35,7 +35,7 @@ class Starts:
         self._options, self._opt_in = options, opt_in
         #: For each site, its start URLs other than home pages.
         self._counts: Counter[str] = Counter()
-        #: The same for those that have arrived, since scrapy-redis announces none.
+        #: The same, counted as their pages arrive. Under scrapy-redis, start URLs are not known before that.
         self._watched: Counter[str] = Counter()
         #: The start pages that may only lead to lists, and for each whether its address has had records before.
         self._undecided: WeakKeyDictionary[Page, bool] = WeakKeyDictionary()

@@ -11,7 +11,7 @@ from functools import cache
 from itertools import islice
 
 from scrapy_gi.crawl.discovery.findings import Finding, findings, is_no_item
-from scrapy_gi.crawl.discovery.frontier import Frontier, Lead, LinkGroup
+from scrapy_gi.crawl.discovery.frontier import Frontier, LinkGroup, Target
 from scrapy_gi.crawl.discovery.kinds import has_prices, is_list, links_of
 from scrapy_gi.crawl.discovery.site_links import Stage
 from scrapy_gi.crawl.discovery.url_patterns import UrlPatterns
@@ -44,7 +44,7 @@ class Survey:
         self._is_no_item = cache(is_no_item)
 
     def is_enough(self, found: list[Finding]) -> bool:
-        """Names and pictures alone may be those of departments, so the survey then goes deeper."""
+        """Whether the survey may end. Mere names and pictures may be departments, so it then takes more rounds."""
         has_items = any(each.is_worth_naming for each in found)
         is_open = not found or any(self._untried_cards(found))
         return not is_open and self.rounds >= (_LEAST_ROUNDS if has_items else 2 * _LEAST_ROUNDS)
@@ -54,31 +54,31 @@ class Survey:
         others = [each for each in self.results if each.page is not start]
         return 2 * sum(is_list(each) and bool(links_of(each)) for each in others) > len(others)
 
-    def next_leads(self, most: int, found: list[Finding]) -> list[Lead]:
+    def next_targets(self, most: int, found: list[Finding]) -> list[Target]:
         """The next round's links, from groups that are new or have grown, or from any if nothing is found."""
         groups = [each for each in self._frontier.groups.values() if each.waiting and each.stage < Stage.VIEWS]
         groups = [each for each in groups if not found or self._sampled.get(each) != each.size]
         cards = filter(self._frontier.claim, self._untried_cards(found))
-        leads = [Lead(url, "", 1, f"{Stage.CATEGORIES:d} ") for url in islice(cards, most)]
+        targets = [Target(url, "", 1, f"{Stage.CATEGORIES:d} ") for url in islice(cards, most)]
         self._tried.update(self._untried_cards(found))
         room = min(most, _ROUNDS[min(self.rounds, len(_ROUNDS) - 1)])
         for group in sorted(groups, key=lambda group: (group in self._sampled, -group.size)):
-            if len(leads) >= room:
+            if len(targets) >= room:
                 break
             self._sampled[group] = group.size
             is_menu = not self.rounds and group.name.endswith(" /*")
-            taken = self._frontier.take(group, min(most - len(leads), _PER_MENU if is_menu else _PER_GROUP))
-            self._sizes |= {lead.url: group.size for lead in taken}
-            for lead in taken:
-                if any(len(each.own_pages) >= _PER_GROUP and each.kind.has_address(lead.url) for each in found):
-                    self._frontier.put_back(lead, Stage.ITEM_PAGES)  # Another such page would teach nothing.
+            taken = self._frontier.take(group, min(most - len(targets), _PER_MENU if is_menu else _PER_GROUP))
+            self._sizes |= {target.url: group.size for target in taken}
+            for target in taken:
+                if any(len(each.own_pages) >= _PER_GROUP and each.kind.has_address(target.url) for each in found):
+                    self._frontier.put_back(target, Stage.ITEM_PAGES)  # Another such page would teach nothing.
                 else:
-                    leads.append(lead)
+                    targets.append(target)
         self.rounds += 1
-        return leads
+        return targets
 
     def _untried_cards(self, found: list[Finding]) -> Iterator[str]:
-        """Where departments pass for items, the first card of each list that may be one. They stand above the items."""
+        """On a site whose departments look like items, each list's first unknown card. Departments come first there."""
         departments = found[0].kind.departments if found else UrlPatterns()
         for result in filter(has_prices, self.results) if departments.patterns else ():
             url = next((each for each in links_of(result) if not departments.match(each)), "")

@@ -79,13 +79,13 @@ def _fits(expected: str, token: str) -> bool:
 
 
 def _read_off(grammar: Grammar, tree: Derivation, urls: int) -> Pattern:
-    """`urls` have these tokens. If there are several, only their numbers differ, and the rest is fixed."""
+    """The pattern for a derivation that so many `urls` share. If several do, they differ only in their numbers."""
     pattern = tree.string if urls > 1 else tuple(_generalised(grammar, tree))
     return tuple(map(str, pattern)) if urls > 1 or _ANY in pattern else _with_any_name(tuple(map(str, pattern)))
 
 
 def _generalised(grammar: Grammar, tree: Derivation) -> Iterator[str]:
-    """A token that leads on to a further choice is a folder, and stays. One that is itself the choice is a name."""
+    """The derivation's tokens, with `*` for each name: a word that is one of a rule's several final alternatives."""
     options = grammar.rules[tree.symbol]
     is_choice = not any(isinstance(child, Derivation) for child in tree.children)
     for child in tree.children:

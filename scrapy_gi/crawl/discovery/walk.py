@@ -18,7 +18,7 @@ from scrapy_gi.crawl.discovery.arrivals import Route
 from scrapy_gi.crawl.discovery.catalogue import Catalogue
 from scrapy_gi.crawl.discovery.fetching import Fetcher, is_passing_failure
 from scrapy_gi.crawl.discovery.findings import Finding
-from scrapy_gi.crawl.discovery.frontier import Frontier, Lead
+from scrapy_gi.crawl.discovery.frontier import Frontier, Target
 from scrapy_gi.crawl.discovery.kinds import ItemKind
 from scrapy_gi.crawl.discovery.route_note import RouteNote
 from scrapy_gi.crawl.discovery.site_links import Bounds, Link, Stage, key_of
@@ -69,12 +69,12 @@ class SiteWalk:
         #: Whether this worker has the start page, and whether there is nothing left to request.
         self.is_leader = self.is_over = False
         #: Whether the spider's own rules choose the requests. Then only the survey makes any.
-        self.is_led = False
+        self.has_own_rules = False
         #: What an interrupted survey has found is a guess, and is not kept for another run.
         self._is_cut_short = False
         self._known: set[str] = set()
         #: The survey's links that brought no answer. They get a second try in their stage.
-        self._failed: list[Lead] = []
+        self._failed: list[Target] = []
 
     async def open(self) -> None:
         await self.fetcher.read_robots()
@@ -94,47 +94,47 @@ class SiteWalk:
             async for links in self.bounds.links(page, self._known):
                 self.frontier.add(links, depth, group)
 
-    def keep(self, page: Page, lead: Lead, stage: int) -> None:
+    def keep(self, page: Page, target: Target, stage: int) -> None:
         """Put a page aside until its stage has come."""
         response = page.response
         kept = pickle.dumps((response.url, response.body, response.encoding))
-        self.frontier.put_back(lead._replace(page=kept), stage)
+        self.frontier.put_back(target._replace(page=kept), stage)
 
     async def survey(self, start: Page) -> list[Finding]:
         """Find the site's main kind of item, and return its others. The pages of the main one are kept for later."""
-        leads: dict[Page, Lead] = {}
-        found = await self._sample(start, leads)
+        targets: dict[Page, Target] = {}
+        found = await self._sample(start, targets)
         self._is_cut_short = is_closing(self._crawler)
-        for lead in self._failed:
-            self.frontier.put_back(lead, lead.stage)
+        for target in self._failed:
+            self.frontier.put_back(target, target.stage)
         found = [each for each in found if each.lists or not self.bounds.is_section]
         if not found:
             return []
-        claim = partial(Finding.claim, start=start, options=self._options.of(self.site))
-        await asyncio.to_thread(found.sort, key=claim, reverse=True)
+        precedence = partial(Finding.precedence, start=start, options=self._options.of(self.site))
+        await asyncio.to_thread(found.sort, key=precedence, reverse=True)
         main, *others = found
         self.progress.kind = main.kind
-        logger.info(f"{self.site}: after a survey of {len(leads)} pages, the items are those with {main}")
-        for page, lead in () if self.is_led else leads.items():
+        logger.info(f"{self.site}: after a survey of {len(targets)} pages, the items are those with {main}")
+        for page, target in () if self.has_own_rules else targets.items():
             if main.has(page.url) or await off_the_loop_if_large(page, main.kind.has_page):
-                self.keep(page, lead, Stage.ITEM_PAGES)
+                self.keep(page, target, Stage.ITEM_PAGES)
             elif await off_the_loop_if_large(page, main.reads):
-                self.keep(page, lead, lead.stage)
+                self.keep(page, target, target.stage)
             else:
-                self.frontier.credit(lead.group, new=False, is_list=False)
+                self.frontier.credit(target.group, new=False, is_list=False)
         return [each for each in others if each.is_worth_naming]
 
-    async def _sample(self, start: Page, leads: dict[Page, Lead]) -> list[Finding]:
-        """The survey's rounds. The pages that they bring are added to `leads`."""
+    async def _sample(self, start: Page, targets: dict[Page, Target]) -> list[Finding]:
+        """Run the survey's rounds. The pages that they fetch are added to `targets`."""
         survey, pages, left = Survey(self.frontier, self._options.of(self.site)), [start], self._options.max_fruitless
         found: list[Finding] = []
         while left > 0 and not (survey.is_enough(found) or (survey.rounds and is_closing(self._crawler))):
             await self.frontier.sort()
-            batch = survey.next_leads(left, found)
+            batch = survey.next_targets(left, found)
             left -= len(batch)
             visits = zip(await asyncio.gather(*map(self._visit, batch)), batch, strict=True)
-            arrived = {page: lead for page, lead in visits if page}
-            leads |= arrived
+            arrived = {page: target for page, target in visits if page}
+            targets |= arrived
             if pages := [*pages, *arrived]:
                 found, pages = await asyncio.to_thread(survey.study, pages), []
             if self.bounds.entries and survey.rounds == 1 and not survey.has_found_lists(start):
@@ -146,64 +146,66 @@ class SiteWalk:
         self.progress.fruitless[Stage.CATEGORIES] = 0 if found else self._options.max_fruitless - left
         return found
 
-    async def _visit(self, lead: Lead) -> Page | None:
-        response = await self.fetcher.download(self.fetcher.request(lead.url, lead.depth))
+    async def _visit(self, target: Target) -> Page | None:
+        response = await self.fetcher.download(self.fetcher.request(target.url, target.depth))
         if response is None or is_passing_failure(response.status):
-            self._failed.append(lead)
+            self._failed.append(target)
         if not isinstance(response, HtmlResponse) or response.status != 200:
             return None
-        page = Page(response.replace(), self.site, Trail(lead.url))
+        page = Page(response.replace(), self.site, Trail(target.url))
         try:
-            is_repeat = key_of(page.url) != key_of(lead.url) and not self.frontier.claim(page.url)
+            is_repeat = key_of(page.url) != key_of(target.url) and not self.frontier.claim(page.url)
             if is_repeat or not await off_the_loop_if_large(page, self.bounds.holds):
                 return None
-            await self.note_links(page, lead.group)
+            await self.note_links(page, target.group)
         except GIError as error:
             logger.warning(f"{self.site}: refused {error}")
             return None
         return page
 
-    async def next_leads(self) -> list[Lead]:
+    async def next_targets(self) -> list[Target]:
         """The links of the earliest stage that has any worth following."""
-        for stage in Stage if self.progress.kind and not self.is_led else ():
+        for stage in Stage if self.progress.kind and not self.has_own_rules else ():
             if stage == Stage.ITEM_PAGES and await self._read_sitemaps():
-                return await self.next_leads()
+                return await self.next_targets()
             if stage == Stage.LISTED_PAGES and self._options.follow_details:
                 break  # Those pages have been fetched for their records.
             await self.frontier.sort()
-            if leads := await self._leads_of(stage):
-                return leads
+            if targets := await self._targets_of(stage):
+                return targets
         self.is_over = not is_closing(self._crawler)
         return self.frontier.take_fetched()
 
-    async def _leads_of(self, stage: int) -> list[Lead]:
-        leads = self.frontier.take_fetched(stage)
+    async def _targets_of(self, stage: int) -> list[Target]:
+        targets = self.frontier.take_fetched(stage)
         spent = self.progress.fruitless.get(stage, 0)
         groups = [each for each in self.frontier.groups.values() if each.stage == stage]
-        barren = set(self.progress.earlier.barren if self.progress.earlier else ())
+        unproductive = set(self.progress.earlier.unproductive if self.progress.earlier else ())
         for group in sorted(groups, key=lambda each: (-each.fruitful, -each.size)):
-            room = 0 if group.name in barren else min(group.room, self._options.max_fruitless - spent)
+            room = 0 if group.name in unproductive else min(group.room, self._options.max_fruitless - spent)
             while room > 0 and (taken := self.frontier.take(group, room)):
                 due = list(self._due(taken, stage))
-                leads += due
+                targets += due
                 room, spent = room - len(due), spent + len(due)
                 await asyncio.sleep(0)  # A sitemap may have a million links to known items.
         self.progress.fruitless[stage] = spent
-        return leads
+        return targets
 
-    def _due(self, leads: list[Lead], stage: int) -> Iterator[Lead]:
-        """Those of a group's links that don't look like items'. The others wait, as lists give more for less."""
-        kind, listed = self.progress.kind, {lead for lead in leads if self.catalogue.covers(lead.url)}
-        for lead in leads:
-            if stage < Stage.LISTED_PAGES and lead in listed:
-                self.frontier.put_back(lead, Stage.LISTED_PAGES)
-            elif stage < Stage.ITEM_PAGES and (2 * len(listed) > len(leads) or (kind and kind.has_address(lead.url))):
-                self.frontier.put_back(lead, Stage.ITEM_PAGES)
+    def _due(self, targets: list[Target], stage: int) -> Iterator[Target]:
+        """The links to request now. Those to items' own pages wait, since one list gives many items for one request."""
+        kind, listed = self.progress.kind, {target for target in targets if self.catalogue.covers(target.url)}
+        for target in targets:
+            if stage < Stage.LISTED_PAGES and target in listed:
+                self.frontier.put_back(target, Stage.LISTED_PAGES)
+            elif stage < Stage.ITEM_PAGES and (
+                2 * len(listed) > len(targets) or (kind and kind.has_address(target.url))
+            ):
+                self.frontier.put_back(target, Stage.ITEM_PAGES)
             else:
-                yield lead
+                yield target
 
     async def _read_sitemaps(self) -> bool:
-        """Add their links, and return True, unless that has been done. They cover more than a section."""
+        """Add the sitemaps' links once, and say whether this call did. A crawl of one section ignores sitemaps."""
         if self.progress.has_read_sitemaps or self.bounds.is_section:
             return False
         self.progress.has_read_sitemaps = True
@@ -212,7 +214,7 @@ class SiteWalk:
         return True
 
     def credit(self, page: Page, route: Route, *, new: int, is_list: bool) -> None:
-        """Note how many new items a page gave. A list counts once for its group, and again only for more items."""
+        """Note how many new items a page gave. A list's later pages never count against its group of links."""
         progress = self.progress
         if new or page.trail.number == 1:
             self.frontier.credit(route.group, new=bool(new), is_list=is_list)
@@ -234,7 +236,7 @@ class SiteWalk:
                 note.lists = list(progress.lists.values())
             # A crawl that went straight to the lists has not seen what the groups of links lead to.
             if self.is_over and not note.explored:
-                note.barren, note.explored = self.frontier.barren(), time.time()
+                note.unproductive, note.explored = self.frontier.unproductive(), time.time()
             data = note.to_json(self._settings)
         self.catalogue.share(self._note_name, data)
         await asyncio.to_thread(self._store.save_note, self._spider, self._note_name, data)

@@ -80,7 +80,7 @@ def _tags_within(texts: list[Part]) -> set[str]:
 def _readers(
     part: Part, parent: Part, through: tuple[str, ...], owners: list[int], *, is_alone: bool
 ) -> Iterator[tuple[RunReader, list[str | None]]]:
-    """Each way with the values that it gives, the most dependable first."""
+    """Each way to read the run, with the values that it gives on the sample. The most dependable comes first."""
     rows = [runs(parent.nodes[owner].element, through) for owner in owners]
     if is_alone:
         has_bare_span = any(n.tag == "span" and not n.marks for node in parent.nodes.values() for n in node.children)

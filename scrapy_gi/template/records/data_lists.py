@@ -126,7 +126,7 @@ def _refers_to(found: DataList, other: DataList) -> bool:
 
 
 def _as_a_record(outer: DataList, members: int) -> float:
-    """A few sections with a title each are groups. Many things with a link, a price and more of their own are not."""
+    """From 0 to 1, how far the outer list's members are records. A few sections with only a title each are not."""
     evidence, count = outer.evidence, len(outer.rows)
     if evidence["regularity"] < 0.8:
         return 0.0  # a mixed list, whose members of one kind are the records

@@ -84,7 +84,7 @@ def _members_by_step(path: Path, pool: list[Any]) -> dict[Any, list[Any]]:
         is_map = _is_keyed_by_name(container)
         for key, member in container.items():
             if isinstance(member, dict | list):
-                members[None if is_map or _is_variable(key) else key].append(member)
+                members[None if is_map or _VARIABLE_KEY.search(key) else key].append(member)
     return members
 
 
@@ -122,10 +122,6 @@ def markup_path(roots: list[Any]) -> Path | None:
     return None if branches(path) > 1 or (member and has_words) else path
 
 
-def _is_variable(key: str) -> bool:
-    return bool(_VARIABLE_KEY.search(key)) and key != "i18n"
-
-
 def _is_keyed_by_name(container: dict[str, Any]) -> bool:
     """Whether the values are all built alike, so that the keys are names or ids and no part of the template."""
     members = [
@@ -135,7 +131,7 @@ def _is_keyed_by_name(container: dict[str, Any]) -> bool:
         return False
     counts = Counter(key for member in members for key in member)
     shared = sum(count for count in counts.values() if count >= 0.8 * len(members))
-    return shared >= 0.7 * counts.total() and (len(members) > 4 or all(map(_is_variable, container)))
+    return shared >= 0.7 * counts.total() and (len(members) > 4 or all(map(_VARIABLE_KEY.search, container)))
 
 
 def _are_rows(arrays: list[list[Any]]) -> bool:

@@ -64,7 +64,7 @@ def real_records(records: list[Node]) -> list[Node]:
 
 
 def _stubs(records: list[Node]) -> set[Node]:
-    """Pagers and teasers: they hold much less than the records do, and lead to another kind of page."""
+    """The pagers and teasers among the records. They hold much less, and lead to another kind of page."""
     if len(records) < 4:
         return set()
     usual = median(record.weight for record in records)
@@ -223,7 +223,7 @@ def header_rows(rows: list[Node]) -> list[Node]:
 
 
 def _heads_other_elements(first: Node, rows: list[Node]) -> bool:
-    """In a table built of other elements, the header has only words where the rows have both numbers and links."""
+    """Whether the first row of a grid is its header: it has only words, and the rows numbers and links."""
     if not 2 < len(first.children) == len(rows[0].children) or _contents(first) or first.element.select_one("a, img"):
         return False
     return len({kind for _, kind in set.intersection(*map(_contents, rows))}) == 2

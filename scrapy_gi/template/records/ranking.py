@@ -206,7 +206,7 @@ def _menu_likeness(records: list[Node], pictured: float) -> float:
 
 
 def _without_tags(record: Node) -> list[Node]:
-    """The record's texts. After a linked heading and a value, further links are its tags and don't make it a menu."""
+    """The record's texts, without its tags if it has a linked heading and a value. Those would make it seem a menu."""
     texts = [node for node in islice(record.walk(), 150) if _is_worded(node)]
     if len(texts) > 2 and texts[0].element.closest(_LINKED_HEADING):
         values = [node for node in texts if not node.element.closest("a")]

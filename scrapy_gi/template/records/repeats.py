@@ -122,7 +122,7 @@ def _may_be_an_advert(row: Node) -> bool:
 
 
 def _own_siblings(head: list[Node], gaps: list[list[Node]], tail: list[Node], symbol: Symbols) -> int:
-    """How many siblings before an anchor are its own: those that the first anchor has too, and the last one lacks."""
+    """How many siblings before an anchor are its own. They precede the first anchor, and don't follow the last."""
 
     def symbols(nodes: list[Node]) -> list[Hashable]:
         return [symbol.get(node, TEXT) for node in nodes]

@@ -108,7 +108,7 @@ def _words_before(part: Part, parent: Part) -> Part | None:
 
 
 def _caption(value: Part, worded: list[Part], previous: Part | None) -> str:
-    """A value's label is its only sibling with words, or else the bare words before it, such as `by`."""
+    """The label of a value that has no marked one: its only sibling with words, or a word before it, such as `by`."""
     is_alone = len(worded) == 1 and _constant(worded[0]) and not _is_control(worded[0])
     label = worded[0] if is_alone else previous if previous and previous.tag == TEXT else None
     # Words that most of the values lack are a badge, such as "Solved" before a title.
