@@ -23,6 +23,8 @@ FOLDS = 5
 #: How many of the written sites must have a word for it to be a feature.
 LEAST_SITES = 4
 
+#: A long text is the labelled one if it has nearly all its words. A caption more or less doesn't change its meaning.
+_LONG, _NEARLY_ALL = 200, 0.8
 _PLAIN_NUMBER = re.compile(r"-?\d+\.\d+")
 _NOISE = re.compile(r"[\W_]+")
 
@@ -107,7 +109,14 @@ def holds(candidate: Candidate, row: int, cell: dict[str, Any], label: tuple[str
         return True
     if candidate.form == "image":
         return candidate.values[row].partition("?")[0][-16:] == cell_text(cell).partition("?")[0][-16:]
+    if len(wanted) > _LONG and _share_in_common(as_text(candidate.values[row]), cell_text(cell)) > _NEARLY_ALL:
+        return True
     return cell_text(cell).endswith(("...", "…")) and len(wanted) > 4 and any(each.startswith(wanted) for each in ours)
+
+
+def _share_in_common(text: str, other: str) -> float:
+    ours, theirs = Counter(text.split()), Counter(other.split())
+    return 2 * (ours & theirs).total() / (ours.total() + theirs.total())
 
 
 def likeness(candidate: Candidate, row: int, text: str) -> float:

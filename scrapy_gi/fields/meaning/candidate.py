@@ -157,7 +157,14 @@ class Candidate:
     def format(self) -> Format:
         if self.kind in _KINDS:
             return Format(self.type, self.site.language, self.site.region)
-        return settle(self.type, self.distinct, site_for(self.column, self.site))
+        format = settle(self.type, self.distinct, site_for(self.column, self.site))
+        return replace(format, prefix="") if self._opens_with_its_own_words(format.prefix) else format
+
+    def _opens_with_its_own_words(self, prefix: str) -> bool:
+        """One or two headlines don't show that their "Lima:" is a label."""
+        is_written = self.column.itemprop in ("name", "description") or not HEADINGS.isdisjoint(self.column.tags[:3])
+        is_unknown = bool(phrase(prefix)) and phrase(prefix) not in index("names") and not self.label
+        return is_written and is_unknown and len(self.distinct) < 3
 
     @cached_property
     def items(self) -> dict[int, dict[str, Any]]:

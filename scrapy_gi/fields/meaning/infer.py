@@ -17,6 +17,7 @@ from scrapy_gi.fields.meaning.vocabulary import FIRST, OTHER, VOCABULARY
 from scrapy_gi.fields.values.dates import NUMERIC, order_shown
 from scrapy_gi.fields.values.locale import site_for, site_format
 from scrapy_gi.fields.values.types import infer_type
+from scrapy_gi.wordlists import phrase, terms
 
 SAMPLES_KEPT = 12
 LONGEST_SAMPLE = 300
@@ -66,6 +67,8 @@ def _typed_for(candidate: Candidate, name: str) -> Candidate:
         return candidate.typed("text")
     if candidate.type not in ("number", "text"):
         return candidate
+    if meaning.family == "party" and (lead_in := _lead_in(candidate)):
+        return candidate.typed("text", replace(candidate.format, prefix=lead_in))
     type: FieldType = candidate.type
     if meaning.type == "money" and (type == "number" or candidate.form == "text"):
         type = "money"
@@ -73,6 +76,19 @@ def _typed_for(candidate: Candidate, name: str) -> Candidate:
         hint = "price" if meaning.type == "money" else name
         type = infer_type(candidate.distinct, site_for(candidate.column, candidate.site), {hint})
     return candidate if type == candidate.type else candidate.typed(type)
+
+
+def _lead_in(name: Candidate) -> str:
+    """The "By " or "Posted by " before most of a column's names."""
+    for count in (2, 1) if name.type == "text" and not name.format.prefix else ():
+        *opening, _ = name.first.split(" ", count)
+        lead_in = " ".join(opening) + " "
+        is_usual = 2 * sum(value.startswith(lead_in) for value in name.some) > len(name.some)
+        # "Von Trapp" and "Di Maio" are names, so of the words with a capital only "By" is sure.
+        is_sure = lead_in.islower() or lead_in.lower() == "by "
+        if is_usual and phrase(lead_in) in terms("lead-ins", "wordings") and (count > 1 or is_sure):
+            return lead_in
+    return ""
 
 
 def _name_links(verdicts: Sequence[Verdict], layout: Layout) -> None:

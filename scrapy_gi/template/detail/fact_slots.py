@@ -12,6 +12,7 @@ from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.tree import TEXT, Node, shared_marks
 
 _LONGEST_LINE = 120
+_LEAST_PROSE = 300
 _MOST_HIDDEN = 4
 _HIDDEN = '[hidden], [style*="display:none"], [style*="display: none"]'
 
@@ -64,7 +65,11 @@ def _text_slot(step: Step, facts: list[Fact]) -> Slot:
         return Slot(0, (step,), "after", through=through)
     if "run" in forms:
         return Slot(0, (step,), "labelled", label_of(facts[0].value[0].text), through=through)
-    return Slot(0, (step,), "own" if "own" in forms else "text")
+    if "own" in forms:
+        # In a long text, links and emphasis are parts of sentences. Beside a few words, they are other values.
+        is_long = any(len(fact.text) > _LEAST_PROSE for fact in facts)
+        return Slot(0, (step,), "own", through=("a", *sorted(EMPHASIS)) if is_long else ())
+    return Slot(0, (step,), "text")
 
 
 def _labelled_list(step: Step, facts: list[Fact]) -> Slot | None:

@@ -14,22 +14,26 @@ from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.records.wording import is_named
 from scrapy_gi.template.tree import Node
 from scrapy_gi.template.weighing import weighed
+from scrapy_gi.wordlists import terms, words
 
 #: The picture with the highest sum of these weights times its evidence is the subject's, if the sum is above 0.
 WEIGHTS = {
-    "prior": 2.5,
-    "stated": 3.0,  # Open Graph, JSON-LD or microdata names this file, perhaps in another size
-    "captioned by the title": 1.5,
-    "named": 1.0,  # it or an element around it is called a main picture, a gallery or a cover
-    "large": 1.0,
-    "small": -3.0,
+    "prior": 2.6,
+    "stated": 3.7,  # Open Graph, JSON-LD or microdata names this file, perhaps in another size
+    "another is stated": -1.2,
+    "captioned by the title": 1.6,
+    "named": 1.7,  # it or an element around it is called a main picture, a gallery or a cover
+    "large": 2.0,
+    "small": -3.3,
     "thumbnail": -1.0,
-    "drawing": -1.5,  # SVG and GIF files are mostly icons
-    "leads elsewhere": -1.5,
-    "hidden": -1.5,
-    "on other pages": -5.0,
-    "on no other page": 1.0,  # one page alone can't show this
-    "distance": -0.6,  # log of the number of facts between it and the heading
+    "photograph": 1.7,  # by the type of its file
+    "drawing": -2.0,  # SVG and GIF files are mostly icons
+    "filed as an icon": -2.0,
+    "leads elsewhere": -2.4,
+    "hidden": -1.7,
+    "on other pages": -5.2,
+    "on no other page": 1.3,  # one page alone can't show this
+    "distance": -1.5,  # log of the number of facts between it and the heading
 }
 _LARGE, _SMALL = 150, 60
 _LEAST_GALLERY = 2
@@ -39,6 +43,11 @@ _SIZE_OR_TYPE = re.compile(r"\d{2,4}(?:x\d{2,4})?|jpe?g|png|webp|gif", re.IGNORE
 
 def source_of(node: Node) -> str:
     return image(node.element, ANYWHERE) or ""
+
+
+def is_icon(address: str) -> bool:
+    """Whether the picture's folders or name say that it is a part of the site's design, or someone's portrait."""
+    return not terms("icon files", "boilerplate").isdisjoint(words(address.partition("?")[0].split("/", 3)[-1]))
 
 
 def shared_pictures(subjects: Sequence[Subject], facts: Sequence[list[Fact]]) -> set[str]:
@@ -86,6 +95,7 @@ def _scores(facts: list[Fact], subject: Subject, shared: Container[str]) -> dict
             is_stated = any(_is_same_file(_name_words(source), name) for name in names)
             evidence = _evidence(fact.node, source, subject) | {
                 "stated": is_stated or fact.node.element.attr("itemprop") == "image",
+                "another is stated": bool(names) and not is_stated,
                 "on other pages": source in shared,
                 "on no other page": bool(shared) and source not in shared,
                 "distance": log1p(abs(places[fact] - title)),
@@ -101,13 +111,16 @@ def _evidence(node: Node, source: str, subject: Subject) -> dict[str, float]:
     href = (link and link.attr("href")) or ""
     near = (node, *list(node.ancestors())[:4])
     title = subject.heading.text[:20].lower() if subject.heading else None
+    file = source.partition("?")[0].lower()
     return {
+        "filed as an icon": is_icon(source),
+        "photograph": file.endswith((".jpg", ".jpeg", ".webp", ".avif")),
         "captioned by the title": bool(title and title in (attribute("alt") or "").lower()),
         "named": any(is_named(each, "picture marks") for each in near),
         "large": bool(sides) and min(sides) >= _LARGE,
         "small": (bool(sides) and max(sides) < _SMALL) or any(is_named(each, "icon marks") for each in near[:3]),
         "thumbnail": any(is_named(each, "thumbnail marks") for each in near),
-        "drawing": source.partition("?")[0].lower().endswith((".svg", ".gif")),
+        "drawing": file.endswith((".svg", ".gif")),
         "leads elsewhere": leads_to_a_page(href) and not subject.is_own_link(href),
         "hidden": node.hidden,
     }

@@ -3,7 +3,7 @@
 from math import log, log1p
 from statistics import fmean
 
-from scrapy_gi.template.detail.fact import TEXTS
+from scrapy_gi.template.detail.fact import TEXTS, Fact, innermost, is_line
 from scrapy_gi.template.detail.placement import Placed
 from scrapy_gi.template.detail.stated_facts import microdata_of
 from scrapy_gi.template.detail.vicinity import Vicinity
@@ -18,7 +18,9 @@ WEIGHTS = {
     "share of pages": 3.0,  # So is this.
     "stated": 1.5,  # The description that the page gives to search engines is taken from it.
     "called so": 1.0,  # Microdata or its heading calls it the description.
-    "named": 0.4,  # Its class calls it content.
+    "named": 1.0,  # Its class calls it content.
+    "title words": 1.0,  # This is the share of the title's words that it has. A notice about cookies has none.
+    "one paragraph": -1.0,  # A standfirst is short and near the title, and is often called the description.
     "other label": -1.0,  # It is under a heading such as "Delivery" or "About the author".
     "small print": -1.5,  # It is a footnote or a disclaimer.
     "distance": -0.7,  # This is the logarithm of the number of facts between it and the title.
@@ -48,8 +50,21 @@ def _evidence(placed: Placed, around: Vicinity) -> dict[str, float]:
         "named": is_named(first.node, "prose marks"),
         "other label": bool(first.label) and not is_called,
         "small print": first.text.startswith("*") or bool(first.value[0].first_text().element.closest(_SMALL_PRINT)),
+        "one paragraph": all(map(_is_one_paragraph, placed.facts.values())),
+        "title words": _title_words(placed, around),
         "distance": log1p(around.distance(placed)),
     }
+
+
+def _is_one_paragraph(fact: Fact) -> bool:
+    return len(fact.value) == 1 and is_line(innermost(fact.value[0]))
+
+
+def _title_words(placed: Placed, around: Vicinity) -> float:
+    page, fact = next(iter(placed.facts.items()))
+    heading = around.subjects[page].heading
+    own = {word for word in words(heading.text) if len(word) > 3} if heading else set()
+    return len(own.intersection(words(fact.text))) / len(own) if own else 0
 
 
 def _opens(summary: str, text: str) -> bool:

@@ -40,7 +40,7 @@ def prose_facts(subject: Subject, labels: Sequence[Node]) -> list[Fact]:
     labelled = {*labels, *(node.parent for node in labels if node.parent and is_line(node.parent))}
     facts = _texts_around(_paragraphs(subject, labelled, structure), structure, subject)
     if whole := _whole_article(facts, structure, subject):
-        facts = [fact for fact in facts if whole not in (fact.node, *fact.node.ancestors())] + [Fact("prose", whole)]
+        facts = [fact for fact in facts if {fact.node, *fact.node.ancestors()}.isdisjoint(whole.value)] + [whole]
     inside = {node for fact in facts for block in fact.value for node in block.walk() if node is not block}
     return [fact for fact in facts if fact.value[0] not in inside]
 
@@ -61,8 +61,8 @@ def _texts_around(paragraphs: list[Node], structure: Container[Node], subject: S
     return [_text_of(parent, list(blocks), subject) for (parent, _), blocks in pieces.items()]
 
 
-def _whole_article(facts: list[Fact], structure: Container[Node], subject: Subject) -> Node | None:
-    """The element around an article whose template styles its parts differently, as an opening and a "read more".
+def _whole_article(facts: list[Fact], structure: Container[Node], subject: Subject) -> Fact | None:
+    """An article whose template styles its parts differently, as an opening and a "read more".
 
     An offer's texts are left apart, since its description may stand beside the terms of delivery.
     """
@@ -73,8 +73,16 @@ def _whole_article(facts: list[Fact], structure: Container[Node], subject: Subje
     for node in islice(longest.node.ancestors(), 3):
         parts = [fact for fact in sizes if node in (fact.node, *fact.node.ancestors())]
         if node not in structure and len(parts) > 1 and is_named(node, "prose marks"):
-            return node if sum(map(sizes.__getitem__, parts)) > (1 - _MOST_FOREIGN_IF_CLASSED) * node.size else None
+            is_all = sum(map(sizes.__getitem__, parts)) > (1 - _MOST_FOREIGN_IF_CLASSED) * node.size
+            return Fact("prose", node) if is_all else _sequels(longest.node, parts)
     return None
+
+
+def _sequels(longest: Node, parts: list[Fact]) -> Fact | None:
+    """The longest text with its siblings that are called text too, and that have no titles of their own."""
+    blocks = [part.node for part in parts if part.value == [part.node] and part.node.parent is longest.parent]
+    blocks = [each for each in blocks if is_named(each, "prose marks") and not title_in(each)]
+    return Fact("prose", longest.parent, blocks) if longest.parent and longest in blocks and len(blocks) > 1 else None
 
 
 def _paragraphs(subject: Subject, labelled: Container[Node], structure: Container[Node]) -> list[Node]:

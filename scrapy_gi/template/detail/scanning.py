@@ -151,8 +151,10 @@ class _Scan:
     def _as_value(self, node: Node) -> list[Fact] | None:
         """The facts of an element that needn't be divided further, or None."""
         children = [child for child in sized(node) if child not in self._subject.asides]
-        if (node.tag == "tr" and is_row_of_data(node)) or (node.hidden and not node.element.attr("itemprop")):
+        if node.tag == "tr" and is_row_of_data(node):
             return []
+        if node.hidden and not node.element.attr("itemprop"):
+            return [Fact("text", inner) for inner in self._subject.walk(node) if _is_stated_text(inner)]
         if self._is_section(node):
             return [self._under_heading(Fact("prose", node))]
         if not children or _is_a_wrapper(node, children):

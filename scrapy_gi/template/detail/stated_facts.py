@@ -11,6 +11,7 @@ from itertools import chain, islice
 from scrapy_gi.extraction.plan import Slot, Step
 from scrapy_gi.extraction.stated_values import AS_LIST, embedded_state
 from scrapy_gi.template.compile.slots import Found
+from scrapy_gi.template.detail.main_picture import is_icon
 from scrapy_gi.template.detail.stated_lists import IN_PIECES
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.structure.parts import Part
@@ -128,6 +129,7 @@ def _in_meta_tags(subjects: Sequence[Subject]) -> Iterator[_Statement]:
                 # What two pages share is the site's default, though a blog may well have only one author.
                 is_shared = len(set(values)) < len(values) and name in _SINGLE
                 is_fact = not (is_shared or _is_site_wide(values)) or (name == "author" and is_article)
+                is_fact = is_fact and not (name == "image" and is_icon(max(values)))
                 yield _Statement(name, values, slot, kind, "a meta tag", is_fact)
 
 
