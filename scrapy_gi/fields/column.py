@@ -23,6 +23,7 @@ ColumnKind = Literal[
 MAIN_TEXT = "it is the page's main text"
 STANDFIRST = "it is a sentence under the title"
 ENDS_A_TRAIL = "it ends a breadcrumb trail"
+STATED_WHOLE = "it is stated as a whole"
 IN_A_TABLE = "it is in a table of facts"
 
 

@@ -13,6 +13,8 @@ from typing import Any
 from scrapy_gi.fields.column import ENDS_A_TRAIL, Column
 from scrapy_gi.fields.field import Field, FieldType, Format
 from scrapy_gi.fields.meaning.lexicon import is_utility, suggestions
+from scrapy_gi.fields.values.date_columns import date_languages
+from scrapy_gi.fields.values.date_words import date_words
 from scrapy_gi.fields.values.fillers import filler
 from scrapy_gi.fields.values.formats import settle
 from scrapy_gi.fields.values.locale import site_for
@@ -234,6 +236,9 @@ class Candidate:
     @property
     def caption(self) -> str:
         """The label that is written into the values themselves."""
+        if self.type == "date":
+            known = date_words(date_languages(self.format)).weekdays
+            return " ".join(word for word in self.format.caption.split() if word not in known)
         return self.format.caption or self.format.prefix
 
     def program_names(self) -> Iterator[str]:

@@ -157,6 +157,7 @@ def _wording(each: Candidate, layout: Layout) -> Iterator[str]:
         )
         labels = sum(value.endswith((":", "：")) or phrase(value) in index("names") for value in some)
         yield from _if(2 * labels > len(some), "values are labels")
+        yield from _if(len(each.distinct) == 1 and layout.is_site_name(each), "it is the site's name")
         yield from _if(words(prefix), "it has a label in each value")
 
 

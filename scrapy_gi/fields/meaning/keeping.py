@@ -9,8 +9,9 @@ from scrapy_gi.fields.column import IN_A_TABLE, MAIN_TEXT
 from scrapy_gi.fields.meaning.candidate import Candidate
 from scrapy_gi.fields.meaning.features import is_for_machines
 from scrapy_gi.fields.meaning.layout import Layout, leads_to_documents
-from scrapy_gi.fields.meaning.names import is_body
-from scrapy_gi.fields.meaning.redundancy import goes_with, is_redundant
+from scrapy_gi.fields.meaning.lexicon import suggestions
+from scrapy_gi.fields.meaning.names import is_body, label_name
+from scrapy_gi.fields.meaning.redundancy import goes_with, has_same_numbers, is_redundant
 from scrapy_gi.fields.meaning.vocabulary import FIRST, VOCABULARY
 from scrapy_gi.wordlists import mentions
 
@@ -46,18 +47,28 @@ def worth_keeping(verdicts: Sequence[Verdict], layout: Layout) -> list[Verdict]:
     partly_kept = {each.candidate.line for each in kept} & {each.candidate.line for each in set(verdicts) - kept}
     left = [each for each in verdicts if each in kept or each.candidate in partly_kept]
     for each in sorted(left, key=lambda each: each.wanted):
-        if _adds_nothing(each, [other.candidate for other in left if other is not each], layout):
+        if _adds_nothing(each, [other for other in left if other is not each], layout):
             left.remove(each)
     return left
 
 
-def _adds_nothing(verdict: Verdict, others: list[Candidate], layout: Layout) -> bool:
-    candidate = verdict.candidate
+def _adds_nothing(verdict: Verdict, kept: list[Verdict], layout: Layout) -> bool:
+    candidate, others = verdict.candidate, [each.candidate for each in kept]
     # A line may hold further facts on later pages, so its parts don't make it redundant.
     if verdict.name or layout.facts[candidate]:
         return False
     is_label = verdict.wanted < _NO_LABEL and not candidate.is_labelled and goes_with(candidate, others)
-    return is_label or candidate.values == layout.sample.page_urls or is_redundant(candidate, others)
+    if is_label or candidate.values == layout.sample.page_urls or is_redundant(candidate, others):
+        return True
+    return layout.setting == "detail" and any(_is_said_again(candidate, each, layout) for each in kept)
+
+
+def _is_said_again(candidate: Candidate, other: Verdict, layout: Layout) -> bool:
+    """Whether the page has this fact twice under one name, as in "Serves 4" and a `recipeYield` of "4 people"."""
+    if not has_same_numbers(candidate, other.candidate):
+        return False
+    is_its_meaning = any(other.name in suggestions(text) for text in candidate.own_words())
+    return is_its_meaning or "" != label_name(candidate, layout)[0] == label_name(other.candidate, layout)[0]
 
 
 def _least_wanted(candidate: Candidate, layout: Layout) -> float:

@@ -20,6 +20,7 @@ from scrapy_gi.fields.values.pieces import first_link, pieces_of
 from scrapy_gi.wordlists import mentions, phrase, table, terms, words
 
 _DOCUMENT = re.compile(r"\.(pdf|docx?|xlsx?|csv|zip|mp3|epub)$|/(pdf)/", re.IGNORECASE)
+_OUTERMOST_TYPES = (("", "@type"), ("@graph", "@type"))
 
 
 class Layout:
@@ -145,8 +146,19 @@ class Layout:
         link = self.main_link.first.split("/", 3)[-1] if self.main_link and self.setting != "detail" else ""
         classes = {name for each in self.columns[:40] for names in each.column.names[-2:] for name in names[:4]}
         own = (word for name in classes for word in name_words(name) if word not in terms("any card"))
-        text = " ".join([unquote(url), unquote(link), self.sample.metadata.get(url, {}).get("title", ""), *own])
+        head = self.sample.metadata.get(url, {})
+        types = (str(value) for path, value in leaves(self.sample.linked_data) if path in _OUTERMOST_TYPES)
+        stated = (word for name in {head.get("og:type", ""), *types} for word in name_words(name) if self.heads)
+        text = " ".join([unquote(url), unquote(link), head.get("title", ""), *own, *sorted(stated)])
         return [trade for trade in table("trades") if mentions(text, trade, "trades")]
+
+    def is_site_name(self, candidate: Candidate) -> bool:
+        """Whether its first value is the site's own name, as the site states it or as its host has it."""
+        host = self._page_url.split("/")[2] if "//" in self._page_url else ""
+        stated = self.sample.metadata.get(self._page_url, {}).get("og:site_name", "")
+        names = {"".join(words(name)) for name in (stated, host.removeprefix("www."), *host.split(".")[:-1])}
+        own = "".join(words(candidate.first[:60].removeprefix(candidate.format.prefix)))
+        return len(own) > 2 and not names.isdisjoint((own, own.removeprefix("the")))
 
     @cached_property
     def class_words(self) -> Counter[str]:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
-from scrapy_gi.fields.meaning.candidate import QUANTITIES, Candidate
+from scrapy_gi.fields.meaning.candidate import QUANTITIES, Candidate, as_text
 
 #: Parts that come to fewer characters than this, over all the records, may be in the text by chance.
 _LEAST_MATCHED = 15
@@ -54,7 +55,21 @@ def _restates(copy: Candidate, original: Candidate) -> bool:
     if not all(_is_same(copy.items[row].get("value"), original.items[row].get("value")) for row in rows):
         return False
     values = {str(item["value"]) for item in copy.items.values() if item.get("value")}
-    return len(values) > 1 and sum(len(each) - 1 for each in values) >= _LEAST_DIGITS
+    is_rounded = any(number % 1 and number != original.numbers.get(row) for row, number in copy.numbers.items())
+    return is_rounded or (len(values) > 1 and sum(len(each) - 1 for each in values) >= _LEAST_DIGITS)
+
+
+def has_same_numbers(copy: Candidate, original: Candidate) -> bool:
+    """Whether each of its values opens with the other's number, perhaps rounded, or in minutes for hours."""
+    if "date" in (copy.type, original.type):
+        return False
+    pairs = ((_first_number(copy, row), _first_number(original, row)) for row in copy.first_rows)
+    return all(a is not None and b is not None and (_is_same(a, b) or a == 60 * b or 60 * a == b) for a, b in pairs)
+
+
+def _first_number(candidate: Candidate, row: int) -> float | None:
+    digits = re.match(r"\D{0,20}(\d+)\b", as_text(candidate.values[row] or "")) if candidate.length < 30 else None
+    return candidate.numbers.get(row, digits and int(digits[1]))
 
 
 def _is_same(short: object, exact: object) -> bool:

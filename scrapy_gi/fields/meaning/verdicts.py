@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from scrapy_gi.fields.column import MAIN_TEXT
+from scrapy_gi.fields.column import MAIN_TEXT, STATED_WHOLE
 from scrapy_gi.fields.meaning import weights
 from scrapy_gi.fields.meaning.candidate import QUANTITIES, Candidate, wholes_of
 from scrapy_gi.fields.meaning.clues import NAMING
 from scrapy_gi.fields.meaning.keeping import POSSIBLE, worth_keeping
 from scrapy_gi.fields.meaning.layout import Layout
+from scrapy_gi.fields.meaning.lexicon import suggestions
 from scrapy_gi.fields.meaning.names import is_body, label_name, neutral_name, unused
 from scrapy_gi.fields.meaning.observation import Observation, observe
 from scrapy_gi.fields.meaning.random_field import probabilities
@@ -113,6 +114,8 @@ def _name_by_meaning(verdicts: Sequence[Verdict]) -> None:
 def _precedence(offer: tuple[Verdict, str, float]) -> float:
     """Of two true names, the one that the page itself uses is the better."""
     verdict, name, chance = offer
+    if STATED_WHOLE in verdict.candidate.column.signs:
+        return 2 + chance
     if name == "description" and MAIN_TEXT in verdict.candidate.column.signs:
         return 0.5 + chance  # A standfirst is a description too, but the main text is the one that is meant.
     return chance + 0.2 if "it has the very name" in verdict.observation.outcomes[name] else verdict.chances[name]
@@ -131,6 +134,8 @@ def _sure_meanings(verdict: Verdict) -> Iterator[tuple[str, float]]:
 def _is_given(verdict: Verdict, name: str) -> bool:
     """Whether the column may take the name however unlikely the model finds it."""
     candidate = verdict.candidate
+    if STATED_WHOLE in candidate.column.signs:
+        return name in suggestions(candidate.column.itemprop)
     if name == "description":
         return MAIN_TEXT in candidate.column.signs and (is_body(candidate) or verdict.chances[name] > POSSIBLE / 2)
     # "In stock" and "POA" are kept however dull they look, since they may change on any later page.

@@ -5,6 +5,7 @@ from statistics import fmean
 
 from scrapy_gi.template.detail.fact import TEXTS, Fact, innermost, is_line
 from scrapy_gi.template.detail.placement import Placed
+from scrapy_gi.template.detail.side_boxes import is_in_side_column
 from scrapy_gi.template.detail.stated_facts import microdata_of
 from scrapy_gi.template.detail.vicinity import Vicinity
 from scrapy_gi.template.records.wording import is_named
@@ -23,9 +24,10 @@ WEIGHTS = {
     "one paragraph": -1.0,  # A standfirst is short and near the title, and is often called the description.
     "other label": -1.0,  # It is under a heading such as "Delivery" or "About the author".
     "small print": -1.5,  # It is a footnote or a disclaimer.
+    "in a side column": -2.0,
     "distance": -0.7,  # This is the logarithm of the number of facts between it and the title.
 }
-_LEAST_LENGTH = 100
+_LEAST_LENGTH, _LEAST_BODY = 100, 1000
 _SMALL_PRINT = 'small, font[size="1"], font[size="-2"], [class*="disclaimer" i], [class*="legal" i]:not(body, html)'
 
 
@@ -44,7 +46,7 @@ def _evidence(placed: Placed, around: Vicinity) -> dict[str, float]:
     is_called = index("names").get(phrase(first.label)) == "description"
     return {
         "length": log(fmean(width(fact.text) + 1 for fact in placed.facts.values())),
-        "share of pages": log(len(placed.facts) / len(around.subjects)),
+        "share of pages": log(_pages_with(placed, around) / len(around.subjects)),
         "stated": fmean(_opens(around.subjects[page].summary, fact.text) for page, fact in placed.facts.items()),
         "called so": is_called or microdata_of(first.node) == "description",
         "named": is_named(first.node, "prose marks"),
@@ -52,8 +54,16 @@ def _evidence(placed: Placed, around: Vicinity) -> dict[str, float]:
         "small print": first.text.startswith("*") or bool(first.value[0].first_text().element.closest(_SMALL_PRINT)),
         "one paragraph": all(map(_is_one_paragraph, placed.facts.values())),
         "title words": _title_words(placed, around),
+        "in a side column": is_in_side_column(first),
         "distance": log1p(around.distance(placed)),
     }
+
+
+def _pages_with(placed: Placed, around: Vicinity) -> int:
+    """On some pages the text may have been taken as a part of a larger one, where its selector still finds it."""
+    others = (each for page, each in enumerate(around.subjects) if page not in placed.facts and not placed.step.key)
+    found = (each.body.element.select_one(placed.step.css) for each in others)
+    return len(placed.facts) + sum(element is not None and len(element.text) > _LEAST_BODY for element in found)
 
 
 def _is_one_paragraph(fact: Fact) -> bool:

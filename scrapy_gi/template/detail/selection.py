@@ -9,15 +9,16 @@ from collections.abc import Sequence
 from scrapy_gi.template.detail.fact import TEXTS, Fact
 from scrapy_gi.template.detail.main_text import main_text
 from scrapy_gi.template.detail.placement import Placed
+from scrapy_gi.template.detail.side_boxes import is_in_side_column
 from scrapy_gi.template.detail.stated_facts import microdata_of
 from scrapy_gi.template.detail.vicinity import BESIDE, FAR, NEAR, Vicinity
-from scrapy_gi.template.records.asides import is_price
+from scrapy_gi.template.records.asides import is_like_page, is_price
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.records.wording import is_named
 from scrapy_gi.template.tree import Node, width
 from scrapy_gi.wordlists import mentions
 
-_SHORT = 60
+_SHORT, _LEAST_ARTICLE = 60, 1200
 _HIDDEN_BY_CLASS = ".hidden, .hide, .d-none"
 
 
@@ -29,6 +30,7 @@ class Selection:
         self._pages_with = Counter(text for subject in subjects for text in {node.text for node in subject.texts})
         self._labelled = [_values(each) for each in placed if each.first.key]
         self.body = main_text(placed, self._around)
+        self._title = next((each for each in placed if each.first.role == "name"), None)
         texts = self.body.facts if self.body else {}
         self._boxes = {_box(subject, texts.get(page)) for page, subject in enumerate(subjects)}
         self.kept = [each for each in placed if each.first.role or each is self.body or not self._is_no_fact(each)]
@@ -49,10 +51,32 @@ class Selection:
             "it is a part of the title": first.whole is not None and first.whole.role == "name",
             "it ends a breadcrumb trail": first.form == "last link",
             "it is all links": first.is_linked,
+            "it leads to a page like this one": first.is_linked and self._leads_to_its_like(placed),
+            "it is in a side column": is_in_side_column(first),
+            "it is in a form": first.node.element.closest("form:not(:has(h1))") is not None,
             "its element is hidden": first.node.hidden or first.node.element.closest(_HIDDEN_BY_CLASS) is not None,
             **{f"facts from the title over {step}": around.distance(placed) > step for step in (BESIDE, NEAR, FAR)},
         }
-        return tuple(sign for sign, holds in signs.items() if holds)
+        return (*(sign for sign, holds in signs.items() if holds), *self._place_of(placed))
+
+    def _place_of(self, placed: Placed) -> list[str]:
+        """Where it stands. Beside an article, little but its byline is about it, so that is told apart."""
+        after_title, after_text = (self._around.facts_after(placed, each) for each in (self._title, self.body))
+        if not after_title or not after_text:
+            return []
+        if after_title < 0:
+            place = "just before the title" if after_title > -BESIDE else "before the title"
+        elif after_text < 0:
+            place = "between the title and the text"
+        else:
+            place = "just after the text" if after_text <= BESIDE else "after the text"
+        is_article = self.body is not None and len(self.body.first.text) > _LEAST_ARTICLE
+        return [f"it is {place}", *[f"it is {place} of an article", "the page has an article"] * is_article]
+
+    def _leads_to_its_like(self, placed: Placed) -> bool:
+        page, fact = next(iter(placed.facts.items()))
+        link = fact.value[-1].first_text().element.closest("a[href]")
+        return link is not None and is_like_page(link.attr("href") or "", self._around.subjects[page].url)
 
     def _is_standfirst(self, placed: Placed) -> bool:
         is_sentence = not placed.first.label and placed.first.form in TEXTS and width(placed.first.text) > _SHORT

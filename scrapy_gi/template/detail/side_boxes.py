@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
-from scrapy_gi.template.detail.fact import sized
+from scrapy_gi.template.detail.fact import Fact, sized
 from scrapy_gi.template.records.asides import HEADINGS, leads_to_a_page
 from scrapy_gi.template.records.subject import Subject
-from scrapy_gi.template.records.wording import says
+from scrapy_gi.template.records.wording import is_named, says
 from scrapy_gi.template.tree import Node
 
 _TITLE_TAGS = (*HEADINGS, "b", "strong")
@@ -23,6 +23,12 @@ def side_boxes(subject: Subject) -> Iterator[Node]:
                 title = title.parent
             if (box := _box(title, subject)) and sum(node.size for node in box) <= _LARGEST_BOX:
                 yield from (title, *box)
+
+
+def is_in_side_column(fact: Fact) -> bool:
+    """Whether its markup puts it beside the content or under it. A shop's price may be there all the same."""
+    around = takewhile(lambda node: 2 * node.size < node.page.size, (fact.node, *fact.node.ancestors()))
+    return any(node.tag in ("aside", "footer") or is_named(node, "side marks") for node in around)
 
 
 def _box(title: Node, subject: Subject) -> list[Node]:

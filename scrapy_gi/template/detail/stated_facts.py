@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
+from turbohtml import Element
+
 from scrapy_gi.extraction.plan import Slot, Step
 from scrapy_gi.extraction.stated_values import AS_LIST, embedded_state
 from scrapy_gi.template.compile.slots import Found
@@ -73,10 +75,18 @@ def microdata_of(node: Node) -> str:
     holder = next((each for each in chain([own], around) if each and each.attr("itemprop")), None)
     if holder is None:
         return ""
-    scopes = (each for each in node.ancestors() if each.element is not holder and "itemscope" in each.element.attrs)
+    scopes = [each for each in node.ancestors() if each.element is not holder and "itemscope" in each.element.attrs]
+    if any(_is_another_thing(each.element) for each in scopes):
+        return ""
     steps = [(each.attr("itemprop") or "").partition(" ")[0] for each in (holder, *(s.element for s in scopes))]
     name = property_of(".".join(step for step in reversed(steps) if step and step != "mainEntity"))
     return "" if name in terms("wholes", "statements") else name
+
+
+def _is_another_thing(scope: Element) -> bool:
+    """Whether it is an item of its own, such as a video or the site's owner, that doesn't hold the page's heading."""
+    is_of_that_type = (scope.attr("itemtype") or "").rpartition("/")[2] in terms("other types", "statements")
+    return is_of_that_type and not scope.attr("itemprop") and scope.select_one("h1") is None
 
 
 def stated_slots(subjects: Sequence[Subject], page: Part, shown: list[Found]) -> Iterator[tuple[Found, Found | None]]:

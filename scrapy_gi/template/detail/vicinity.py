@@ -38,6 +38,7 @@ class Vicinity:
     def __init__(self, subjects: Sequence[Subject], facts: Sequence[list[Fact]], placed: list[Placed]) -> None:
         self.subjects = subjects
         self._distances = {fact: distance for found in facts for fact, distance in _distances(found).items()}
+        self._places = {fact: place for found in facts for place, fact in enumerate(found)}
         self._names = list(map(self._names_among, facts))
         self.constant = set(filter(self._is_constant, placed))
         varying = [each for each in placed if each.first.key and len(each.facts) > 1 and each not in self.constant]
@@ -49,6 +50,11 @@ class Vicinity:
 
     def distance(self, placed: Placed) -> int:
         return min(map(self._distances.__getitem__, placed.facts.values()))
+
+    def facts_after(self, placed: Placed, other: Placed | None) -> int | None:
+        """How many facts after the other it comes, on the first page that has both. It is negative if it is before."""
+        pairs = ((fact, other.facts[page]) for page, fact in placed.facts.items() if other and page in other.facts)
+        return next((self._places[fact] - self._places[theirs] for fact, theirs in pairs), None)
 
     def is_in_table(self, placed: Placed) -> bool:
         table = placed.first.table

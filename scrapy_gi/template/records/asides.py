@@ -63,14 +63,18 @@ def _is_teaser(node: Node, url: str) -> bool:
     first = node.first_text().element if node.size <= _LONGEST_TEASER else None
     if first is None or (link := first.closest("a[href]")) is None:
         return False
-    address, shape = (resolve(url, link.attr("href") or "") or url).partition("#")[0], _address_shape(url)
-    # Unless a script takes it, a query only chooses a variant of the same item.
-    is_own = address.partition("?")[0] == url.partition("?")[0] if shape and shape[1] else address == url
-    is_like = not is_own and _address_shape(address) == shape
     # A section about the subject may be headed by such a link too, but it has labels.
-    if not is_like or any(text.ends_with_colon for text in node.texts(100)):
+    if not is_like_page(link.attr("href") or "", url) or any(text.ends_with_colon for text in node.texts(100)):
         return False
     return bool(first.closest("h2, h3, h4, h5") or any(map(is_price, node.texts(20))))
+
+
+def is_like_page(href: str, url: str) -> bool:
+    """Whether the link leads to another page whose address is built like this one's."""
+    address, shape = (resolve(url, href) or url).partition("#")[0], _address_shape(url)
+    # Unless a script takes it, a query only chooses a variant of the same item.
+    is_own = address.partition("?")[0] == url.partition("?")[0] if shape and shape[1] else address == url
+    return shape is not None and not is_own and _address_shape(address) == shape
 
 
 def _address_shape(url: str) -> tuple[str, int] | None:
