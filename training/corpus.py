@@ -28,8 +28,8 @@ from scrapy_gi.wrapper.draft import Draft
 from training import written
 from training.labels import Example, Want, bare, cell_text, common_words, holds, is_written, likeness, save
 
-EXAMPLES_FILE = Path(__file__).with_name("corpus.json.gz")
-WRITTEN_FILE = Path(__file__).with_name("written.json.gz")
+EXAMPLES = Path(__file__).with_name("examples")
+WRITTEN_FILE = EXAMPLES / "written.json.gz"
 #: How far apart in their lists a sample record and its labelled record may be.
 REACH = 40
 #: A column holds a wanted value if it fits this well, and nearly as well as the best.
@@ -193,13 +193,13 @@ def _resemblance(candidate: Candidate, shown: dict[int, str]) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, nargs="?", help="without it, only the written examples are made")
-    corpus = parser.parse_args().corpus
+    parser.add_argument("corpora", type=Path, nargs="*", help="with none, only the written examples are made")
+    corpora = parser.parse_args().corpora
     examples = examples_of(written.sites())
     words = common_words(examples)
     save(examples, words, WRITTEN_FILE)
-    if corpus:
-        save(examples_of(saved_sites(corpus)), words, EXAMPLES_FILE)
+    for corpus in corpora:
+        save(examples_of(saved_sites(corpus)), words, EXAMPLES / f"{corpus.resolve().name}.json.gz")
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ import numpy as np
 from scrapy_gi.fields.meaning.random_field import Table, probabilities
 from scrapy_gi.fields.meaning.vocabulary import OTHER, VOCABULARY
 from scrapy_gi.fields.meaning.weights import ALSO, WEIGHTS_FILE, Rows, groups_of
-from training.corpus import EXAMPLES_FILE, WRITTEN_FILE
+from training.corpus import EXAMPLES, WRITTEN_FILE
 from training.labels import FOLDS, Example, fold_of, is_word, is_written, load
 
 #: The weights are the mean of several runs, which evens out the chance in each.
@@ -29,7 +29,7 @@ LASSO = 0.2
 #: The share of the features that each step hides.
 DROPOUT = 0.1
 #: How much an example counts. The labels of detail pages leave out many true facts.
-WEIGHTS = {"list": 1, "detail": 0.6, "data": 1}
+WEIGHTS = {"list": 1, "detail": 0.4, "data": 1}
 WRITTEN_WEIGHT = 0.45
 #: When a person would accept several names, the first counts as this much likelier, in log odds.
 FIRST_NAME = 0.7
@@ -197,7 +197,8 @@ def _kind_of(feature: str) -> str:
 
 
 def all_examples() -> list[Example]:
-    return load(EXAMPLES_FILE) + load(WRITTEN_FILE)
+    paths = sorted({*EXAMPLES.glob("*.json.gz"), WRITTEN_FILE})
+    return [example for path in paths for example in load(path)]
 
 
 def write(weights: Rows, path: Path) -> None:

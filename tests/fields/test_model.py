@@ -96,7 +96,12 @@ def test_the_word_lists_and_the_manual_agree_with_the_vocabulary():
 def test_the_weights_are_for_the_features_that_the_code_has():
     site = next(written.sites())
     [example] = corpus.examples_of([site])
-    saved = {feature for each in load(corpus.EXAMPLES_FILE) for column in each.columns for feature in column.features}
+    saved = {
+        feature
+        for each in load(corpus.EXAMPLES / "corpus.json.gz")
+        for column in each.columns
+        for feature in column.features
+    }
     assert {feature for each in example.columns for feature in each.features if not is_word(feature)} <= saved
     assert len(example.wants) > 0.8 * len(site[0]["columns"])
 

@@ -25,8 +25,6 @@ STATED, STANDARD = 0.6, 0.45
 OVERRULING = 0.85
 #: The share of its probability of being wanted that a column needs for the very name that the page gives it.
 CALLED_SO = 0.5
-#: A detail page has many more columns that could take a name wrongly, so it takes this much more.
-ON_DETAIL_PAGES = 0.1
 #: People mostly ask for what a site has, which makes a meaning likelier by these log odds.
 ASKED = 2.0
 #: A meaning that a record has only beside another, with the probability from which it is taken for that other.
@@ -155,12 +153,11 @@ def _needed(verdict: Verdict, name: str) -> float:
         return max(POSSIBLE, CALLED_SO * verdict.wanted)
     if "its caption is" in clues or "its property is" in clues:
         return max(STANDARD - 0.1, STATED * verdict.wanted)
-    caution = ON_DETAIL_PAGES * (verdict.observation.setting[0] == "detail")
     if not _STATING.isdisjoint(clues):
-        return caution + (STANDARD if name in FIRST else STATED)
+        return STANDARD if name in FIRST else STATED
     if verdict.candidate.is_labelled and name not in FIRST:
         return OVERRULING
-    return caution + (STANDARD if name in (*FIRST, "salary") else SURE)
+    return STANDARD if name in (*FIRST, "salary") else SURE
 
 
 def _name_by_page(verdicts: Sequence[Verdict], layout: Layout) -> None:

@@ -12,7 +12,7 @@ from turbohtml import Element
 
 from scrapy_gi.documents.text import INLINE
 from scrapy_gi.template.compile.selectors import stable_first, tag_of
-from scrapy_gi.template.detail.fact import Fact, is_line, sized, template_marks
+from scrapy_gi.template.detail.fact import Fact, innermost, is_line, sized, template_marks
 from scrapy_gi.template.records.asides import HEADINGS, is_price, linked_size
 from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.records.wording import is_named
@@ -188,8 +188,14 @@ def prose_selectors(facts: Sequence[Fact], subjects: Mapping[Node, Subject]) -> 
         ]
     skipped = [*_title_steps(facts, subjects), *_FOREIGN[1:], _CAPTION, *_aside_steps(facts, subjects)]
     if all(fact.label and fact.value == [fact.node] and title_in(fact.node) for fact in facts):
-        skipped.append(f":scope > {facts[0].node.children[0].tag}:first-child")
+        skipped += dict.fromkeys(map(_way_to_title, facts))
     return ", ".join(f":scope > {step}" for step in list(dict.fromkeys(kept))[:_MOST_SELECTORS]), ", ".join(skipped)
+
+
+def _way_to_title(text: Fact) -> str:
+    title = innermost(text.node).children[0]
+    depth = list(title.ancestors()).index(text.node)
+    return f":scope{' > *' * depth} > {title.tag}:first-child"
 
 
 def _title_steps(facts: Sequence[Fact], subjects: Mapping[Node, Subject]) -> list[str]:
@@ -210,6 +216,7 @@ def _aside_steps(facts: Sequence[Fact], subjects: Mapping[Node, Subject]) -> lis
 
 def title_in(block: Node) -> Node | None:
     """The short heading that opens a block, such as "Description"."""
+    block = innermost(block)
     first = block.children[0] if len(sized(block)) > 1 else None
     return first if first and first.tag in HEADINGS and 0 < first.size <= _LONGEST_TITLE else None
 
