@@ -92,7 +92,7 @@ class StoredIds(IdMemory):
 
     def note_sharers(self, site: str, own_id: str, *entries: list[Any]) -> None:
         ends = self._noted[site, own_id]
-        for entry in entries:
+        for entry in entries[-1:] if ends else entries:  # The first record need only be noted once.
             ends[entry[0].removeprefix(own_id)] = _TRAITS_IN(entry)
 
     async def close(self) -> None:
