@@ -1,4 +1,4 @@
-"""Keeping Python's garbage collector from slowing down learning and crawling, and from stalling the event loop."""
+"""Keeping the freeing of memory from slowing down learning and crawling, and from stalling the event loop."""
 
 import gc
 from collections.abc import Iterator

@@ -69,6 +69,13 @@ def test_json_has_numbers_and_iso_dates_in_field_order():
     assert json.loads(in_memory(JsonExporter, [record, {"a": 1}], indent=2)) == [{**expected, "bonus": 2.5}, {"a": 1}]
 
 
+@pytest.mark.parametrize("encoding", [None, "utf-8"])
+def test_a_json_feed_leaves_the_record_as_it_is_for_other_feeds(encoding):
+    record = Flat(title="Loft", price=Decimal("9.50"))
+    assert in_memory(JsonLinesExporter, [record], encoding=encoding) == b'{"title": "Loft", "price": 9.5}\n'
+    assert repr(record["price"]) == "Decimal('9.50')"
+
+
 @pytest.mark.parametrize("encoding", [None, "utf-8", "utf-8-sig", "cp1252"])
 def test_json_keeps_any_text_in_any_encoding(encoding):
     data = in_memory(JsonLinesExporter, [Flat(title="厨\ud800£")] * 2, encoding=encoding)

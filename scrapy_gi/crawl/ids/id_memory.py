@@ -65,7 +65,7 @@ class IdMemory:
         return False
 
     def note_sharers(self, site: str, own_id: str, *entries: list[Any]) -> None:
-        """Remember the ids and traits of records that have the same id of their own, unless it keeps all."""
+        """Remember the ids and traits of the first record with an own id and of another, unless it keeps all."""
 
     async def close(self) -> None:
         """Save what was noted."""
