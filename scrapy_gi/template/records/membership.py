@@ -224,9 +224,16 @@ def header_rows(rows: list[Node]) -> list[Node]:
 
 def _heads_other_elements(first: Node, rows: list[Node]) -> bool:
     """Whether the first row of a grid is its header: it has only words, and the rows numbers and links."""
+    first, *rows = map(_cell_holder, (first, *rows))
     if not 2 < len(first.children) == len(rows[0].children) or _contents(first) or first.element.select_one("a, img"):
         return False
     return len({kind for _, kind in set.intersection(*map(_contents, rows))}) == 2
+
+
+def _cell_holder(row: Node) -> Node:
+    while len(row.children) == 1 and row.children[0].tag != TEXT:
+        row = row.children[0]
+    return row
 
 
 def _usual_contents(rows: list[Node]) -> set[tuple[int, str]]:

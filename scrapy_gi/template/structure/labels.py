@@ -8,6 +8,7 @@ from turbohtml import Element
 from scrapy_gi.documents.grid import cells_of, column_header, header_rows_of
 from scrapy_gi.documents.text import wording
 from scrapy_gi.extraction.plan import UNIT
+from scrapy_gi.template.structure.grid_headers import header_over
 from scrapy_gi.template.structure.parts import Part
 from scrapy_gi.template.structure.running_text import is_label
 from scrapy_gi.template.tree import TEXT, Node
@@ -158,7 +159,18 @@ def _own_label(part: Part, headers: list[Node]) -> str:
     )
     if is_cell and (header := _column_header(part.first.element, headers)):
         return header
+    if (
+        row
+        and part.tag not in ("td", "th")
+        and _is_whole_record(row)
+        and (header := header_over(part.first, row.first))
+    ):
+        return f"{header}:"  # As in a table, it is a label beyond doubt.
     return _attribute_label(part) if part.parent and part.tag not in ("a", "img") else ""
+
+
+def _is_whole_record(part: Part) -> bool:
+    return part.parent is None or (part.parent.first.size == part.first.size and _is_whole_record(part.parent))
 
 
 def _attribute_label(part: Part) -> str:
