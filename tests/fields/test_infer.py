@@ -315,3 +315,22 @@ def test_any_columns_give_fields_with_keys_of_their_own(columns, kind):
     assert msgspec.json.decode(msgspec.json.encode(fields), type=tuple[Field, ...]) == fields
     for row in range(4):
         assert {*convert(fields, {each.slot: each.values[row] for each in columns})} <= {*keys, "currency"}
+
+
+def test_tags_in_one_text_are_a_list():
+    tags = ["Tags: oak, table", "Tags: wool", "Tags: pine, shelf, tall", "Tags: glass", "Tags: oak", "Tags: low, oak"]
+    assert [item["tags"] for item in extract(titles(), column(tags))][:2] == [["oak", "table"], ["wool"]]
+
+
+def test_a_list_loses_its_label_and_the_commas_between_its_members():
+    tags = [["Tags:", "oak,", "table"], ["Tags:", "wool"], ["Tags:", "pine,", "shelf,", "tall"]] * 2
+    assert [item["tags"] for item in extract(titles(), column(tags, "list"))][:2] == [["oak", "table"], ["wool"]]
+
+
+def test_a_lone_headline_keeps_what_stands_before_its_colon():
+    assert extract(column(["Lima: where the rain never falls"], path="h1"))[0]["title"].startswith("Lima: ")
+
+
+@pytest.mark.parametrize(("text", "name"), [("By Ann Holt", "Ann Holt"), ("Di Maio", "Di Maio")])
+def test_a_lone_author_loses_only_a_sure_lead_in(text, name):
+    assert extract(titles(1), column([text], itemprop="author"))[0]["author"] == name

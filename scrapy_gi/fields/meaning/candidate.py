@@ -16,7 +16,7 @@ from scrapy_gi.fields.meaning.lexicon import is_utility, suggestions
 from scrapy_gi.fields.values.date_columns import date_languages
 from scrapy_gi.fields.values.date_words import date_words
 from scrapy_gi.fields.values.fillers import filler
-from scrapy_gi.fields.values.formats import settle
+from scrapy_gi.fields.values.formats import settle, settle_members
 from scrapy_gi.fields.values.locale import site_for
 from scrapy_gi.fields.values.numbers import DIGIT, MAX_LENGTH
 from scrapy_gi.fields.values.types import infer_type, resembles_date
@@ -158,7 +158,9 @@ class Candidate:
     @cached_property
     def format(self) -> Format:
         if self.kind in _KINDS:
-            return Format(self.type, self.site.language, self.site.region)
+            format = Format(self.type, self.site.language, self.site.region)
+            is_list = self.kind == self.type == "list"
+            return settle_members([self.values[row] for row in self.first_rows], format) if is_list else format
         format = settle(self.type, self.distinct, site_for(self.column, self.site))
         return replace(format, prefix="") if self._opens_with_its_own_words(format.prefix) else format
 

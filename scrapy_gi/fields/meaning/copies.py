@@ -110,12 +110,8 @@ def _is_loose(candidate: Candidate) -> bool:
 
 
 def _is_copy(copy: Candidate, original: Candidate, ours: dict[int, Any], theirs: dict[int, Any]) -> bool:
-    if copy.kind == "class" or copy.column.struck != original.column.struck:
+    if _are_of_other_kinds(copy, original):
         return False
-    if {copy.kind, original.kind} in ({"link", "text"}, {"link", "image"}):
-        return False
-    if copy.type == "number" and copy.unit and original.caption and not original.unit:
-        return False  # One measures, and the other counts something.
     if original in wholes_of(copy) or copy in wholes_of(original):
         return copy.values == original.values
     common = [row for row in ours if row in theirs]
@@ -128,6 +124,14 @@ def _is_copy(copy: Candidate, original: Candidate, ours: dict[int, Any], theirs:
             if not copy.unseen or misses > len(common) * (1 - AGREEING):
                 return False
     return copy.unseen or not _agree_by_chance(copy, original)
+
+
+def _are_of_other_kinds(copy: Candidate, original: Candidate) -> bool:
+    if copy.kind == "class" or copy.column.struck != original.column.struck:
+        return True
+    if copy.type == "number" and copy.unit and original.caption and not original.unit:
+        return True  # One measures, and the other counts something.
+    return {copy.kind, original.kind} in ({"link", "text"}, {"link", "image"})
 
 
 def _agree_by_chance(copy: Candidate, original: Candidate) -> bool:

@@ -67,6 +67,11 @@ def _typed_for(candidate: Candidate, name: str) -> Candidate:
         return candidate.typed("text")
     if candidate.type not in ("number", "text"):
         return candidate
+    if name == "tags" and candidate.type == "text" and not candidate.line:
+        format = candidate.typed("list").format
+        return candidate.typed(
+            "list", replace(format, separator=format.separator or ",", prefix=candidate.format.prefix)
+        )
     if meaning.family == "party" and (lead_in := _lead_in(candidate)):
         return candidate.typed("text", replace(candidate.format, prefix=lead_in))
     type: FieldType = candidate.type
@@ -86,7 +91,7 @@ def _lead_in(name: Candidate) -> str:
         is_usual = 2 * sum(value.startswith(lead_in) for value in name.some) > len(name.some)
         # "Von Trapp" and "Di Maio" are names, so of the words with a capital only "By" is sure.
         is_sure = lead_in.islower() or lead_in.lower() == "by "
-        if is_usual and phrase(lead_in) in terms("lead-ins", "wordings") and (count > 1 or is_sure):
+        if is_usual and phrase(lead_in) in terms("lead-ins", "wordings") and (len(opening) > 1 or is_sure):
             return lead_in
     return ""
 

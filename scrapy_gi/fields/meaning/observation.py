@@ -125,6 +125,8 @@ def _allows(candidate: Candidate, name: str, layout: Layout) -> bool:
         return False
     if meaning.type == "number" and candidate.form == "figures" and layout.facts[candidate]:
         return False  # a line of facts is no one number
+    if meaning.family == "count" and candidate.unit:
+        return False  # what has a unit is measured, not counted
     if (shape := _NEEDED.get(name)) and not shape.search(candidate.first):
         return False
     if candidate.form not in meaning.forms or (meaning.type == "number" and _CODE.fullmatch(candidate.first)):

@@ -28,7 +28,11 @@ CALLED_SO = 0.5
 #: People mostly ask for what a site has, which makes a meaning likelier by these log odds.
 ASKED = 2.0
 #: A meaning that a record has only beside another, with the probability from which it is taken for that other.
-_FIRST_OF = {"subtitle": ("title", POSSIBLE), "old_price": ("price", POSSIBLE), "updated": ("date", 0.02)}
+_FIRST_OF = {
+    **dict.fromkeys(("subtitle", "description", "category"), ("title", POSSIBLE)),
+    "old_price": ("price", POSSIBLE),
+    "updated": ("date", 0.02),
+}
 _STATING = {f"{source} {how}" for source in NAMING for how in ("is", "ends in")}
 
 
@@ -102,11 +106,12 @@ def _name_by_meaning(verdicts: Sequence[Verdict]) -> None:
         if name not in taken and not each.name:
             each.take(name, chance)
             taken.add(name)
-    # A record with no title has no subtitle, one with no price no old price, and its only date is its date.
+    # A record's only "Topic" or "Summary" is its title, its only price is no old one, and its only date is its date.
     for each in verdicts:
         first, least = _FIRST_OF.get(each.name, (OTHER, 1))
         if first not in taken and each.chances.get(first, 0) >= least:
             each.take(first, min(1.0, each.chances[first] + each.confidence))
+            taken.add(first)
 
 
 def _precedence(offer: tuple[Verdict, str, float]) -> float:

@@ -74,12 +74,13 @@ def _text_filler(field: Field) -> PageFiller:
 
 
 def _list_filler(field: Field) -> PageFiller:
-    name, separator = field.name, field.format.separator
+    name, separator, label, mark = field.name, field.format.separator, field.format.prefix, field.format.suffix
 
     def fill(raw: str | list[str], item: dict[str, Any]) -> None:
         if isinstance(raw, str):
-            raw = [part for part in map(str.strip, raw.split(separator)) if part] if separator else [raw]
-        item[name] = raw
+            raw = raw.removeprefix(label).split(separator) if separator else [raw]
+        if members := [member for each in raw if each != label and (member := each.removesuffix(mark).strip())]:
+            item[name] = members
 
     return lambda context, values: fill
 

@@ -42,6 +42,15 @@ def settle(type: str, values: Sequence[str], site: Format) -> Format:
     return _settle_affixes(values, format) if type == "text" and values else format
 
 
+def settle_members(lists: Sequence[list[str]], format: Format) -> Format:
+    """A list's first member may be its label, and the others may end in the commas between them."""
+    first = lists[0][0]
+    is_label = first.endswith((":", "：")) and all(each[0] == first and len(each) > 1 for each in lists)
+    parted = [member for each in lists for member in each[is_label:-1]]
+    has_commas = bool(parted) and all(member.endswith(",") for member in parted)
+    return replace(format, prefix=first * is_label, suffix="," * has_commas)
+
+
 def settled(field: Field) -> Field:
     """The field with a format for its type, which a user may have changed since the format was learned."""
     learned = format = field.format

@@ -54,7 +54,7 @@ def joining_slot(prose: Slot, css: str) -> Slot:
 def _text_slot(step: Step, facts: list[Fact]) -> Slot:
     forms = {fact.form for fact in facts}
     tags = {node.tag for fact in facts for node in fact.value} - {TEXT}
-    through = tuple(sorted({"a", "span", *EMPHASIS, *(tags & {*INLINE, "dd"})}))
+    through = tuple(sorted({"a", "span", *EMPHASIS, *(tags & {*INLINE, "dd", "li"})}))
     if forms == {"next"} or ("next" in forms and not tags.issubset(through)):
         return Slot(0, (step, Step("+")), "text")
     if forms == {"under"}:

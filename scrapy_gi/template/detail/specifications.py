@@ -161,6 +161,10 @@ def _value(following: list[Node]) -> list[Node]:
     """The rest of the label's line, or else the block or the definitions that follow it."""
     if following[0].tag == "dd":
         return list(takewhile(lambda node: node.tag == "dd", following))
+    if following[0].tag == "li":
+        links = list(takewhile(lambda node: node.tag == "li" and node.first_text().element.closest("a"), following))
+        if len(links) > 1:
+            return links
     value: list[Node] = []
     for node in following:
         if (node.tag != TEXT and is_label(node)) or (_breaks_line(node) and any(each.weight for each in value)):
