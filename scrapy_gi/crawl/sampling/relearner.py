@@ -101,7 +101,7 @@ class Relearner:
             template = self._library.add(profiled(wrapper, new, self._library.new_profile()))
         if misfit.kind == "unusual":
             template.alarms = earlier.alarms = earlier.alarms + 1
-        elif earlier.used and kept_share(earlier.wrapper, wrapper) == 1:
+        elif earlier.used and misfit.kind != "moved" and kept_share(earlier.wrapper, wrapper) == 1:
             # Nothing is lost, as the earlier design still fits other pages and the new one has all its fields.
             message = f"{pages[0].url} shows the records of {earlier.name} in another layout"
             self._library.tell(Event("second layout", message, pages, wrapper=earlier.wrapper))

@@ -30,8 +30,8 @@ LIST_WEIGHTS = {
     "outweighs the subject": 2.1,  # its text against the page's other text, most of all that before it
     "fills the page": 1.5,  # its share of all the page's text, menus included
     "paged": 1.2,  # sites paginate what they list, though a poor repeat is rarely what the pager is for
-    "other records on each page": 1.2,
-    "far from the heading": -0.4,  # log of the text between the two
+    "other records on each page": 1.1,
+    "far from the heading": -0.3,  # log of the text between the two
     "one of several sections": -0.4,  # log of the number of other headings between it and the page's own
     "same short length": -0.4,  # a strip has the same few places on every page
     "not on every page": -0.8,  # as when a product has no reviews yet
@@ -50,13 +50,13 @@ LIST_WEIGHTS = {
     "site page": -2.2,  # a login, contact, help or legal page
 }
 DETAIL_WEIGHTS = {
-    "prior": -6.9,
+    "prior": -6.8,
     "stated item": 2.2,  # JSON-LD or microdata describes a product, job, recipe or the like under the page's heading
     "stated article": 1.7,
     "Open Graph item": 0.5,
     "heading": 2.1,
     "in an article": 1.8,  # the heading stands in an <article>
-    "picture of the heading": 1.0,  # a picture's description repeats it
+    "picture of the heading": 0.9,  # a picture's description repeats it
     "price": 1.8,  # one or a few, near the heading
     "buy button": 1.0,  # one or two, where a list has many
     "date": 1.6,  # near the heading
@@ -65,16 +65,17 @@ DETAIL_WEIGHTS = {
     "price and button": 2.5,
     "labelled facts": 2.0,  # log of their number
     "prose": 0.7,  # log of the length of the page's paragraphs
-    "slug": 3.1,  # the address has an id or several words
+    "slug": 3.0,  # the address has an id or several words
     "named in the address": 1.2,  # it ends in the heading's words, or in a number that is no page's
     "one template": 1.6,  # there are several pages, built alike, under different headings
     "own text on each": 1.1,  # log of the text on each of them that is no link and that the others lack
     "labelled facts on each": 0.6,  # log of their number, on several pages of one template
     "several templates": -2.0,
     "counts results": -1.7,  # the heading opens with a number, as "48 houses for sale" does
-    "search": -2.1,  # the address has a query, a page number or a sort order
-    "filters": -2.0,  # the page has many tick boxes
-    "sole record": -4.4,  # much of the page is one card that leads elsewhere
+    "search": -2.2,  # the address has a query, a page number or a sort order
+    "filters": -1.9,  # the page has many tick boxes
+    "sort order": -1.9,  # or a menu to sort by, as even an empty category has
+    "sole record": -4.3,  # much of the page is one card that leads elsewhere
     "no results": -3.0,
     "site page": -4.6,
     "front page": -3.0,

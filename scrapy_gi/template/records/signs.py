@@ -18,6 +18,8 @@ _PROSE = 100
 _BEFORE, _AFTER = 5, 25
 _LONG_TEXT, _SEVERAL = 1500, 4
 _BYLINE = "[rel~=author], [itemprop=author], [class*=author i]:not(body), [class*=byline i]"
+_SORT_MENU = "select:is([name*=sort i], [id*=sort i], [class*=sort i], [name*=orderby i])"
+_RESPONSES = "[class*=review i], [id*=review i], [class*=comment i], [id*=comment i]"
 _MOST_TEXTS = 300
 _MANY_FILTERS = 8
 _ARTICLE_TYPE = re.compile(r"Article|BlogPosting|Report")
@@ -66,6 +68,7 @@ def item_signs(subject: Subject, texts: list[Node], own: set[Node]) -> dict[str,
         "counts results": bool(heading and _COUNT.match(heading.text)) and not stated["stated item"],
         "search": _SEARCH.search(address.query) is not None,
         "filters": len(subject.body.element.select("input[type=checkbox]")) >= _MANY_FILTERS,
+        "sort order": any(not menu.closest(_RESPONSES) for menu in subject.body.element.select(_SORT_MENU)),
         "no results": bool(following and notice_before(following[: _BEFORE + 1][-1].element)),
         "site page": is_site_page(subject),
         "front page": is_front_page(subject),
