@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,7 +17,7 @@ from scrapy_gi.fields.meaning.lexicon import is_utility, suggestions
 from scrapy_gi.fields.values.date_columns import date_languages
 from scrapy_gi.fields.values.date_words import date_words
 from scrapy_gi.fields.values.fillers import filler
-from scrapy_gi.fields.values.formats import settle, settle_members
+from scrapy_gi.fields.values.formats import EMOJI, settle, settle_members
 from scrapy_gi.fields.values.locale import site_for
 from scrapy_gi.fields.values.numbers import DIGIT, MAX_LENGTH
 from scrapy_gi.fields.values.types import infer_type, resembles_date
@@ -296,7 +297,9 @@ def candidates_of(columns: Sequence[Column], site: Format, detail: bool = False)
         shares = [1 / max(1, held[path[depth:]]) if depth else 1.0 for depth in range(len(path))]
         if len(shares) > 1:
             shares[-1] = 0  # the record's own classes are about all of it
-        candidate = Candidate([column], column.values, site, shares, label=column.label.strip(" ;,|()[]*"))
+        candidate = Candidate(
+            [column], column.values, site, shares, label=column.label.strip(" ;,|()[]*") or _emoji_of(column)
+        )
         candidate.is_keyed = detail and _is_keyed(column)
         candidates.append(_as_prose(_without_false_label(candidate)))
     by_slot: dict[int | None, Candidate] = {each.column.slot: each for each in candidates}
@@ -304,6 +307,13 @@ def candidates_of(columns: Sequence[Column], site: Format, detail: bool = False)
         whole = by_slot.get(each.column.whole)
         each.whole = whole if whole and each not in (whole, *wholes_of(whole)) else None
     return candidates
+
+
+def _emoji_of(column: Column) -> str:
+    """The name of the emoji that all of a column's texts start with, which serves as an icon."""
+    first = next(filter(None, column.values)) if column.kind == "text" else ""
+    is_usual = EMOJI.match(first) and all(value[0] == first[0] for value in column.values if value)
+    return unicodedata.name(first[0], "").lower() if is_usual else ""
 
 
 def _is_keyed(column: Column) -> bool:

@@ -55,7 +55,8 @@ def page_labels(candidate: Candidate, layout: Layout) -> Iterator[tuple[str, str
     if candidate.is_labelled or candidate.kind == "class":
         yield "its label is", candidate.label
     yield from (("its place makes it a", _PLACES[sign]) for sign in candidate.column.signs if sign in _PLACES)
-    is_worded = candidate.caption and "://" not in candidate.caption and not mentions(candidate.caption, "actions")
+    is_action = mentions(candidate.caption, "actions") and not candidate.unit  # "4 min read" is none.
+    is_worded = candidate.caption and "://" not in candidate.caption and not is_action
     if is_worded and candidate.kind != "class" and not layout.facts[candidate]:
         yield "its caption is", candidate.caption
     yield from (("its key is", " ".join(name_words(key))) for key in candidate.program_names())

@@ -22,6 +22,7 @@ SHAPES_READ = 24
 #: What separates a list's items within one text. The more telling marks come first.
 SEPARATORS = (" | ", " · ", " • ", " ∙ ", " — ", " – ", " - ", "; ", " / ", ", ", "、", "，", ",")
 LABEL = re.compile(r"[^\d:：]{1,40}(?:：|:(?!//)) ?")
+EMOJI = re.compile("[\U0001f300-\U0001faff]\ufe0f? ?")
 #: Structured data writes "InStock" as an address on this host.
 SCHEMA = "schema.org/"
 
@@ -137,6 +138,8 @@ def _settle_affixes(values: Sequence[str], format: Format) -> Format:
         prefix = label[0] if label.end() < max(map(len, values)) else ""
     elif len(values) > 1 and phrase(words) in terms("lead-ins", "wordings") and not DIGIT.search(words):
         prefix = f"{words} "
+    elif len(values) > 1 and (emoji := EMOJI.match(start)):
+        prefix = emoji[0]
     elif start[:1] + end[-1:] in ("()", "[]") and all(value.count(start[0]) == 1 for value in values):
         prefix, suffix = start[0], end[-1]
     return replace(format, prefix=prefix, suffix=suffix)

@@ -16,7 +16,8 @@ _MOST_TEXTS = 3
 _MOST_KEYS = 200
 _LONGEST_VALUE = 100  # nodes
 _DIGIT = re.compile(r"\d")
-_DATE_OR_CODE = re.compile(r"\d{5}|\d\D+(?:19|20)\d\d|\d:\d\d")
+#: The words in a code, a date or a line of several facts are no unit.
+_NO_AMOUNT = re.compile(r"\d{5}|\d\D+(?:19|20)\d\d|\d:\d\d|\w [|·•] \w")
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ def labelled_values(strings: Strings, siblings: list[list[Node]]) -> dict[Node, 
     labels.update(node for kind in siblings if _are_unmarked_labels(kind, strings) for node in kind)
     if not any(sum(node in labels for node in string) > 1 for string in strings.values()):
         return {}
+    if all(_has_labels_last(string, labels) for string in strings.values()):
+        return {}
     found = {}
     for string in strings.values():
         seen = {""}
@@ -40,6 +43,12 @@ def labelled_values(strings: Strings, siblings: list[list[Node]]) -> dict[Node, 
                 seen.add(key)
                 found[label] = (Keying("label", (key,)), _value(string[index + 1 : index + _LONGEST_VALUE], labels))
     return found
+
+
+def _has_labels_last(string: list[Node], labels: set[Node]) -> bool:
+    """Whether each label is shown under its value, as a statistic's is."""
+    are_labels = [node in labels and not node.ends_with_colon for node in string if node.size]
+    return are_labels == [False, True] * (len(are_labels) // 2)
 
 
 def _value(following: list[Node], labels: set[Node]) -> list[Node]:
@@ -190,7 +199,7 @@ def _is_key(key: Key, words: tuple[str, ...], nodes: list[Node], instances: int)
     values = [
         text
         for text in texts
-        if (_DIGIT.search(text) and not _DATE_OR_CODE.search(text)) or not (is_unit or wording(text) in words)
+        if (_DIGIT.search(text) and not _NO_AMOUNT.search(text)) or not (is_unit or wording(text) in words)
     ]
     return len(values) >= 0.8 * len(nodes)
 

@@ -9,21 +9,17 @@ from scrapy_gi.documents.grid import cells_of, column_header, header_rows_of
 from scrapy_gi.documents.text import wording
 from scrapy_gi.extraction.plan import UNIT
 from scrapy_gi.template.structure.grid_headers import header_over
+from scrapy_gi.template.structure.icons import icon_name
 from scrapy_gi.template.structure.parts import Part
 from scrapy_gi.template.structure.running_text import is_label
 from scrapy_gi.template.tree import TEXT, Node
 
 _LONGEST_LABEL = 40
 _NAMING_ATTRIBUTE = re.compile(r"class|id|data-(?:test|qa|cy|cmp|auto|label|th|name|role|element|component)[\w-]*")
-_ICON_NAME = re.compile(
-    r"(?:\b(?:fa|bi|mdi|la|ico|icon|icons)[-_]+|#)(?!icon)([a-z]{3,})|\b([a-z]{3,})(?:-icon\b|\.svg)"
-)
-_ICON_STYLE = re.compile(
-    r"solid|regular|light|outline|small|large|medium|wrap|wrapper|container|left|right|icons?|sprites?"
-)
 _OPENING_LABEL = re.compile(r"[^\W\d][^:：]{0,39}(?:: |：)")
 _WORD = re.compile(r"[^\W\d_]{4,}")
-_LABEL_ATTRIBUTES = ("data-label", "data-th", "data-title", "title", "aria-label", "alt")
+_TOOLTIPS = ("data-bs-title", "data-original-title", "data-tooltip", "data-tip")
+_LABEL_ATTRIBUTES = ("data-label", "data-th", "data-title", "title", "aria-label", "alt", *_TOOLTIPS)
 _INSTANCES_READ = 12
 _MOST_SIBLINGS = 20
 
@@ -88,17 +84,35 @@ def label_for(part: Part, headers: list[Node], *, near: bool) -> str:
             return label
         if (parent := above.parent) is None:
             break
+        takes_any_words = not near and level <= 2
+        if takes_any_words and (caption := _caption_in_a_row(above, parent)):
+            return caption
         previous = _words_before(above, parent)
         if previous and (is_label(previous.first) or previous.tag in ("dt", "th")):
             return _constant(previous)
         siblings = [child for child in parent.children[:_MOST_SIBLINGS] if child is not above]
-        takes_any_words = not near and level <= 2
         if worded := [child for child in siblings if _says_something(child)]:
             return _caption(above, worded, previous if level == 0 else None) if takes_any_words else ""
         if takes_any_words and (icon := _icon_among(siblings)):
             return icon
         above = parent
     return ""
+
+
+def _caption_in_a_row(value: Part, parent: Part) -> str:
+    """Several values may stand side by side, each after its icon, or each before its icon or its word."""
+    if not 2 < len(parent.children) <= _MOST_SIBLINGS or not value.first.size:
+        return ""
+    icons = {child: _icon_label(child) for child in parent.children if not (child.first.size or _is_control(child))}
+    row = [child for child in parent.children if icons.get(child) or _says_something(child)]
+    if value not in row:
+        return ""
+    at = row.index(value)
+    if len(row) > 3 and len(row) % 2 == 0:
+        captions = [icons.get(each) or ("" if _is_control(each) else _constant(each)) for each in row]
+        if all(captions[1::2]) and not any(captions[::2]):
+            return "" if at % 2 else captions[at + 1]
+    return icons.get(row[at - 1], "") if at and sum(map(bool, icons.values())) > 1 else ""
 
 
 def _words_before(part: Part, parent: Part) -> Part | None:
@@ -176,11 +190,18 @@ def _is_whole_record(part: Part) -> bool:
 def _attribute_label(part: Part) -> str:
     nodes = _sample(part)
     for name in _LABEL_ATTRIBUTES:
-        value = (nodes[0].element.attr(name) or "").strip()
-        is_words = 0 < len(value) <= _LONGEST_LABEL and wording(value)
-        if is_words and len(nodes) > 1 and all((node.element.attr(name) or "").strip() == value for node in nodes):
+        value = _around_value(nodes[0], name)
+        is_words = 0 < len(value) <= _LONGEST_LABEL and wording(value) and len(nodes) > 1
+        if is_words and all(_around_value(node, name).removesuffix("s") == value.removesuffix("s") for node in nodes):
             return value
     return ""
+
+
+def _around_value(node: Node, attribute: str) -> str:
+    """The attribute's words, less the bare number that the element shows: `bedrooms` of "3 bedrooms"."""
+    value = (node.element.attr(attribute) or "").strip()
+    is_number = value and node.size < _LONGEST_LABEL and node.text[:1].isdigit() and not wording(node.text)
+    return value.replace(node.text, "", 1).strip() if is_number else value
 
 
 def _icon_label(icon: Part) -> str:
@@ -194,14 +215,7 @@ def _icon_label(icon: Part) -> str:
 
 
 def _icon_name(icon: Part) -> str:
-    """`bed` in `fa-bed`, `#icon-bed` and `/icons/bed.svg`."""
-    names = set()
-    for node in _sample(icon):
-        used = node.element.select_one("use") if node.tag == "svg" else None
-        addresses = (used.attr("href"), used.attr("xlink:href")) if used else (node.element.attr("src"),)
-        described = " ".join(filter(None, (node.element.attr("class"), *addresses)))[:500]
-        found = (name for groups in _ICON_NAME.findall(described) for name in groups if name)
-        names.add(next((name for name in found if not _ICON_STYLE.fullmatch(name)), ""))
+    names = {icon_name(node) for node in _sample(icon)} if icon.tag != TEXT else set()
     return names.pop() if len(names) == 1 else ""
 
 

@@ -8,8 +8,9 @@ from statistics import fmean
 from scrapy_gi.extraction.plan import UNIT
 from scrapy_gi.template.structure.alignment import shape
 from scrapy_gi.template.structure.chips import are_exchangeable
+from scrapy_gi.template.structure.icons import icon_name
 from scrapy_gi.template.structure.running_text import Strings
-from scrapy_gi.template.tree import Node, joined, likeness, link_start, recurring_marks
+from scrapy_gi.template.tree import TEXT, Node, joined, likeness, link_start, recurring_marks
 
 _LIST_TAGS = frozenset(["a", "dd", "img", "li", "source", "tr"])
 #: From this length, like siblings are a list whatever they hold.
@@ -76,11 +77,14 @@ def is_repeat(rows: list[list[Node]], strings: Strings, owners: dict[Node, int])
 def _stand_together(rows: list[list[Node]], strings: Strings, owners: dict[Node, int]) -> bool:
     """Whether neighbours are built alike, with no more than a separator between them."""
     alike = [likeness(first.features, second.features) for row in rows for first, second in pairwise(row)]
-    interrupted = 0
+    interrupted, icons = 0, set[str]()
     for row in rows:
         string, inside = strings[owners[row[0]]], set(row)
         between = string[string.index(row[0]) : string.index(row[-1])]
         interrupted += sum(node not in inside and not _is_separator(node) for node in between)
+        icons.update(icon_name(node) for node in between if node not in inside and node.tag != TEXT and not node.size)
+    if len(icons - {""}) > 1:
+        return False  # Each icon says what the next value is.
     is_long = max(map(len, rows)) >= _LONG_RUN
     return interrupted <= 0.25 * len(alike) and fmean(alike) >= (0.65 if is_long else 0.8)
 
