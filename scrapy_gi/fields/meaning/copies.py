@@ -69,7 +69,7 @@ def _with_exact_dates(candidates: Sequence[Candidate]) -> list[Candidate]:
     for alike in elements.values():
         for exact in sorted((c for c in alike if c.kind == "attribute" and c.type == "date"), key=_preference):
             near = [c for c in alike if c in result and abs(c.column.slot - exact.column.slot) <= 4 and c is not exact]
-            same = list(filter(_tells_a_time, near))
+            same = [other for other in near if _tells_a_time(other) and _is_of_element(other, exact, alike)]
             if exact in result and same:
                 merged = exact
                 for other in same:
@@ -79,6 +79,12 @@ def _with_exact_dates(candidates: Sequence[Candidate]) -> list[Candidate]:
                 del result[exact]
                 result[merged] = None
     return list(result)
+
+
+def _is_of_element(other: Candidate, exact: Candidate, alike: list[Candidate]) -> bool:
+    """A start and an end may stand in like elements. A value belongs to the nearest one's attribute."""
+    rivals = (each for each in alike if each.column.attribute == exact.column.attribute)
+    return min(rivals, key=lambda each: abs(each.column.slot - other.column.slot)) is exact
 
 
 def _tells_a_time(candidate: Candidate) -> bool:
@@ -129,6 +135,8 @@ def _is_copy(copy: Candidate, original: Candidate, ours: dict[int, Any], theirs:
 def _are_of_other_kinds(copy: Candidate, original: Candidate) -> bool:
     if copy.kind == "class" or copy.column.struck != original.column.struck:
         return True
+    if copy.column.attribute == "datetime" == original.column.attribute and copy.first != original.first:
+        return True  # They may be two times of one day.
     if copy.type == "number" and copy.unit and original.caption and not original.unit:
         return True  # One measures, and the other counts something.
     return {copy.kind, original.kind} in ({"link", "text"}, {"link", "image"})

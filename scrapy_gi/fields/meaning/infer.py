@@ -15,7 +15,9 @@ from scrapy_gi.fields.meaning.prices import settle_prices
 from scrapy_gi.fields.meaning.verdicts import Verdict, judge
 from scrapy_gi.fields.meaning.vocabulary import FIRST, OTHER, VOCABULARY
 from scrapy_gi.fields.values.dates import NUMERIC, order_shown
+from scrapy_gi.fields.values.lines import LEFT_OVER
 from scrapy_gi.fields.values.locale import site_for, site_format
+from scrapy_gi.fields.values.numbers import DIGIT
 from scrapy_gi.fields.values.types import infer_type
 from scrapy_gi.wordlists import phrase, terms
 
@@ -48,6 +50,7 @@ def _fields(layout: Layout, wanted: Mapping[str, str | None]) -> tuple[Field, ..
             each.candidate = each.candidate.typed("text")  # It may read as its first fact, and would lose the others.
         elif each.name in VOCABULARY:
             each.candidate = _typed_for(each.candidate, each.name)
+    _keep_lines_as_spares(verdicts)
     settle_prices(verdicts)
     _name_links(verdicts, layout)
     chosen = sorted((each for each in verdicts if each.name), key=_usefulness)
@@ -58,6 +61,16 @@ def _fields(layout: Layout, wanted: Mapping[str, str | None]) -> tuple[Field, ..
     return tuple(field for field in fields if field.type != "group" or field.parts)
 
 
+def _keep_lines_as_spares(verdicts: Sequence[Verdict]) -> None:
+    """A line whose facts are all fields comes out only in a record where it has another fact."""
+    for each in (each for each in verdicts if each.name.startswith("details")):
+        line = each.candidate
+        facts = [fact.candidate for fact in verdicts if fact.name and fact.candidate.column.slot == line.column.slot]
+        grammars = [fact.format.line for fact in facts if fact.line and fact.format.line]
+        if grammars and len(grammars) == len(grammars[0].parts):
+            each.candidate = line.typed("text", replace(line.format, line=grammars[0], piece=LEFT_OVER, prefix=""))
+
+
 def _typed_for(candidate: Candidate, name: str) -> Candidate:
     """Knowing the meaning settles what the digits alone could not: 12500 may be a price, a mileage or an id."""
     meaning = VOCABULARY[name]
@@ -65,6 +78,8 @@ def _typed_for(candidate: Candidate, name: str) -> Candidate:
         return candidate
     if candidate.type in ("number", "money") and meaning.family in _WORDED:
         return candidate.typed("text")
+    if name == "availability" and candidate.type == "number" and not all(map(DIGIT.search, candidate.distinct)):
+        return candidate.typed("text")  # "In stock" is as much a value as "4 left".
     if candidate.type not in ("number", "text"):
         return candidate
     if name == "tags" and candidate.type == "text" and not candidate.line:

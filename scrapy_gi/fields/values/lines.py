@@ -29,10 +29,16 @@ SEPARATOR_PATTERNS = {
     "/": r" / |／",
     "(": r"\((?<!\S\()(?!\d+\) \d+-\d)|\)(?![^\s,;]| \d+-\d)|[（）]",
     ",": rf",(?<!\d:\d\d,){_NOT_AFTER_WEEKDAY} (?!\d{{4}}(?![\d.,]| ?[^\W\dap]{{2}})|\d\d?:\d\d)",
+    # "by Ann Holt on 3 May 2024 in", which a link to its category follows.
+    "on": r" (?:on|am|le|il|el|em|op|den|dnia) (?=(?:[^\W\d]+[.,]? ){0,2}\d[^|]{3,20}\d\d\b)|(?<=\d) (?:in|under)$",
+    # "Town: York Type: Flat". The cut is before the last capital, so a label's further words are in lower case.
+    "label": r" (?<![:：] )(?=[A-ZÀ-ÞА-Я][a-zß-ÿа-я]+(?: [a-zß-ÿа-я]+){0,2}: |[\u3400-\u9fff]{1,6}[:：])",
     "word number": r" (?=[$€£]?\d)(?<=[^\W\d]{2} )(?<!ft )",
     "number word": rf" (?:(?<=\d )(?!{_SHORT_UNIT} [A-Z])|(?<=\d {_SHORT_UNIT} )(?=[A-Z]))(?=[^\W\d][^\d:]*[:：])",
 }
 DATE = "date"
+#: The part that is the whole of a line which has a fact for none of the other parts.
+LEFT_OVER = -1
 #: A longer fact is free text, and a longer text is not a line.
 LONGEST_FACT = 48
 LONGEST_LINE = 1000
@@ -93,7 +99,7 @@ def _piece_between(pieces: list[str], piece: str | int) -> str:
 def parse_lines(line: Line, texts: Sequence[str]) -> list[dict[int, str]]:
     """Each text's facts, by the index of their parts."""
     layouts = zip(texts, _layouts(line)(tuple(texts)), strict=True)
-    return [{part: text[where] for part, where in layout.items()} for text, layout in layouts]
+    return [{part: text[where] for part, where in layout.items() if part >= 0} for text, layout in layouts]
 
 
 @lru_cache(maxsize=128)
@@ -115,7 +121,7 @@ def _layouts(line: Line) -> Callable[[tuple[str, ...]], list[dict[int, slice]]]:
             if (part := placed.get(at)) is not None:
                 value = value_of(fact) if line.parts[part].symbol.endswith(":") else fact
                 found[part] = slice(end - len(value), end)
-        return found
+        return found if len(found) == len(facts) > 0 else found | {LEFT_OVER: slice(None)}
 
     return lru_cache(maxsize=1)(lambda texts: [layout(shape(text)) for text in texts])
 

@@ -39,8 +39,8 @@ SEARCH_STEPS = 40
 _CLEAR_MARKS = ("|", "·")
 #: What it costs to cut a line at any other mark, in bits. The more usual a mark is within a title, an address or a
 #: sentence, the more the cut must save.
-_CUT_BITS = {"-": -10, "/": -10, ";": 2, "(": 14, ",": 33, "word number": 42, "number word": 42}
-_PUNCTUATION = tuple(mark for mark in _CUT_BITS if " " not in mark)
+_CUT_BITS = {"-": -10, "/": -10, ";": 2, "(": 14, "on": 14, ",": 33, "label": 20, "word number": 42, "number word": 42}
+_PUNCTUATION = ("-", "/", ";", "(", "on", ",")
 #: Free text costs these bits for each token, and for its end. A number or a colon is two tokens, as it is rare there.
 _TOKEN_BITS, _END_BITS = 8, 24
 _TOKEN = re.compile(r"[^\W\d]+|(?=\d|: |：)|\d+(?:[.,]\d+)*|: |：")
@@ -57,7 +57,7 @@ _LINE_START: Terminal = ("", 0)
 
 def pieces_of(line: Candidate, strategy: str = "hill-climbing") -> Iterator[Candidate]:
     """A candidate for each part of the column's texts, if they are lines of facts."""
-    if line.kind != "text" or line.length > LONGEST_MEAN or line.unseen or len(line.rows) < 2:
+    if line.kind != "text" or line.length > LONGEST_MEAN or line.unseen or len(line.rows) < min(2, len(line.values)):
         return
     grammar = infer_line([text for text in line.values if text], strategy)
     if not grammar or (line.type != "text" and not _has_other_facts(grammar, line.type)):
@@ -77,7 +77,7 @@ def _has_other_facts(line: Line, type: str) -> bool:
     """Whether a text that reads as one price, number or date holds more than remarks on it, as "£5 (-10%)" does."""
     symbols = [part.symbol for part in line.parts]
     is_count_in_brackets = type == "number" and len(symbols) == 2 and symbols[0] == "#" == symbols[1][:1]  # 4.8 (126)
-    if is_count_in_brackets or not set(line.separators).isdisjoint(_CLEAR_MARKS):
+    if is_count_in_brackets or not set(line.separators).isdisjoint((*_CLEAR_MARKS, "on")):
         return True
     return len(set(symbols) - {""}) > 1 and not {"(", ",", "word number"}.issuperset(line.separators)
 
@@ -116,11 +116,22 @@ def _separators(texts: list[str], strategy: str) -> tuple[str, ...]:
         if (bits < _END_BITS or _NAMING.search(joined)) and count_marks(joined, mark) >= MOST * len(some):
             old, new = ([split_line(text, marks) or [text] for text in some] for marks in (chosen, (*chosen, mark)))
             room = _value_bits(old) - bits * sum(map(ne, old, new))
+            if mark == "label" and not _are_labelled(new):
+                continue
             # More facts never make the grammar shorter, so it is searched for only if the values leave room for it.
             if room > 0 and (room := room - _value_bits(new)) > 0:
                 growth = _searched(_strings(new), strategy)[0] - _searched(_strings(old), strategy)[0]
                 chosen += (mark,) * (growth < room)
     return chosen
+
+
+def _are_labelled(lines: list[list[str]]) -> bool:
+    """Whether each line opens with a label, and no cut parts a label such as "Stock Number" from its first word."""
+    if not all(symbol_of(facts[0]).endswith(":") for facts in lines):
+        return False
+    values = {(symbol_of(fact), value_of(fact)) for facts in lines for fact in facts[:-1]}
+    endings = Counter((label, value.split()[-1]) for label, value in values if " " in value and value.istitle())
+    return max(endings.values(), default=0) < 2
 
 
 def _searched(strings: list[tuple[Terminal, ...]], strategy: str) -> tuple[float, list[Derivation]]:
