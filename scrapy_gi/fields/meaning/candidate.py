@@ -318,6 +318,8 @@ def _emoji_of(column: Column) -> str:
 
 def _is_keyed(column: Column) -> bool:
     """Whether a detail page's fact is found by its label."""
+    if "it has an icon for a label" in column.signs:
+        return False
     return (column.kind == "text" and not column.itemprop) or "it is found by its label" in column.signs
 
 

@@ -141,6 +141,8 @@ def _is_given(verdict: Verdict, name: str) -> bool:
         return name in suggestions(candidate.column.itemprop)
     if name == "description":
         return MAIN_TEXT in candidate.column.signs and (is_body(candidate) or verdict.chances[name] > POSSIBLE / 2)
+    if candidate.form == "contact" and len(candidate.distinct) > 1:
+        return name == ("phone" if candidate.first.startswith("tel:") else "email")
     # "In stock" and "POA" are kept however dull they look, since they may change on any later page.
     is_usual = "most values are usual ones, as" in verdict.observation.outcomes[name]
     return name in ("availability", "price") and is_usual and not candidate.unseen

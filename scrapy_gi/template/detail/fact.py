@@ -11,6 +11,7 @@ from typing import Literal
 from scrapy_gi.documents.text import INLINE
 from scrapy_gi.extraction.plan import Key
 from scrapy_gi.template.records.asides import HEADINGS, linked_size
+from scrapy_gi.template.structure.icons import icon_name
 from scrapy_gi.template.tree import TEXT, Node
 from scrapy_gi.wordlists import words
 
@@ -70,6 +71,11 @@ class Fact:
         return is_in_link or sum(map(linked_size, self.value)) > 0.8 * sum(node.size for node in self.value)
 
     @cached_property
+    def icon(self) -> str:
+        """The name of the icon that stands in place of a label."""
+        return icon_of(self.node) if self.form == "text" and not (self.role or self.label) else ""
+
+    @cached_property
     def outer_marks(self) -> set[str]:
         """The first marks of the elements around it. Those with digits are often one page's own."""
         marks = (node.marks[0] for node in self.node.ancestors() if node.marks and node.parent)
@@ -93,6 +99,17 @@ class Fact:
         while row.parent and len(sized(row.parent)) == 1:
             row = row.parent
         return row.parent
+
+
+def icon_of(node: Node) -> str:
+    """The name of the icon that opens the element, or that stands just before it or before its wrapper."""
+    for each in islice((node, *node.ancestors()), 2):
+        siblings = each.parent.children if each.parent and each.size == node.size else []
+        before = siblings[: siblings.index(each)][-1:] if each in siblings else []
+        icons = (icon for icon in (*each.children[:1], *before) if icon.tag != TEXT and not icon.size and siblings)
+        if name := next(filter(None, map(icon_name, icons)), ""):
+            return name
+    return ""
 
 
 def template_marks(node: Node) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Container, Sequence
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from math import log1p
 
 from scrapy_gi.documents.pictures import image
@@ -136,11 +136,20 @@ def _is_same_file(first: set[str], second: set[str]) -> bool:
     return bool(first and second) and len(first & second) >= 0.7 * min(len(first), len(second))
 
 
+def _is_in_a_strip(picture: Node) -> bool:
+    """Whether it is in a box of thumbnails that has no text, and leads to no other page."""
+    link = picture.element.closest("a[href]")
+    boxes = takewhile(lambda box: not box.size, picture.ancestors())
+    is_named_so = any(is_named(box, "thumbnail marks") for box in boxes)
+    return is_named_so and not (link and leads_to_a_page(link.attr("href") or ""))
+
+
 def _gallery(main: Node, pictures: list[Node]) -> list[Fact]:
-    """The like pictures in the smallest box around the main one that holds several, and no text to speak of."""
+    """The like pictures in the smallest box around the main one that holds several. Where it has text, only
+    thumbnails count."""
     for box in list(main.ancestors())[:6]:
         if box.size > 100:
-            break
+            pictures = list(filter(_is_in_a_strip, pictures))
         groups: dict[tuple[object, ...], list[Node]] = {}
         for node in pictures:
             if box in node.ancestors() and node.parent:

@@ -125,12 +125,12 @@ def _link_of(placed: Placed, text: Found, subjects: Sequence[Subject]) -> Found 
 def _evidence(placed: Placed) -> dict[str, Any]:
     facts, first = list(placed.facts.values()), placed.first
     levels = [Part(dict(enumerate(level))) for level in zip(*map(_outwards, facts), strict=False)]
-    is_shared = first.key or len({fact.label for fact in facts}) == 1
+    labels = [fact.label or fact.icon for fact in facts]
     return {
         "tags": tuple(level.tag for level in levels),
         "names": tuple(map(names_of, levels)),
         "attribute": first.attribute,
-        "label": first.label if is_shared else "",
+        "label": labels[0] if first.key or len(set(labels)) == 1 else "",
         "hidden": first.node.element.matches(_FOR_SCREEN_READERS),
         "struck": any(map(is_struck, levels)),
     }

@@ -9,7 +9,7 @@ from itertools import groupby, islice
 
 from scrapy_gi.documents.text import EMPHASIS, KEYS
 from scrapy_gi.limits import check_time
-from scrapy_gi.template.detail.fact import Fact, innermost, is_line, sized
+from scrapy_gi.template.detail.fact import Fact, icon_of, innermost, is_line, sized
 from scrapy_gi.template.detail.prose import is_byline, prose_facts, title_in
 from scrapy_gi.template.detail.siblings import sibling_facts
 from scrapy_gi.template.detail.specifications import is_row_of_data
@@ -33,6 +33,8 @@ _LONGEST_TRAIL = 8
 _LONGEST_OFFER = 30
 #: The exact form of "3 days ago", as a tooltip gives it.
 _DAY_AND_TIME = re.compile(r".{0,20}\d{4}.{1,10}\d:\d\d.{0,15}")
+_CONTACT = re.compile(r"tel:|mailto:[^?]*@")
+_COORDINATES = ("data-lat", "data-latitude", "data-lng", "data-lon", "data-longitude")
 _DIGIT = re.compile(r"\d")
 
 
@@ -233,6 +235,8 @@ def _reads_as_one(node: Node) -> bool:
     children = sized(node)
     if any(child.tag == TEXT and child.weight for child in children):
         return is_line(node) and not node.element.select_one("del, s, strike")
+    if len({icon_of(child) for child in children} - {""}) > 1:
+        return False
     texts = [inner for inner in node.walk() if inner.tag == TEXT]
     fragments = sum(inner.size <= _LONGEST_FRAGMENT for inner in texts)
     is_signed = any(not inner.weight for inner in texts) and fragments >= len(texts) - 1
@@ -248,6 +252,10 @@ def _markup_values(node: Node) -> Iterator[Fact]:
         yield Fact("image", node)
     elif _is_document(node):
         yield Fact("link", node, label=node.text[:_LONGEST_HEADING])
+    elif _CONTACT.match(attribute("href") or ""):
+        yield Fact("link", node)
+    elif coordinates := list(filter(attribute, _COORDINATES)):
+        yield from (Fact("attribute", node, attribute=name) for name in coordinates)
     elif attribute("itemprop") and attribute("content"):
         if microdata_of(node) not in ("", "image"):
             yield Fact("attribute", node, attribute="content")

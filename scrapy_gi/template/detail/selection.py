@@ -43,6 +43,7 @@ class Selection:
             "it is a further long text": first.form == "prose" and placed is not self.body,
             "it is a sentence under the title": placed is not self.body and self._is_standfirst(placed),
             "it is found by its label": first.key is not None,
+            "it has an icon for a label": bool(first.icon),
             "it is found by its position": placed.is_by_position,
             "it is one of several like elements": not first.key and first.is_one_of_many,
             "it is in a table of facts": around.is_in_table(placed),

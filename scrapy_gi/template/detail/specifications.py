@@ -11,11 +11,13 @@ from scrapy_gi.template.records.subject import Subject
 from scrapy_gi.template.records.wording import is_named, says
 from scrapy_gi.template.structure.running_text import is_label
 from scrapy_gi.template.tree import TEXT, Node
+from scrapy_gi.wordlists import index, phrase
 
 _LONGEST_LABEL = 45
 _MOST_LABEL_WORDS = 4
 _LONGEST_LINE = 400
 _LEAST_ROWS = 3
+_MOST_PAIRS = 4
 _MOST_VALUE_NODES = 80
 _MOST_FACTS = 400
 _HEADINGS = "h2, h3, h4, h5, h6"
@@ -85,18 +87,22 @@ def _gives_way(outer: Fact, inner: Fact) -> bool:
 
 def _by_element(parent: Node, children: list[Node], recurring: Recurring) -> Iterator[Fact]:
     """The labels that have an element to themselves."""
+    if parent.tag == "tr" and _is_row_of_pairs(parent, recurring):
+        for name, value in zip(parent.children[::2], parent.children[1::2], strict=True):
+            yield from _before([value] if value.size else [], name, is_marked=True)
+        return
     if parent.tag == "tr" and (is_row_of_data(parent) or any(map(_by_header, islice(parent.ancestors(), 2)))):
         return
-    for index, child in enumerate(children[:-1]):
-        if child.tag == TEXT or not 0 < child.size <= _LONGEST_LABEL or children[index + 1].tag == "th":
+    for at, child in enumerate(children[:-1]):
+        if child.tag == TEXT or not 0 < child.size <= _LONGEST_LABEL or children[at + 1].tag == "th":
             continue
-        if children[index + 1].tag == "br":
-            yield from _over_a_line(children[max(0, index - 1) : index + _MOST_VALUE_NODES], child, recurring)
+        if children[at + 1].tag == "br":
+            yield from _over_a_line(children[max(0, at - 1) : at + _MOST_VALUE_NODES], child, recurring)
             continue
-        is_marked = is_label(child) or child.tag in ("dt", "th") or children[index + 1].text.startswith((":", "："))
-        is_row = index == 0 and _is_row_of_facts(parent, recurring)
-        if is_marked or is_row or _heads_a_line(children[index : index + 3], recurring):
-            yield from _before(_value(children[index + 1 : index + _MOST_VALUE_NODES]), child, is_marked=is_marked)
+        is_marked = is_label(child) or child.tag in ("dt", "th") or children[at + 1].text.startswith((":", "："))
+        is_row = at == 0 and _is_row_of_facts(parent, recurring)
+        if is_marked or is_row or _heads_a_line(children[at : at + 3], recurring):
+            yield from _before(_value(children[at + 1 : at + _MOST_VALUE_NODES]), child, is_marked=is_marked)
 
 
 def _heads_a_line(siblings: list[Node], recurring: Recurring) -> bool:
@@ -192,6 +198,15 @@ def _is_row_of_facts(row: Node, recurring: Recurring) -> bool:
     # The row's own name needn't recur, since one page may be alone in having this fact.
     known = sum(_is_pair(pair) and sized(pair)[0].text in recurring for pair in map(innermost, rows))
     return known >= max(_LEAST_ROWS, len(rows) / 2)
+
+
+def _is_row_of_pairs(row: Node, recurring: Recurring) -> bool:
+    """Whether names and values take turns in a table's row, with nothing to mark the names."""
+    names, values = row.children[::2], row.children[1::2]
+    if not 1 < len(names) == len(values) <= _MOST_PAIRS or not is_row_of_data(row):
+        return False
+    are_names = all(recurring.get(each.text) or phrase(each.text) in index("names") for each in names)
+    return are_names and not all(recurring.get(each.text) for each in values) and not row.element.select_one("a")
 
 
 def _is_pair(node: Node) -> bool:
