@@ -36,8 +36,8 @@ def test_icons_name_the_values_after_them(fact, sample):
 
 
 def test_a_row_may_hold_two_pairs_of_plain_cells():
-    table = "<table><tr><td>Brand<td>{0.name}<td>Weight<td>{0.rooms} kg<tr><td>Colour<td>{1}<td>Width<td>{0.area} cm</table>"
-    for thing, item in read(lambda t: table.format(t, COLOURS[t.n % 3])):
+    rows = "<tr><td>Brand<td>{0.name}<td>Weight<td>{0.rooms} kg<tr><td>Colour<td>{1}<td>Width<td>{0.area} cm"
+    for thing, item in read(lambda t: f"<table>{rows.format(t, COLOURS[t.n % 3])}</table>"):
         assert (item["brand"], item["weight"], item["width"]) == (thing.name, thing.rooms, thing.area)
 
 

@@ -82,13 +82,8 @@ def _typed_for(candidate: Candidate, name: str) -> Candidate:
         return candidate.typed("text")  # "In stock" is as much a value as "4 left".
     if candidate.type not in ("number", "text"):
         return candidate
-    if name == "tags" and candidate.type == "text" and not candidate.line:
-        format = candidate.typed("list").format
-        return candidate.typed(
-            "list", replace(format, separator=format.separator or ",", prefix=candidate.format.prefix)
-        )
-    if meaning.family == "party" and (lead_in := _lead_in(candidate)):
-        return candidate.typed("text", replace(candidate.format, prefix=lead_in))
+    if candidate.type == "text" and (name == "tags" or meaning.family == "party"):
+        return _as_list(candidate) if name == "tags" else _without_lead_in(candidate)
     type: FieldType = candidate.type
     if meaning.type == "money" and (type == "number" or candidate.form == "text"):
         type = "money"
@@ -98,17 +93,24 @@ def _typed_for(candidate: Candidate, name: str) -> Candidate:
     return candidate if type == candidate.type else candidate.typed(type)
 
 
-def _lead_in(name: Candidate) -> str:
-    """The "By " or "Posted by " before most of a column's names."""
-    for count in (2, 1) if name.type == "text" and not name.format.prefix else ():
+def _as_list(text: Candidate) -> Candidate:
+    if text.line:
+        return text
+    format = text.typed("list").format
+    return text.typed("list", replace(format, separator=format.separator or ",", prefix=text.format.prefix))
+
+
+def _without_lead_in(name: Candidate) -> Candidate:
+    """Takes off the "By " or "Posted by " that most of a column's names have."""
+    for count in () if name.format.prefix else (2, 1):
         *opening, _ = name.first.split(" ", count)
         lead_in = " ".join(opening) + " "
         is_usual = 2 * sum(value.startswith(lead_in) for value in name.some) > len(name.some)
-        # "Von Trapp" and "Di Maio" are names, so of the words with a capital only "By" is sure.
-        is_sure = lead_in.islower() or lead_in.lower() == "by "
-        if is_usual and phrase(lead_in) in terms("lead-ins", "wordings") and (len(opening) > 1 or is_sure):
-            return lead_in
-    return ""
+        # "Von Trapp" and "Di Maio" are names, so of the single words with a capital only "By" is sure.
+        is_sure = len(opening) > 1 or lead_in.islower() or lead_in.lower() == "by "
+        if is_usual and is_sure and phrase(lead_in) in terms("lead-ins", "wordings"):
+            return name.typed("text", replace(name.format, prefix=lead_in))
+    return name
 
 
 def _name_links(verdicts: Sequence[Verdict], layout: Layout) -> None:

@@ -11,7 +11,7 @@ from scrapy_gi.fields.meaning.features import is_for_machines
 from scrapy_gi.fields.meaning.layout import Layout, leads_to_documents
 from scrapy_gi.fields.meaning.lexicon import suggestions
 from scrapy_gi.fields.meaning.names import is_body, label_name
-from scrapy_gi.fields.meaning.redundancy import goes_with, has_same_numbers, is_redundant
+from scrapy_gi.fields.meaning.redundancy import goes_with, has_same_numbers, is_made_of, is_redundant
 from scrapy_gi.fields.meaning.vocabulary import FIRST, VOCABULARY
 from scrapy_gi.wordlists import mentions
 
@@ -54,6 +54,8 @@ def worth_keeping(verdicts: Sequence[Verdict], layout: Layout) -> list[Verdict]:
 
 def _adds_nothing(verdict: Verdict, kept: list[Verdict], layout: Layout) -> bool:
     candidate, others = verdict.candidate, [each.candidate for each in kept]
+    if verdict.name == "description":
+        return is_made_of(candidate, (each for each in others if each.line is not candidate), few_left=True)
     # A line may hold further facts on later pages, so its parts don't make it redundant.
     if verdict.name or layout.facts[candidate]:
         return False

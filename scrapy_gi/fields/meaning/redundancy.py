@@ -22,10 +22,10 @@ def is_redundant(candidate: Candidate, others: Sequence[Candidate]) -> bool:
     is_passage = candidate.type == "text" and candidate.length > _LEAST_PASSAGE and not candidate.line
     if is_passage and any(candidate.rows <= each.rows and _is_within(candidate, each) for each in others):
         return True
-    return _is_made_of(candidate, others) or any(_restates(candidate, each) for each in others)
+    return is_made_of(candidate, others) or any(_restates(candidate, each) for each in others)
 
 
-def _is_made_of(whole: Candidate, others: Iterable[Candidate]) -> bool:
+def is_made_of(whole: Candidate, others: Iterable[Candidate], *, few_left: bool = False) -> bool:
     """Whether the same words are left of each of its texts, once the other columns' values are taken out."""
     parts = [each for each in others if _is_within(each, whole)]
     rests, matched = set(), set()
@@ -39,7 +39,7 @@ def _is_made_of(whole: Candidate, others: Iterable[Candidate]) -> bool:
         if len(rests) > 1:
             return False
     # One record can't show that the words that are left never change.
-    is_fixed = len(whole.distinct) > 1 or sum(map(len, rests)) <= _MOST_LEFT
+    is_fixed = (len(whole.distinct) > 1 and not few_left) or sum(map(len, rests)) <= _MOST_LEFT
     return is_fixed and len(matched) > 1 and sum(map(len, matched)) >= _LEAST_MATCHED
 
 

@@ -169,6 +169,8 @@ def _needed(verdict: Verdict, name: str) -> float:
 
 def _name_by_page(verdicts: Sequence[Verdict], layout: Layout) -> None:
     kept = worth_keeping(verdicts, layout)
+    for each in set(verdicts).difference(kept):
+        each.name = ""
     taken, candidates = {each.name for each in kept}, {each.candidate for each in kept}
     for each in (each for each in kept if not each.name):
         name, reason = label_name(each.candidate, layout)

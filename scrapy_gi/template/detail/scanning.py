@@ -261,8 +261,13 @@ def _markup_values(node: Node) -> Iterator[Fact]:
             yield Fact("attribute", node, attribute="content")
     elif attribute("datetime"):
         yield Fact("attribute", node, attribute="datetime")
-    elif node.size < _LONGEST_HEADING:
-        name = next((name for name in ("title", "aria-label") if _DIGIT.search(attribute(name) or "")), None)
-        is_time = name and _DAY_AND_TIME.fullmatch(attribute(name) or "")
-        if name and (is_time or node.tag == "abbr" or not (node.size or node.tag == "a")):
-            yield Fact("attribute", node, attribute=name)
+    elif node.size < _LONGEST_HEADING and (tooltip := _tooltip(node)):
+        yield Fact("attribute", node, attribute=tooltip)
+
+
+def _tooltip(node: Node) -> str:
+    """The attribute that gives an exact time, or the number that a picture such as a row of stars stands for."""
+    attribute = node.element.attr
+    name = next((name for name in ("title", "aria-label") if _DIGIT.search(attribute(name) or "")), "")
+    is_time = name and _DAY_AND_TIME.fullmatch(attribute(name) or "")
+    return name if is_time or node.tag == "abbr" or not (node.size or node.tag == "a") else ""
