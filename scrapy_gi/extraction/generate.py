@@ -37,6 +37,7 @@ _EXPRESSIONS = {
     "labelled": "labelled(e, {0.name!r})",
     "after": "after(e, {through})",
     "link": "base.absolute(e.attr({0.name!r}))",
+    "click": "base.absolute(clicked(e))",
     "image": "image(e, base)",
     "background": "background(e, base)",
     "attribute": "attribute(e, {0.name!r})",

@@ -22,6 +22,7 @@ Reader = Literal[
     "labelled",  # the run that starts with the label `name`
     "after",  # the run that follows the element
     "link",
+    "click",  # the address that its `onclick` goes to
     "image",
     "background",
     "attribute",  # the attribute `name`

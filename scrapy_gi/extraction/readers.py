@@ -1,5 +1,6 @@
 """What a plan's steps and readers do to a record. Generated extractors call these, and so does the learner."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from itertools import groupby, islice
 from typing import Any, TypeVar
@@ -12,6 +13,7 @@ from scrapy_gi.documents.urls import Base
 from scrapy_gi.extraction.query import query
 
 _Value = TypeVar("_Value")
+_GOES_TO = re.compile(r"""(?:location(?:\.href)? ?= ?|window\.open\()(['"])([^'"\\]+)\1(?! ?\+)""")
 
 
 def nth(row: Sequence[_Value], index: int) -> _Value | None:
@@ -83,6 +85,11 @@ def labelled(lines: list[str], label: str) -> str | None:
 
 def attribute(element: Element, name: str) -> str | None:
     return (value := element.attr(name)) and " ".join(value.split())
+
+
+def clicked(element: Element) -> str | None:
+    found = _GOES_TO.search(element.attr("onclick") or "")
+    return found[2] if found else None
 
 
 def classes(element: Element, constants: Collection[str]) -> str:

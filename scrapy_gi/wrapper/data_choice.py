@@ -30,6 +30,7 @@ from scrapy_gi.wrapper.hints.choice import ListChoice
 from scrapy_gi.wrapper.wrapper import Wrapper
 
 _MOST_KNOWN_KEYS = 500
+_GEOJSON_POINT: dict[Path, str] = {("coordinates", 0): "longitude", ("coordinates", 1): "latitude"}
 
 
 @dataclass(eq=False)
@@ -151,6 +152,9 @@ def _evidence(column: DataColumn, envelope: Path) -> dict[str, Any]:
         ]
         keys = [key for key in keys if key] or ["price"]
         label = plain_name(keys)
+    elif path[-2:] in _GEOJSON_POINT and "geometry" in path:
+        label = _GEOJSON_POINT[path[-2:]]
+        keys = [label]
     elif is_in_minor_units(path):
         keys, label = [], "minor units"  # Cents of an unknown currency must not be taken for a price.
     return {

@@ -89,3 +89,23 @@ def test_any_tiling_of_a_table_keeps_values_under_their_headers(seed):
 def test_a_table_of_endless_spans_is_refused():
     with pytest.raises(PageRefused, match="span over"):
         parse("<table><tr>" + "<td rowspan=0>x" * 1000 + "<tr><td>y" * 1000)
+
+
+def test_a_currency_in_the_header_is_the_columns():
+    records = table("<tr><th>Team<th>Price (€)<th>Gold", lambda n: f"<td>{120 + 7 * n}<td>{n}")
+    assert (records[1]["price"], records[1]["currency"]) == (127, "EUR")
+
+
+def test_a_tick_that_is_an_icon_says_yes():
+    icons = ["check", "times", "times"]
+    records = table(
+        "<tr><th>Team<th>Gold<th>Qualified", lambda n: f'<td>{9 + n}<td><i class="fa fa-{icons[n % 3]}"></i>'
+    )
+    assert [record.get("qualified") for record in records] == [True, None, None] * 3
+
+
+@pytest.mark.parametrize("script", ["location.href='/team/{}'", "window.open('/team/{}', '_blank')"])
+def test_a_row_that_opens_a_page_on_a_click_has_its_address(script):
+    rows = "".join(f'<tr onclick="{script.format(n)}"><td>{WORDS[n].title()}{plain(n)}' for n in range(9))
+    records = learn_and_extract(page(f"<table>{HEADER}{rows}</table>"))
+    assert [record["url"] for record in records] == [f"https://shop.example/team/{n}" for n in range(9)]

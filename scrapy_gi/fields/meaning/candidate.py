@@ -34,6 +34,8 @@ VALUES_READ = 6
 OWN = 0.5
 #: From this length, a list's items are paragraphs.
 PARAGRAPH = 90
+#: So many lists of one member each show that the key has no more.
+_LEAST_SINGLES = 8
 QUANTITIES = ("money", "number", "date")
 
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|avif|gif|svg)(?:[?!@]|$)", re.IGNORECASE)
@@ -301,7 +303,7 @@ def candidates_of(columns: Sequence[Column], site: Format, detail: bool = False)
             [column], column.values, site, shares, label=column.label.strip(" ;,|()[]*") or _emoji_of(column)
         )
         candidate.is_keyed = detail and _is_keyed(column)
-        candidates.append(_as_prose(_without_false_label(candidate)))
+        candidates.append(_as_text(_without_false_label(candidate)))
     by_slot: dict[int | None, Candidate] = {each.column.slot: each for each in candidates}
     for each in candidates:
         whole = by_slot.get(each.column.whole)
@@ -344,13 +346,17 @@ def _without_false_label(candidate: Candidate) -> Candidate:
     return candidate
 
 
-def _as_prose(candidate: Candidate) -> Candidate:
-    """A list of paragraphs is one text."""
+def _as_text(candidate: Candidate) -> Candidate:
+    """A list of paragraphs is one text. So is a record's own value in a list of one, as search servers give it."""
     if candidate.kind == "list":
         longest = [max(map(len, value)) for value in candidate.values[:ROWS_COMPARED] if value]
-        if longest and sum(longest) > PARAGRAPH * len(longest) and candidate.column.tags[:1] != ("a",):
-            candidate.values = [value and " ".join(value) for value in candidate.values]
-            candidate.type, candidate.format = "text", Format("list", separator=" ")
+        members = [member for value in candidate.values if value for member in value]
+        is_single = candidate.is_data and _LEAST_SINGLES <= len(candidate.rows) == len(members) == len(set(members))
+        is_prose = sum(longest) > PARAGRAPH * len(longest) and candidate.column.tags[:1] != ("a",)
+        if is_prose or is_single:
+            joint = " " if is_prose else ", "
+            candidate.values = [value and joint.join(value) for value in candidate.values]
+            candidate.type, candidate.format = "text", Format("list", separator=joint)
     return candidate
 
 

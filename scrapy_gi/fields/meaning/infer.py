@@ -11,7 +11,7 @@ from scrapy_gi.fields.meaning.candidate import Candidate
 from scrapy_gi.fields.meaning.layout import Layout
 from scrapy_gi.fields.meaning.matching import meaning_of
 from scrapy_gi.fields.meaning.names import page_labels, unused
-from scrapy_gi.fields.meaning.prices import settle_prices
+from scrapy_gi.fields.meaning.prices import settle_prices, settle_ranges
 from scrapy_gi.fields.meaning.verdicts import Verdict, judge
 from scrapy_gi.fields.meaning.vocabulary import FIRST, OTHER, VOCABULARY
 from scrapy_gi.fields.values.dates import NUMERIC, order_shown
@@ -51,6 +51,7 @@ def _fields(layout: Layout, wanted: Mapping[str, str | None]) -> tuple[Field, ..
         elif each.name in VOCABULARY:
             each.candidate = _typed_for(each.candidate, each.name)
     _keep_lines_as_spares(verdicts)
+    settle_ranges(verdicts)
     settle_prices(verdicts)
     _name_links(verdicts, layout)
     chosen = sorted((each for each in verdicts if each.name), key=_usefulness)

@@ -13,6 +13,8 @@ from scrapy_gi.fields.meaning.verdicts import SURE, Verdict
 from scrapy_gi.fields.meaning.vocabulary import VOCABULARY
 from scrapy_gi.wordlists import mentions
 
+_UPPER_ENDS = {"min": "max", "minimum": "maximum", "from": "to", "low": "high"}
+
 
 def settle_prices(verdicts: Sequence[Verdict]) -> None:
     amounts = [each for each in verdicts if each.is_preferred and POSSIBLE <= each.chances.get("price", 0) < SURE]
@@ -37,6 +39,24 @@ def settle_prices(verdicts: Sequence[Verdict]) -> None:
         if is_beside and not own[key := sign_name(each.candidate)]:
             each.name, each.confidence, each.evidence = key, price.confidence, ("it stands beside the price",)
             own[key] = True
+
+
+def settle_ranges(verdicts: Sequence[Verdict]) -> None:
+    """Of two amounts such as `salary_min` and `salary_max`, the lower has the meaning's name."""
+    keyed = {
+        name_words(each.candidate.label): each for each in verdicts if each.candidate.numbers and each.is_preferred
+    }
+    for key, low in keyed.items():
+        high = keyed.get(tuple(_UPPER_ENDS.get(word, word) for word in key), low)
+        names = {low.name, high.name} & VOCABULARY.keys()
+        if high is not low and len(names) == 1 and f"{(name := names.pop())}_max" not in (e.name for e in verdicts):
+            named = low if low.name == name else high
+            low.confidence = high.confidence = named.confidence
+            low.evidence, high.evidence = named.evidence, (f"it is the upper end of {name}",)
+            low.name, high.name = name, f"{name}_max"
+            for end in (low, high):
+                end.candidate = end.candidate.typed(named.candidate.type)
+                end.candidate.format = replace(end.candidate.format, ranges=False)
 
 
 def _settle_doubt(low: Verdict, high: Verdict) -> None:

@@ -19,6 +19,7 @@ _ADDRESS = re.compile(r"http|ftp|file:|tel:|mailto:[^?]*@")
 _COUNTER = re.compile(r"\+ ?\d\d?(?: \w+)?|1 ?/ ?\d+|1, 2, 3\b[\d, ]*")
 #: The most wordings that a control has.
 _MOST_STATES = 4
+_IN_BRACKETS = re.compile(r"[(\[（](?:in )?([^()\[\]]{1,4})[)\]）]")
 _NUMBER = re.compile(r"\d+(?:[-_.]\d)?")
 
 
@@ -96,9 +97,13 @@ def _is_fixed(candidate: Candidate, labels: set[str], detail: bool) -> bool:
 
 
 def _lend_currencies(texts: list[Candidate]) -> None:
-    """A currency sign that has a column to itself belongs to the number beside it."""
+    """A currency sign that has a column to itself belongs to the number beside it. One in a header, as in
+    "Price (€)", belongs to the numbers under it."""
     for at, sign in enumerate(texts):
-        if len(sign.distinct) <= 6 and all(map(is_currency, sign.distinct)):
+        heading = _IN_BRACKETS.search(sign.column.label)
+        if heading and is_currency(heading[1]) and sign.type in ("number", "money"):
+            sign.site, sign.type = replace(sign.site, currency=currency_of(heading[1], sign.site)), "money"
+        elif len(sign.distinct) <= 6 and all(map(is_currency, sign.distinct)):
             beside = (*texts[at + 1 : at + 2], *texts[max(0, at - 1) : at])
             if amount := next((each for each in beside if each.rows <= sign.rows and each.first[0].isdigit()), None):
                 currency = currency_of(sign.first, amount.site) if len(sign.distinct) == 1 else ""
@@ -153,7 +158,9 @@ def _flags(candidate: Candidate) -> list[Candidate]:
         said = name_words(re.split("--|__", name)[-1])
         state = [word for word in said if word == "new" or word not in terms("layout")]
         state = state[1:] if state[:1] in (["is"], ["status"]) else state
-        if "".join(state) in terms("states") and (candidate.fill < 1 or not all(name in names for names in present)):
+        if candidate.is_labelled and "".join(said[-1:]) in terms("ticks", "icons"):
+            flags.append(candidate.typed("boolean", Format("boolean", caption=name)))
+        elif "".join(state) in terms("states") and (candidate.fill < 1 or not all(name in names for names in present)):
             flags.append(candidate.typed("boolean", Format("boolean", caption=name)))
             flags[-1].label = " ".join(["is", *state])
     return flags

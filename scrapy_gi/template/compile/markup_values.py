@@ -7,6 +7,7 @@ from itertools import islice
 from scrapy_gi.documents.pictures import background
 from scrapy_gi.documents.urls import ANYWHERE
 from scrapy_gi.extraction.plan import Slot
+from scrapy_gi.extraction.readers import clicked
 from scrapy_gi.extraction.stated_values import AS_LIST, linked_data
 from scrapy_gi.template.structure.labels import has_switches
 from scrapy_gi.template.structure.parts import Part
@@ -37,6 +38,8 @@ def markup_values(part: Part) -> Iterator[tuple[str, Slot]]:
             attributes.setdefault(name, []).append(node.element.attr(name) or "")
     if name := _link_attribute(attributes):
         yield "link", Slot(0, (), "link", name)
+    elif "onclick" in attributes and len({clicked(node.element) for node in nodes} - {None}) > 1:
+        yield "link", Slot(0, (), "click")
     if picture := _picture(nodes):
         yield "image", picture
     for name, values in islice(attributes.items(), _MOST_ATTRIBUTES):

@@ -20,6 +20,7 @@ _PARTIAL = ("own", "run", "labelled", "after", "selector", "matches", "rule")
 #: Where the readers that take no visible text find their values.
 _ORIGINS = {
     "link": "a link's address",
+    "click": "the address that a click goes to",
     "image": "a picture's address",
     "background": "a background picture's address",
     "attribute": "the attribute {}",
