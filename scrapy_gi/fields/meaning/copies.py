@@ -137,6 +137,8 @@ def _are_of_other_kinds(copy: Candidate, original: Candidate) -> bool:
         return True
     if copy.column.attribute == "datetime" == original.column.attribute and copy.first != original.first:
         return True  # They may be two times of one day.
+    if copy.kind == "data" and 2 * len(copy.rows) < len(original.rows):
+        return True  # The shown column may hold other things in the records that state nothing.
     if copy.type == "number" and copy.unit and original.caption and not original.unit:
         return True  # One measures, and the other counts something.
     return {copy.kind, original.kind} in ({"link", "text"}, {"link", "image"})

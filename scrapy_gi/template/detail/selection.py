@@ -51,6 +51,8 @@ class Selection:
             "it is within another value": any(around.holders_of(placed)),
             "it is a part of the title": first.whole is not None and first.whole.role == "name",
             "it ends a breadcrumb trail": first.form == "last link",
+            "its trail has one level": first.form == "last link"
+            and len(first.node.element.select("a")) + first.index < 2,
             "it is all links": first.is_linked,
             "it leads to a page like this one": first.is_linked and self._leads_to_its_like(placed),
             "it is in a side column": is_in_side_column(first),
