@@ -85,7 +85,8 @@ def test_dates_that_cannot_be_settled_stay_text(values, language):
         ("01/02/2024", None),
         ("12 March 2024 - 15 March 2024", DAY),
         ("3/23/2024 - 6/25/2024", date(2024, 3, 23)),
-        ("12-15 March 2024", None),
+        ("12-15 March 2024", DAY),
+        ("28 Dec - 3 Jan 2025", None),
         ("Cancelled 12 March 2024", DAY),
         ("12 March 2024 9:30 AM EST", datetime(2024, 3, 12, 9, 30)),
     ],
@@ -93,6 +94,14 @@ def test_dates_that_cannot_be_settled_stay_text(values, language):
 def test_what_is_more_or_less_than_a_date_keeps_its_text(text, value):
     item = convert([field_of(["1 May 2024", "30 June 2024"])], {0: text})
     assert (item.get("date"), item["date_text"]) == (value, text)
+
+
+@pytest.mark.parametrize(
+    "period", ["12–15 March 2024", "March 12-15, 2024", "12 Mar - 15 Mar 2024", "Mar 12th – Mar 15th, 2024"]
+)
+def test_a_period_that_names_its_year_once_gives_both_its_days(period):
+    item = convert([field_of([period, "28 Feb - 3 Mar 2024"])], {0: period})
+    assert (item["date"], item["date_max"]) == (DAY, date(2024, 3, 15))
 
 
 def test_a_time_element_gives_its_exact_date_and_falls_back_on_its_text():

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from scrapy_gi.fields.meaning.candidate import Candidate
 from scrapy_gi.fields.meaning.keeping import POSSIBLE
-from scrapy_gi.fields.meaning.lexicon import name_words
+from scrapy_gi.fields.meaning.lexicon import name_words, suggestions
 from scrapy_gi.fields.meaning.sieve import sign_name
 from scrapy_gi.fields.meaning.verdicts import SURE, Verdict
 from scrapy_gi.fields.meaning.vocabulary import VOCABULARY
@@ -48,9 +48,9 @@ def settle_ranges(verdicts: Sequence[Verdict]) -> None:
     }
     for key, low in keyed.items():
         high = keyed.get(tuple(_UPPER_ENDS.get(word, word) for word in key), low)
-        names = {low.name, high.name} & VOCABULARY.keys()
-        if high is not low and len(names) == 1 and f"{(name := names.pop())}_max" not in (e.name for e in verdicts):
-            named = low if low.name == name else high
+        ends = sorted((low, high), key=lambda end: (end.name not in suggestions(end.candidate.label), -end.confidence))
+        named = next((end for end in ends if end.name in VOCABULARY), None)
+        if named and high is not low and f"{(name := named.name)}_max" not in (each.name for each in verdicts):
             low.confidence = high.confidence = named.confidence
             low.evidence, high.evidence = named.evidence, (f"it is the upper end of {name}",)
             low.name, high.name = name, f"{name}_max"

@@ -45,6 +45,8 @@ WITH_MONTH_NAME = (
 )
 #: What stands before the last day of "12-15 March 2024".
 _PERIOD_SO_FAR = re.compile(rf"(?<![\d:])\d\d?\.?(?: ?[^\W\d]+\.?)? ?(?:&|(?![aà] ){RANGE_MARK}) ?$")
+_SHORT_DATE = r"(?:([^\W\d]{3,10})\.? )?(\d\d?)(?:st|nd|rd|th|\.)?(?: ([^\W\d]{3,10})\.?)?"
+_SHORT_PERIOD = re.compile(rf"{_SHORT_DATE} ?[-–—] ?{_SHORT_DATE},? (\d{{4}})")
 _UNTIL = re.compile(rf" ?{RANGE_MARK} ?")
 _THREE_DIGITS = re.compile(r"\d\D*\d\D*\d")
 _OTHER_DIGITS = re.compile(r"[^\D0-9]")
@@ -86,6 +88,8 @@ def read_date(text: str, order: str = "", languages: tuple[str, ...] = ()) -> Da
     if _DOT_NET.fullmatch(text):
         return Dated(_from_dot_net(text), "", _from_dot_net)
     text, known = plain_digits(text), date_words(languages)
+    if period := _short_period(text, languages):
+        return period
     if not (day := _find_day(text, order, known)) or not _stands_alone(day, known):
         return None
     found, read_day = day.found, _day_reader(day, known)
@@ -104,6 +108,16 @@ def read_date(text: str, order: str = "", languages: tuple[str, ...] = ()) -> Da
         end = last.value if last and not last.rest and last.value.toordinal() >= value.toordinal() else None
         return Dated(value, " ".join(rest.split()), read_day if day.settled and not (clock or until) else None, end)
     return None
+
+
+def _short_period(text: str, languages: tuple[str, ...]) -> Dated | None:
+    """A period that names its year once, and perhaps its month: "12-15 March 2024", "Feb 28 - Mar 3, 2024"."""
+    if not (found := _SHORT_PERIOD.fullmatch(text)):
+        return None
+    opening, closing = found[1] or found[3], found[4] or found[6]
+    start, end = f"{found[2]} {opening or closing} {found[7]}", f"{found[5]} {closing or opening} {found[7]}"
+    first, last = read_date(start, "", languages), read_date(end, "", languages)
+    return Dated(first.value, f"- {end}", None, last.value) if first and last and first.value < last.value else None
 
 
 def _from_dot_net(text: str) -> datetime:
