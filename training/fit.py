@@ -6,6 +6,7 @@ import argparse
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -29,8 +30,10 @@ LASSO = 0.2
 #: The share of the features that each step hides.
 DROPOUT = 0.1
 #: How much an example counts. The labels of detail pages leave out many true facts.
-WEIGHTS = {"list": 1, "detail": 0.4, "data": 1}
+WEIGHTS = {"list": 1, "detail": 0.8, "data": 1}
 WRITTEN_WEIGHT = 0.45
+#: These files each have a hundred sites of one kind, which would outweigh all other kinds.
+FILE_WEIGHTS = {"news.json.gz": 0.4, "recipes.json.gz": 0.4}
 #: When a person would accept several names, the first counts as this much likelier, in log odds.
 FIRST_NAME = 0.7
 #: The log odds against a column that holds none of a value, beside one that holds all of it.
@@ -54,6 +57,7 @@ class Encoded:
         self.example = example
         columns = example.columns
         self.importance = WEIGHTS[columns[0].setting[0]] * (WRITTEN_WEIGHT if is_written(example.site) else 1)
+        self.importance *= example.weight
         self.options = [(place, name) for place, column in enumerate(columns) for name in column.outcomes]
         self.places = np.array([place for place, _ in self.options])
         self.groups = np.array(
@@ -198,7 +202,7 @@ def _kind_of(feature: str) -> str:
 
 def all_examples() -> list[Example]:
     paths = sorted({*EXAMPLES.glob("*.json.gz"), WRITTEN_FILE})
-    return [example for path in paths for example in load(path)]
+    return [replace(each, weight=FILE_WEIGHTS.get(path.name, 1)) for path in paths for each in load(path)]
 
 
 def write(weights: Rows, path: Path) -> None:

@@ -48,6 +48,7 @@ class Example:
     wants: list[Want]
     #: The places of the columns that may or may not be wanted.
     unknown: list[int] = field(default_factory=list)
+    weight: float = 1
 
 
 def is_written(site: str) -> bool:
