@@ -96,6 +96,11 @@ def test_a_currency_in_the_header_is_the_columns():
     assert (records[1]["price"], records[1]["currency"]) == (127, "EUR")
 
 
+@pytest.mark.parametrize("header", ["Height (Ft)", "Volume (L)", "Wins (R)"])
+def test_a_unit_in_the_header_is_no_currency(header):
+    assert "currency" not in table(f"<tr><th>Team<th>{header}<th>Gold", lambda n: f"<td>{120 + 7 * n}<td>{n}")[0]
+
+
 def test_a_tick_that_is_an_icon_says_yes():
     icons = ["check", "times", "times"]
     records = table(

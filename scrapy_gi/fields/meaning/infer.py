@@ -97,8 +97,9 @@ def _typed_for(candidate: Candidate, name: str) -> Candidate:
 def _as_list(text: Candidate) -> Candidate:
     if text.line:
         return text
-    format = text.typed("list").format
-    return text.typed("list", replace(format, separator=format.separator or ",", prefix=text.format.prefix))
+    # A dash or a slash may be a part of a tag.
+    separator = max(",;|·•、，", key=lambda mark: sum(mark in value for value in text.distinct))
+    return text.typed("list", replace(text.format, type="list", separator=separator, suffix=""))
 
 
 def _without_lead_in(name: Candidate) -> Candidate:

@@ -100,9 +100,8 @@ def _lend_currencies(texts: list[Candidate]) -> None:
     """A currency sign that has a column to itself belongs to the number beside it. One in a header, as in
     "Price (€)", belongs to the numbers under it."""
     for at, sign in enumerate(texts):
-        heading = _IN_BRACKETS.search(sign.column.label)
-        if heading and is_currency(heading[1]) and sign.type in ("number", "money"):
-            sign.site, sign.type = replace(sign.site, currency=currency_of(heading[1], sign.site)), "money"
+        if (stated := _currency_in(sign.column.label)) and sign.type in ("number", "money"):
+            sign.site, sign.type = replace(sign.site, currency=currency_of(stated, sign.site)), "money"
         elif len(sign.distinct) <= 6 and all(map(is_currency, sign.distinct)):
             beside = (*texts[at + 1 : at + 2], *texts[max(0, at - 1) : at])
             if amount := next((each for each in beside if each.rows <= sign.rows and each.first[0].isdigit()), None):
@@ -110,6 +109,13 @@ def _lend_currencies(texts: list[Candidate]) -> None:
                 amount.site = replace(amount.site, currency=currency)
                 if amount.type == "number":
                     amount.type = "money"
+
+
+def _currency_in(header: str) -> str:
+    """The currency in a header's brackets. A letter or a unit, as in "Height (Ft)", is more likely a measure."""
+    inside = found[1] if (found := _IN_BRACKETS.search(header)) else ""
+    is_measure = inside.lower() in index("units") or (len(inside) == 1 and inside.isalpha())
+    return inside if is_currency(inside) and not is_measure else ""
 
 
 def is_currency(value: str) -> bool:
@@ -158,7 +164,8 @@ def _flags(candidate: Candidate) -> list[Candidate]:
         said = name_words(re.split("--|__", name)[-1])
         state = [word for word in said if word == "new" or word not in terms("layout")]
         state = state[1:] if state[:1] in (["is"], ["status"]) else state
-        if candidate.is_labelled and "".join(said[-1:]) in terms("ticks", "icons"):
+        is_tick = "".join(said[-1:]) in terms("ticks", "icons") and {"no", "not"}.isdisjoint(said)
+        if is_tick and candidate.is_labelled:
             flags.append(candidate.typed("boolean", Format("boolean", caption=name)))
         elif "".join(state) in terms("states") and (candidate.fill < 1 or not all(name in names for names in present)):
             flags.append(candidate.typed("boolean", Format("boolean", caption=name)))

@@ -51,8 +51,7 @@ class Selection:
             "it is within another value": any(around.holders_of(placed)),
             "it is a part of the title": first.whole is not None and first.whole.role == "name",
             "it ends a breadcrumb trail": first.form == "last link",
-            "its trail has one level": first.form == "last link"
-            and len(first.node.element.select("a")) + first.index < 2,
+            "its trail has one level": first.form == "last link" and _is_second_link(first),
             "it is all links": first.is_linked,
             "it leads to a page like this one": first.is_linked and self._leads_to_its_like(placed),
             "it is in a side column": is_in_side_column(first),
@@ -155,6 +154,10 @@ def _box(subject: Subject, text: Fact | None) -> Node:
     """The smallest element that holds both the title and the main text."""
     around = (text.node, *text.node.ancestors()) if text else ()
     return next((node for node in around if node in subject.frame), subject.body)
+
+
+def _is_second_link(fact: Fact) -> bool:
+    return len(fact.node.element.select("a")) + fact.index < 2
 
 
 def _is_signpost(fact: Fact) -> bool:

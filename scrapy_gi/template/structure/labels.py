@@ -173,12 +173,7 @@ def _own_label(part: Part, headers: list[Node]) -> str:
     )
     if is_cell and (header := _column_header(part.first.element, headers)):
         return header
-    if (
-        row
-        and part.tag not in ("td", "th")
-        and _is_whole_record(row)
-        and (header := header_over(part.first, row.first))
-    ):
+    if row and not is_cell and _is_whole_record(row) and (header := header_over(part.first, row.first)):
         return f"{header}:"  # As in a table, it is a label beyond doubt.
     return _attribute_label(part) if part.parent and part.tag not in ("a", "img") else ""
 
